@@ -1,0 +1,1 @@
+"""The `croupier` command, built on the SDK alone."""

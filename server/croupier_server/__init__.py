@@ -1,0 +1,1 @@
+"""The Croupier server: a dealer as a service, over gRPC."""

@@ -1,0 +1,1 @@
+"""Exact values and simulation. Only worker processes import the Numba kernels."""

@@ -1,0 +1,1 @@
+"""Blackjack tables: rules, seats, shoes, rounds and what players may see of them."""

@@ -1,0 +1,186 @@
+"""The house rules of a table, and the presets."""
+
+import math
+import re
+from dataclasses import dataclass, replace
+from enum import StrEnum, auto
+from fractions import Fraction
+
+from croupier_server.domain.errors import Reason, Refusal, quote
+from croupier_server.domain.limits import MAX_CHIPS, MAX_DECKS, MAX_SEATS, check_limit
+
+MAX_HANDS = 4
+MAX_PAYOUT = 10
+
+_RATIO = re.compile(r"\s*([0-9]{1,3})\s*:\s*([0-9]{1,3})\s*")
+
+
+class Action(StrEnum):
+    HIT = auto()
+    STAND = auto()
+    DOUBLE = auto()
+    SPLIT = auto()
+    SURRENDER = auto()
+    INSURE = auto()
+    DECLINE = auto()
+
+
+class Dealer(StrEnum):
+    CHASES = auto()
+    STANDS_SOFT_17 = auto()
+    HITS_SOFT_17 = auto()
+
+
+class HoleCard(StrEnum):
+    PEEKED = auto()
+    UNPEEKED = auto()
+    NONE = auto()
+
+
+class DoubleOn(StrEnum):
+    NEVER = auto()
+    ANY = auto()
+    NINE_TO_ELEVEN = auto()
+    TEN_TO_ELEVEN = auto()
+
+
+class Surrender(StrEnum):
+    NONE = auto()
+    LATE = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    """A rule set that makes sense: one that breaks a need cannot be made."""
+
+    decks: int = 1
+    penetration: float = 1.0
+    seats: int = 1
+    dealer: Dealer = Dealer.CHASES
+    hole_card: HoleCard = HoleCard.UNPEEKED
+    naturals: bool = False
+    blackjack_pays: tuple[int, int] = (3, 2)
+    twenty_one_wins: bool = False
+    double_on: DoubleOn = DoubleOn.NEVER
+    double_after_split: bool = False
+    max_hands: int = 1
+    resplit_aces: bool = False
+    hit_split_aces: bool = False
+    surrender: Surrender = Surrender.NONE
+    insurance: bool = False
+    min_bet: int = 0
+    max_bet: int | None = None
+
+    def __post_init__(self) -> None:
+        self._check_ranges()
+        self._check_needs()
+
+    @property
+    def natural_payout(self) -> Fraction:
+        """What a natural wins per unit bet."""
+        return Fraction(*self.blackjack_pays)
+
+    @property
+    def shoe_size(self) -> int:
+        return 52 * self.decks
+
+    @property
+    def cut_card(self) -> int:
+        """A round that ends with this many cards gone from the shoe is the shoe's last."""
+        # The allowance keeps a share such as 244/312 from rounding up to one card more.
+        return math.ceil(self.penetration * self.shoe_size - 1e-9)
+
+    def may_double(self, total: int, *, soft: bool) -> bool:
+        """Whether `double_on` admits a two-card hand of this total."""
+        if self.double_on is DoubleOn.ANY:
+            return True
+        if self.double_on is DoubleOn.NEVER or soft:
+            return False
+        return (9 if self.double_on is DoubleOn.NINE_TO_ELEVEN else 10) <= total <= 11
+
+    def dealer_draws(self, total: int, *, soft: bool, player_total: int) -> bool:
+        """Whether a dealer who holds two or more cards takes another."""
+        if self.dealer is Dealer.CHASES:
+            return total < player_total
+        return total < 17 or (total == 17 and soft and self.dealer is Dealer.HITS_SOFT_17)
+
+    def _check_ranges(self) -> None:
+        check_limit("decks", self.decks, MAX_DECKS)
+        check_limit("seats", self.seats, MAX_SEATS)
+        check_limit("chips in min_bet", self.min_bet, MAX_CHIPS)
+        check_limit("chips in max_bet", self.max_bet or 0, MAX_CHIPS)
+        wins, staked = self.blackjack_pays
+        _require(self.decks >= 1, f"Set decks to between 1 and {MAX_DECKS}.")
+        _require(self.seats >= 1, f"Set seats to between 1 and {MAX_SEATS}.")
+        _require(0 <= self.penetration <= 1, "Set penetration to a share between 0 and 1.")
+        _require(1 <= self.max_hands <= MAX_HANDS, f"Set max_hands to between 1 and {MAX_HANDS}.")
+        _require(
+            0 < wins <= MAX_PAYOUT * staked,
+            f"Set blackjack_pays to a ratio above 0 and at most {MAX_PAYOUT}:1, such as 3:2.",
+        )
+        _require(self.min_bet >= 0, "Set min_bet to 0 or more.")
+        _require(
+            self.max_bet is None or self.max_bet >= self.min_bet,
+            "Set max_bet to min_bet or more.",
+        )
+
+    def _check_needs(self) -> None:
+        _require(
+            self.dealer is not Dealer.CHASES or self.seats == self.max_hands == 1,
+            "A dealer who chases needs one hand to chase: set seats and max_hands to 1.",
+        )
+        _require(
+            self.naturals or self.hole_card is not HoleCard.PEEKED,
+            "A peeked hole card needs naturals: turn naturals on, or change hole_card.",
+        )
+        _require(
+            self.naturals or not self.insurance,
+            "Insurance needs naturals: turn naturals on, or insurance off.",
+        )
+        _require(
+            self.surrender is Surrender.NONE or self.hole_card is HoleCard.PEEKED,
+            "Late surrender needs a peek: set hole_card to peeked, or surrender to none.",
+        )
+
+
+def _require(holds: bool, way_out: str) -> None:
+    if not holds:
+        raise Refusal(Reason.INVALID_RULES, way_out)
+
+
+SIMPLE = Rules()
+VEGAS = Rules(
+    decks=6,
+    penetration=0.75,
+    seats=7,
+    dealer=Dealer.STANDS_SOFT_17,
+    hole_card=HoleCard.PEEKED,
+    naturals=True,
+    double_on=DoubleOn.ANY,
+    double_after_split=True,
+    max_hands=4,
+    insurance=True,
+    min_bet=1,
+)
+EUROPEAN = replace(VEGAS, hole_card=HoleCard.NONE, double_on=DoubleOn.NINE_TO_ELEVEN, max_hands=2)
+PRESETS = {"simple": SIMPLE, "vegas": VEGAS, "european": EUROPEAN}
+DEFAULT_PRESET = "simple"
+
+
+def preset(name: str) -> Rules:
+    if name not in PRESETS:
+        raise Refusal(
+            Reason.INVALID_RULES,
+            f"There is no preset {quote(name)}; choose one of {', '.join(PRESETS)}.",
+        )
+    return PRESETS[name]
+
+
+def parse_ratio(text: str) -> tuple[int, int]:
+    """Read a payout such as `3:2`."""
+    match = _RATIO.fullmatch(text)
+    if not match:
+        raise Refusal(
+            Reason.INVALID_RULES, f"Write blackjack_pays as a ratio such as 3:2, not {quote(text)}."
+        )
+    return int(match[1]), int(match[2])

@@ -1,0 +1,1 @@
+"""Cards, their notations, hands and decks."""

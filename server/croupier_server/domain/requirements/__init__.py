@@ -1,0 +1,1 @@
+"""Catan special-item requirements: their grammar, wording and checking."""

@@ -1,0 +1,1 @@
+"""Ways to play blackjack: strategy charts, counting systems and bet ramps."""

@@ -1,0 +1,50 @@
+"""A strategy chart: what to do with each hand against each up card."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+from croupier_server.domain.blackjack.rules import Action
+from croupier_server.domain.blackjack.totals import ACE, score_points
+
+
+class Kind(StrEnum):
+    HARD = auto()
+    SOFT = auto()
+    PAIR = auto()
+
+
+class Row(NamedTuple):
+    kind: Kind
+    number: int
+    """The total, or for a pair the points of one card (the ace is 1)."""
+
+
+Play = tuple[Action, ...]
+"""Actions in order of preference: the first that is allowed is taken.
+
+A play ends in hit or stand, except that a pair's may end in split: where splitting is not
+allowed, such a pair is played by its total.
+"""
+
+UP_CARDS = (*range(2, 11), ACE)
+ROWS = (
+    *(Row(Kind.HARD, total) for total in range(4, 22)),
+    *(Row(Kind.SOFT, total) for total in range(12, 22)),
+    *(Row(Kind.PAIR, points) for points in UP_CARDS),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Chart:
+    plays: Mapping[tuple[Row, int], Play]
+    """A play for each of ROWS against each of UP_CARDS."""
+
+    def action(self, hand: Sequence[int], up: int, legal: Collection[Action]) -> Action:
+        """The chart's choice for a hand given as points. Standing is always allowed."""
+        total, soft = score_points(hand)
+        play = self.plays[Row(Kind.SOFT if soft else Kind.HARD, total), up]
+        if len(hand) == 2 and hand[0] == hand[1]:
+            play = self.plays[Row(Kind.PAIR, hand[0]), up] + play
+        return next((action for action in play if action in legal), Action.STAND)
