@@ -1,0 +1,79 @@
+"""Compiled code is kept on disk where that is possible, and is never stale."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+STEP = """
+from croupier_server.analysis.jit import inlined
+
+@inlined
+def payout(bet):
+    return bet * {odds}
+"""
+KERNEL = """
+from croupier_server.analysis.jit import kernel
+from game.step import payout
+
+@kernel
+def settle(bet):
+    return bet + payout(bet)
+"""
+CALL = "from game.settle import settle; print(settle(10), len(settle.stats.cache_hits))"
+COMPILED, LOADED = 0, 1
+
+
+@pytest.fixture
+def package(tmp_path: Path) -> Path:
+    folder = tmp_path / "game"
+    folder.mkdir()
+    (folder / "__init__.py").touch()
+    (folder / "step.py").write_text(STEP.format(odds=2))
+    (folder / "settle.py").write_text(KERNEL)
+    return folder
+
+
+def settle_in_new_process(package: Path) -> tuple[int, ...]:
+    home = package.parent / "home"
+    settings = {name: text for name, text in os.environ.items() if not name.startswith("NUMBA_")}
+    settings |= {"HOME": str(home), "XDG_CACHE_HOME": str(home / "cache")}
+    printed = subprocess.check_output(
+        [sys.executable, "-B", "-c", CALL], cwd=package.parent, env=settings, text=True
+    )
+    return tuple(map(int, printed.split()))
+
+
+def block(folder: Path) -> None:
+    """A file in a folder's place stops even root, whom permissions would not."""
+    folder.touch()
+
+
+def test_code_is_reused_until_a_file_that_it_imports_changes(package: Path) -> None:
+    assert settle_in_new_process(package) == (30, COMPILED)
+    assert settle_in_new_process(package) == (30, LOADED)
+    (package / "step.py").write_text(STEP.format(odds=3))
+    assert settle_in_new_process(package) == (40, COMPILED)
+
+
+def test_a_truncated_file_is_compiled_again(package: Path) -> None:
+    settle_in_new_process(package)
+    (stored,) = package.glob("__pycache__/*.nbc")
+    stored.write_bytes(stored.read_bytes()[:200])
+    assert settle_in_new_process(package) == (30, COMPILED)
+
+
+def test_a_read_only_install_caches_in_the_users_folder(package: Path) -> None:
+    block(package / "__pycache__")
+    assert settle_in_new_process(package) == (30, COMPILED)
+    assert settle_in_new_process(package) == (30, LOADED)
+    assert list((package.parent / "home").rglob("*.nbc"))
+
+
+def test_kernels_run_with_nowhere_to_write(package: Path) -> None:
+    block(package / "__pycache__")
+    block(package.parent / "home")
+    assert settle_in_new_process(package) == (30, COMPILED)
+    assert not list(package.parent.rglob("*.nbc"))
