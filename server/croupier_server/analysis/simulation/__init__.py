@@ -1,0 +1,1 @@
+"""Simulation of one seat. `plan` and `report` are plain Python; `run` brings in Numba."""

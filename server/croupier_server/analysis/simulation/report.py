@@ -1,0 +1,192 @@
+"""The figures of a simulation, from a tally of its rounds.
+
+A tally only counts rounds by what happened in them, so it adds exactly and in any order. Bets are
+applied here, and sums stay whole numbers until each figure's last division.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from itertools import accumulate
+
+from croupier_server.analysis.simulation.plan import Simulation
+from croupier_server.domain.blackjack.rules import Rules
+
+_POOLED_SHARE = 0.002
+"""The rarest counts at each end share a row, so that it has at least this share of the rounds."""
+
+
+def parts_per_unit(rules: Rules) -> int:
+    """Every net is a whole number of these parts of the bet."""
+    return 2 * rules.blackjack_pays[1]
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    outcomes: Mapping[tuple[int, int], int] = field(default_factory=dict)
+    """Rounds by the playing count at the bet, and the net of one unit in `parts_per_unit`."""
+
+    @property
+    def rounds(self) -> int:
+        return sum(self.outcomes.values())
+
+    def __add__(self, other: "Tally") -> "Tally":
+        outcomes = Counter(self.outcomes)
+        outcomes.update(other.outcomes)
+        return Tally(dict(outcomes))
+
+
+@dataclass(frozen=True, slots=True)
+class CountResult:
+    """The rounds that began at one count. The first and last rows include all counts beyond."""
+
+    count: int
+    rounds: int
+    frequency: float
+    bet: int
+    expected_return: float
+    """Per unit bet; where the bet is 0, what one unit would have returned."""
+    standard_error: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """Amounts are in betting units. A figure is None where the rounds so far don't define it."""
+
+    rounds: int
+    rounds_bet: int
+    """Rounds with a stake: the win, push and loss rates are shares of these."""
+    expected_return: float
+    standard_error: float | None
+    standard_deviation: float | None
+    average_bet: float
+    return_per_unit: float | None
+    return_per_unit_error: float | None
+    win_rate: float | None
+    push_rate: float | None
+    loss_rate: float | None
+    by_count: tuple[CountResult, ...]
+    n0: float | None
+    score: float | None
+    risk_of_ruin: float | None
+
+
+@dataclass(slots=True)
+class _Sums:
+    """Sums over rounds of their nets, in parts of a unit."""
+
+    rounds: int = 0
+    net: int = 0
+    squares: int = 0
+
+    def add(self, net: int, rounds: int) -> None:
+        self.rounds += rounds
+        self.net += rounds * net
+        self.squares += rounds * net * net
+
+    def mean(self, parts: int) -> float:
+        return self.net / (parts * self.rounds) if self.rounds else 0.0
+
+    def deviation(self, parts: int) -> float | None:
+        if self.rounds < 2:
+            return None
+        spread = self.rounds * self.squares - self.net**2
+        return math.sqrt(spread / (self.rounds * (self.rounds - 1))) / parts
+
+    def error(self, parts: int) -> float | None:
+        deviation = self.deviation(parts)
+        return None if deviation is None else deviation / math.sqrt(self.rounds)
+
+
+def report(simulation: Simulation, tally: Tally) -> Report:
+    parts = parts_per_unit(simulation.rules)
+    player = simulation.player
+    bets = {count: player.bet(count) for count in {count for count, _ in tally.outcomes}}
+    played = [(bets[count], net, rounds) for (count, net), rounds in tally.outcomes.items()]
+
+    sums = _Sums()
+    for bet, net, rounds in played:
+        sums.add(bet * net, rounds)
+    staked = sum(bet * rounds for bet, _, rounds in played)
+    rounds_bet = sum(rounds for bet, _, rounds in played if bet)
+    wins = sum(rounds for bet, net, rounds in played if bet * net > 0)
+    losses = sum(rounds for bet, net, rounds in played if bet * net < 0)
+    mean, deviation = sums.mean(parts), sums.deviation(parts)
+    n0 = (deviation / mean) ** 2 if deviation and mean > 0 else None
+
+    return Report(
+        rounds=sums.rounds,
+        rounds_bet=rounds_bet,
+        expected_return=mean,
+        standard_error=sums.error(parts),
+        standard_deviation=deviation,
+        average_bet=_share(staked, sums.rounds) or 0.0,
+        return_per_unit=_share(sums.net, parts * staked),
+        return_per_unit_error=(
+            _ratio_error(played, sums.net, staked, rounds_bet) / parts if rounds_bet > 1 else None
+        ),
+        win_rate=_share(wins, rounds_bet),
+        push_rate=_share(rounds_bet - wins - losses, rounds_bet),
+        loss_rate=_share(losses, rounds_bet),
+        by_count=_by_count(simulation, tally),
+        n0=n0,
+        score=1e6 / n0 if n0 else None,
+        risk_of_ruin=_risk_of_ruin(mean, deviation, simulation.bankroll),
+    )
+
+
+def _share(part: int, whole: int) -> float | None:
+    return part / whole if whole else None
+
+
+def _ratio_error(
+    played: Iterable[tuple[int, int, int]], won: int, staked: int, rounds_bet: int
+) -> float:
+    """The standard error of won / staked, which allows for the total staked being random too."""
+    residuals = sum(rounds * (bet * (net * staked - won)) ** 2 for bet, net, rounds in played)
+    return math.sqrt(residuals * rounds_bet / ((rounds_bet - 1) * staked**4))
+
+
+def _risk_of_ruin(mean: float, deviation: float | None, bankroll: float | None) -> float | None:
+    """The chance of ever losing the bankroll, taking the balance as a random walk with drift."""
+    if bankroll is None or not deviation:
+        return None
+    return math.exp(-2 * max(mean, 0) * bankroll / deviation**2)
+
+
+def _by_count(simulation: Simulation, tally: Tally) -> tuple[CountResult, ...]:
+    if not tally.outcomes:
+        return ()
+    parts, player, total = parts_per_unit(simulation.rules), simulation.player, tally.rounds
+    lowest, highest = _usual_counts(tally)
+    if player.ramp:
+        # Pooling stops at the ramp's ends, so that every row has one bet.
+        lowest, highest = min(lowest, player.ramp[0].count), max(highest, player.ramp[-1].count)
+    rows: dict[int, _Sums] = {}
+    for (count, net), rounds in tally.outcomes.items():
+        rows.setdefault(min(max(count, lowest), highest), _Sums()).add(net, rounds)
+    return tuple(
+        CountResult(
+            count=count,
+            rounds=sums.rounds,
+            frequency=sums.rounds / total,
+            bet=player.bet(count),
+            expected_return=sums.mean(parts),
+            standard_error=sums.error(parts),
+        )
+        for count, sums in sorted(rows.items())
+    )
+
+
+def _usual_counts(tally: Tally) -> tuple[int, int]:
+    rounds_at: Counter[int] = Counter()
+    for (count, _), rounds in tally.outcomes.items():
+        rounds_at[count] += rounds
+    enough = _POOLED_SHARE * rounds_at.total()
+
+    def end(counts: list[int]) -> int:
+        pooled = accumulate(rounds_at[count] for count in counts)
+        return next(count for count, rounds in zip(counts, pooled, strict=True) if rounds >= enough)
+
+    return end(sorted(rounds_at)), end(sorted(rounds_at, reverse=True))

@@ -1,0 +1,151 @@
+"""Index plays: cells of a chart that change at a count, and how they combine with the chart."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from croupier_server.domain.blackjack.rules import Action
+from croupier_server.domain.blackjack.totals import ACE, TEN, score_points
+from croupier_server.domain.errors import Reason, Refusal
+from croupier_server.domain.limits import check_limit
+from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Kind, Play, Row
+
+MAX_COUNT = 100
+"""Indices and the counts of a bet ramp lie within this distance of 0."""
+MAX_INDEX_PLAYS = 500
+
+_ALWAYS_ALLOWED = (Action.HIT, Action.STAND)
+_ORDER_OF_CHOICE = (Action.SURRENDER, Action.SPLIT, Action.DOUBLE, *_ALWAYS_ALLOWED)
+
+
+def check_count(what: str, count: int) -> None:
+    _require(abs(count) <= MAX_COUNT, f"Set {what} to between -{MAX_COUNT} and {MAX_COUNT}.")
+
+
+def _require(holds: bool, way_out: str) -> None:
+    if not holds:
+        raise Refusal(Reason.INVALID_REQUEST, way_out)
+
+
+@dataclass(frozen=True, slots=True)
+class IndexPlay:
+    row: Row | None
+    """The hand, or None for insurance."""
+    up: int
+    index: int
+    at_or_above: Action
+    below: Action
+
+    def __post_init__(self) -> None:
+        check_count("the index of a play", self.index)
+        _require(self.up in UP_CARDS, "Give an index play an up card: A, 2 to 9 or T.")
+        if self.row is None:
+            _require(
+                self.up == ACE and self.actions == {Action.INSURE, Action.DECLINE},
+                "An insurance index is against an ace, and chooses between insure and decline.",
+            )
+            return
+        _require(
+            self.row in ROWS, "Give an index play a hand: hard 4 to 21, soft 12 to 21, or a pair."
+        )
+        _require(
+            len(self.actions) == 2 and self.actions <= set(_ORDER_OF_CHOICE),
+            f"Give the index play for {self.subject} two different actions "
+            "of hit, stand, double, split and surrender.",
+        )
+        _require(
+            self.row.kind is Kind.PAIR or Action.SPLIT not in self.actions,
+            f"The index play for {self.subject} splits; give its hand as a pair.",
+        )
+
+    @property
+    def actions(self) -> set[Action]:
+        return {self.at_or_above, self.below}
+
+    @property
+    def decides_surrender(self) -> bool:
+        return Action.SURRENDER in self.actions
+
+    @property
+    def subject(self) -> str:
+        if self.row is None:
+            return "insurance"
+        number, up = ("A" if points == ACE else points for points in (self.row.number, self.up))
+        return f"{self.row.kind} {number} against {up}"
+
+    def action(self, count: int) -> Action:
+        return self.at_or_above if count >= self.index else self.below
+
+    def revise(self, charted: Play, count: int) -> Play:
+        """The action for this count, after any surrender that this play says nothing about.
+
+        An action that may be forbidden falls back on the play's plainer one, then on the chart.
+        """
+        keeps_surrender = charted[:1] == (Action.SURRENDER,) and not self.decides_surrender
+        choices = sorted(self.actions, key=_ORDER_OF_CHOICE.index)
+        revised = [Action.SURRENDER] if keeps_surrender else []
+        revised += choices[choices.index(self.action(count)) :]
+        revised += [action for action in charted if action in _ALWAYS_ALLOWED]
+        for length, action in enumerate(revised, start=1):
+            if action in _ALWAYS_ALLOWED:
+                return tuple(revised[:length])
+        return tuple(revised)
+
+
+def check_index_plays(plays: Sequence[IndexPlay]) -> None:
+    check_limit("index plays", len(plays), MAX_INDEX_PLAYS)
+    decided = set()
+    for play in plays:
+        decision = (play.row, play.up, play.decides_surrender)
+        _require(
+            decision not in decided, f"There are two index plays for {play.subject}; keep one."
+        )
+        decided.add(decision)
+
+
+def revised_play(plays: Sequence[IndexPlay], row: Row, up: int, charted: Play, count: int) -> Play:
+    """A chart's cell at this count. A pair that isn't split follows the plays for its total."""
+    if row.kind is Kind.PAIR and charted[-1] is not Action.SPLIT:
+        total, soft = score_points([row.number] * 2)
+        unsplit = charted.index(Action.SPLIT) + 1 if Action.SPLIT in charted else 0
+        by_total = _plays_for(plays, Row(Kind.SOFT if soft else Kind.HARD, total), up)
+        charted = charted[:unsplit] + _revised(by_total, charted[unsplit:], count)
+    return _revised(_plays_for(plays, row, up), charted, count)
+
+
+def _plays_for(plays: Sequence[IndexPlay], row: Row, up: int) -> list[IndexPlay]:
+    """Surrender is settled first, as at the table."""
+    matching = [play for play in plays if play.up == up and play.row == row]
+    return sorted(matching, key=lambda play: not play.decides_surrender)
+
+
+def _revised(plays: Iterable[IndexPlay], charted: Play, count: int) -> Play:
+    for play in plays:
+        charted = play.revise(charted, count)
+    return charted
+
+
+def _hard(total: int, up: int, index: int, at_or_above: Action) -> IndexPlay:
+    return IndexPlay(Row(Kind.HARD, total), up, index, at_or_above, Action.HIT)
+
+
+# Don Schlesinger's selection, with the Hi-Lo indices of mhluska/blackjack-simulator.
+ILLUSTRIOUS_18 = (
+    IndexPlay(None, ACE, 3, Action.INSURE, Action.DECLINE),
+    _hard(16, TEN, 0, Action.STAND),
+    _hard(15, TEN, 4, Action.STAND),
+    IndexPlay(Row(Kind.PAIR, TEN), 5, 5, Action.SPLIT, Action.STAND),
+    IndexPlay(Row(Kind.PAIR, TEN), 6, 4, Action.SPLIT, Action.STAND),
+    _hard(10, TEN, 4, Action.DOUBLE),
+    _hard(12, 3, 2, Action.STAND),
+    _hard(12, 2, 3, Action.STAND),
+    _hard(11, ACE, 1, Action.DOUBLE),
+    _hard(9, 2, 1, Action.DOUBLE),
+    _hard(10, ACE, 4, Action.DOUBLE),
+    _hard(9, 7, 3, Action.DOUBLE),
+    _hard(16, 9, 5, Action.STAND),
+    _hard(13, 2, -1, Action.STAND),
+    _hard(12, 4, 0, Action.STAND),
+    _hard(12, 5, -2, Action.STAND),
+    _hard(12, 6, -1, Action.STAND),
+    _hard(13, 3, -2, Action.STAND),
+)
