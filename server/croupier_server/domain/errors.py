@@ -37,7 +37,6 @@ class Reason(Enum):
     NOT_ENOUGH_CHIPS = auto()
     ROUND_IN_PROGRESS = auto()
     NO_BETS = auto()
-    NO_SHOE = auto()
     NOT_YOUR_TURN = auto()
     ILLEGAL_ACTION = auto()
     PLAYER_LEAVING = auto()

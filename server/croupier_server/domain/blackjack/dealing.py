@@ -1,0 +1,127 @@
+"""Cards leaving the shoe, and each shoe's life: committed, seeded, started, revealed."""
+
+from croupier_server.domain.blackjack import events
+from croupier_server.domain.blackjack.move import Entropy, Move
+from croupier_server.domain.blackjack.shoe import (
+    SECRET_BYTES,
+    PlayerSeed,
+    Shoe,
+    committed_shoe,
+    seeded_secret,
+)
+from croupier_server.domain.blackjack.table import Phase, Seat
+from croupier_server.domain.blackjack.totals import score
+from croupier_server.domain.errors import Reason, Refusal
+from croupier_server.domain.limits import check_limit, check_name
+
+MAX_SEEDS_PER_PLAYER = 4
+MAX_SEEDS_PER_SHOE = 64
+
+
+class OutOfCards(Exception):
+    """Every card of the shoe is on the table."""
+
+
+def new_shoe(number: int, seed: int | None, entropy: Entropy) -> Shoe:
+    secret = entropy(SECRET_BYTES) if seed is None else seeded_secret(seed, number)
+    return committed_shoe(number, secret)
+
+
+def publish_commitment(move: Move) -> None:
+    shoe, caller_seeded = move.table.next_shoe, move.table.seed is not None
+    move.record(events.ShoeCommitted(shoe.number, shoe.commitment, bool(shoe.stack), caller_seeded))
+
+
+def add_seed(move: Move, player_id: str, seed: str, commitment: str = "") -> None:
+    """Mix a player's seed into the next shoe, whose commitment is already public."""
+    move.table.seat(player_id)
+    shoe = move.table.next_shoe
+    if not seed:
+        raise Refusal(Reason.INVALID_REQUEST, "Give a seed: any text of your own choosing.")
+    check_name("a seed", seed)
+    if commitment and commitment.lower() != shoe.commitment:
+        raise Refusal(
+            Reason.STALE_COMMITMENT,
+            "That is not the next shoe's commitment; get the table, save the new one, "
+            "and choose a fresh seed.",
+        )
+    own = sum(given.player_id == player_id for given in shoe.seeds)
+    check_limit("one player's seeds for a shoe", own + 1, MAX_SEEDS_PER_PLAYER)
+    check_limit("seeds for a shoe", len(shoe.seeds) + 1, MAX_SEEDS_PER_SHOE)
+    shoe.seeds.append(PlayerSeed(player_id, seed))
+    move.record(events.SeedAdded(shoe.number, player_id, seed))
+
+
+def deal_to_seat(move: Move, seat: Seat, hand_index: int) -> None:
+    card = _draw(move)
+    cards = seat.hands[hand_index].cards
+    cards.append(card)
+    move.record(events.CardDealt(seat.player_id, hand_index, card, False, *score(cards)))
+
+
+def deal_to_dealer(move: Move) -> None:
+    table = move.table
+    card = _draw(move)
+    table.dealer_cards.append(card)
+    shown = table.dealer_cards[1:] if table.hole_card_down else table.dealer_cards
+    move.record(events.CardDealt("", 0, card, False, *score(shown)))
+
+
+def deal_hole_card(move: Move) -> None:
+    move.table.dealer_cards.append(_draw(move))
+    move.table.hole_card_down = True
+    move.record(events.CardDealt("", 0, None, True, 0, False))
+
+
+def show_hole_card(move: Move) -> None:
+    table = move.table
+    if table.hole_card_down:
+        table.hole_card_down = False
+        move.record(events.HoleCardRevealed(table.dealer_cards[0], *score(table.dealer_cards)))
+
+
+def reveal_spent_shoes(move: Move) -> None:
+    """After a round: reveal every shoe that will deal no more."""
+    table = move.table
+    while table.emptied_shoes:
+        reveal(move, table.emptied_shoes.pop(0))
+    if table.shoe and table.rules.shoe_size - table.shoe.remaining >= table.rules.cut_card:
+        retire_shoe(move)
+
+
+def retire_shoe(move: Move) -> None:
+    table = move.table
+    if table.phase is not Phase.BETTING:
+        raise Refusal(
+            Reason.ROUND_IN_PROGRESS, "The shoe is in use; retire it when this round has ended."
+        )
+    if table.shoe:
+        reveal(move, table.shoe)
+        table.shoe = None
+
+
+def reveal(move: Move, shoe: Shoe) -> None:
+    move.record(events.ShoeRevealed(shoe.number, shoe.secret.hex(), shoe.stack, shoe.dealt))
+
+
+def _draw(move: Move) -> str:
+    shoe = move.table.shoe
+    if shoe is None or not shoe.remaining:
+        shoe = _start_next_shoe(move)
+    return shoe.draw()
+
+
+def _start_next_shoe(move: Move) -> Shoe:
+    table = move.table
+    in_play = table.cards_in_play()
+    if len(in_play) == table.rules.shoe_size:
+        raise OutOfCards
+    if table.shoe:
+        table.emptied_shoes.append(table.shoe)
+    shoe = table.shoe = table.next_shoe
+    shoe.start(table.rules.decks, withheld=in_play)
+    seeds = [given.seed for given in shoe.seeds]
+    move.record(events.ShoeStarted(shoe.number, shoe.commitment, seeds, shoe.remaining))
+    table.next_shoe = new_shoe(shoe.number + 1, table.seed, move.entropy)
+    publish_commitment(move)
+    return shoe

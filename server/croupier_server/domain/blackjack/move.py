@@ -1,0 +1,30 @@
+"""One change to a table, with all that it needs from the world outside."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from croupier_server.domain.blackjack.events import Event
+from croupier_server.domain.blackjack.table import Table
+
+Entropy = Callable[[int], bytes]
+"""Gives that many unpredictable bytes."""
+
+
+@dataclass(slots=True)
+class Move:
+    table: Table
+    now: int
+    """Unix milliseconds."""
+    entropy: Entropy
+    events: list[Event] = field(default_factory=list)
+
+    def record(self, event: Event) -> None:
+        self.table.last_event += 1
+        self.events.append(event)
+
+    def new_token(self) -> str:
+        """A token for the decision that the next event opens: no two events share a number."""
+        return f"t{self.table.last_event + 1}"
+
+    def start_timer(self, milliseconds: int | None) -> None:
+        self.table.deadline = None if milliseconds is None else self.now + milliseconds

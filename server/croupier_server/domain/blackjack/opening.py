@@ -1,0 +1,46 @@
+"""Opening a table, and closing it."""
+
+from collections.abc import Sequence
+
+from croupier_server.domain.blackjack import dealing, events, seats
+from croupier_server.domain.blackjack.move import Entropy, Move
+from croupier_server.domain.blackjack.rules import Rules
+from croupier_server.domain.blackjack.shoe import complete_stack
+from croupier_server.domain.blackjack.table import Table, Timers
+from croupier_server.domain.limits import check_range
+
+MAX_TIMER_MILLISECONDS = 7 * 24 * 60 * 60 * 1000
+NO_TIMERS = Timers()
+
+
+def open_table(
+    rules: Rules,
+    now: int,
+    entropy: Entropy,
+    *,
+    timers: Timers = NO_TIMERS,
+    seed: int | None = None,
+    stack: Sequence[str] = (),
+) -> Move:
+    for timer in (timers.bet, timers.turn):
+        if timer is not None:
+            check_range("milliseconds in a timeout", timer, 1, MAX_TIMER_MILLISECONDS)
+    first_shoe = dealing.new_shoe(1, seed, entropy)
+    first_shoe.stack = complete_stack(stack, rules.decks)
+    move = Move(Table(rules, timers, seed, first_shoe), now, entropy)
+    move.record(events.TableCreated(rules, timers.bet, timers.turn))
+    dealing.publish_commitment(move)
+    return move
+
+
+def close_table(move: Move) -> None:
+    """Everyone leaves, so a round in progress stands and settles; then no secret is kept."""
+    table = move.table
+    players = table.seats.copy()
+    for seat in players:
+        seats.return_bet(move, seat)  # first, or one player's leaving would start a round
+    for seat in players:
+        seats.leave(move, seat.player_id)
+    dealing.retire_shoe(move)
+    dealing.reveal(move, table.next_shoe)
+    move.record(events.TableDeleted())

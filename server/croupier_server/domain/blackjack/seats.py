@@ -1,0 +1,135 @@
+"""Players coming, going and betting."""
+
+from croupier_server.domain.blackjack import events, play, settlement
+from croupier_server.domain.blackjack.events import Cause
+from croupier_server.domain.blackjack.move import Move
+from croupier_server.domain.blackjack.table import Phase, Seat, Table
+from croupier_server.domain.errors import Reason, Refusal, quote
+from croupier_server.domain.limits import MAX_CHIPS, check_limit, check_name, check_range
+
+MAX_BALANCE = 1000 * MAX_CHIPS
+"""Winnings may pass MAX_CHIPS. Bets stop here, so that no payout overflows 64 bits."""
+
+
+def join(move: Move, player_id: str, chips: int, name: str = "") -> None:
+    table = move.table
+    if not player_id:
+        raise Refusal(Reason.INVALID_REQUEST, "Give a player_id: it is how the seat is known.")
+    check_name("player_id", player_id)
+    check_name("name", name)
+    check_range("chips", chips, 0, MAX_CHIPS)
+    if any(seat.player_id == player_id for seat in table.seats):
+        _staying_seat(table, player_id)
+        raise Refusal(
+            Reason.PLAYER_ALREADY_SEATED,
+            f"Player {quote(player_id)} already sits at this table; use that seat.",
+        )
+    free = set(range(1, table.rules.seats + 1)) - {seat.number for seat in table.seats}
+    if not free:
+        raise Refusal(
+            Reason.TABLE_FULL,
+            f"Every seat is taken (seats is {table.rules.seats}); wait for a player to leave.",
+        )
+    seat = Seat(min(free), player_id, name, chips, turn_token=move.new_token())
+    table.seats.insert(seat.number - 1, seat)
+    move.record(events.PlayerJoined(player_id, name, seat.number, chips, seat.turn_token))
+
+
+def leave(move: Move, player_id: str) -> Seat:
+    """Give up the seat, now or when its hands have settled. Returns it as it then stands."""
+    seat = move.table.seat(player_id)
+    if not move.table.in_round(seat):
+        return_bet(move, seat)
+        settlement.unseat(move, seat)
+        _deal_if_ready(move)
+    elif not seat.leaving:
+        seat.leaving = True
+        move.record(events.PlayerLeaving(player_id))
+        play.pass_turns(move, [seat], Cause.LEAVING)
+    return seat
+
+
+def add_chips(move: Move, player_id: str, amount: int) -> None:
+    seat = _staying_seat(move.table, player_id)
+    check_range("amount", amount, 1, MAX_CHIPS)
+    check_limit("chips at a seat", seat.chips + amount, MAX_CHIPS)
+    seat.chips += amount
+    move.record(events.ChipsAdded(player_id, amount, seat.chips))
+    play.widen_choices(move, seat)
+
+
+def sit_out(move: Move, player_id: str) -> None:
+    """Stay seated but skip rounds, from the next deal on."""
+    seat = _staying_seat(move.table, player_id)
+    return_bet(move, seat)
+    _set_sitting_out(move, seat, True)
+    _deal_if_ready(move)
+
+
+def sit_in(move: Move, player_id: str) -> None:
+    _set_sitting_out(move, _staying_seat(move.table, player_id), False)
+
+
+def bet(move: Move, player_id: str, amount: int | None = None, turn_token: str = "") -> None:
+    """Put down a stake, or replace the one that is down. None bets the least allowed."""
+    table = move.table
+    seat = table.seat(player_id)
+    play.check_token(seat, turn_token, pending=table.phase is Phase.BETTING)
+    play.check_between_rounds(table, "bet")
+    amount = table.rules.min_bet if amount is None else amount
+    purse = seat.chips + (seat.bet or 0)
+    _check_stake(table, amount, purse)
+    _set_sitting_out(move, seat, False)
+    seat.bet, seat.chips, seat.turn_token = amount, purse - amount, move.new_token()
+    if table.deadline is None:
+        move.start_timer(table.timers.bet)
+    move.record(events.BetPlaced(player_id, amount, seat.chips, seat.turn_token, table.deadline))
+    _deal_if_ready(move)
+
+
+def return_bet(move: Move, seat: Seat) -> None:
+    if seat.bet is None:
+        return
+    amount, seat.bet = seat.bet, None
+    seat.chips += amount
+    move.record(events.BetReturned(seat.player_id, amount, seat.chips))
+    if all(other.bet is None for other in move.table.seats):
+        move.table.deadline = None
+
+
+def _check_stake(table: Table, amount: int, purse: int) -> None:
+    least, most = table.rules.min_bet, table.rules.max_bet
+    check_limit("chips in a bet", amount, MAX_CHIPS)
+    check_limit("chips at a seat that bets", purse, MAX_BALANCE)
+    if amount < least:
+        raise Refusal(Reason.INVALID_BET, f"Bet at least {least:,} at this table, not {amount:,}.")
+    if most is not None and amount > most:
+        raise Refusal(Reason.INVALID_BET, f"Bet at most {most:,} at this table, not {amount:,}.")
+    if amount > purse:
+        raise Refusal(
+            Reason.NOT_ENOUGH_CHIPS,
+            f"The seat has {purse:,} chips, too few to bet {amount:,}; bet less or add chips.",
+        )
+
+
+def _staying_seat(table: Table, player_id: str) -> Seat:
+    seat = table.seat(player_id)
+    if seat.leaving:
+        raise Refusal(
+            Reason.PLAYER_LEAVING,
+            f"Player {quote(player_id)} is leaving; join again when this round has ended.",
+        )
+    return seat
+
+
+def _set_sitting_out(move: Move, seat: Seat, sitting_out: bool) -> None:
+    if seat.sitting_out != sitting_out:
+        seat.sitting_out = sitting_out
+        move.record(events.SittingOutChanged(seat.player_id, sitting_out))
+
+
+def _deal_if_ready(move: Move) -> None:
+    table = move.table
+    bets = [seat.bet for seat in table.seats if not table.sits_out(seat)]
+    if bets and None not in bets:
+        play.deal(move)

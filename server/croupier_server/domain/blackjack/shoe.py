@@ -1,0 +1,108 @@
+"""Shoes whose order is fixed by a committed secret and the players' seeds.
+
+The fairness page specifies `shoe_order` exactly, and verifiers in other languages depend on it.
+"""
+
+import hashlib
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from croupier_server.domain.cards.card import PACK, SUITS
+from croupier_server.domain.errors import Reason, Refusal
+from croupier_server.domain.shuffling import Chance, cut
+
+SECRET_BYTES = 32
+
+
+@dataclass(frozen=True, slots=True)
+class PlayerSeed:
+    player_id: str
+    seed: str
+
+
+@dataclass(slots=True)
+class Shoe:
+    """A shoe is committed, gathers seeds, and only then starts and has an order."""
+
+    number: int
+    secret: bytes
+    commitment: str
+    stack: list[str] = field(default_factory=list)
+    seeds: list[PlayerSeed] = field(default_factory=list)
+    withheld: list[str] = field(default_factory=list)
+    """The cards that lay on the table when this shoe came in."""
+    order: str = ""
+    """The codes end to end, top first: one string loads far faster than a list."""
+    dealt: int = 0
+
+    @property
+    def remaining(self) -> int:
+        return len(self.order) // 2 - self.dealt
+
+    @property
+    def gone(self) -> list[str]:
+        return self.withheld + [self.order[at : at + 2] for at in range(0, 2 * self.dealt, 2)]
+
+    def start(self, decks: int, withheld: list[str]) -> None:
+        seeds = [given.seed for given in self.seeds]
+        self.withheld = withheld
+        self.order = "".join(shoe_order(self.secret, seeds, decks, self.stack, withheld))
+
+    def draw(self) -> str:
+        at = 2 * self.dealt
+        self.dealt += 1
+        return self.order[at : at + 2]
+
+
+def committed_shoe(number: int, secret: bytes) -> Shoe:
+    return Shoe(number, secret, hashlib.sha256(secret).hexdigest())
+
+
+def seeded_secret(seed: int, number: int) -> bytes:
+    """The secret of a shoe at a table whose caller chose the seed."""
+    words = seed.to_bytes(8, "big") + number.to_bytes(8, "big")
+    return hashlib.sha256(b"croupier-table-v1" + words).digest()
+
+
+def shoe_order(
+    secret: bytes,
+    seeds: Sequence[str],
+    decks: int,
+    stack: Sequence[str] = (),
+    withheld: Sequence[str] = (),
+) -> list[str]:
+    key = hashlib.sha256(b"croupier-shoe-v1" + secret)
+    for seed in map(str.encode, seeds):
+        key.update(len(seed).to_bytes(4, "big") + seed)
+    chance = Chance(key.digest())
+    size = len(PACK) * decks
+    shuffled = chance.shuffled(list(range(size)))
+    order = cut(shuffled, chance.below(size))
+    # Copies leave by pack, not by where they fell: taking the topmost copy of a card would
+    # leave its other copies nearer the bottom than chance puts them.
+    taken = Counter([*stack, *withheld])
+    cards = [(PACK[place % len(PACK)], place // len(PACK)) for place in order]
+    return [*stack, *(code for code, pack in cards if pack >= taken.get(code, 0))]
+
+
+def complete_stack(cards: Sequence[str], decks: int) -> list[str]:
+    """Give a suit to each card that has none, and check that one shoe holds them all."""
+    spare = Counter(PACK * decks)
+    spare.subtract(card for card in cards if len(card) == 2)
+    stack = []
+    for place, card in enumerate(cards):
+        code = card
+        if len(card) == 1:
+            # Suits go by place, so that a shown card's suit says nothing of the hole card.
+            copies = [card + suit for suit in cut(list(SUITS), place % len(SUITS))]
+            code = next((copy for copy in copies if spare[copy] > 0), copies[0])
+            spare[code] -= 1
+        if spare[code] < 0:
+            raise Refusal(
+                Reason.INVALID_CARD,
+                f"The stack has more of {card} than a {decks}-deck shoe holds; "
+                "name fewer, or use more decks.",
+            )
+        stack.append(code)
+    return stack

@@ -1,0 +1,115 @@
+"""The state of a table. Only `view` says which of it may be shown."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+
+from croupier_server.domain.blackjack.rules import Action, Rules
+from croupier_server.domain.blackjack.shoe import Shoe
+from croupier_server.domain.errors import Reason, Refusal, quote
+
+
+class Phase(StrEnum):
+    BETTING = auto()
+    INSURANCE = auto()
+    PLAYING = auto()
+
+
+class Outcome(StrEnum):
+    WIN = auto()
+    NATURAL = auto()
+    PUSH = auto()
+    LOSE = auto()
+    BUST = auto()
+    SURRENDER = auto()
+    VOID = auto()
+
+
+@dataclass(slots=True)
+class SeatHand:
+    stake: int
+    cards: list[str] = field(default_factory=list)
+    doubled: bool = False
+    finished: bool = False
+    outcome: Outcome | None = None
+    payout: int = 0
+    """All that went back to the seat, the stake included."""
+
+
+@dataclass(slots=True)
+class Seat:
+    number: int
+    player_id: str
+    name: str
+    chips: int
+    bet: int | None = None
+    """The stake that is down for the coming round."""
+    hands: list[SeatHand] = field(default_factory=list)
+    """This round's hands, or the last round's until the next deal."""
+    insurance: int = 0
+    insurance_payout: int = 0
+    sitting_out: bool = False
+    leaving: bool = False
+    offered: tuple[Action, ...] = ()
+    """The legal actions; empty when no decision waits on this seat."""
+    turn_token: str = ""
+
+    @property
+    def hand_index(self) -> int:
+        """The hand being played: the first that is not finished."""
+        for index, hand in enumerate(self.hands):
+            if not hand.finished:
+                return index
+        return 0
+
+
+@dataclass(frozen=True, slots=True)
+class Timers:
+    """In milliseconds; None waits for ever."""
+
+    bet: int | None = None
+    turn: int | None = None
+
+
+@dataclass(slots=True)
+class Table:
+    rules: Rules
+    timers: Timers
+    seed: int | None
+    next_shoe: Shoe
+    shoe: Shoe | None = None
+    emptied_shoes: list[Shoe] = field(default_factory=list)
+    """Shoes that ran out in this round. Their secrets would give away the hole card."""
+    seats: list[Seat] = field(default_factory=list)
+    phase: Phase = Phase.BETTING
+    round: int = 0
+    dealer_cards: list[str] = field(default_factory=list)
+    hole_card_down: bool = False
+    """Whether the first of `dealer_cards` is face down."""
+    deadline: int | None = None
+    last_event: int = 0
+
+    @property
+    def up_card(self) -> str:
+        """While players decide, the dealer's last card is the one face up."""
+        return self.dealer_cards[-1]
+
+    def seat(self, player_id: str) -> Seat:
+        for seat in self.seats:
+            if seat.player_id == player_id:
+                return seat
+        raise Refusal(
+            Reason.PLAYER_NOT_SEATED,
+            f"No player {quote(player_id)} sits at this table; join it first.",
+        )
+
+    def in_round(self, seat: Seat) -> bool:
+        return self.phase is not Phase.BETTING and bool(seat.hands)
+
+    def sits_out(self, seat: Seat) -> bool:
+        """By choice, or for want of the least bet."""
+        broke = seat.chips + (seat.bet or 0) < self.rules.min_bet and not self.in_round(seat)
+        return seat.sitting_out or broke
+
+    def cards_in_play(self) -> list[str]:
+        held = [card for seat in self.seats for hand in seat.hands for card in hand.cards]
+        return self.dealer_cards + held

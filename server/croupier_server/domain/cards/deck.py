@@ -1,0 +1,117 @@
+"""A deck, whose every card is either remaining or out."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+from croupier_server.domain.cards.card import PACK, RANKS
+from croupier_server.domain.cards.hand import Hand, HeldCard
+from croupier_server.domain.errors import Reason, Refusal
+from croupier_server.domain.limits import MAX_CARDS_IN_REQUEST, MAX_DECKS, check_range
+from croupier_server.domain.shuffling import Chance, cut
+
+
+def packs(count: int, ranks: Collection[str] = RANKS) -> list[str]:
+    check_range("decks", count, 1, MAX_DECKS)
+    return [code for code in PACK if code[0] in ranks] * count
+
+
+@dataclass(slots=True)
+class Deck:
+    """Each move checks everything before it changes anything."""
+
+    id: str
+    remaining: list[str]
+    """Top first. This order is a secret."""
+    out: list[str] = field(default_factory=list)
+
+    def shuffle(self, chance: Chance) -> None:
+        # Sorted first, so that a seed's result depends only on which cards remain.
+        self.remaining = chance.shuffled(sorted(self.remaining))
+
+    def cut(self, chance: Chance, position: int | None = None) -> None:
+        size = len(self.remaining)
+        if size < 2:
+            raise Refusal(Reason.NOT_ENOUGH_CARDS, "A cut needs two cards; gather the deck first.")
+        if position is None:
+            position = 1 + chance.below(size - 1)
+        if not 0 < position < size:
+            raise Refusal(
+                Reason.INVALID_REQUEST, f"Cut between 1 and {size - 1} cards, not {position}."
+            )
+        self.remaining = cut(self.remaining, position)
+
+    def draw(self, count: int, *, from_bottom: bool = False) -> list[str]:
+        self._check_has(count)
+        if from_bottom:
+            drawn, self.remaining = self.remaining[: -count - 1 : -1], self.remaining[:-count]
+        else:
+            drawn, self.remaining = self.remaining[:count], self.remaining[count:]
+        self.out += drawn
+        return drawn
+
+    def deal(self, hands: Sequence[Hand], count: int) -> None:
+        """Give each hand `count` cards, one at a time in turn."""
+        check_range("count", count, 1, MAX_CARDS_IN_REQUEST)
+        self._check_has(count * len(hands))
+        for hand in hands:
+            hand.check_room(count)
+        for turn, code in enumerate(self.draw(count * len(hands))):
+            hands[turn % len(hands)].held.append(HeldCard(code, self.id))
+
+    def take_back(
+        self,
+        codes: Sequence[str],
+        holders: Sequence[Hand],
+        *,
+        source: Hand | None = None,
+        to_bottom: bool = False,
+    ) -> None:
+        """Return cards that are out, so that they lie in the order given.
+
+        `holders` are all the hands with cards of this deck. Of several copies, the one in
+        `source` comes back if that is given; else one that no hand holds; else a holder's.
+        """
+        wanted = Counter(codes)
+        if missing := wanted - Counter(self.out):
+            raise Refusal(
+                Reason.CARD_NOT_OUT,
+                f"{next(iter(missing))} is not out of this deck, or not that many times; "
+                "only the cards listed as out can come back.",
+            )
+        if source is None:
+            held = [code for hand in holders for code in self._held_by(hand)]
+            self._collect(wanted - (Counter(self.out) - Counter(held)), holders)
+        elif missing := wanted - Counter(self._held_by(source)):
+            raise Refusal(
+                Reason.CARD_NOT_HELD,
+                f"That hand holds no {next(iter(missing))} from this deck, or not that many; "
+                "name another hand, or none.",
+            )
+        else:
+            self._collect(wanted, [source])
+        for code in codes:
+            self.out.remove(code)
+        self.remaining = [*self.remaining, *codes] if to_bottom else [*codes, *self.remaining]
+
+    def gather(self, holders: Sequence[Hand], chance: Chance) -> None:
+        """Take every card back, from wherever it is, and shuffle."""
+        self.take_back(self.out.copy(), holders)
+        self.shuffle(chance)
+
+    def _held_by(self, hand: Hand) -> list[str]:
+        return [card.code for card in hand.held if card.deck_id == self.id]
+
+    def _collect(self, wanted: Counter[str], hands: Sequence[Hand]) -> None:
+        for code in wanted.elements():
+            card = HeldCard(code, self.id)
+            next(hand for hand in hands if card in hand.held).held.remove(card)
+
+    def _check_has(self, count: int) -> None:
+        check_range("cards in a request", count, 1, MAX_CARDS_IN_REQUEST)
+        if count > len(self.remaining):
+            raise Refusal(
+                Reason.NOT_ENOUGH_CARDS,
+                f"That takes {count} cards and the deck has {len(self.remaining)}; "
+                "take fewer, or return or gather cards first.",
+            )
