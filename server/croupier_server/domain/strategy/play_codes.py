@@ -1,0 +1,79 @@
+"""The codes in a chart's cells: `H`, `Ds`, `Uph`, `double/stand` and the user's own."""
+
+import re
+from collections.abc import Mapping
+
+from croupier_server.domain.blackjack.rules import Action
+from croupier_server.domain.errors import quote
+from croupier_server.domain.limits import check_limit
+from croupier_server.domain.strategy.chart import Play
+from croupier_server.domain.strategy.sheet import chart_refusal, tidy
+
+MAX_PRIVATE_CODES = 100
+
+_LETTERS = {
+    Action.HIT: "h",
+    Action.STAND: "s",
+    Action.DOUBLE: "d",
+    Action.SPLIT: "p",
+    Action.SURRENDER: "u",
+}
+_SPELLINGS = {
+    spelling: action
+    for action, spellings in {
+        Action.HIT: "h hit",
+        Action.STAND: "s st stand stay stick",
+        Action.DOUBLE: "d dd db dbl double doubledown",
+        Action.SPLIT: "p sp spl split",
+        Action.SURRENDER: "u r sr su sur surr surrender",
+    }.items()
+    for spelling in spellings.split()
+}
+_SPELLING = re.compile("|".join(sorted(_SPELLINGS, key=len, reverse=True)))
+_JOINING = re.compile(r"\bif (?:allowed|possible)\b|\b(?:else|otherwise|or)\b|[ /,;()-]")
+
+
+def play_code(play: Play) -> str:
+    """One letter an action, in order of preference: `Dh` is double if allowed, else hit."""
+    return "".join(_LETTERS[action] for action in play).capitalize()
+
+
+class Codes:
+    """The standard codes in any letter case, with a user's private ones taking precedence."""
+
+    def __init__(self, private: Mapping[str, str]) -> None:
+        check_limit("private codes", len(private), MAX_PRIVATE_CODES)
+        # Charts use a bare U for surrender-or-stand as well as for surrender-or-hit.
+        self._known: dict[str, Play | None] = {"u": None}
+        for code, meaning in private.items():
+            play = _standard_play(tidy(meaning).casefold())
+            if play is None:
+                raise chart_refusal(
+                    f"The code {quote(code)} is said to mean {quote(meaning)}, which is not a "
+                    "play; give a standard code such as H, S, Dh, Ds, P, Uh or Us."
+                )
+            key = tidy(code).casefold()
+            if self._known.get(key) not in (None, play):
+                raise chart_refusal(
+                    f"The code {quote(code)} is given two meanings, since letter case is "
+                    "ignored; keep one."
+                )
+            self._known[key] = play
+
+    def play(self, code: str) -> Play | None:
+        key = code.casefold()
+        if key not in self._known:
+            self._known[key] = _standard_play(key)
+        return self._known[key]
+
+
+def _standard_play(code: str) -> Play | None:
+    letters = _JOINING.sub("", code.replace("_", " "))
+    spellings = _SPELLING.findall(letters)
+    play = tuple(_SPELLINGS[spelling] for spelling in spellings)
+    if not play or "".join(spellings) != letters or len(set(play)) < len(play):
+        return None
+    # Hitting and standing need no fallback, so `S/P` and `H/D` can't mean what they seem to.
+    if {Action.HIT, Action.STAND} & set(play[:-1]) or (len(play) == 1 and "/" in code):
+        return None
+    return (*play, Action.HIT) if play[-1] in (Action.DOUBLE, Action.SURRENDER) else play
