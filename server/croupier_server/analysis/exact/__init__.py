@@ -1,0 +1,1 @@
+"""Exact values of hands, rule sets and charts. `api` holds what callers need."""

@@ -1,0 +1,90 @@
+"""The basic strategy chart of a shoe.
+
+A cell takes the action that is best on average over its two-card hands. Pairs have their own
+rows, so they count toward a total only if nothing else makes it. A total that the shoe can make
+only from more cards is judged by the shortest such hands. A cell that can never come up is
+filled from a full shoe, so that every chart is complete.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from croupier_server.analysis.exact.best_play import IN_PLAY
+from croupier_server.analysis.exact.deals import HANDS, PAIRS, Deal, deals
+from croupier_server.analysis.exact.draws import COPIES, SIZE, Floats, softness, totals
+from croupier_server.analysis.exact.moves import ACTIONS, HIT, SPLIT, STAND, best_action
+from croupier_server.analysis.exact.openings import allowed_moves, opening_values, solve_all
+from croupier_server.domain.blackjack.rules import Action, Rules
+from croupier_server.domain.blackjack.totals import full_shoe, score_points
+from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Chart, Kind, Play, Row
+
+
+def basic_strategy(rules: Rules, shoe: Sequence[int]) -> Chart:
+    cells = [(row, up) for row in ROWS for up in UP_CARDS]
+    plays = _reachable_plays(rules, shoe)
+    if len(plays) < len(cells):
+        plays = _reachable_plays(rules, full_shoe(rules.decks)) | plays
+    return Chart({cell: plays[cell] for cell in cells})
+
+
+def _reachable_plays(rules: Rules, shoe: Sequence[int]) -> dict[tuple[Row, int], Play]:
+    plays: dict[tuple[Row, int], Play] = {}
+    for deal in deals(rules, shoe):
+        solved = solve_all(deal)
+        openings = opening_values(rules, deal, solved)
+        for row in ROWS:
+            if row.number == 21:
+                plays[row, deal.up] = (Action.STAND,)
+            elif values := _two_cards(rules, deal, openings, row) or _more_cards(deal, solved, row):
+                plays[row, deal.up] = _play(values)
+    return plays
+
+
+def _two_cards(rules: Rules, deal: Deal, openings: Floats, row: Row) -> dict[Action, float]:
+    played = deal.chances * deal.in_play
+    for group in _HAND_GROUPS[row]:
+        if chance := played[group].sum():
+            average = deal.chances[group] @ openings[group] / chance
+            return {
+                action: average[move]
+                for move, action in enumerate(ACTIONS)
+                if allowed_moves(rules)[group[0], move] and (move != SPLIT or row.kind is Kind.PAIR)
+            }
+    return {}
+
+
+def _more_cards(deal: Deal, solved: Floats, row: Row) -> dict[Action, float]:
+    if row.kind is Kind.PAIR:
+        return {}
+    in_row = (totals([]) == row.number) & (softness([]) == (row.kind is Kind.SOFT))
+    draws = np.flatnonzero(in_row & (SIZE > 2) & (solved[:, IN_PLAY] > 0))
+    draws = draws[~np.isnan(solved[draws]).any(axis=1)]
+    if len(draws) == 0:
+        return {}
+    draws = draws[SIZE[draws] == SIZE[draws].min()]
+    counts = deal.shoe.astype(int).tolist()
+    ways = [float(math.prod(map(math.comb, counts, COPIES[draw].tolist()))) for draw in draws]
+    sums = np.array(ways) @ solved[draws]
+    return {ACTIONS[move]: sums[move] / sums[IN_PLAY] for move in (STAND, HIT)}
+
+
+def _play(values: dict[Action, float]) -> Play:
+    """The best action, then the best without doubling or surrender, then without splitting."""
+    choices = (ACTIONS, (Action.STAND, Action.HIT, Action.SPLIT), (Action.STAND, Action.HIT))
+    bests = (best_action({a: values[a] for a in among if a in values}) for among in choices)
+    return tuple(dict.fromkeys(bests))
+
+
+def _hand_groups(row: Row) -> list[list[int]]:
+    """The row's places in HANDS: those that speak for it, then those that may stand in."""
+    if row.kind is Kind.PAIR:
+        return [[PAIRS[row.number]]]
+    score = (row.number, row.kind is Kind.SOFT)
+    hands = [place for place, hand in enumerate(HANDS) if score_points(hand) == score]
+    pairs = [place for place in hands if place in PAIRS.values()]
+    return [[place for place in hands if place not in pairs], pairs]
+
+
+_HAND_GROUPS = {row: _hand_groups(row) for row in ROWS}
