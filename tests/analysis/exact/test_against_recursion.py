@@ -1,0 +1,116 @@
+"""Rules that no reference covers agree with a plain recursion on small shoes."""
+
+import random
+from dataclasses import replace
+
+import pytest
+
+from croupier_server.analysis.exact.api import (
+    chart_return,
+    dealer_outcomes,
+    expected_return,
+    hand_values,
+)
+from croupier_server.domain.blackjack.rules import (
+    EUROPEAN,
+    SIMPLE,
+    VEGAS,
+    Action,
+    Dealer,
+    DoubleOn,
+    HoleCard,
+    Surrender,
+)
+from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Chart, Kind
+from tests.analysis.exact import plain
+
+CHASING = replace(SIMPLE, naturals=True, double_on=DoubleOn.ANY)
+RULES = {
+    "simple": SIMPLE,
+    "chasing, 21 wins": replace(SIMPLE, twenty_one_wins=True),
+    "chasing, no hole card": replace(CHASING, hole_card=HoleCard.NONE),
+    "chasing, peeked": replace(CHASING, hole_card=HoleCard.PEEKED, surrender=Surrender.LATE),
+    "european": EUROPEAN,
+    "unpeeked, 21 wins": replace(VEGAS, hole_card=HoleCard.UNPEEKED, twenty_one_wins=True),
+    "peeked, 21 wins, 2:1": replace(VEGAS, twenty_one_wins=True, blackjack_pays=(2, 1)),
+    "no naturals": replace(EUROPEAN, naturals=False, insurance=False, max_hands=3),
+    "hit split aces": replace(VEGAS, hit_split_aces=True, dealer=Dealer.HITS_SOFT_17),
+    "resplit aces to three": replace(VEGAS, resplit_aces=True, max_hands=3),
+    "hit and resplit aces": replace(EUROPEAN, hit_split_aces=True, resplit_aces=True, max_hands=4),
+    "no double after split": replace(VEGAS, double_after_split=False, surrender=Surrender.LATE),
+    "no splitting or doubling": replace(VEGAS, max_hands=1, double_on=DoubleOn.NEVER),
+}
+# Few ranks keep the recursion quick, and enough high cards keep four hands from using them up.
+SHOES = [
+    (5, 0, 0, 0, 0, 0, 0, 5, 0, 9),
+    (2, 0, 0, 0, 4, 3, 0, 0, 0, 11),
+    (0, 3, 0, 0, 0, 0, 6, 0, 10, 0),
+]
+EVERY_RANK = (2, 2, 1, 2, 1, 2, 1, 1, 1, 5)
+
+each_rule_set = pytest.mark.parametrize("rules", RULES.values(), ids=RULES)
+
+
+def close_to(expected):
+    return pytest.approx(expected, abs=1e-11)
+
+
+def cards_of(shoe):
+    return [card for card, count in enumerate(shoe, 1) for _ in range(count)]
+
+
+def random_chart(rng):
+    plays = {}
+    for row in ROWS:
+        extras = [Action.DOUBLE, Action.SURRENDER] + [Action.SPLIT] * 3 * (row.kind is Kind.PAIR)
+        for up in UP_CARDS:
+            first = dict.fromkeys(rng.sample(extras, rng.randrange(3)))
+            last = [] if Action.SPLIT in first else [rng.choice([Action.HIT, Action.STAND])]
+            plays[row, up] = (*first, *last)
+    return Chart(plays)
+
+
+@each_rule_set
+@pytest.mark.parametrize("shoe", SHOES)
+def test_expected_return(rules, shoe):
+    assert expected_return(rules, shoe) == close_to(plain.round_return(rules, shoe))
+
+
+@each_rule_set
+@pytest.mark.parametrize("shoe", SHOES)
+def test_the_return_of_an_arbitrary_chart(rules, shoe):
+    chart = random_chart(random.Random(f"{rules}{shoe}"))
+    expected = plain.round_return(rules, shoe, lambda *turn: chart.action(*turn))
+    assert chart_return(rules, shoe, chart) == close_to(expected)
+
+
+@each_rule_set
+def test_dealt_hands(rules):
+    rng = random.Random(1)
+    rules = replace(rules, max_hands=1)
+    for size in [2, 2, 3] * 8:
+        up, *hand = rng.sample(cards_of(EVERY_RANK), size + 1)
+        if sum(hand) <= 21:
+            unseen = plain.without(EVERY_RANK, up, *hand)
+            expected = plain.values(rules, tuple(hand), up, unseen)
+            assert hand_values(rules, tuple(hand), up, unseen).values == close_to(expected)
+
+
+@each_rule_set
+@pytest.mark.parametrize("up", [1, 8, 10])
+@pytest.mark.parametrize("hand", [(1, 1), (8, 8), (10, 10), (1, 10), (1, 8), (8, 1), (1, 1, 8)])
+def test_hands_before_and_after_each_split(rules, hand, up):
+    unseen = plain.without(SHOES[0], up, *hand)
+    for hands in range(1, rules.max_hands + 1):
+        computed = hand_values(rules, hand, up, unseen, split_hands=hands)
+        assert computed.values == close_to(plain.values(rules, hand, up, unseen, hands))
+
+
+@each_rule_set
+@pytest.mark.parametrize("player_total", [4, 12, 17, 21])
+def test_dealer_outcomes(rules, player_total):
+    for up in UP_CARDS:
+        computed = dealer_outcomes(rules, up, EVERY_RANK, player_total)
+        ends = {**computed.totals, 22: computed.bust, plain.NATURAL: computed.natural}
+        expected = plain.dealer_ends(rules, (up,), EVERY_RANK, player_total)
+        assert ends == close_to(dict.fromkeys(ends, 0.0) | expected)
