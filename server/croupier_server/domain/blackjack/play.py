@@ -78,7 +78,7 @@ def check_has_turn(seat: Seat) -> None:
     if not seat.offered:
         raise Refusal(
             Reason.NOT_YOUR_TURN,
-            "No decision is waiting on this seat; bet if the round has ended, or wait for its turn.",
+            "No decision waits on this seat; bet if the round has ended, or wait for its turn.",
         )
 
 

@@ -45,7 +45,7 @@ _CARD_FORMS = (
         f"(?P<rank>{_any_of(_RANKS)}){_SPACE}+of{_SPACE}+"
         f"(?P<suit>{_any_of(_SUIT_WORDS)}|{_SYMBOL}){_STYLE}"
     ),
-    _form(f"(?!ace)(?P<rank>{_SIGN})(?P<suit>[cdhs]|{_SYMBOL}){_STYLE}"),
+    _form(f"(?!{_any_of(_RANK_WORDS)})(?P<rank>{_SIGN})(?P<suit>[cdhs]|{_SYMBOL}){_STYLE}"),
     _form(f"(?P<suit>[cdhs]|{_SYMBOL}){_STYLE}(?P<rank>{_SIGN})"),
     # A symbol that touches the next rank belongs to that one.
     _form(f"(?P<rank>{_SIGN}){_SPACE}+(?P<suit>{_SYMBOL})(?!{_STYLE}(?:{_SIGN})){_STYLE}"),

@@ -1,0 +1,61 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+STUBS ?= client
+
+# Stamps: each set of packages is installed once, and again when pyproject.toml changes.
+PRODUCT := $(VENV)/.product
+TOOLS := $(VENV)/.tools
+
+.DEFAULT_GOAL := help
+.PHONY: help run play test lint proto proto-check bench interop
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
+
+run: $(PRODUCT) ## Serve on the embedded database (flags go in ARGS)
+	@exec $(BIN)/croupier-server $(ARGS)
+
+play: $(PRODUCT) ## Play blackjack in the terminal (flags go in ARGS)
+	@exec $(BIN)/croupier play $(ARGS)
+
+test: $(TOOLS) ## Run the tests (pytest's flags go in ARGS)
+	$(BIN)/pytest $(ARGS)
+
+lint: $(TOOLS) proto-check ## Check style, types, imports and the contract
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/buf lint proto
+	$(BIN)/buf format --diff --exit-code proto
+
+proto: $(TOOLS) ## Regenerate the committed stubs
+	rm -f $(STUBS)/croupier/v1/*_pb2*
+	PATH="$(abspath $(BIN)):$$PATH" python -m grpc_tools.protoc -Iproto \
+		--python_out=$(STUBS) --mypy_out=quiet:$(STUBS) proto/croupier/v1/*.proto
+	PATH="$(abspath $(BIN)):$$PATH" python -m grpc_tools.protoc -Iproto \
+		--grpc_python_out=$(STUBS) --mypy_grpc_out=quiet:$(STUBS) proto/croupier/v1/*_service.proto
+
+proto-check: $(TOOLS) ## Check that the committed stubs match the protos
+	@fresh=$$(mktemp -d) && trap 'rm -rf "$$fresh"' EXIT && $(MAKE) -s proto STUBS="$$fresh" && \
+		diff -r -x __init__.py -x __pycache__ "$$fresh/croupier/v1" client/croupier/v1
+
+bench: $(TOOLS) ## Measure speed and memory (ARGS picks parts: analysis moves scale stores)
+	$(BIN)/python -m tests.bench $(ARGS)
+
+interop: $(TOOLS) ## Run the Go and TypeScript examples against a real server (needs go and npm)
+	$(MAKE) -C client/examples
+	$(BIN)/pytest -m interop tests/interop
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Croupier needs Python 3.11 or later: set PYTHON to one.")'
+	$(PYTHON) -m venv $(VENV)
+
+$(PRODUCT): pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+$(TOOLS): pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev,postgres]'
+	@touch $@ $(PRODUCT)
