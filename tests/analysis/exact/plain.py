@@ -14,12 +14,17 @@ from croupier_server.domain.blackjack.totals import ACE, score_points
 NATURAL = "natural"
 
 
+class EmptyShoe(Exception):
+    pass
+
+
 def without(shoe, *cards):
     return tuple(count - cards.count(card) for card, count in enumerate(shoe, 1))
 
 
 def odds(shoe):
-    assert sum(shoe) > 0, "the test's shoe is too small"
+    if not any(shoe):
+        raise EmptyShoe
     return [(card, count / sum(shoe)) for card, count in enumerate(shoe, 1) if count]
 
 

@@ -21,7 +21,7 @@ from croupier_server.analysis.exact.moves import (
     allowed_actions,
     most_hands,
 )
-from croupier_server.analysis.exact.splits import split_value, split_weights
+from croupier_server.analysis.exact.splits import split_value
 from croupier_server.domain.blackjack.rules import MAX_HANDS, Action, Rules
 from croupier_server.domain.blackjack.totals import ACE, TEN, score_points
 from croupier_server.domain.strategy.chart import Chart
@@ -68,8 +68,7 @@ def _split(rules: Rules, deal: Deal, chart: Chart, card: int, by_total: Numbers)
         hand = (card, second)
         action = chart.action(hand, deal.up, allowed_actions(rules, hand, MAX_HANDS))
         moves[draw_of([second])] = ACTIONS.index(action)
-    weights = split_weights(most_hands(rules, card))
-    return split_value(deal.dealer, deal.without_pair(card), card, moves, weights)
+    return split_value(deal.dealer, deal.without_pair(card), card, moves, most_hands(rules, card))
 
 
 def _long_hand_moves(chart: Chart, up: int) -> Numbers:

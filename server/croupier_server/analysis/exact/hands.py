@@ -23,7 +23,7 @@ from croupier_server.analysis.exact.moves import (
     best_action,
     most_hands,
 )
-from croupier_server.analysis.exact.splits import last_allowed, split_value, split_weights
+from croupier_server.analysis.exact.splits import last_allowed, split_value
 from croupier_server.analysis.results import HandValues
 from croupier_server.domain.blackjack.rules import Action, Rules
 from croupier_server.domain.blackjack.totals import score_points
@@ -82,8 +82,7 @@ def pair_values(
     shoe[card - 1] += 1
     values = solve(dealer, shoe, start_of([card]))
     moves = best_moves(values, np.arange(len(values), dtype=np.int16), last_allowed(rules, card))
-    weights = split_weights(most_hands(rules, card) - split_hands + 1)
-    split = split_value(dealer, unseen, card, moves, weights)
+    split = split_value(dealer, unseen, card, moves, most_hands(rules, card) - split_hands + 1)
     return [*values[draw_of([card]), : DOUBLE + 1].tolist(), split]
 
 

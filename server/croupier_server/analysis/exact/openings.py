@@ -19,7 +19,7 @@ from croupier_server.analysis.exact.moves import (
     allowed_actions,
     most_hands,
 )
-from croupier_server.analysis.exact.splits import last_allowed, split_value, split_weights
+from croupier_server.analysis.exact.splits import last_allowed, split_value
 from croupier_server.domain.blackjack.rules import Rules
 
 
@@ -50,9 +50,8 @@ def opening_values(rules: Rules, deal: Deal, solved: Floats) -> Floats:
         if played[hand, SPLIT]:
             rows = WITH_CARD[: FITTING[card], card - 1].copy()
             moves = best_moves(solved, rows, last_allowed(rules, card))
-            weights = split_weights(most_hands(rules, card))
-            unseen = deal.without_pair(card)
-            values[hand, SPLIT] = split_value(deal.dealer, unseen, card, moves, weights)
+            unseen, hands = deal.without_pair(card), most_hands(rules, card)
+            values[hand, SPLIT] = split_value(deal.dealer, unseen, card, moves, hands)
     values[~played] = 0
     if np.isnan(values).any():
         raise out_of_cards()

@@ -21,8 +21,8 @@ from croupier_server.analysis.exact.draws import (
     WITH_CARD,
     Floats,
     Numbers,
-    Start,
     draw_of,
+    start_of,
     totals,
 )
 from croupier_server.analysis.exact.fixed_play import follow
@@ -35,7 +35,7 @@ _ANY_CARD, _OTHER_CARD = range(2)
 
 
 @cache
-def split_weights(hands: int) -> Floats:
+def _weights(hands: int) -> Floats:
     """The polynomial of a pair that is split whenever it can be, up to so many hands.
 
     By power of z: the weights of a hand with any second card, and of one with no second pair card.
@@ -73,24 +73,29 @@ def last_allowed(rules: Rules, card: int) -> Numbers:
     return moves
 
 
+def split_value(dealer: UpCard, unseen: Floats, card: int, moves: Numbers, hands: int) -> float:
+    """The total of up to so many hands, each played by `moves`. `unseen` is without the pair."""
+    shoes, dealt = _deal_second_cards(unseen, card - 1, len(moves), _weights(hands))
+    return follow(dealer, shoes, start_of([card]), moves, dealt)
+
+
 @kernel
-def split_value(
-    dealer: UpCard, unseen: Floats, card: int, moves: Numbers, weights: Floats
-) -> float:
-    """The total of all hands, each played by `moves`. `unseen` is without the pair."""
+def _deal_second_cards(
+    unseen: Floats, pair_rank: int, draws: int, weights: Floats
+) -> tuple[Floats, Floats]:
+    """By power of z: the shoe, and the weight of each one-card draw from it."""
     shoes = np.zeros((len(weights), RANKS))
-    dealt = np.zeros((len(weights), len(moves)))
+    dealt = np.zeros((len(weights), draws))
     chance = 1.0
-    for gone in range(min(len(weights), int(unseen[card - 1]) + 1)):
+    for gone in range(min(len(weights), int(unseen[pair_rank]) + 1)):
         for rank in range(RANKS):
-            shoes[gone, rank] = unseen[rank] - (gone if rank == card - 1 else 0)
+            shoes[gone, rank] = unseen[rank] - (gone if rank == pair_rank else 0)
         left = shoes[gone].sum()
-        if left <= 1:
-            return np.nan
         for rank in range(RANKS):
             weight = weights[gone, _ANY_CARD]
-            if rank != card - 1:
+            if rank != pair_rank:
                 weight += weights[gone, _OTHER_CARD]
-            dealt[gone, WITH_CARD[NO_CARDS, rank]] = weight * chance * shoes[gone, rank] / left
-        chance *= shoes[gone, card - 1] / left
-    return follow(dealer, shoes, Start(card, card == ACE), moves, dealt)
+            odds = shoes[gone, rank] / left if left > 1 else np.nan
+            dealt[gone, WITH_CARD[NO_CARDS, rank]] = weight * chance * odds
+        chance *= shoes[gone, pair_rank] / left
+    return shoes, dealt

@@ -19,26 +19,19 @@ from croupier_server.analysis.exact.dealer_tables import UpCard
 from croupier_server.analysis.exact.draws import COPIES, RANKS, SIZE, Flags, Floats, Start, total_of
 from croupier_server.analysis.jit import inlined, kernel
 
-LANES = 64
-"""Few enough that the rows in use stay in the processor's first cache."""
-_ROWS = 32
+LANES = 128
+"""Enough to repay the start of each loop, and few enough that the rows in use stay in cache."""
+_ROWS = 22
 """More than a dealer has sizes of hand, or threats against one total."""
-
-
-@inlined
-def natural_chance(natural_rank: int, shoe: Floats, draw: int, cards_left: float) -> float:
-    if natural_rank < 0:
-        return 0.0
-    chance: float = (shoe[natural_rank] - COPIES[draw, natural_rank]) / cards_left
-    return chance
 
 
 @inlined
 def in_play(dealer: UpCard, shoe: Floats, draw: int, cards_left: float) -> float:
     """The chance that the hand is played, which it is not if a peek finds a natural."""
-    if dealer.peeked:
-        return 1 - natural_chance(dealer.natural_rank, shoe, draw, cards_left)
-    return 1.0
+    if not dealer.peeked or dealer.natural_rank < 0:
+        return 1.0
+    naturals: float = shoe[dealer.natural_rank] - COPIES[draw, dealer.natural_rank]
+    return 1 - naturals / cards_left
 
 
 @kernel
@@ -49,7 +42,9 @@ def paybacks(dealer: UpCard, shoes: Floats, start: Start, wanted: Flags) -> Floa
     left = np.empty((RANKS + 1, LANES))
     scratch = np.empty((3, _ROWS, LANES))
     threat = np.empty(LANES)
-    sizes = np.array([shoe.sum() for shoe in shoes])
+    sizes = np.empty(len(shoes))
+    for shoe in range(len(shoes)):
+        sizes[shoe] = shoes[shoe].sum()
     for number, target in enumerate(dealer.targets):
         on_21 = number == dealer.target_by_total[21]
         for first in range(0, lengths[number], LANES):
