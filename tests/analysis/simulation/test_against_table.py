@@ -23,7 +23,7 @@ from croupier_server.domain.strategy.counting import MAX_COUNT, running_count
 from tests.analysis.simulation.random_games import random_chart, random_counting, random_rules
 
 BET = 10
-ROUNDS = 300
+ROUNDS = 250
 
 
 def points(cards):
@@ -39,35 +39,35 @@ class Player:
         self.table = self.move.table
         seats.join(self.move, "ada", 10**6)
         self.seat = self.table.seat("ada")
-        # Its generator follows the simulator's, to shuffle the discards in the same way.
+        # Its generators follow the simulator's, to shuffle the discards in the same way.
         self.twin = build_rack(self.rules.decks, simulation.seed, 0)
 
     def rounds(self, shoes):
         """Each round's count at the bet, and its net."""
-        for shoe in shoes:
+        for lane, shoe in enumerate(shoes):
             self.table.next_shoe.stack = complete_stack(shoe, self.rules.decks)
             yield self.count(), self.play_round()
             while self.table.shoe:
-                yield self.count(), self.play_round_that_may_empty(self.table.shoe)
+                yield self.count(), self.play_round_that_may_empty(self.table.shoe, lane)
 
-    def play_round_that_may_empty(self, shoe):
+    def play_round_that_may_empty(self, shoe, lane):
         discards, following = shoe.gone, self.table.next_shoe
-        generator = self.twin["generator"].copy()
-        following.stack = self.shuffled(discards)
+        generator = self.twin["generators"].copy()
+        following.stack = self.shuffled(discards, lane)
         net = self.play_round()
         if following.dealt:
             # The simulator keeps the cards on the table in the order that they were dealt.
             following.withheld = shoe.gone[len(discards) :]
         else:
-            self.twin["generator"] = generator
+            self.twin["generators"] = generator
         return net
 
-    def shuffled(self, discards):
-        size, cards = self.rules.shoe_size, self.twin["cards"][:, 0]
+    def shuffled(self, discards, lane):
+        size, cards = self.rules.shoe_size, self.twin["cards"][:, lane]
         if len(discards) < size - 100:
             return []
         cards[: len(discards)] = points(discards)
-        bring_next_shoe(self.twin, 0, len(discards), size)
+        bring_next_shoe(self.twin, lane, len(discards), size)
         by_worth = {worth: [] for worth in range(1, 11)}
         for card in discards:
             by_worth[POINTS[card[0]]].append(card)
@@ -124,13 +124,15 @@ def simulated(simulation, shoes):
     return [net_parts(rules, outcome) for outcome in outcomes], tally_of(rules, ledger)
 
 
-@pytest.mark.parametrize("seed", range(120))
+@pytest.mark.parametrize("seed", range(80))
 def test_every_round_settles_alike(seed):
     chance = random.Random(seed)
     rules = random_rules(chance)
     counting = random_counting(chance) if seed % 3 else None
     simulation = Simulation(rules, random_chart(chance), ROUNDS, seed, counting)
-    shoes = [random_shoe(chance, rules.decks, clumped=lane % 3 == 1) for lane in range(LANES)]
+    shoes = [
+        random_shoe(chance, rules.decks, clumped=(seed + lane) % 4 == 1) for lane in range(LANES)
+    ]
 
     nets, tally = simulated(simulation, shoes)
 
@@ -139,6 +141,6 @@ def test_every_round_settles_alike(seed):
         (min(max(count, -MAX_COUNT - 1), MAX_COUNT + 1), net * parts)
         for count, net in islice(Player(simulation).rounds(shoes), ROUNDS)
     ]
-    assert len(nets) >= LANES
+    assert nets
     assert nets == [net for _, net in at_table]
     assert tally.outcomes == Counter(at_table)

@@ -5,14 +5,14 @@ counts to keep, and its tables have shapes known to the compiler.
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from croupier_server.analysis.jit import inlined
 from croupier_server.domain.blackjack.rules import Action, Dealer, HoleCard, Rules, Surrender
-from croupier_server.domain.blackjack.totals import TEN, score_points
+from croupier_server.domain.blackjack.totals import ACE, TEN, score_points
 from croupier_server.domain.strategy.chart import Chart, Kind, Play, Row
 from croupier_server.domain.strategy.counting import CARDS_IN_DECK, MAX_COUNT, Counting
 
@@ -22,6 +22,7 @@ ZERO_COUNT = COUNTS // 2
 
 # An outcome is a round's net in half bets, plus PUSH. A natural's payout stands in as NATURAL.
 OUTCOMES = 64
+BET = 2
 PUSH = 20
 NATURAL = 40
 
@@ -93,7 +94,7 @@ def build_house(rules: Rules, chart: Chart, player: Counting) -> House:
     house["tags"][1:] = player.system.tags
     house["balanced"] = player.system.balanced
     house["has_index_plays"] = bool(player.index_plays)
-    for count in turning_counts(player, [None], 1):
+    for count in turning_counts(player, [None], ACE):
         house["insures"][ZERO_COUNT + count :] = rules.insurance and player.insures(count)
     for (row, up), charted in chart.plays.items():
         by_count = house["plays"][:, _LINES[row.kind] + row.number, up]
@@ -102,7 +103,7 @@ def build_house(rules: Rules, chart: Chart, player: Counting) -> House:
     return house
 
 
-def turning_counts(player: Counting, rows: Iterable[Row | None], up: int) -> list[int]:
+def turning_counts(player: Counting, rows: Collection[Row | None], up: int) -> list[int]:
     """The lowest count of all, then each at which an index play for these rows changes sides."""
     indices = {play.index for play in player.index_plays if play.up == up and play.row in rows}
     return [-ZERO_COUNT, *sorted(indices)]

@@ -1,8 +1,9 @@
 """Play a rack of shoes in step, a card of each in turn.
 
 Within one shoe every look-up waits for the last, but those of different shoes overlap. The end of
-a round is no branch either: each step writes the lane's next log entry, and only an ending moves on
-to the one after. Plain code then plays each shoe's last round, which crosses the cut card.
+a round is no branch either: each step writes its mark over the log's entry for the round, so the
+one that stays there is the ending. Plain code then plays each shoe's last round, which crosses
+the cut card.
 
 Shoes are entered in the ledger whole and in order, so stopping at a number of rounds cuts short
 just one of them, as it would for a player who played them one after another.
@@ -11,16 +12,9 @@ just one of them, as it would for a player who played them one after another.
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from croupier_server.analysis.jit import inlined, kernel
-from croupier_server.analysis.simulation.house import (
-    COUNTS,
-    OUTCOMES,
-    ZERO_COUNT,
-    House,
-    count_column,
-)
+from croupier_server.analysis.simulation.house import COUNTS, OUTCOMES, House, count_column
 from croupier_server.analysis.simulation.machine import (
     FIRST_FORK,
     LONGEST_SKIP,
@@ -28,6 +22,14 @@ from croupier_server.analysis.simulation.machine import (
     REPLAY,
     START,
     Machine,
+)
+from croupier_server.analysis.simulation.marks import (
+    ONE_CARD,
+    gone_in,
+    mark_of,
+    rounds_in,
+    running_in,
+    state_in,
 )
 from croupier_server.analysis.simulation.one_round import play_round, running_count
 from croupier_server.analysis.simulation.shoes import (
@@ -39,10 +41,12 @@ from croupier_server.analysis.simulation.shoes import (
     shuffle_further,
     shuffle_rack,
 )
+from croupier_server.domain.strategy.counting import CARDS_IN_DECK
 
 _PAST_THE_CUT = 6
 """Cards shuffled beyond the cut card at first: most last rounds need no more."""
 _MOST_ROUNDS = LARGEST_SHOE // 3
+_LATEST = 4096
 
 Ledger: TypeAlias = Any
 _LEDGER = np.dtype(
@@ -50,14 +54,9 @@ _LEDGER = np.dtype(
         ("wanted", np.int64),
         ("played", np.int64),
         ("tally", np.int64, (COUNTS, OUTCOMES)),
-        ("latest", np.uint8, 4096),  # a ring of outcomes, for following play round by round
-        # The rack in play, by lane. A log's entry 0 stands for the top of the shoe.
-        ("state", np.uint16, LANES),
-        ("running", np.int16, LANES),
-        ("rounds", np.uint16, LANES),
-        ("log_outcome", np.uint16, (_MOST_ROUNDS + 2, LANES)),
-        ("log_end", np.uint16, (_MOST_ROUNDS + 2, LANES)),
-        ("log_running", np.int16, (_MOST_ROUNDS + 2, LANES)),
+        ("latest", np.uint8, _LATEST),  # a ring of outcomes, for following play round by round
+        ("marks", np.int64, LANES),  # where each shoe of the rack stands
+        ("log", np.int64, (_MOST_ROUNDS + 2, LANES)),  # and where it stood after so many rounds
     ],
     align=True,
 )
@@ -72,55 +71,68 @@ def build_ledger(rounds: int) -> Ledger:
 @inlined
 def _enter(ledger: Ledger, house: House, start: int, running: int, outcome: int) -> None:
     ledger.tally[count_column(house, running, house.shoe_size - start), outcome] += 1
-    ledger.latest[ledger.played & 4095] = outcome
+    ledger.latest[ledger.played & (_LATEST - 1)] = outcome
     ledger.played += 1
 
 
+@inlined
+def _past_forks(house: House, machine: Machine, mark: int) -> int:
+    """The state that the count leads to. Comparing products spares dividing for the true count."""
+    unseen = house.shoe_size - gone_in(mark) + house.has_hole_card
+    divisor = unseen if house.balanced else CARDS_IN_DECK
+    state = mark & 0xFFFF
+    while state >= FIRST_FORK:
+        threshold, hidden_tag, at_or_above, below = machine.forks[state - FIRST_FORK]
+        reached = (running_in(mark) - hidden_tag) * CARDS_IN_DECK >= threshold * divisor
+        state = at_or_above if reached else below
+    return state
+
+
 @kernel
-def _replay(house: House, rack: Rack, ledger: Ledger, lane: int, gone: int, depth: int) -> int:
-    """Log a lane's round by plain code. Returns the state that passes over the rest of it."""
-    rounds = ledger.rounds[lane]
-    start, running = (
-        np.int64(ledger.log_end[rounds, lane]),
-        np.int64(ledger.log_running[rounds, lane]),
-    )
+def _replayed(house: House, rack: Rack, ledger: Ledger, lane: int, mark: int) -> int:
+    """Log a lane's round by plain code. Returns a mark that passes over the rest of its cards."""
+    rounds, gone = rounds_in(mark), gone_in(mark)
+    start, running = gone_in(ledger.log[rounds, lane]), running_in(ledger.log[rounds, lane])
     outcome, end = play_round(house, rack, lane, start, running)
-    if end > min(depth, gone + LONGEST_SKIP):
-        return PARKED
-    ledger.log_outcome[rounds + 1, lane] = outcome
-    ledger.log_end[rounds + 1, lane] = end
-    ledger.log_running[rounds + 1, lane] = running_count(house, rack, lane, start, end, running)
-    ledger.rounds[lane] += 1
-    return START + end - gone
+    if end > min(_depth(house), gone + LONGEST_SKIP):
+        return mark_of(PARKED, rounds, 0, 0)
+    running = running_count(house, rack, lane, start, end, running)
+    ledger.log[rounds + 1, lane] = mark_of(outcome, rounds + 1, running, end)
+    return mark_of(START + end - gone, rounds + 1, running_in(mark), gone)
+
+
+@inlined
+def _depth(house: House) -> Any:
+    """How far the machine goes: to the cut card, but leaving a card for the count to divide by."""
+    return min(house.cut_card, house.shoe_size - 1)
+
+
+@inlined
+def _decided(
+    house: House, machine: Machine, rack: Rack, ledger: Ledger, lane: int, mark: int
+) -> int:
+    """The mark once a fork or a replay has been dealt with."""
+    state, rounds = _past_forks(house, machine, mark), rounds_in(mark)
+    if state == REPLAY:
+        return _replayed(house, rack, ledger, lane, mark)
+    mark = mark_of(state, rounds + (state < OUTCOMES), running_in(mark), gone_in(mark))
+    ledger.log[rounds + 1, lane] = mark
+    return mark
 
 
 @kernel
 def _walk(house: House, machine: Machine, rack: Rack, ledger: Ledger) -> None:
     """Log the rounds of every shoe that end by its cut card."""
-    steps, forks = machine
-    depth = min(house.cut_card, house.shoe_size)
     for lane in range(LANES):
-        ledger.state[lane], ledger.rounds[lane] = START, 0
-        ledger.running[lane] = ledger.log_running[0, lane] = house.initial_count
-    for position in range(depth):
+        ledger.marks[lane] = ledger.log[0, lane] = mark_of(START, 0, house.initial_count, 0)
+    for position in range(_depth(house)):
         for lane in range(LANES):
-            card = rack.cards[position, lane]
-            state = np.uint64(steps[ledger.state[lane], card])
-            running = ledger.running[lane] + house.tags[card]
-            if state >= REPLAY:
-                unseen = house.shoe_size - position - 1 + house.has_hole_card
-                while state >= FIRST_FORK:
-                    fork = state - np.uint64(FIRST_FORK)
-                    count = count_column(house, running - forks[fork, 1], unseen) - ZERO_COUNT
-                    state = np.uint64(forks[fork, 2 if count >= forks[fork, 0] else 3])
-                if state == REPLAY:
-                    state = np.uint64(_replay(house, rack, ledger, lane, position + 1, depth))
-            rounds = ledger.rounds[lane]
-            ledger.log_outcome[rounds + 1, lane] = state
-            ledger.log_end[rounds + 1, lane] = position + 1
-            ledger.log_running[rounds + 1, lane] = running
-            ledger.rounds[lane] = rounds + (state < OUTCOMES)
-            ledger.state[lane], ledger.running[lane] = state, running
+            before = ledger.marks[lane]
+            mark = before + ONE_CARD + machine.steps[state_in(before), rack.cards[position, lane]]
+            ledger.log[rounds_in(before) + 1, lane] = mark
+            if state_in(mark) >= REPLAY:
+                mark = _decided(house, machine, rack, ledger, lane, mark)
+            ledger.marks[lane] = mark
 
 
 @kernel
@@ -155,12 +167,13 @@ def play_rack(house: House, machine: Machine, rack: Rack, ledger: Ledger) -> Non
     """Play the rack's shoes as they lie, stopping early if the ledger fills."""
     _walk(house, machine, rack, ledger)
     for lane in range(LANES):
-        rounds = min(ledger.rounds[lane], ledger.wanted - ledger.played)
-        for at in range(rounds):
-            start, running = ledger.log_end[at, lane], ledger.log_running[at, lane]
-            _enter(ledger, house, start, running, ledger.log_outcome[at + 1, lane])
-        start, running = ledger.log_end[rounds, lane], ledger.log_running[rounds, lane]
-        _finish_shoe(house, rack, ledger, lane, np.int64(start), np.int64(running))
+        rounds = min(rounds_in(ledger.marks[lane]), ledger.wanted - ledger.played)
+        before = ledger.log[0, lane]
+        for ended in range(1, rounds + 1):
+            mark = ledger.log[ended, lane]
+            _enter(ledger, house, gone_in(before), running_in(before), state_in(mark))
+            before = mark
+        _finish_shoe(house, rack, ledger, lane, gone_in(before), running_in(before))
 
 
 @kernel

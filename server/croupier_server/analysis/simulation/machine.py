@@ -2,7 +2,7 @@
 
 A state is a row of the ten states that the next card can lead to. Rows are built from the end of
 the round backwards and equal ones are shared, which leaves the smallest machine that there is.
-Three kinds of target need more than a look-up, and are numbered above the rest:
+Two kinds of target need more than a look-up, and are numbered above the rest:
 
 - a fork goes one of two ways by the count, for an index play;
 - REPLAY hands the round to plain code, for a split or an insurance bet. Those are rare, and would
@@ -11,12 +11,12 @@ Three kinds of target need more than a look-up, and are numbered above the rest:
 
 from collections.abc import Callable, Iterable
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-from croupier_server.analysis.simulation.house import NATURAL, OUTCOMES, PUSH, turning_counts
+from croupier_server.analysis.simulation.house import BET, NATURAL, OUTCOMES, PUSH, turning_counts
+from croupier_server.analysis.simulation.marks import ONE_ROUND, ONE_TAG
 from croupier_server.domain.blackjack.rules import Action, HoleCard, Rules, Surrender
 from croupier_server.domain.blackjack.totals import ACE, TEN, Score, score_points
 from croupier_server.domain.strategy.chart import Chart, Kind, Row
@@ -28,13 +28,13 @@ LONGEST_SKIP = 32
 """State START + n passes over n cards, up to this many."""
 PARKED = START + LONGEST_SKIP + 1
 """Takes no further part."""
-REPLAY = 1 << 14
+REPLAY = 1 << 13
+"""Above every state: no rules have more than about 5,000."""
 FIRST_FORK = REPLAY + 1
+_MOST_FORKS = 2**16 - FIRST_FORK
 
 _CARDS = range(ACE, TEN + 1)
 _NO_CARD = 0
-_BET = 2
-"""Nets are in half bets."""
 
 
 class Fork(NamedTuple):
@@ -45,11 +45,13 @@ class Fork(NamedTuple):
     below: int
 
 
-class Machine(NamedTuple):
-    steps: NDArray[np.uint16]
-    """By state and card."""
-    forks: NDArray[np.int16]
-    """By fork, the fields of Fork."""
+Machine: TypeAlias = Any
+_MACHINE = np.dtype(
+    [
+        ("steps", np.int32, (REPLAY, TEN + 1)),  # by state and card, what to add to a mark
+        ("forks", np.int32, (_MOST_FORKS, len(Fork._fields))),
+    ]
+)
 
 
 def build_machine(rules: Rules, chart: Chart, player: Counting) -> Machine:
@@ -75,6 +77,7 @@ class _Builder:
             (count, Action.INSURE if rules.insurance and player.insures(count) else Action.DECLINE)
             for count in turning_counts(player, [None], ACE)
         ]
+        # Many paths meet at each moment. The caches belong to this builder, and go with it.
         for name in ("_dealt", "_choices", "_hit", "_drawn", "_double", "_stood", "_dealer_turn"):
             setattr(self, name, cache(getattr(self, name)))
 
@@ -82,9 +85,16 @@ class _Builder:
         start = [self._dealing(card) for card in _CARDS]
         skips = [[START + cards] * TEN for cards in range(LONGEST_SKIP)]
         rows = [*[start] * (START + 1), *skips, [PARKED] * TEN, *self._rows]
-        steps = np.zeros((len(rows), TEN + 1), np.uint16)
-        steps[:, ACE:] = rows
-        return Machine(steps, np.array(list(self._forks), np.int16).reshape(-1, len(Fork._fields)))
+        targets = np.array(rows)
+        machine: Machine = np.zeros(1, _MACHINE)[0]
+        machine["steps"][: len(rows), ACE:] = (
+            (targets - np.arange(len(rows))[:, np.newaxis])
+            + (targets < OUTCOMES) * ONE_ROUND
+            + np.array(self._player.system.tags) * ONE_TAG
+        )
+        for fork, state in self._forks.items():
+            machine["forks"][state - FIRST_FORK] = fork
+        return machine
 
     def _state(self, targets: Iterable[int]) -> int:
         return self._rows.setdefault(tuple(targets), PARKED + 1 + len(self._rows))
@@ -124,21 +134,21 @@ class _Builder:
         if self._rules.naturals and hand.total == 21:
             return self._unless_natural(up, hole, NATURAL, 0)
         if self._rules.hole_card is HoleCard.PEEKED and self._is_natural(up, hole):
-            return PUSH - _BET
+            return PUSH - BET
         return self._turn(hand, pair, True, up, hole)
 
     def _turn(self, hand: Score, pair: int, two_cards: bool, up: int, hole: int) -> int:
         if hand.total >= 21:
-            return self._stood(hand.total, _BET, up, hole)
+            return self._stood(hand.total, BET, up, hole)
 
         def after(action: Action) -> int:
             if action is Action.HIT:
                 return self._hit(hand, up, hole)
             if action is Action.STAND:
-                return self._stood(hand.total, _BET, up, hole)
+                return self._stood(hand.total, BET, up, hole)
             if action is Action.DOUBLE:
                 return self._double(hand, up, hole)
-            return REPLAY if action is Action.SPLIT else PUSH - _BET // 2
+            return REPLAY if action is Action.SPLIT else PUSH - BET // 2
 
         return self._by_count(self._choices(hand, pair, two_cards, up), hole, after)
 
@@ -170,7 +180,7 @@ class _Builder:
 
     def _double(self, hand: Score, up: int, hole: int) -> int:
         totals = (_with_card(hand, card).total for card in _CARDS)
-        return self._state(self._stood(total, 2 * _BET, up, hole) for total in totals)
+        return self._state(self._stood(total, 2 * BET, up, hole) for total in totals)
 
     def _stood(self, total: int, stake: int, up: int, hole: int) -> int:
         if total > 21:

@@ -7,6 +7,7 @@ its points, with aces as 1, and whether it holds an ace.
 from croupier_server.analysis.jit import inlined, kernel
 from croupier_server.analysis.simulation.house import (
     ACTION_BITS,
+    BET,
     DOUBLE,
     HIT,
     NATURAL,
@@ -23,11 +24,9 @@ from croupier_server.analysis.simulation.house import (
 from croupier_server.analysis.simulation.shoes import Rack, card_at
 from croupier_server.domain.blackjack.totals import ACE, TEN
 
-_BET = 2
-"""Nets are in half bets."""
-
 # Hands that wait for the dealer are packed into one integer, a byte each: total × 2 + doubled.
 _HAND_BITS = 8
+_BEATS_ANY = 22
 
 
 @inlined
@@ -100,7 +99,7 @@ def _showdown(waiting: int, dealer_total: int) -> int:
     net = 0
     while waiting:
         total, doubled = (waiting & 0xFF) >> 1, waiting & 1
-        net += ((total > dealer_total) - (total < dealer_total)) * (_BET << doubled)
+        net += ((total > dealer_total) - (total < dealer_total)) * (BET << doubled)
         waiting >>= _HAND_BITS
     return net
 
@@ -109,8 +108,11 @@ def _showdown(waiting: int, dealer_total: int) -> int:
 def _play_hands(
     house: House, rack: Rack, lane: int, start: int, running: int, hole: int
 ) -> tuple[int, int, int, int]:
-    """Play the seat's hands. Returns where the shoe stands, the stakes already lost, the stakes
-    on 21s that win outright, and the hands that wait for the dealer."""
+    """Play the seat's hands, each to its end before the next gets its second card.
+
+    Returns the position reached, the stakes already lost, the stakes on 21s that only a dealer
+    natural can beat, and the hands that wait for the dealer.
+    """
     position = start + 3 + (hole != 0)
     first, second, up = _opening_cards(rack, lane, start, position)
     hands, finished, lost, won, waiting = 1, 0, 0, 0, 0
@@ -142,11 +144,11 @@ def _play_hands(
         finished += 1
         doubled = int(action == DOUBLE)
         if action == SURRENDER:
-            lost += _BET // 2
+            lost += BET // 2
         elif total > 21:
-            lost += _BET << doubled
+            lost += BET << doubled
         elif total == 21 and house.twenty_one_wins:
-            won += _BET << doubled
+            won += BET << doubled
         else:
             waiting = waiting << _HAND_BITS | total << 1 | doubled
     return position, lost, won, waiting
@@ -168,7 +170,7 @@ def play_round(house: House, rack: Rack, lane: int, start: int, running: int) ->
 
     lost, won, waiting = 0, 0, 0
     if house.peeks and hole == fatal:
-        won = _BET
+        lost = BET
     elif not natural:
         position, lost, won, waiting = _play_hands(house, rack, lane, start, running, hole)
 
@@ -176,14 +178,15 @@ def play_round(house: House, rack: Rack, lane: int, start: int, running: int) ->
         hole = card_at(rack, lane, position)
         position += 1
     if hole == fatal:
-        stakes = 0 if natural else _showdown(waiting, 22) - won - lost
-        return PUSH + stakes + insured * _BET, position
+        stakes = 0 if natural else _showdown(waiting, _BEATS_ANY) - won - lost
+        return PUSH + stakes + insured * BET, position
 
     points, has_ace = up + hole, up == ACE or hole == ACE
+    # A dealer who chases faces one hand, so `waiting >> 1` is its total.
     while waiting and _dealer_draws(house, points, has_ace, waiting >> 1):
         card = card_at(rack, lane, position)
         position += 1
         points, has_ace = points + card, has_ace or card == ACE
     total = _total(points, has_ace)
     stakes = NATURAL if natural else _showdown(waiting, total if total <= 21 else 0) + won - lost
-    return PUSH + stakes - insured * (_BET // 2), position
+    return PUSH + stakes - insured * (BET // 2), position

@@ -11,8 +11,8 @@ from croupier_server.domain.strategy.counting import Counting
 MAX_ROUNDS = 10**11
 MAX_SEED = 2**64 - 1
 
-_LONG_PIECE = 4_000_000
-_SHORT_PIECE = 1_000_000
+_LONG_PIECE = 2_500_000
+_SHORT_PIECE = 500_000
 
 
 @dataclass(frozen=True, slots=True)

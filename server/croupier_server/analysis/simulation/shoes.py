@@ -1,8 +1,9 @@
 """A rack of shoes side by side, and their shuffling.
 
 Shuffling is Fisher-Yates from the top, so it can stop at the cut card and go further if a round
-does. Random bits come from Chris Doty-Humphrey's SFC64, seeded by NumPy. Each pick takes 16 of
-them, and is exactly uniform by Daniel Lemire's multiply-and-reject method.
+does. Each lane has its own generator, Chris Doty-Humphrey's SFC64, so that all can advance in
+vector registers. A pick takes 16 bits, and is exactly uniform by Daniel Lemire's method: multiply
+by the number of choices, keep the high half, and reject the few low halves that would bias it.
 """
 
 from typing import Any, TypeAlias
@@ -13,7 +14,7 @@ from croupier_server.analysis.jit import inlined, kernel
 from croupier_server.domain.blackjack.totals import ACE, TEN, full_shoe
 from croupier_server.domain.limits import MAX_DECKS
 
-LANES = 32
+LANES = 64
 """Shoes in a rack: enough independent work to keep the processor busy while it waits for memory."""
 LARGEST_SHOE = 52 * MAX_DECKS
 
@@ -26,7 +27,9 @@ _RACK = np.dtype(
     [
         # By position and lane. Past the end of each shoe is room for the one that follows it.
         ("cards", np.uint8, (2 * LARGEST_SHOE, LANES)),
-        ("generator", np.uint64, 4),
+        ("generators", np.uint64, (4, LANES)),
+        ("words", np.uint64, LANES),  # the latest from each generator
+        ("picks", np.uint64, LANES),
         ("shuffled", np.int64),  # how many cards at the top of every shoe are in random order
     ],
     align=True,
@@ -34,13 +37,13 @@ _RACK = np.dtype(
 
 
 def build_rack(decks: int, seed: int, piece: int) -> Rack:
-    """Unshuffled shoes, with a stream of random bits that no other seed or piece shares."""
+    """Unshuffled shoes, with streams of random bits that no other seed or piece shares."""
     rack: Rack = np.zeros(1, _RACK)[0]
     shoe = np.repeat(np.arange(ACE, TEN + 1), full_shoe(decks))
     rack["cards"][:] = TEN
     rack["cards"][: len(shoe)] = shoe[:, np.newaxis]
-    generator = np.random.SFC64(np.random.SeedSequence(seed, spawn_key=(piece,)))
-    rack["generator"] = generator.state["state"]["state"]
+    seeds = np.random.SeedSequence(seed, spawn_key=(piece,))
+    rack["generators"] = seeds.generate_state(4 * LANES, np.uint64).reshape(4, LANES)
     return rack
 
 
@@ -51,51 +54,60 @@ def card_at(rack: Rack, lane: int, position: int) -> Any:
 
 
 @inlined
-def random_word(rack: Rack) -> Any:
-    state = rack.generator
-    a, b, c, counter = state[0], state[1], state[2], state[3]
+def random_word(rack: Rack, lane: int) -> Any:
+    state = rack.generators
+    a, b, c, counter = state[0, lane], state[1, lane], state[2, lane], state[3, lane]
     word = a + b + counter
-    state[0] = b ^ (b >> np.uint64(11))
-    state[1] = c + (c << np.uint64(3))
-    state[2] = ((c << np.uint64(24)) | (c >> np.uint64(40))) + word
-    state[3] = counter + np.uint64(1)
+    state[0, lane] = b ^ (b >> np.uint64(11))
+    state[1, lane] = c + (c << np.uint64(3))
+    state[2, lane] = ((c << np.uint64(24)) | (c >> np.uint64(40))) + word
+    state[3, lane] = counter + np.uint64(1)
     return word
 
 
 @inlined
-def pick(rack: Rack, bits: Any, choices: int) -> Any:
-    """A number below `choices` from the low 16 bits, or from fresh ones if those would bias it."""
-    scaled = np.uint16(bits) * np.uint64(choices)
-    while np.uint16(scaled) < choices and np.uint16(scaled) < _PICK_RANGE % choices:
-        scaled = np.uint16(random_word(rack)) * np.uint64(choices)
-    return scaled >> np.uint64(_PICK_BITS)
+def pick(bits: Any, choices: int) -> tuple[Any, Any]:
+    """A number below `choices` from the low 16 bits, and whether it must be rejected."""
+    scaled = np.uint16(bits) * np.uint64(np.uint16(choices))
+    return scaled >> np.uint64(_PICK_BITS), np.uint16(scaled) < _PICK_RANGE % np.uint32(choices)
 
 
 @inlined
-def _swap_in(rack: Rack, lane: int, position: int, size: int, bits: Any) -> None:
-    here = np.uint64(position)
-    there = here + pick(rack, bits, size - position)
-    cards = rack.cards
+def _swap(rack: Rack, lane: int, position: int, distance: Any) -> None:
+    cards, here = rack.cards, np.uint64(position)
+    there = here + distance
     cards[here, lane], cards[there, lane] = cards[there, lane], cards[here, lane]
 
 
 @kernel
 def shuffle_rack(rack: Rack, size: int, depth: int) -> None:
     """Make the top `depth` cards of every shoe a fresh random draw from all of its cards."""
-    for position in range(depth):
-        for group in range(LANES // _PICKS_IN_WORD):
-            word = random_word(rack)
-            for part in range(_PICKS_IN_WORD):
-                bits = word >> np.uint64(part * _PICK_BITS)
-                _swap_in(rack, group * _PICKS_IN_WORD + part, position, size, bits)
+    position = 0
+    while position < depth:
+        for lane in range(LANES):
+            rack.words[lane] = random_word(rack, lane)
+        for part in range(min(_PICKS_IN_WORD, depth - position)):
+            # Rejecting all lanes' picks for one of them is as fair, and needs no branch in here.
+            rejections = 0
+            for lane in range(LANES):
+                bits = rack.words[lane] >> np.uint64(part * _PICK_BITS)
+                rack.picks[lane], rejected = pick(bits, size - position)
+                rejections += rejected
+            if not rejections:
+                for lane in range(LANES):
+                    _swap(rack, lane, position, rack.picks[lane])
+                position += 1
     rack.shuffled = depth
 
 
 @kernel
-def shuffle_further(rack: Rack, lane: int, start: int, stop: int, size: int) -> None:
-    """Fill one shoe's positions from `start` to `stop` from among those up to `size`."""
-    for position in range(start, stop):
-        _swap_in(rack, lane, position, size, random_word(rack))
+def shuffle_further(rack: Rack, lane: int, position: int, stop: int, size: int) -> None:
+    """Fill one shoe's places from `position` to `stop` from among those up to `size`."""
+    while position < stop:
+        distance, rejected = pick(random_word(rack, lane), size - position)
+        if not rejected:
+            _swap(rack, lane, position, distance)
+            position += 1
 
 
 @kernel

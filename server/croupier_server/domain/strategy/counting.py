@@ -42,6 +42,7 @@ class CountingSystem:
     """What each card adds to the running count: A, 2 to 9, T."""
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "tags", tuple(self.tags))
         if len(self.tags) != 10:
             raise Refusal(
                 Reason.INVALID_REQUEST, f"Give 10 tags, for A, 2 to 9 and T, not {len(self.tags)}."
@@ -125,6 +126,7 @@ class Counting:
     def __post_init__(self) -> None:
         check_limit("steps in a bet ramp", len(self.ramp), 2 * MAX_COUNT + 1)
         object.__setattr__(self, "ramp", tuple(sorted(self.ramp)))
+        object.__setattr__(self, "index_plays", tuple(self.index_plays))
         for step in self.ramp:
             check_count("the count of a bet step", step.count)
             check_range("the units of a bet step", step.units, 0, MAX_UNITS)

@@ -30,7 +30,7 @@ _SPELLINGS = {
     for spelling in spellings.split()
 }
 _SPELLING = re.compile("|".join(sorted(_SPELLINGS, key=len, reverse=True)))
-_JOINING = re.compile(r"\bif (?:allowed|possible)\b|\b(?:else|otherwise|or)\b|[ /,;()-]")
+_JOINING = re.compile(r"\bif (?:allowed|possible)\b|\b(?:else|otherwise|or)\b|[ /,;.()-]")
 
 
 def play_code(play: Play) -> str:

@@ -1,0 +1,145 @@
+import csv
+import math
+import pickle
+import random
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from croupier_server.analysis.exact.api import basic_strategy
+from croupier_server.analysis.simulation.lanes import build_ledger, play_racks
+from croupier_server.analysis.simulation.plan import Simulation
+from croupier_server.analysis.simulation.report import Tally, report
+from croupier_server.analysis.simulation.run import play_piece, tables
+from croupier_server.analysis.simulation.shoes import build_rack
+from croupier_server.domain.blackjack.rules import (
+    SIMPLE,
+    VEGAS,
+    Dealer,
+    DoubleOn,
+    HoleCard,
+    Surrender,
+)
+from croupier_server.domain.blackjack.totals import full_shoe
+from croupier_server.domain.strategy.counting import ILLUSTRIOUS_18, SYSTEMS, BetStep, Counting
+from tests.analysis.simulation.random_games import random_chart, random_rules
+
+with (Path(__file__).parents[2] / "reference" / "published.csv").open() as file:
+    PUBLISHED = [row for row in csv.DictReader(file) if row["basis"].startswith("basic")]
+# Every ninth, and each kind of rule that those miss.
+SPREAD = sorted({*range(0, len(PUBLISHED), 9), 3, 5, 6, 7, 44, 47})
+
+DOUBLE_ON = {"any": DoubleOn.ANY, "9-11": DoubleOn.NINE_TO_ELEVEN, "10-11": DoubleOn.TEN_TO_ELEVEN}
+RAMP = (BetStep(1, 1), BetStep(2, 2), BetStep(3, 4), BetStep(4, 8))
+
+
+def published_rules(row):
+    decks = int(row["decks"])
+    return replace(
+        VEGAS,
+        decks=decks,
+        penetration=int(row["cut_card"] or 0) / (52 * decks),
+        dealer=Dealer.HITS_SOFT_17 if row["hit_soft_17"] == "true" else Dealer.STANDS_SOFT_17,
+        hole_card=HoleCard.PEEKED if row["dealer_peeks"] == "true" else HoleCard.NONE,
+        blackjack_pays={"1.5": (3, 2), "1.2": (6, 5)}[row["blackjack_pays"]],
+        double_on=DOUBLE_ON[row["double_on"]],
+        double_after_split=row["double_after_split"] == "true",
+        max_hands=int(row["max_split_hands"]),
+        resplit_aces=row["resplit_aces"] == "true",
+        hit_split_aces=row["hit_split_aces"] == "true",
+        surrender=Surrender.LATE if row["late_surrender"] == "true" else Surrender.NONE,
+    )
+
+
+def basic(rules, rounds, seed=1, **options):
+    return Simulation(rules, basic_strategy(rules, full_shoe(rules.decks)), rounds, seed, **options)
+
+
+def played(simulation):
+    pieces = (play_piece(simulation, index) for index in range(simulation.pieces))
+    return report(simulation, sum(pieces, Tally()))
+
+
+@pytest.mark.parametrize("line", SPREAD)
+def test_edges_agree_with_published_ones(line):
+    row = PUBLISHED[line]
+    rounds = 15_000_000 if row["cut_card"] else 4_000_000
+    result = played(basic(published_rules(row), rounds, seed=line))
+    edge = float(row["house_edge_percent"]) / 100
+    assert result.expected_return == pytest.approx(-edge, abs=3.5 * result.standard_error)
+
+
+def test_vegas_has_its_known_edge_and_spread():
+    result = played(basic(VEGAS, 100_000_000))
+    assert result.expected_return == pytest.approx(-0.00427, abs=3 * result.standard_error)
+    assert result.standard_deviation == pytest.approx(1.154, abs=0.001)
+
+
+def test_the_standard_error_is_the_spread_between_seeds():
+    simulation = basic(VEGAS, 20_000, counting=Counting(ramp=RAMP, index_plays=ILLUSTRIOUS_18))
+    results = [played(replace(simulation, seed=seed)) for seed in range(500)]
+    for figure, error in [
+        ("expected_return", "standard_error"),
+        ("return_per_unit", "return_per_unit_error"),
+    ]:
+        spread = np.std([getattr(result, figure) for result in results])
+        stated = np.mean([getattr(result, error) for result in results])
+        assert spread == pytest.approx(stated, rel=0.1)
+
+
+@pytest.mark.parametrize("name", SYSTEMS)
+def test_each_system_wins_by_betting_only_at_high_counts(name):
+    enter_at = 2 if name in ("hi_lo", "ko") else 4
+    counting = Counting(SYSTEMS[name], (BetStep(enter_at - 1, 0), BetStep(enter_at, 1)))
+    result = played(basic(VEGAS, 10_000_000, counting=counting))
+    assert result.return_per_unit > 4 * result.return_per_unit_error
+    assert 0 < result.rounds_bet < result.rounds / 4
+
+
+def test_index_plays_gain_on_the_chart():
+    plain, indexed = (
+        played(basic(replace(VEGAS, decks=2), 12_000_000, counting=Counting(index_plays=plays)))
+        for plays in ((), ILLUSTRIOUS_18)
+    )
+    error = math.hypot(plain.standard_error, indexed.standard_error)
+    assert indexed.expected_return - plain.expected_return > 3 * error
+
+
+@pytest.mark.parametrize("rules", [VEGAS, SIMPLE, replace(VEGAS, penetration=0)])
+@pytest.mark.parametrize("rounds", [1, 2, 63, 2_777, 500_001])
+def test_exactly_the_rounds_asked_for_are_played(rules, rounds):
+    assert played(basic(rules, rounds)).rounds == rounds
+
+
+def test_a_piece_depends_only_on_its_seed_and_index():
+    simulation = basic(SIMPLE, 1_500_000)
+    forwards = [play_piece(simulation, index) for index in range(simulation.pieces)]
+    copy = pickle.loads(pickle.dumps(simulation))
+    backwards = [play_piece(copy, index) for index in reversed(range(simulation.pieces))]
+    assert forwards == backwards[::-1] == pickle.loads(pickle.dumps(forwards))
+    assert forwards[0] != forwards[1]
+    assert play_piece(replace(simulation, seed=2), 0) not in forwards
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_shoes_keep_their_cards_through_any_number_of_shuffles(seed):
+    chance = random.Random(seed)
+    rules = random_rules(chance)
+    rack = build_rack(rules.decks, seed, 0)
+    before = rack["cards"][: rules.shoe_size].copy()
+    simulation = Simulation(rules, random_chart(chance), 50_000, seed)
+    play_racks(*tables(simulation), rack, build_ledger(simulation.rounds))
+    assert (np.sort(rack["cards"][: rules.shoe_size], axis=0) == before).all()
+
+
+def test_planning_and_reporting_import_neither_numpy_nor_numba():
+    script = (
+        "import sys, croupier_server.analysis.simulation.report;"
+        "print(*{'numpy', 'numba'} & sys.modules.keys())"
+    )
+    imported = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
+    assert imported.stdout.split() == []
