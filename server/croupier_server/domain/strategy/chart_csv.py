@@ -55,11 +55,9 @@ def _check_codes(found: Sequence[Entry], codes: Codes) -> None:
     if not unknown:
         return
     first = unknown[0]
-    if not first.code:
-        raise chart_refusal(f"The cell at {_cell(first)} is empty; fill in its play.")
-    others = dict.fromkeys(entry.code for entry in unknown if entry.code not in ("", first.code))
+    others = dict.fromkeys(entry.code for entry in unknown if entry.code != first.code)
     raise chart_refusal(
-        f"The code {quote(first.code)} at {_cell(first)} is unknown; say what it means, or use "
+        f"The code {quote(first.code)} at {first.described} is unknown; say what it means, or use "
         "H, S, Dh, Ds, P, Uh or Us."
         + (f" Also unknown: {_listed(map(quote, others))}." if others else "")
     )
@@ -71,7 +69,7 @@ def _plays(found: Iterable[Entry], codes: Codes) -> dict[tuple[Row, int], Play]:
         play = codes.play(entry.code) or ()
         if Action.SPLIT in play and entry.rows[0].kind is not Kind.PAIR:
             raise chart_refusal(
-                f"{quote(entry.code)} at {_cell(entry)} splits a hand that is not a pair; "
+                f"{quote(entry.code)} at {entry.described} splits a hand that is not a pair; "
                 "change the play, or label the row like 'Pair 8'."
             )
         for row in entry.rows:
@@ -103,10 +101,6 @@ def _completed(plays: Mapping[tuple[Row, int], Play]) -> Chart:
             for up in UP_CARDS
         }
     )
-
-
-def _cell(entry: Entry) -> str:
-    return f"{entry.place} ({row_label(entry.rows[0])} against {card_label(entry.up)})"
 
 
 def _listed(names: Iterable[str]) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from croupier_server.domain.errors import quote
+from croupier_server.domain.limits import check_limit
 from croupier_server.domain.strategy.chart import UP_CARDS, Kind, Row
 from croupier_server.domain.strategy.chart_labels import (
     card_label,
@@ -13,11 +14,14 @@ from croupier_server.domain.strategy.chart_labels import (
     hand_rows,
     kind_of_letter,
     looks_like_date,
+    row_label,
     section_kind,
     up_card,
 )
 from croupier_server.domain.strategy.play_codes import Codes
 from croupier_server.domain.strategy.sheet import Line, chart_refusal
+
+MAX_UP_CARD_COLUMNS = 26
 
 _LEAST_UP_CARDS = 6
 """A line with this many different up cards is a grid's heading, even if some are missing."""
@@ -40,6 +44,10 @@ class Entry(NamedTuple):
     up: int
     code: str
     place: str
+
+    @property
+    def described(self) -> str:
+        return f"{self.place} ({row_label(self.rows[0])} against {card_label(self.up)})"
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,6 +106,7 @@ def entries(lines: Sequence[Line], codes: Codes) -> Iterator[Entry]:
 def _checked(heading: Heading) -> Heading:
     if not heading.up_cards:
         return heading
+    check_limit("up card columns in a chart", len(heading.up_cards), MAX_UP_CARD_COLUMNS)
     for column, cell in heading.line.cells.items():
         if cell.isdecimal() and column not in heading.up_cards:
             raise chart_refusal(
@@ -158,7 +167,10 @@ def _line_entries(
         )
     up_cards = heading.up_cards or {heading.named["play"]: _up_card(line, heading.named["up"])}
     for column, up in up_cards.items():
-        yield Entry(rows, up, line.cells.get(column, ""), line.place(column))
+        entry = Entry(rows, up, line.cells.get(column, ""), line.place(column))
+        if not entry.code:
+            raise chart_refusal(f"The cell at {entry.described} is empty; fill in its play.")
+        yield entry
 
 
 def _hand_column(line: Line, heading: Heading) -> int:

@@ -53,6 +53,8 @@ class Codes:
                     "play; give a standard code such as H, S, Dh, Ds, P, Uh or Us."
                 )
             key = tidy(code).casefold()
+            if not key:
+                raise chart_refusal("A private code is blank; fill in the chart's empty cells.")
             if self._known.get(key) not in (None, play):
                 raise chart_refusal(
                     f"The code {quote(code)} is given two meanings, since letter case is "

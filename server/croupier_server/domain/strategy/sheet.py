@@ -11,7 +11,7 @@ from typing import NamedTuple
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.limits import check_limit
 
-MAX_CELLS = 20_000
+MAX_CELLS = 10_000
 
 _SEPARATORS = ",;\t| "
 # UTF-32's little-endian mark begins with UTF-16's, so it comes first.
@@ -24,9 +24,9 @@ _MARKS = (
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _INVISIBLE = re.compile("[\x1a\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
 _DASH = re.compile("[\u2010-\u2015\u2212]")
-_WHOLE_NUMBER = re.compile(r"0*([0-9]+?)(?:\.0+|,00?)?")
+_WHOLE_NUMBER = re.compile(r"0?([0-9]{1,5})(?:\.0+|,00?)?")
 _WRAPPING = " \"'‘’“”"
-_LONGEST_CELL = 200
+_LONGEST_CELL = 64
 
 
 class Line(NamedTuple):
@@ -45,7 +45,7 @@ def chart_refusal(message: str) -> Refusal:
 
 def readings(data: bytes) -> Iterator[list[Line]]:
     """The file's lines under each separator that it may be using, the likeliest first."""
-    text = _INVISIBLE.sub("", _decode(data))
+    text = _INVISIBLE.sub("", _decode(data)).rstrip()
     for separator in _SEPARATORS:
         if separator in text:
             yield _lines(text, separator)
