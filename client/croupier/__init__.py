@@ -1,1 +1,61 @@
-"""The Croupier SDK."""
+"""The Croupier SDK: cards, hands, decks, blackjack tables and strategy, from a Croupier server.
+
+It holds no game rules, and its results are the generated messages in `croupier.v1`.
+`croupier.aio` is the same for asyncio.
+"""
+
+from croupier import aio, fairness, v1
+from croupier._connection import DEFAULT_ADDRESS
+from croupier._local import local_server
+from croupier._names import RuleChanges, action_name, counting, index_play, rules
+from croupier._sync.client import Client, CommandStream
+from croupier._sync.handles import Deck, Hand, Seat, Table
+from croupier._version import __version__
+from croupier.errors import (
+    AbortedError,
+    AlreadyExistsError,
+    CroupierError,
+    DeadlineExceededError,
+    FailedPreconditionError,
+    InvalidArgumentError,
+    NotFoundError,
+    ResourceExhaustedError,
+    ServerError,
+    UnauthenticatedError,
+    UnavailableError,
+    VerificationError,
+)
+from croupier.fairness import verify
+
+__all__ = [
+    "DEFAULT_ADDRESS",
+    "AbortedError",
+    "AlreadyExistsError",
+    "Client",
+    "CommandStream",
+    "CroupierError",
+    "DeadlineExceededError",
+    "Deck",
+    "FailedPreconditionError",
+    "Hand",
+    "InvalidArgumentError",
+    "NotFoundError",
+    "ResourceExhaustedError",
+    "RuleChanges",
+    "Seat",
+    "ServerError",
+    "Table",
+    "UnauthenticatedError",
+    "UnavailableError",
+    "VerificationError",
+    "__version__",
+    "action_name",
+    "aio",
+    "counting",
+    "fairness",
+    "index_play",
+    "local_server",
+    "rules",
+    "v1",
+    "verify",
+]

@@ -74,7 +74,7 @@ def check_token(seat: Seat, turn_token: str, *, pending: bool) -> None:
         )
 
 
-def check_has_turn(seat: Seat) -> None:
+def _check_has_turn(seat: Seat) -> None:
     if not seat.offered:
         raise Refusal(
             Reason.NOT_YOUR_TURN,
@@ -83,7 +83,7 @@ def check_has_turn(seat: Seat) -> None:
 
 
 def _refusal(table: Table, seat: Seat, action: Action) -> Refusal:
-    check_has_turn(seat)
+    _check_has_turn(seat)
     if table.phase is Phase.INSURANCE:
         why: str | None = "insurance must be answered first"
     else:

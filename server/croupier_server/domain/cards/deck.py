@@ -10,9 +10,11 @@ from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.limits import MAX_CARDS_IN_REQUEST, MAX_DECKS, check_range
 from croupier_server.domain.shuffling import Chance, cut
 
+MAX_HANDS_IN_DEAL = 100
+
 
 def packs(count: int, ranks: Collection[str] = RANKS) -> list[str]:
-    check_range("decks", count, 1, MAX_DECKS)
+    check_range("packs", count, 1, MAX_DECKS)
     return [code for code in PACK if code[0] in ranks] * count
 
 
@@ -42,6 +44,7 @@ class Deck:
         self.remaining = cut(self.remaining, position)
 
     def draw(self, count: int, *, from_bottom: bool = False) -> list[str]:
+        check_range("count", count, 1, MAX_CARDS_IN_REQUEST)
         self._check_has(count)
         if from_bottom:
             drawn, self.remaining = self.remaining[: -count - 1 : -1], self.remaining[:-count]
@@ -64,13 +67,13 @@ class Deck:
         codes: Sequence[str],
         holders: Sequence[Hand],
         *,
-        source: Hand | None = None,
+        held_only: bool = False,
         to_bottom: bool = False,
     ) -> None:
         """Return cards that are out, so that they lie in the order given.
 
-        `holders` are all the hands with cards of this deck. Of several copies, the one in
-        `source` comes back if that is given; else one that no hand holds; else a holder's.
+        `holders` are all the hands with cards of this deck, and a copy that none of them holds
+        comes back first. With `held_only`, they are just the hands to take the cards from.
         """
         wanted = Counter(codes)
         if missing := wanted - Counter(self.out):
@@ -79,17 +82,19 @@ class Deck:
                 f"{next(iter(missing))} is not out of this deck, or not that many times; "
                 "only the cards listed as out can come back.",
             )
-        if source is None:
-            held = [code for hand in holders for code in self._held_by(hand)]
-            self._collect(wanted - (Counter(self.out) - Counter(held)), holders)
-        elif missing := wanted - Counter(self._held_by(source)):
+        held = Counter(
+            card.code for hand in holders for card in hand.held if card.deck_id == self.id
+        )
+        from_hands = wanted if held_only else wanted - (Counter(self.out) - held)
+        if missing := from_hands - held:
             raise Refusal(
                 Reason.CARD_NOT_HELD,
                 f"That hand holds no {next(iter(missing))} from this deck, or not that many; "
                 "name another hand, or none.",
             )
-        else:
-            self._collect(wanted, [source])
+        for code in from_hands.elements():
+            card = HeldCard(code, self.id)
+            next(hand for hand in holders if card in hand.held).held.remove(card)
         for code in codes:
             self.out.remove(code)
         self.remaining = [*self.remaining, *codes] if to_bottom else [*codes, *self.remaining]
@@ -99,16 +104,7 @@ class Deck:
         self.take_back(self.out.copy(), holders)
         self.shuffle(chance)
 
-    def _held_by(self, hand: Hand) -> list[str]:
-        return [card.code for card in hand.held if card.deck_id == self.id]
-
-    def _collect(self, wanted: Counter[str], hands: Sequence[Hand]) -> None:
-        for code in wanted.elements():
-            card = HeldCard(code, self.id)
-            next(hand for hand in hands if card in hand.held).held.remove(card)
-
     def _check_has(self, count: int) -> None:
-        check_range("cards in a request", count, 1, MAX_CARDS_IN_REQUEST)
         if count > len(self.remaining):
             raise Refusal(
                 Reason.NOT_ENOUGH_CARDS,

@@ -69,11 +69,11 @@ def parse_cards(text: str, *, ranks_alone: bool = False) -> list[str]:
     return cards
 
 
-def parse_card(text: str, *, ranks_alone: bool = False) -> str:
-    cards = parse_cards(text, ranks_alone=ranks_alone)
-    if len(cards) != 1:
-        raise Refusal(Reason.INVALID_CARD, f"Give exactly one card, such as AS, not {quote(text)}.")
-    return cards[0]
+def parse_ranks(text: str) -> list[str]:
+    ranks = parse_cards(text, ranks_alone=True)
+    if suited := [card for card in ranks if len(card) > 1]:
+        raise Refusal(Reason.INVALID_CARD, f"Give ranks alone, such as 9 T J, not {suited[0]}.")
+    return ranks
 
 
 def _skip_separators(text: str, position: int) -> int:

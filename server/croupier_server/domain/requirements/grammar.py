@@ -29,6 +29,20 @@ def parse_requirements(text: str) -> list[Requirement]:
     return requirements
 
 
+def check_requirement(requirement: Requirement) -> None:
+    """Refuse one that the grammar cannot express."""
+    try:
+        valid = parse_requirements(str(requirement)) == [requirement]
+    except Refusal:
+        valid = False
+    if not valid:
+        raise Refusal(
+            Reason.INVALID_REQUIREMENT,
+            f"{quote(str(requirement))} is not a requirement: give a count of 0 or more, and at "
+            "most one location (a port, or N1 to N9), for settlements and cities only.",
+        )
+
+
 def _read_requirement(reader: "_Reader") -> Requirement:
     start = reader.position
     digits = reader.take(_COUNT)

@@ -1,0 +1,136 @@
+"""What both clients need in order to connect: settings, credentials and stubs."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+import grpc
+from google.protobuf.message import Message
+
+from croupier._calls.call import Call
+from croupier._retries import Attempts
+from croupier.errors import InvalidArgumentError
+from croupier.v1 import blackjack_service_pb2_grpc as blackjack
+from croupier.v1 import card_service_pb2_grpc as card
+from croupier.v1 import deck_service_pb2_grpc as deck
+from croupier.v1 import hand_service_pb2_grpc as hand
+from croupier.v1 import requirement_service_pb2_grpc as requirement
+from croupier.v1 import strategy_service_pb2_grpc as strategy
+
+DEFAULT_ADDRESS = "127.0.0.1:50051"
+DEFAULT_TIMEOUT = 10.0
+DEFAULT_ANALYSIS_TIMEOUT = 300.0
+"""Long, since a new install compiles its kernels during the first analysis."""
+
+_OPTIONS = (
+    # gRPC's own pauses between connection attempts grow to two minutes.
+    ("grpc.initial_reconnect_backoff_ms", 100),
+    ("grpc.max_reconnect_backoff_ms", 1000),
+    ("grpc.use_local_subchannel_pool", 1),
+    ("grpc.keepalive_time_ms", 30_000),
+    ("grpc.http2.max_pings_without_data", 0),
+    ("grpc.max_receive_message_length", 32 * 1024 * 1024),
+)
+_LOOPBACK = ("127.", "localhost:", "[::1]:")
+
+Card_ = TypeVar("Card_")
+Hand_ = TypeVar("Hand_")
+Deck_ = TypeVar("Deck_")
+Blackjack_ = TypeVar("Blackjack_")
+Strategy_ = TypeVar("Strategy_")
+Requirement_ = TypeVar("Requirement_")
+
+
+class Stubs(Generic[Card_, Hand_, Deck_, Blackjack_, Strategy_, Requirement_]):
+    """The generated stubs. Pass them `metadata=client.metadata` if the server needs a key."""
+
+    card: Card_
+    hand: Hand_
+    deck: Deck_
+    blackjack: Blackjack_
+    strategy: Strategy_
+    requirement: Requirement_
+
+    def __init__(self, channel: Any) -> None:
+        vars(self).update(
+            card=card.CardServiceStub(channel),
+            hand=hand.HandServiceStub(channel),
+            deck=deck.DeckServiceStub(channel),
+            blackjack=blackjack.BlackjackServiceStub(channel),
+            strategy=strategy.StrategyServiceStub(channel),
+            requirement=requirement.RequirementServiceStub(channel),
+        )
+
+
+if TYPE_CHECKING:
+    SyncStubs = Stubs[
+        card.CardServiceStub,
+        hand.HandServiceStub,
+        deck.DeckServiceStub,
+        blackjack.BlackjackServiceStub,
+        strategy.StrategyServiceStub,
+        requirement.RequirementServiceStub,
+    ]
+    AsyncStubs = Stubs[
+        card.CardServiceAsyncStub,
+        hand.HandServiceAsyncStub,
+        deck.DeckServiceAsyncStub,
+        blackjack.BlackjackServiceAsyncStub,
+        strategy.StrategyServiceAsyncStub,
+        requirement.RequirementServiceAsyncStub,
+    ]
+
+
+class Connection:
+    """A channel from `grpc` or from `grpc.aio`, which make theirs in the same way."""
+
+    def __init__(
+        self,
+        library: Any,
+        address: str,
+        api_key: str | None,
+        ca_file: str | os.PathLike[str] | None,
+        tls: bool,
+        timeout: float,
+        analysis_timeout: float,
+    ) -> None:
+        api_key = (api_key or "").strip()
+        if not (api_key.isascii() and api_key.isprintable()):
+            raise InvalidArgumentError("That is not an API key; copy it again.", "INVALID_REQUEST")
+        self.address = address
+        self.metadata = (("authorization", f"Bearer {api_key}"),) if api_key else ()
+        self.timeout, self.analysis_timeout = timeout, analysis_timeout
+        self.closed = False
+        options = [*_OPTIONS, ("grpc.enable_http_proxy", int(not address.startswith(_LOOPBACK)))]
+        if tls or ca_file:
+            credentials = grpc.ssl_channel_credentials(_read_ca(ca_file) if ca_file else None)
+            self.channel = library.secure_channel(address, credentials, options)
+        else:
+            self.channel = library.insecure_channel(address, options)
+        self.stubs: Any = Stubs(self.channel)
+        self._methods: dict[str, Callable[..., Any]] = {
+            f"{name}Request": method
+            for stub in vars(self.stubs).values()
+            for name, method in vars(stub).items()
+        }
+
+    def attempts(self, call: Call[Any]) -> Attempts:
+        return Attempts(self.analysis_timeout if call.analysis else self.timeout, call.request_id)
+
+    def send(self, request: Message, timeout: float | None) -> Any:
+        """Call the method that takes this kind of request."""
+        method = self._methods[type(request).__name__]
+        return method(request, timeout=timeout, metadata=self.metadata)
+
+
+def _read_ca(ca_file: str | os.PathLike[str]) -> bytes:
+    try:
+        certificates = Path(ca_file).read_bytes()
+    except OSError as error:
+        why = f"Cannot read the CA file {ca_file}: {error.strerror}."
+        raise InvalidArgumentError(why, "INVALID_REQUEST") from None
+    if b"-----BEGIN CERTIFICATE-----" not in certificates:
+        why = f"The CA file {ca_file} holds no certificate in PEM form."
+        raise InvalidArgumentError(why, "INVALID_REQUEST")
+    return certificates

@@ -1,0 +1,89 @@
+"""Turning gRPC's failures into the SDK's, and deciding which to try again."""
+
+import random
+import time
+from typing import Any
+
+import grpc
+from google.rpc import error_details_pb2, status_pb2
+
+from croupier import errors, v1
+from croupier.errors import CroupierError
+
+_CLASSES = {
+    kind.code: kind
+    for kind in CroupierError.__subclasses__()
+    if kind.__module__ == errors.__name__ and kind is not errors.VerificationError
+}
+_CODES = {code.value[0]: code for code in grpc.StatusCode}
+# What gRPC itself reports when a connection breaks at an awkward moment.
+_BROKEN_CONNECTION = {"UNKNOWN", "CANCELLED"}
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 1.0
+
+
+def from_rpc(failure: grpc.RpcError | grpc.aio.AioRpcError, address: str) -> CroupierError:
+    code, message = failure.code(), failure.details() or ""
+    info = error_details_pb2.ErrorInfo()
+    for name, value in failure.trailing_metadata() or ():  # type: ignore[misc]
+        if name == "grpc-status-details-bin":
+            for detail in status_pb2.Status.FromString(value).details:
+                detail.Unpack(info)
+    if not info.reason and code is grpc.StatusCode.UNAVAILABLE:
+        message = f"Cannot reach a Croupier server at {address}: {message}"
+    if code is grpc.StatusCode.DEADLINE_EXCEEDED:
+        return too_slow(address)
+    return _error(code, message, info.reason)
+
+
+def command_result(reply: v1.StreamCommandsResponse, command: str) -> Any:
+    if not reply.HasField("error"):
+        return getattr(reply, command)
+    refusal = reply.error
+    known = refusal.reason in v1.ErrorReason.values()
+    reason = v1.ErrorReason.Name(refusal.reason).removeprefix("ERROR_REASON_") if known else ""
+    raise _error(_CODES.get(refusal.code, grpc.StatusCode.UNKNOWN), refusal.message, reason)
+
+
+def stream_ended() -> CroupierError:
+    return errors.UnavailableError("The command stream ended.")
+
+
+def too_slow(address: str) -> CroupierError:
+    return errors.DeadlineExceededError(f"The server at {address} did not reply in time.")
+
+
+def closed() -> CroupierError:
+    return errors.FailedPreconditionError("This client or stream is closed; make a new one.")
+
+
+def _error(code: grpc.StatusCode, message: str, reason: str) -> CroupierError:
+    error = _CLASSES.get(code, errors.ServerError)(message, reason or code.name)
+    error.code = code
+    return error
+
+
+class Attempts:
+    """The time that one call has left, and the pauses between its tries."""
+
+    def __init__(self, seconds: float, request_id: str = "") -> None:
+        self._seconds = seconds
+        self._request_id = request_id
+        self.restart()
+
+    def restart(self) -> None:
+        self._deadline = time.monotonic() + self._seconds
+        self._pause = _FIRST_PAUSE
+
+    @property
+    def time_left(self) -> float:
+        return max(self._deadline - time.monotonic(), 0.001)
+
+    def pause_after(self, error: CroupierError) -> float:
+        """How long to wait before the next try. Raises the error if there should be none."""
+        pause = self._pause * random.uniform(0.5, 1)
+        passing = isinstance(error, errors.UnavailableError) or error.reason in _BROKEN_CONNECTION
+        if not passing or 2 * pause >= self.time_left:
+            error.request_id = self._request_id
+            raise error from None
+        self._pause = min(2 * self._pause, _LONGEST_PAUSE)
+        return pause

@@ -1,0 +1,4 @@
+from croupier_server.command import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,46 @@
+"""What workers run. The kernels are imported only there, so the server never loads Numba."""
+
+from croupier_server.analysis.results import DealerOutcomes, HandValues
+from croupier_server.analysis.simulation.plan import Simulation
+from croupier_server.analysis.simulation.report import Tally
+from croupier_server.domain.blackjack.rules import Rules
+from croupier_server.domain.strategy.chart import Chart
+from croupier_server.domain.strategy.position import Counts, Position
+
+
+def hand_values(position: Position) -> HandValues:
+    from croupier_server.analysis.exact import api
+
+    return api.hand_values(*position)
+
+
+def dealer_outcomes(
+    rules: Rules, up: int, unseen: Counts, player_total: int | None, given_no_natural: bool
+) -> DealerOutcomes:
+    from croupier_server.analysis.exact import api
+
+    return api.dealer_outcomes(rules, up, unseen, player_total, given_no_natural)
+
+
+def expected_return(rules: Rules, shoe: Counts) -> float:
+    from croupier_server.analysis.exact import api
+
+    return api.expected_return(rules, shoe)
+
+
+def basic_strategy(rules: Rules, shoe: Counts) -> Chart:
+    from croupier_server.analysis.exact import api
+
+    return api.basic_strategy(rules, shoe)
+
+
+def chart_return(rules: Rules, shoe: Counts, chart: Chart) -> float:
+    from croupier_server.analysis.exact import api
+
+    return api.chart_return(rules, shoe, chart)
+
+
+def play_piece(simulation: Simulation, index: int) -> Tally:
+    from croupier_server.analysis.simulation import run
+
+    return run.play_piece(simulation, index)

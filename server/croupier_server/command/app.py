@@ -1,0 +1,121 @@
+"""Serving, backing up, and moving to PostgreSQL."""
+
+from enum import StrEnum, auto
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from croupier import __version__
+from croupier_server.analysis.pool import usable_cores
+from croupier_server.command import keys
+from croupier_server.command.options import Database, chosen_database, flag
+from croupier_server.serving import lifecycle
+from croupier_server.serving.logs import start_logging
+from croupier_server.serving.settings import DEFAULT_LISTEN, Address, CannotServe, Settings
+from croupier_server.store import sqlite_file
+from croupier_server.store.opening import is_postgres
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+app.add_typer(keys.app, name="keys")
+
+
+class LogLevel(StrEnum):
+    DEBUG = auto()
+    INFO = auto()
+    WARNING = auto()
+    ERROR = auto()
+
+
+@app.callback(invoke_without_command=True)
+def serve(
+    context: typer.Context,
+    listen: Annotated[
+        str, flag("listen", "Where to serve. Port 0 picks a free one.", metavar="HOST:PORT")
+    ] = DEFAULT_LISTEN,
+    database: Database = None,
+    tls_cert: Annotated[Path | None, flag("tls-cert", "The certificate chain, in PEM.")] = None,
+    tls_key: Annotated[Path | None, flag("tls-key", "Its private key, in PEM.")] = None,
+    allow_anonymous: Annotated[
+        bool, flag("allow-anonymous", "Listen beyond loopback although there are no API keys.")
+    ] = False,
+    metrics: Annotated[
+        str | None, flag("metrics", "Where to serve Prometheus metrics.", metavar="HOST:PORT")
+    ] = None,
+    log_level: Annotated[
+        LogLevel, flag("log-level", "debug logs every call.", case_sensitive=False)
+    ] = LogLevel.INFO,
+    workers: Annotated[
+        int | None, flag("workers", "Processes for analysis.", min=1, show_default="one a core")
+    ] = None,
+    max_analyses: Annotated[
+        int, flag("max-analyses", "Analyses running or queued at once.", min=0)
+    ] = 64,
+    max_streams: Annotated[int, flag("max-streams", "Streams open at once.", min=0)] = 5000,
+    expire_after_days: Annotated[
+        float | None,
+        flag("expire-after-days", "Delete decks, hands and tables unchanged for this long."),
+    ] = None,
+    stop_with_stdin: Annotated[
+        bool, flag("stop-with-stdin", "Stop when standard input closes.", hidden=True)
+    ] = False,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Serve Croupier over gRPC, until SIGTERM or Ctrl-C."""
+    if version:
+        print(f"croupier-server {__version__}")
+        raise typer.Exit
+    if context.invoked_subcommand:
+        return
+    if expire_after_days is not None and not 0 < expire_after_days <= 36_500:
+        raise CannotServe("Set --expire-after-days to more than 0 and at most 36500.")
+    start_logging(log_level)
+    settings = Settings(
+        listen=Address.parse(listen),
+        database=chosen_database(context, database),
+        tls_cert=tls_cert,
+        tls_key=tls_key,
+        allow_anonymous=allow_anonymous,
+        metrics=Address.parse(metrics) if metrics else None,
+        workers=workers or usable_cores(),
+        max_analyses=max_analyses,
+        max_streams=max_streams,
+        expire_after_days=expire_after_days,
+        stop_with_stdin=stop_with_stdin,
+    )
+    lifecycle.run(settings)
+
+
+@app.command()
+def backup(
+    context: typer.Context,
+    destination: Annotated[Path, typer.Argument(help="A file that does not exist yet.")],
+    database: Database = None,
+) -> None:
+    """Copy the SQLite database, even while a server is using it."""
+    source = _sqlite_path(context, database, "Back up PostgreSQL with pg_dump.")
+    sqlite_file.back_up(source, destination)
+    print(f"Backed up {source} to {destination}")
+
+
+@app.command()
+def copy_to_postgres(
+    context: typer.Context,
+    url: Annotated[str, typer.Argument(help="The postgresql:// URL of an empty database.")],
+    database: Database = None,
+) -> None:
+    """Copy all of the SQLite database into PostgreSQL. Stop the server first."""
+    source = _sqlite_path(context, database, "Set --database to the SQLite file to copy from.")
+    if not is_postgres(url):
+        raise CannotServe("Give the destination as a postgresql:// URL.")
+    from croupier_server.store.postgres_database import copy_from_sqlite
+
+    rows = copy_from_sqlite(source, url)
+    print(f"Copied {sum(rows.values()):,} rows from {source}, which is unchanged")
+
+
+def _sqlite_path(context: typer.Context, database: str | None, otherwise: str) -> Path:
+    chosen = chosen_database(context, database)
+    if is_postgres(chosen):
+        raise CannotServe(otherwise)
+    return Path(chosen).expanduser()

@@ -1,0 +1,31 @@
+"""Flags that several commands share. Each flag is also a CROUPIER_* variable."""
+
+from typing import Annotated, Any
+
+import typer
+
+from croupier_server.serving.settings import default_database
+
+
+def flag(name: str, help: str, **more: Any) -> Any:
+    variable = "CROUPIER_" + name.upper().replace("-", "_")
+    return typer.Option(f"--{name}", envvar=variable, help=help, **more)
+
+
+Database = Annotated[
+    str | None,
+    flag(
+        "database",
+        "A SQLite file or a postgresql:// URL.",
+        metavar="FILE_OR_URL",
+        show_default="croupier.db in the user's data folder",
+    ),
+]
+
+
+def chosen_database(context: typer.Context, database: str | None) -> str:
+    """The flag may come before a subcommand's name or after it."""
+    source = context.get_parameter_source("database")
+    if database and source and source.name == "COMMANDLINE":
+        return database
+    return context.find_root().params["database"] or default_database()

@@ -1,0 +1,1 @@
+"""gRPC: thin servicers, their conversions, and one error boundary."""

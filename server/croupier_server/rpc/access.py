@@ -1,0 +1,46 @@
+"""Who is calling. Once a database has had a key, every call needs a live one."""
+
+import hmac
+
+from croupier_server.domain.errors import Reason, Refusal
+from croupier_server.store import owners
+from croupier_server.store.interface import Store
+from croupier_server.store.owners import DEFAULT_OWNER, ApiKey, Owner
+
+ANYONE = Owner(DEFAULT_OWNER)
+
+
+def unauthenticated() -> Refusal:
+    return Refusal(
+        Reason.UNAUTHENTICATED,
+        "This server needs a live API key; send one as the metadata 'authorization: Bearer KEY'.",
+    )
+
+
+class Keyring:
+    """A copy of the stored keys, which the server refreshes twice a second."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._keys: dict[str, ApiKey] = {}
+        self.required = False
+
+    async def refresh(self) -> None:
+        keys = await self._store.read(owners.all_keys)
+        self._keys = {key.id: key for key in keys}
+        self.required = self.required or bool(keys)
+
+    async def learn(self, presented: str) -> None:
+        """Look up a key that is not in the copy, since it may have been made a moment ago."""
+        key_id = owners.key_id(presented)
+        if key_id not in self._keys and owners.KEY_ID.fullmatch(key_id):
+            for key in await self._store.read(lambda session: owners.all_keys(session, key_id)):
+                self._keys[key.id], self.required = key, True
+
+    def owner(self, presented: str) -> Owner | None:
+        if not self.required:
+            return ANYONE
+        key = self._keys.get(owners.key_id(presented))
+        if key and hmac.compare_digest(key.digest, owners.key_digest(presented)):
+            return None if key.revoked else key.owner
+        return None

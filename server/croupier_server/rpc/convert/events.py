@@ -1,0 +1,43 @@
+"""Events as messages. The contract and the domain give each event and field the same name."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from croupier import v1
+from croupier_server.domain.blackjack.events import Cause
+from croupier_server.rpc.convert.cards import CARDS, card_messages
+from croupier_server.rpc.convert.rules import ACTIONS, rules_message
+from croupier_server.rpc.convert.scalars import EnumMap, duration, timestamp
+from croupier_server.rpc.convert.tables import OUTCOMES
+from croupier_server.store.tables import LoggedEvent
+
+_KIND_FIELDS = {
+    field.message_type.name: field.name
+    for field in v1.Event.DESCRIPTOR.oneofs_by_name["kind"].fields
+    if field.message_type
+}
+_CONVERSIONS: dict[str, Callable[[Any], object]] = {
+    "action": ACTIONS.numbers.get,
+    "bet_timeout": duration,
+    "card": CARDS.get,
+    "cause": EnumMap(Cause, v1.Cause).numbers.get,
+    "deadline": timestamp,
+    "legal_actions": lambda actions: [ACTIONS.numbers[action] for action in actions],
+    "outcome": OUTCOMES.numbers.get,
+    "rules": rules_message,
+    "stack": card_messages,
+    "turn_timeout": duration,
+}
+
+
+def event_messages(events: Iterable[LoggedEvent]) -> list[v1.Event]:
+    return [_event_message(logged) for logged in events]
+
+
+def _event_message(logged: LoggedEvent) -> v1.Event:
+    fields = {
+        name: _CONVERSIONS[name](value) if name in _CONVERSIONS else value
+        for name, value in vars(logged.event).items()
+    }
+    kind: dict[str, Any] = {_KIND_FIELDS[type(logged.event).__name__]: fields}
+    return v1.Event(number=logged.number, time=timestamp(logged.time), **kind)

@@ -1,0 +1,52 @@
+"""Opaque page tokens: where a list got to, and which list it was."""
+
+import base64
+import re
+from typing import Protocol, TypeVar
+
+from croupier_server.domain.errors import Reason, Refusal
+from croupier_server.store.things import Kind, Stored
+from croupier_server.store.transaction import Transaction
+
+T = TypeVar("T")
+
+_PLACE = re.compile("([0-9]{1,18}) ([0-9a-f]*)")
+
+
+class PageRequest(Protocol):
+    page_size: int
+    page_token: str
+
+
+def page_size(asked: int, usual: int, most: int) -> int:
+    if asked < 0:
+        raise Refusal(Reason.INVALID_REQUEST, "Set page_size to 1 or more, or leave it unset.")
+    return min(asked or usual, most)
+
+
+def token(listing: str, number: int, thing_id: str = "") -> str:
+    return base64.urlsafe_b64encode(f"{listing} {number} {thing_id}".encode()).decode()
+
+
+def place(listing: str, page_token: str) -> tuple[int, str]:
+    try:
+        name, _, rest = base64.urlsafe_b64decode(page_token).decode().partition(" ")
+    except ValueError:
+        name = rest = ""
+    match = _PLACE.fullmatch(rest)
+    if name != listing or not match:
+        raise Refusal(
+            Reason.INVALID_PAGE_TOKEN, "That page token is not from this list; start without one."
+        )
+    return int(match[1]), match[2]
+
+
+def page(tx: Transaction, kind: Kind[T], request: PageRequest) -> tuple[list[Stored[T]], str]:
+    """One page of an owner's things, and the next page's token."""
+    size = page_size(request.page_size, usual=50, most=100)
+    after = place(kind.name, request.page_token) if request.page_token else (0, "")
+    things = tx.page(kind, after, size + 1)
+    if len(things) <= size:
+        return things, ""
+    last = things[size - 1]
+    return things[:size], token(kind.name, last.created, last.id)

@@ -1,0 +1,7 @@
+"""One module for each service of the contract. They hold no game rule."""
+
+from croupier_server.rpc.services import blackjack, cards, decks, hands, requirements, strategy
+
+SERVICES = tuple(
+    module.service for module in (blackjack, cards, decks, hands, requirements, strategy)
+)

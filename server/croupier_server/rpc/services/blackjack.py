@@ -1,0 +1,194 @@
+"""BlackjackService."""
+
+import os
+import time
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
+from typing import Concatenate, ParamSpec
+
+from croupier import v1
+from croupier_server.domain.blackjack import dealing, opening, play, seats
+from croupier_server.domain.blackjack.move import Move
+from croupier_server.domain.blackjack.table import Timers
+from croupier_server.domain.errors import Reason, Refusal
+from croupier_server.domain.limits import MAX_SEATS, check_limit
+from croupier_server.rpc import errors, paging
+from croupier_server.rpc.call import Call
+from croupier_server.rpc.convert.cards import read_cards
+from croupier_server.rpc.convert.events import event_messages
+from croupier_server.rpc.convert.rules import ACTIONS, read_rules
+from croupier_server.rpc.convert.scalars import given, milliseconds
+from croupier_server.rpc.convert.tables import table_message
+from croupier_server.rpc.service import Service, method_name, parse
+from croupier_server.store import tables
+from croupier_server.store.interface import Session
+from croupier_server.store.things import TABLE
+from croupier_server.store.transaction import Transaction
+
+P = ParamSpec("P")
+
+_EVENTS_IN_PAGE = 1000
+_EVENTS_IN_WATCH_REPLY = 100
+
+service = Service("BlackjackService")
+
+
+def _moved(
+    tx: Transaction,
+    table_id: str,
+    make: Callable[Concatenate[Move, P], object],
+    *args: P.args,
+    **kwargs: P.kwargs,
+) -> v1.Table:
+    stored, move = tables.start_move(tx, table_id)
+    make(move, *args, **kwargs)
+    tables.save_move(tx, stored, move)
+    return table_message(stored)
+
+
+@service.change
+def create_table(tx: Transaction, request: v1.CreateTableRequest) -> v1.CreateTableResponse:
+    check_limit("players", len(request.players), MAX_SEATS)
+    timeouts = (milliseconds(given(request, name)) for name in ("bet_timeout", "turn_timeout"))
+    move = opening.open_table(
+        read_rules(request.rules),
+        tx.now,
+        os.urandom,
+        timers=Timers(*timeouts),
+        seed=given(request, "seed"),
+        stack=read_cards(request.stack, "stack", ranks_alone=True),
+    )
+    for player in request.players:
+        seats.join(move, player.player_id, player.chips, player.name)
+    return v1.CreateTableResponse(table=table_message(tables.create_table(tx, request.key, move)))
+
+
+@service.read
+def get_table(tx: Transaction, request: v1.GetTableRequest) -> v1.GetTableResponse:
+    return v1.GetTableResponse(table=table_message(tx.find(TABLE, request.table_id, request.key)))
+
+
+@service.read
+def list_tables(tx: Transaction, request: v1.ListTablesRequest) -> v1.ListTablesResponse:
+    found, token = paging.page(tx, TABLE, request)
+    return v1.ListTablesResponse(tables=map(table_message, found), next_page_token=token)
+
+
+@service.change
+def delete_table(tx: Transaction, request: v1.DeleteTableRequest) -> v1.DeleteTableResponse:
+    return v1.DeleteTableResponse(events=event_messages(tables.delete_table(tx, request.table_id)))
+
+
+@service.change
+def join_table(tx: Transaction, request: v1.JoinTableRequest) -> v1.JoinTableResponse:
+    table = _moved(tx, request.table_id, seats.join, request.player_id, request.chips, request.name)
+    return v1.JoinTableResponse(table=table)
+
+
+@service.change
+def leave_table(tx: Transaction, request: v1.LeaveTableRequest) -> v1.LeaveTableResponse:
+    stored, move = tables.start_move(tx, request.table_id)
+    seat = seats.leave(move, request.player_id)
+    tables.save_move(tx, stored, move)
+    return v1.LeaveTableResponse(
+        table=table_message(stored), chips=seat.chips, chips_final=seat not in move.table.seats
+    )
+
+
+@service.change
+def add_chips(tx: Transaction, request: v1.AddChipsRequest) -> v1.AddChipsResponse:
+    table = _moved(tx, request.table_id, seats.add_chips, request.player_id, request.amount)
+    return v1.AddChipsResponse(table=table)
+
+
+@service.change
+def sit_out(tx: Transaction, request: v1.SitOutRequest) -> v1.SitOutResponse:
+    return v1.SitOutResponse(table=_moved(tx, request.table_id, seats.sit_out, request.player_id))
+
+
+@service.change
+def sit_in(tx: Transaction, request: v1.SitInRequest) -> v1.SitInResponse:
+    return v1.SitInResponse(table=_moved(tx, request.table_id, seats.sit_in, request.player_id))
+
+
+@service.change
+def place_bet(tx: Transaction, request: v1.PlaceBetRequest) -> v1.PlaceBetResponse:
+    amount = given(request, "amount")
+    table = _moved(tx, request.table_id, seats.bet, request.player_id, amount, request.turn_token)
+    return v1.PlaceBetResponse(table=table)
+
+
+@service.change
+def deal_round(tx: Transaction, request: v1.DealRoundRequest) -> v1.DealRoundResponse:
+    return v1.DealRoundResponse(table=_moved(tx, request.table_id, play.deal))
+
+
+@service.change
+def act(tx: Transaction, request: v1.ActRequest) -> v1.ActResponse:
+    action = ACTIONS.read(request.action, "action")
+    table = _moved(tx, request.table_id, play.act, request.player_id, action, request.turn_token)
+    return v1.ActResponse(table=table)
+
+
+@service.change
+def add_seed(tx: Transaction, request: v1.AddSeedRequest) -> v1.AddSeedResponse:
+    seed = (request.player_id, request.seed, request.commitment)
+    return v1.AddSeedResponse(table=_moved(tx, request.table_id, dealing.add_seed, *seed))
+
+
+@service.change
+def retire_shoe(tx: Transaction, request: v1.RetireShoeRequest) -> v1.RetireShoeResponse:
+    return v1.RetireShoeResponse(table=_moved(tx, request.table_id, dealing.retire_shoe))
+
+
+@service.read
+def list_events(tx: Transaction, request: v1.ListEventsRequest) -> v1.ListEventsResponse:
+    table_id = request.table_id
+    size = paging.page_size(request.page_size, usual=_EVENTS_IN_PAGE, most=_EVENTS_IN_PAGE)
+    after = paging.place(table_id, request.page_token)[0] if request.page_token else request.after
+    page = tables.read_events(tx, table_id, after, size)
+    return v1.ListEventsResponse(
+        events=event_messages(page.events),
+        next_page_token=paging.token(table_id, after + size) if page.more else "",
+    )
+
+
+@service.stream
+async def watch_events(call: Call, request: v1.WatchEventsRequest) -> AsyncGenerator[bytes, None]:
+    """A watcher holds only its place, and reads on from the store as fast as its caller does."""
+    store, after = call.backend.store, request.after
+
+    def read_on(session: Session) -> tables.EventPage:
+        tx = Transaction(session, call.owner)
+        return tables.read_events(tx, request.table_id, after, _EVENTS_IN_WATCH_REPLY)
+
+    with store.signals.watching(request.table_id) as changed:
+        while True:
+            changed.clear()
+            page = await store.read(read_on)
+            if page.events:
+                after = page.events[-1].number
+                yield v1.WatchEventsResponse(events=event_messages(page.events)).SerializeToString()
+            if not page.more:
+                if page.table_deleted:
+                    return
+                await changed.wait()
+
+
+@service.stream
+async def stream_commands(call: Call, raws: AsyncIterator[bytes]) -> AsyncGenerator[bytes, None]:
+    """Each command runs as the unary method of the same name, and is counted as one."""
+    async for raw in raws:
+        started, method, refusal = time.perf_counter(), "StreamCommands", None
+        reply = v1.StreamCommandsResponse()
+        try:
+            request = parse(v1.StreamCommandsRequest, raw)
+            if not (command := request.WhichOneof("command")):
+                raise Refusal(Reason.INVALID_REQUEST, "Set one command, such as place_bet or act.")
+            method = method_name(command)
+            result = await service.unary[method](call, getattr(request, command))
+            getattr(reply, command).MergeFromString(result)
+        except Exception as error:
+            refusal = errors.as_refusal(error)
+            reply.error.CopyFrom(errors.command_error(refusal))
+        call.backend.observe(method, call.owner.name, refusal, time.perf_counter() - started)
+        yield reply.SerializeToString()

@@ -1,0 +1,128 @@
+"""DeckService."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from croupier import v1
+from croupier_server.domain.cards import notation
+from croupier_server.domain.cards.card import RANKS
+from croupier_server.domain.cards.deck import MAX_HANDS_IN_DEAL, Deck, packs
+from croupier_server.domain.cards.hand import Hand
+from croupier_server.domain.errors import Reason, Refusal
+from croupier_server.domain.limits import check_range
+from croupier_server.rpc import paging
+from croupier_server.rpc.convert import cards
+from croupier_server.rpc.convert.cards import deck_message, hand_message
+from croupier_server.rpc.convert.scalars import given
+from croupier_server.rpc.service import Service
+from croupier_server.store.things import DECK, HAND, Stored, new_id
+from croupier_server.store.transaction import Transaction
+
+service = Service("DeckService")
+
+
+def _load(tx: Transaction, request: Any) -> Stored[Deck]:
+    return tx.load(DECK, request.deck_id).expecting(given(request, "expected_version"))
+
+
+def _saved(tx: Transaction, deck: Stored[Deck]) -> v1.Deck:
+    tx.save(deck)
+    return deck_message(deck)
+
+
+@contextmanager
+def _giving_up_cards(tx: Transaction, hands: list[Stored[Hand]]) -> Iterator[list[Hand]]:
+    """Saves just those hands that lose a card, so the others keep their versions."""
+    sizes = [hand.value.num_cards for hand in hands]
+    yield [hand.value for hand in hands]
+    for hand, size in zip(hands, sizes, strict=True):
+        if hand.value.num_cards != size:
+            tx.save_hand(hand)
+
+
+def _contents(request: v1.CreateDeckRequest) -> list[str]:
+    if request.cards and (request.ranks or request.HasField("packs")):
+        raise Refusal(Reason.INVALID_REQUEST, "Give either cards, or packs and ranks.")
+    if request.cards:
+        return cards.read_cards(request.cards, "cards")
+    return packs(given(request, "packs", 1), notation.parse_ranks(request.ranks) or RANKS)
+
+
+@service.change
+def create_deck(tx: Transaction, request: v1.CreateDeckRequest) -> v1.CreateDeckResponse:
+    deck, seeded = Deck(new_id(), _contents(request)), request.HasField("seed")
+    if given(request, "shuffle", seeded or not request.cards):
+        deck.shuffle(cards.chance(request))
+    elif seeded:
+        raise Refusal(Reason.INVALID_REQUEST, "A seed is for shuffling; drop it, or shuffle.")
+    return v1.CreateDeckResponse(deck=deck_message(tx.create(DECK, deck.id, request.key, deck)))
+
+
+@service.read
+def get_deck(tx: Transaction, request: v1.GetDeckRequest) -> v1.GetDeckResponse:
+    return v1.GetDeckResponse(deck=deck_message(tx.find(DECK, request.deck_id, request.key)))
+
+
+@service.read
+def list_decks(tx: Transaction, request: v1.ListDecksRequest) -> v1.ListDecksResponse:
+    decks, token = paging.page(tx, DECK, request)
+    return v1.ListDecksResponse(decks=map(deck_message, decks), next_page_token=token)
+
+
+@service.change
+def delete_deck(tx: Transaction, request: v1.DeleteDeckRequest) -> v1.DeleteDeckResponse:
+    tx.delete(_load(tx, request))
+    return v1.DeleteDeckResponse()
+
+
+@service.change
+def shuffle_deck(tx: Transaction, request: v1.ShuffleDeckRequest) -> v1.ShuffleDeckResponse:
+    deck = _load(tx, request)
+    deck.value.shuffle(cards.chance(request))
+    return v1.ShuffleDeckResponse(deck=_saved(tx, deck))
+
+
+@service.change
+def cut_deck(tx: Transaction, request: v1.CutDeckRequest) -> v1.CutDeckResponse:
+    deck = _load(tx, request)
+    deck.value.cut(cards.system_chance(), given(request, "position"))
+    return v1.CutDeckResponse(deck=_saved(tx, deck))
+
+
+@service.change
+def draw_cards(tx: Transaction, request: v1.DrawCardsRequest) -> v1.DrawCardsResponse:
+    deck = _load(tx, request)
+    drawn = deck.value.draw(given(request, "count", 1), from_bottom=request.from_bottom)
+    return v1.DrawCardsResponse(deck=_saved(tx, deck), cards=cards.card_messages(drawn))
+
+
+@service.change
+def deal_cards(tx: Transaction, request: v1.DealCardsRequest) -> v1.DealCardsResponse:
+    deck = _load(tx, request)
+    check_range("the number of hand_ids", len(request.hand_ids), 1, MAX_HANDS_IN_DEAL)
+    hands = tx.load_all(HAND, request.hand_ids)
+    deck.value.deal([hand.value for hand in hands], given(request, "count", 1))
+    for hand in hands:
+        tx.save_hand(hand)
+    return v1.DealCardsResponse(deck=_saved(tx, deck), hands=map(hand_message, hands))
+
+
+@service.change
+def return_cards(tx: Transaction, request: v1.ReturnCardsRequest) -> v1.ReturnCardsResponse:
+    deck, codes = _load(tx, request), cards.read_cards(request.cards, "cards")
+    if not codes:
+        raise Refusal(Reason.INVALID_REQUEST, "Name the cards to return.")
+    named = bool(request.hand_id)
+    holders = [tx.load(HAND, request.hand_id)] if named else tx.holders(deck.id)
+    with _giving_up_cards(tx, holders) as hands:
+        deck.value.take_back(codes, hands, held_only=named, to_bottom=request.to_bottom)
+    return v1.ReturnCardsResponse(deck=_saved(tx, deck))
+
+
+@service.change
+def gather_cards(tx: Transaction, request: v1.GatherCardsRequest) -> v1.GatherCardsResponse:
+    deck = _load(tx, request)
+    with _giving_up_cards(tx, tx.holders(deck.id)) as hands:
+        deck.value.gather(hands, cards.chance(request))
+    return v1.GatherCardsResponse(deck=_saved(tx, deck))

@@ -1,0 +1,1 @@
+"""A running server: its settings, its lifecycle, and what it tells operators."""

@@ -1,0 +1,168 @@
+"""Wiring a server together, keeping it going, and stopping it in the right order."""
+
+import asyncio
+import logging
+import os
+import signal
+import threading
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack, suppress
+
+import grpc
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+
+from croupier_server.analysis.analyst import Analyst
+from croupier_server.analysis.pool import Pool
+from croupier_server.domain.errors import Refusal
+from croupier_server.rpc.access import Keyring
+from croupier_server.rpc.boundary import Boundary
+from croupier_server.rpc.call import Backend, Slots
+from croupier_server.rpc.reflection import add_reflection
+from croupier_server.rpc.services import SERVICES
+from croupier_server.serving import listening
+from croupier_server.serving.monitoring import Monitor
+from croupier_server.serving.settings import CannotServe, Settings
+from croupier_server.store import upkeep
+from croupier_server.store.interface import Store
+from croupier_server.store.opening import open_store
+
+GRACE_SECONDS = 5
+
+_TIMER_SECONDS = 0.05
+_CHECK_SECONDS = 0.5
+_CHECK_PATIENCE_SECONDS = 5
+_TIDY_SECONDS = 600
+_DAY_MILLISECONDS = 24 * 60 * 60 * 1000
+_SERVICE_NAMES = [service.descriptor.full_name for service in SERVICES]
+
+log = logging.getLogger(__name__)
+
+
+def run(settings: Settings) -> None:
+    """Serve until SIGTERM or SIGINT."""
+    try:
+        from uvloop import run as run_loop
+    except ImportError:
+        from asyncio import run as run_loop  # type: ignore[assignment]
+    run_loop(_serve(settings))
+
+
+async def _serve(settings: Settings) -> None:
+    stopping = _stop_signal(settings)
+    async with AsyncExitStack() as cleanup:
+        store, pool = open_store(settings.database), Pool(settings.workers)
+        cleanup.push_async_callback(store.close)
+        cleanup.callback(pool.close)
+        await _Server(settings, store, pool).serve_until(stopping)
+    log.info("Stopped")
+
+
+class _Server:
+    def __init__(self, settings: Settings, store: Store, pool: Pool) -> None:
+        self._settings, self._store = settings, store
+        self._backend = Backend(
+            store,
+            Analyst(pool),
+            Slots("streams", settings.max_streams),
+            Slots("analyses", settings.max_analyses),
+            (monitor := Monitor()).observe,
+        )
+        self._monitor = monitor
+        self._keyring = Keyring(store)
+        self._boundary = Boundary(self._backend, self._keyring)
+        self._health = health.aio.HealthServicer()
+        self._database_up: bool | None = None
+
+    async def serve_until(self, stopping: asyncio.Event) -> None:
+        await self._keyring.refresh()
+        server = await self._start()
+        chores = [
+            asyncio.create_task(_every(_CHECK_SECONDS, self._check_database)),
+            asyncio.create_task(_every(_TIMER_SECONDS, lambda: upkeep.fire_timers(self._store))),
+            asyncio.create_task(_every(_TIDY_SECONDS, self._tidy)),
+        ]
+        await stopping.wait()
+        for chore in chores:
+            chore.cancel()
+        await self._health.enter_graceful_shutdown()
+        self._boundary.end_streams()
+        await server.stop(GRACE_SECONDS)
+
+    async def _start(self) -> grpc.aio.Server:
+        settings = self._settings
+        exposed = not settings.listen.is_loopback()
+        if exposed and not (self._keyring.required or settings.allow_anonymous):
+            raise CannotServe(
+                f"Listening on {settings.listen} with no API keys would let anyone in. "
+                "Run `croupier-server keys add OWNER`, or pass --allow-anonymous."
+            )
+        server = grpc.aio.server(
+            handlers=[self._boundary.handler(service) for service in SERVICES],
+            options=listening.OPTIONS,
+        )
+        health_pb2_grpc.add_HealthServicer_to_server(self._health, server)
+        add_reflection(server, [*_SERVICE_NAMES, health.SERVICE_NAME])
+        address = listening.listen(server, settings)
+        metrics = settings.metrics and self._monitor.serve_metrics(settings.metrics, self._backend)
+        await self._report_database(up=True)
+        await server.start()
+        facts = {"tls": bool(settings.tls_cert), "keys": self._keyring.required}
+        log.info("Serving", extra={"address": address, "metrics": metrics, **facts})
+        if exposed and self._keyring.required and not settings.tls_cert:
+            log.warning("API keys cross the network unencrypted unless a proxy adds TLS")
+        print(f"Croupier is serving on {address}", flush=True)
+        return server
+
+    async def _check_database(self) -> None:
+        """Reading the keys again also shows whether the database answers."""
+        try:
+            await asyncio.wait_for(self._keyring.refresh(), _CHECK_PATIENCE_SECONDS)
+        except (Refusal, TimeoutError):
+            await self._report_database(up=False)
+        else:
+            await self._report_database(up=True)
+            self._boundary.end_streams_of_dead_keys()
+
+    async def _report_database(self, *, up: bool) -> None:
+        if up == self._database_up:
+            return
+        if self._database_up is not None:
+            log.warning("The database is back" if up else "The database is not answering")
+        self._database_up = up
+        self._monitor.database_up.set(up)
+        reply = health_pb2.HealthCheckResponse
+        for name in ("", *_SERVICE_NAMES):
+            await self._health.set(name, reply.SERVING if up else reply.NOT_SERVING)
+
+    async def _tidy(self) -> None:
+        await upkeep.prune(self._store)
+        if days := self._settings.expire_after_days:
+            await upkeep.expire(self._store, round(days * _DAY_MILLISECONDS))
+
+
+async def _every(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
+    while True:
+        try:
+            await chore()
+        except Refusal:
+            await asyncio.sleep(_CHECK_SECONDS)  # the database is down or full; health says so
+        except Exception:
+            log.exception("A background task failed")
+        await asyncio.sleep(seconds)
+
+
+def _stop_signal(settings: Settings) -> asyncio.Event:
+    stopping, loop = asyncio.Event(), asyncio.get_running_loop()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        with suppress(NotImplementedError):
+            loop.add_signal_handler(number, stopping.set)
+
+    def stop_at_end_of_input() -> None:
+        while os.read(0, 1024):
+            pass
+        with suppress(RuntimeError):  # the loop may have closed already
+            loop.call_soon_threadsafe(stopping.set)
+
+    if settings.stop_with_stdin:
+        threading.Thread(target=stop_at_end_of_input, daemon=True).start()
+    return stopping

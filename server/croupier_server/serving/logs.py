@@ -1,0 +1,33 @@
+"""One JSON object to a line, on standard error."""
+
+import json
+import logging
+import traceback
+from datetime import UTC, datetime
+
+_STANDARD = {*vars(logging.makeLogRecord({})), "message"}
+
+
+class JsonFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        entry = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname.lower(),
+            "message": record.getMessage().partition("\n")[0],
+            **{name: value for name, value in vars(record).items() if name not in _STANDARD},
+        }
+        if record.exc_info and (error := record.exc_info[1]):
+            # An exception's text can quote a card, a seed or a key, so only its place is kept.
+            entry["error"] = type(error).__name__
+            entry["stack"] = [
+                f"{frame.filename}:{frame.lineno} {frame.name}"
+                for frame in traceback.extract_tb(error.__traceback__)
+            ]
+        return json.dumps(entry, default=str)
+
+
+def start_logging(level: str) -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(JsonFormatter())
+    logging.basicConfig(level=logging.ERROR, handlers=[handler])
+    logging.getLogger("croupier_server").setLevel(level.upper())

@@ -1,0 +1,62 @@
+"""How a server is set up."""
+
+import ipaddress
+import socket
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+DEFAULT_LISTEN = "127.0.0.1:50051"
+
+
+class CannotServe(Exception):
+    """One line that says why the server will not start, and what to do."""
+
+
+@dataclass(frozen=True, slots=True)
+class Address:
+    host: str
+    port: int
+
+    @classmethod
+    def parse(cls, text: str) -> "Address":
+        host, _, port = text.rpartition(":")
+        if not (host and port.isascii() and port.isdigit() and int(port[:6]) < 2**16):
+            raise CannotServe(f"Write the address as HOST:PORT, such as {DEFAULT_LISTEN}: {text!r}")
+        return cls(host.strip("[]"), int(port))
+
+    def is_loopback(self) -> bool:
+        try:
+            found = socket.getaddrinfo(self.host, self.port, type=socket.SOCK_STREAM)
+        except (OSError, UnicodeError):
+            raise CannotServe(f"Cannot listen on {self}: no such host.") from None
+        return all(ipaddress.ip_address(place[0]).is_loopback for *_, place in found)
+
+    def __str__(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    listen: Address
+    database: str
+    tls_cert: Path | None
+    tls_key: Path | None
+    allow_anonymous: bool
+    metrics: Address | None
+    workers: int
+    max_analyses: int
+    max_streams: int
+    expire_after_days: float | None
+    stop_with_stdin: bool
+
+
+def default_database() -> str:
+    try:
+        folder = platformdirs.user_data_path("croupier", appauthor=False, ensure_exists=True)
+    except OSError as error:
+        raise CannotServe(
+            f"Cannot make the data folder {error.filename}: {error.strerror}. Set --database."
+        ) from None
+    return str(folder / "croupier.db")

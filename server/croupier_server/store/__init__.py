@@ -1,0 +1,1 @@
+"""Durable state: one interface, with SQLite and PostgreSQL behind it."""

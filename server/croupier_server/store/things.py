@@ -1,0 +1,64 @@
+"""The kinds of thing that callers store: decks, hands and tables."""
+
+import re
+import secrets
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from croupier_server.domain.blackjack.table import Table
+from croupier_server.domain.cards.deck import Deck
+from croupier_server.domain.cards.hand import Hand
+from croupier_server.domain.errors import Reason, Refusal, quote
+from croupier_server.store.records import Reader
+
+T = TypeVar("T")
+
+ID = re.compile("[0-9a-f]{32}")
+
+
+def new_id() -> str:
+    return secrets.token_hex(16)
+
+
+@dataclass(frozen=True, slots=True)
+class Kind(Generic[T]):
+    name: str
+    reader: Reader[T]
+    missing: Reason
+
+    def check_id(self, thing_id: str) -> None:
+        if not thing_id:
+            raise Refusal(Reason.INVALID_REQUEST, f"Give the {self.name}'s id.")
+        if not ID.fullmatch(thing_id):
+            raise self.not_found("id", thing_id)
+
+    def not_found(self, field: str, value: str) -> Refusal:
+        return Refusal(
+            self.missing,
+            f"You have no {self.name} with the {field} {quote(value)}; "
+            f"list your {self.name}s, or create one.",
+        )
+
+
+DECK = Kind("deck", Reader(Deck), Reason.DECK_NOT_FOUND)
+HAND = Kind("hand", Reader(Hand), Reason.HAND_NOT_FOUND)
+TABLE = Kind("table", Reader(Table), Reason.TABLE_NOT_FOUND)
+KINDS: dict[str, Kind[Any]] = {kind.name: kind for kind in (DECK, HAND, TABLE)}
+
+
+@dataclass(slots=True)
+class Stored(Generic[T]):
+    id: str
+    key: str
+    created: int
+    """Unix microseconds."""
+    version: int
+    value: T
+
+    def expecting(self, version: int | None) -> "Stored[T]":
+        if version is not None and version != self.version:
+            raise Refusal(
+                Reason.STALE_VERSION,
+                f"The version is {self.version}, not {version}; get it again and decide afresh.",
+            )
+        return self
