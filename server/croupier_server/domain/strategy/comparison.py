@@ -7,6 +7,7 @@ from croupier_server.domain.blackjack.totals import score_points
 from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Chart, Kind, Row
 
 _ALWAYS = frozenset({Action.HIT, Action.STAND})
+_ONLY_AS_PAIRS = (Row(Kind.HARD, 4), Row(Kind.SOFT, 12))
 
 
 def differing_cells(rules: Rules, one: Chart, other: Chart) -> Iterator[tuple[Row, int]]:
@@ -20,7 +21,7 @@ def _choices(rules: Rules, chart: Chart, row: Row, up: int) -> list[Action]:
     """What the cell does on two cards and, for a total, on three or more."""
     pair = row.kind is Kind.PAIR
     total, soft = score_points([row.number] * 2) if pair else (row.number, row.kind is Kind.SOFT)
-    if total == 21:
+    if total == 21 or row in _ONLY_AS_PAIRS:
         return []
     allowed = set(_ALWAYS)
     if rules.may_double(total, soft=soft):

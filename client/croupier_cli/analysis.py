@@ -1,0 +1,83 @@
+"""`croupier edge` and `croupier advise`."""
+
+from typing import Annotated
+
+import typer
+
+import croupier
+from croupier import v1
+from croupier_cli.options import AsJson, House, Shoe, System, bad_flag, counting_system, numbers
+from croupier_cli.output import console, grid, print_json, working
+from croupier_cli.server import Server, table_named
+
+Values = v1.EvaluateHandResponse | v1.GetAdviceResponse
+
+_ACTIONS = ("stand", "hit", "double", "split", "surrender", "insure", "decline")
+
+
+def edge(house: House, server: Server, shoe: Shoe = "", as_json: AsJson = False) -> None:
+    """Work out the exact house edge, with best play."""
+    rules, counts = house.rules, numbers(shoe, "--shoe")
+    with server.connect() as client, working():
+        result = client.house_edge(rules, shoe=counts)
+    if as_json:
+        print_json(result)
+    else:
+        console.print(f"House edge: {result.house_edge:.4%}")
+        console.print(f"The player's return per unit bet: {result.expected_return:+.9f}")
+
+
+def advise(
+    house: House,
+    server: Server,
+    hand: Annotated[list[str] | None, typer.Argument(help="Your cards, such as T 6.")] = None,
+    up: Annotated[str, typer.Option(metavar="CARD", help="The dealer's up card.")] = "",
+    shoe: Shoe = "",
+    unseen: Annotated[
+        str, typer.Option(metavar="COUNTS", help="As --shoe, after the shown cards have left.")
+    ] = "",
+    table: Annotated[
+        str, typer.Option(metavar="ID", help="Advise at this live table instead.")
+    ] = "",
+    name: Annotated[str, typer.Option(help="The player there. Default: whoever is next.")] = "",
+    system: System = None,
+    as_json: AsJson = False,
+) -> None:
+    """Value each action for a hand, and name the best."""
+    if not (not any((hand, up, shoe, unseen)) if table else hand and up):
+        raise bad_flag(
+            "Give a hand and an up card, as in: advise T 6 --up T. Or give only --table."
+        )
+    rules, counts = house.rules, (numbers(shoe, "--shoe"), numbers(unseen, "--unseen"))
+    result: Values
+    with server.connect(for_a_table=bool(table)) as client, working():
+        if table:
+            result = table_named(client, table).seat(name).advice(system=counting_system(system))
+        else:
+            cards = " ".join(hand or ())
+            result = client.evaluate_hand(rules, cards, up, shoe=counts[0], unseen=counts[1])
+    if as_json:
+        print_json(result)
+    else:
+        _show_values(result)
+
+
+def action_values(result: Values) -> dict[str, float]:
+    """The allowed actions, from best to worst."""
+    present = {field.name: value for field, value in result.ListFields()}
+    values = {action: present[action] for action in _ACTIONS if action in present}
+    return dict(sorted(values.items(), key=lambda item: -item[1]))
+
+
+def _show_values(result: Values) -> None:
+    best = croupier.action_name(result.best)
+    table = grid("Action", "Return per unit bet")
+    for action, value in action_values(result).items():
+        table.add_row(action, f"{value:+.6f}", style="bold green" if action == best else None)
+    console.print(table)
+    console.print(f"Best: {best}")
+    if isinstance(result, v1.GetAdviceResponse):
+        counts = f"running count {result.running_count:+d}, true count {result.true_count:+.1f}"
+        console.print(f"For {result.player_id}, at {counts}.")
+        if not result.exact:
+            console.print("Not exact: the shoe is so short that the next one is counted in.")

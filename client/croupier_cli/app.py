@@ -1,0 +1,44 @@
+"""The commands, and the one place where a failure becomes a line and an exit status."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+import croupier
+from croupier_cli import analysis, charts, requirements, simulation, verify
+from croupier_cli.options import with_shared_flags
+from croupier_cli.play import command as play
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, no_args_is_help=True)
+
+for command in (
+    play.play,
+    analysis.edge,
+    charts.chart,
+    analysis.advise,
+    simulation.simulate,
+    verify.verify,
+    requirements.requirements,
+):
+    app.command()(with_shared_flags(command))
+
+
+@app.callback(invoke_without_command=True)
+def about(
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Play and analyse blackjack, on a Croupier server or a private one."""
+    if version:
+        print(f"croupier {croupier.__version__}")
+        raise typer.Exit
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every terminal can show a suit
+    try:
+        app(prog_name="croupier")
+    except croupier.CroupierError as error:
+        sys.exit(f"croupier: {error}")

@@ -1,0 +1,92 @@
+"""Finding or opening a table, and clearing up afterwards."""
+
+import signal
+from contextlib import suppress
+from typing import Annotated, Any
+
+import typer
+
+import croupier
+from croupier_cli.options import House
+from croupier_cli.output import console, note
+from croupier_cli.play.game import Game
+from croupier_cli.server import Server, table_named
+from croupier_cli.verify import summary
+
+_DEFAULT_NAME = "player"
+
+
+def play(
+    house: House,
+    server: Server,
+    stack: Annotated[
+        str, typer.Option(metavar="CARDS", help="Put these cards on top of the first shoe.")
+    ] = "",
+    seed: Annotated[int | None, typer.Option(min=0, help="Repeat the same shoes.")] = None,
+    chips: Annotated[int, typer.Option(min=0, help="What you sit down with.")] = 1000,
+    coach: Annotated[bool, typer.Option("--coach", help="Say what each mistake cost.")] = False,
+    table: Annotated[
+        str,
+        typer.Option(metavar="ID", help="Share a table, by its id or key. A new key opens one."),
+    ] = "",
+    name: Annotated[str, typer.Option(help="Who you are at a shared table.")] = "",
+    bet_timeout: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="How long a new table waits for bets.")
+    ] = None,
+    turn_timeout: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="And for each decision.")
+    ] = None,
+) -> None:
+    """Play blackjack, alone or with other terminals."""
+    if table and not name:
+        raise croupier.InvalidArgumentError("Give --name too, so that the table knows who you are.")
+    settings: dict[str, Any] = {
+        "rules": house.rules,
+        "stack": stack,
+        "seed": seed,
+        "bet_timeout": bet_timeout,
+        "turn_timeout": turn_timeout,
+    }
+    for ending in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, ending):
+            signal.signal(getattr(signal, ending), signal.default_int_handler)
+    with suppress(KeyboardInterrupt), server.connect(for_a_table=bool(table)) as client:
+        if table:
+            chosen = house != House() or stack or any((seed is not None, bet_timeout, turn_timeout))
+            shared = _shared_table(client, table, settings, bool(chosen))
+            game = Game(shared, name, chips, coached=coach)
+            game.play()
+            note(f"To check the shoes: croupier verify --table {shared.id}{game.evidence_flags()}")
+            return
+        own = client.create_table(**settings)
+        try:
+            game = Game(own, name or _DEFAULT_NAME, chips, coached=coach)
+            if server.is_running and own.get().rules.seats > 1:
+                console.print(f"Others can join with: croupier play --table {own.id} --name NAME")
+            game.play()
+        finally:
+            if deserted := not own.get().seats:
+                own.delete()
+        if deserted and game.seeds:
+            saved = game.seeds
+            note(
+                summary(
+                    croupier.verify(own.events(), commitments=list(saved), seeds=saved.values())
+                )
+            )
+
+
+def _shared_table(
+    client: croupier.Client, name: str, settings: dict[str, Any], settings_chosen: bool
+) -> croupier.Table:
+    try:
+        table = table_named(client, name)
+    except croupier.NotFoundError:
+        with suppress(croupier.AlreadyExistsError):
+            table = client.create_table(**settings, key=name)
+            console.print(f"Opened table {name}.")
+            return table
+        table = client.find_table(name)
+    if settings_chosen:
+        note("That table is already open, and keeps its own rules.")
+    return table

@@ -1,0 +1,75 @@
+"""Which server a command talks to."""
+
+import socket
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import croupier
+from croupier_cli.output import note
+
+
+def _flag(name: str, help: str, metavar: str | None = None) -> object:
+    variable = "CROUPIER_" + name.upper().replace("-", "_")
+    return typer.Option(
+        f"--{name}", envvar=variable, help=help, metavar=metavar, rich_help_panel="Server"
+    )
+
+
+@dataclass(frozen=True)
+class Server:
+    address: Annotated[
+        str | None,
+        _flag("address", f"Default: {croupier.DEFAULT_ADDRESS}, or a private server.", "HOST:PORT"),
+    ] = None
+    api_key: Annotated[str | None, _flag("api-key", "If the server needs one.", "KEY")] = None
+    ca_file: Annotated[Path | None, _flag("ca-file", "Use TLS, trusting this authority.")] = None
+    tls: Annotated[bool, _flag("tls", "Use TLS, trusting the usual authorities.")] = False
+
+    @property
+    def is_running(self) -> bool:
+        """Whether there is a server besides any that this command would start."""
+        if self.address:
+            return True
+        host, _, port = croupier.DEFAULT_ADDRESS.rpartition(":")
+        try:
+            socket.create_connection((host, int(port)), timeout=1).close()
+        except OSError:
+            return False
+        return True
+
+    @contextmanager
+    def connect(self, *, for_a_table: bool = False) -> Iterator[croupier.Client]:
+        with ExitStack() as stack:
+            if self.is_running:
+                address = self.address or croupier.DEFAULT_ADDRESS
+                client = croupier.Client(
+                    address, api_key=self.api_key, ca_file=self.ca_file, tls=self.tls
+                )
+            elif for_a_table:
+                raise croupier.UnavailableError(
+                    f"--table needs a running server, and none is at {croupier.DEFAULT_ADDRESS}; "
+                    "start croupier-server, or give --address."
+                )
+            else:
+                note(f"No server at {croupier.DEFAULT_ADDRESS}, so a private one runs for now.")
+                client = croupier.Client(stack.enter_context(croupier.local_server()))
+            yield stack.enter_context(client)
+
+
+def table_named(client: croupier.Client, name: str) -> croupier.Table:
+    """The table with this key, or else with this id."""
+    try:
+        return client.find_table(name)
+    except croupier.NotFoundError:
+        if looks_like_id(name):
+            return client.table(name)
+        raise
+
+
+def looks_like_id(name: str) -> bool:
+    return len(name) == 32 and set(name) <= set("0123456789abcdef")

@@ -1,0 +1,99 @@
+"""`croupier verify`."""
+
+import dataclasses
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import croupier
+from croupier.fairness import History, ShoeReport, dump_history, load_history
+from croupier_cli.options import AsJson, bad_flag
+from croupier_cli.output import console
+from croupier_cli.server import Server, looks_like_id, table_named
+
+
+def verify(
+    server: Server,
+    history: Annotated[
+        str, typer.Argument(metavar="[FILE]", help="A saved history, checked with no server.")
+    ] = "",
+    table: Annotated[str, typer.Option(metavar="ID", help="Check this table instead.")] = "",
+    commitments: Annotated[
+        list[str] | None, typer.Option("--commitment", metavar="HEX", help="One that you saved.")
+    ] = None,
+    seeds: Annotated[
+        list[str] | None, typer.Option("--seed", metavar="TEXT", help="One that you added.")
+    ] = None,
+    save: Annotated[Path | None, typer.Option(help="Write the history to this new file.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Check that a table's shoes dealt the cards that it committed to."""
+    if bool(history) == bool(table):
+        raise bad_flag("Give either a saved history's file, or --table.")
+    if looks_like_id(history) and not Path(history).exists():
+        table = history
+    events, last_event = _fetch(server, table) if table else _read(Path(history))
+    if save:
+        _write(save, dump_history(events))
+    try:
+        shoes = croupier.verify(
+            events, commitments=commitments or (), seeds=seeds or (), last_event=last_event
+        )
+    except croupier.VerificationError as error:
+        if as_json:
+            print(json.dumps({"ok": False, "problem": str(error), "shoes": []}, indent=2))
+        raise croupier.VerificationError(f"Verification failed. {error}") from None
+    if as_json:
+        print(json.dumps({"ok": True, "shoes": list(map(dataclasses.asdict, shoes))}, indent=2))
+        return
+    for shoe in shoes:
+        console.print(f"Shoe {shoe.number} ({shoe.commitment[:12]}): {_finding(shoe)}")
+    console.print(summary(shoes))
+
+
+def summary(shoes: list[ShoeReport]) -> str:
+    used = [shoe for shoe in shoes if shoe.verified and shoe.cards]
+    if not used:
+        return "Nothing to verify yet: no shoe that dealt a card has been revealed."
+    count = f"{len(used)} shoes" if len(used) > 1 else "1 shoe"
+    return f"Verified {count}: all {sum(shoe.cards for shoe in used):,} cards were as committed."
+
+
+def _finding(shoe: ShoeReport) -> str:
+    if not shoe.cards:
+        return "dealt no cards"
+    marks = {
+        "stacked": shoe.stacked,
+        "seeded by the table's creator": shoe.caller_seeded,
+        "no player seeds": not shoe.seeds,
+    }
+    state = "verified" if shoe.verified else "not revealed yet"
+    return ", ".join([state, f"{shoe.cards} cards", *(mark for mark, on in marks.items() if on)])
+
+
+def _fetch(server: Server, name: str) -> History:
+    with server.connect(for_a_table=True) as client:
+        table = table_named(client, name)
+        try:
+            last_event = table.get().last_event
+        except croupier.NotFoundError:
+            last_event = 0  # a deleted table's events outlast it by a day
+        return History(list(table.events()), last_event)
+
+
+def _read(path: Path) -> History:
+    try:
+        return load_history(path.read_bytes())
+    except OSError as error:
+        raise bad_flag(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def _write(path: Path, text: str) -> None:
+    """An earlier history is evidence, so it is never overwritten."""
+    try:
+        with path.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except OSError as error:
+        raise bad_flag(f"Cannot write {path}: {error.strerror}.") from None
