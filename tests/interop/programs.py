@@ -1,0 +1,27 @@
+"""Runs the example programs that `make -C client/examples` builds."""
+
+import os
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+DIST = ROOT / "client/examples/typescript/dist"
+
+GO_PLAY = [str(ROOT / "client/examples/go/play")]
+TYPESCRIPT_PLAY = ["node", str(DIST / "play.js")]
+TYPESCRIPT_VERIFY = ["node", str(DIST / "verify.js")]
+
+
+def run(program: list[str], *arguments: str, **settings: str) -> subprocess.CompletedProcess[str]:
+    """Runs a program to its end, with no CROUPIER_ variables but those given."""
+    inherited = {
+        name: value for name, value in os.environ.items() if not name.startswith("CROUPIER_")
+    }
+    return subprocess.run(
+        [*program, *arguments],
+        env=inherited | settings,
+        capture_output=True,
+        encoding="utf-8",
+        timeout=30,
+        check=False,
+    )

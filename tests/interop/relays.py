@@ -1,0 +1,94 @@
+"""Relays that stand between an example and a real server, to fix its cards and to cause faults."""
+
+import select
+import socket
+import socketserver
+import struct
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import grpc
+
+from croupier.v1 import blackjack_service_pb2 as pb
+from croupier.v1.blackjack_service_pb2_grpc import BlackjackServiceStub
+
+SERVICE = pb.DESCRIPTOR.services_by_name["BlackjackService"]
+NO_LINGER = struct.pack("ii", 1, 0)
+
+# Given a request and the server's method for it, returns the reply or the stream of replies.
+Detour = Callable[[Any, Callable[[Any], Any], grpc.ServicerContext], Any]
+
+
+@contextmanager
+def call_relay(address: str, **detours: Detour) -> Iterator[str]:
+    """Forwards each call to the server, through the detour named after its method if any."""
+
+    def handler(stub: BlackjackServiceStub, name: str) -> Any:
+        detour = detours.get(name, lambda request, forward, _: forward(request))
+
+        def relay(request: Any, context: grpc.ServicerContext) -> Any:
+            try:
+                return detour(request, getattr(stub, name), context)
+            except grpc.RpcError as refusal:
+                context.set_trailing_metadata(refusal.trailing_metadata())
+                context.abort(refusal.code(), refusal.details())
+
+        kind = (
+            grpc.unary_stream_rpc_method_handler
+            if SERVICE.methods_by_name[name].server_streaming
+            else grpc.unary_unary_rpc_method_handler
+        )
+        request, reply = getattr(pb, f"{name}Request"), getattr(pb, f"{name}Response")
+        return kind(relay, request.FromString, reply.SerializeToString)
+
+    with grpc.insecure_channel(address) as channel, ThreadPoolExecutor(4) as threads:
+        stub = BlackjackServiceStub(channel)
+        handlers = {
+            m.name: handler(stub, m.name) for m in SERVICE.methods if not m.client_streaming
+        }
+        relay = grpc.server(
+            threads, [grpc.method_handlers_generic_handler(SERVICE.full_name, handlers)]
+        )
+        port = relay.add_insecure_port("127.0.0.1:0")
+        relay.start()
+        try:
+            yield f"127.0.0.1:{port}"
+        finally:
+            relay.stop(0).wait()
+            channel.close()
+
+
+@contextmanager
+def breaking_relay(
+    address: str, *, at: bytes, reset: bool
+) -> Iterator[tuple[str, threading.Event]]:
+    """Forwards bytes, but closes or resets one connection, when the server first sends `at`."""
+    host, port = address.rsplit(":", 1)
+    broke = threading.Event()
+
+    class Pipe(socketserver.BaseRequestHandler):
+        def handle(self) -> None:
+            client = self.request
+            with socket.create_connection((host, int(port))) as server, suppress(ConnectionError):
+                while True:
+                    source = select.select([client, server], [], [])[0][0]
+                    if not (data := source.recv(65536)):
+                        return
+                    if source is server and at in data and not broke.is_set():
+                        broke.set()
+                        client.sendall(data[: data.index(at)])
+                        if reset:
+                            client.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, NO_LINGER)
+                            client.close()
+                        return
+                    (client if source is server else server).sendall(data)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Pipe) as relay:
+        threading.Thread(target=relay.serve_forever, args=[0.01]).start()
+        try:
+            yield f"127.0.0.1:{relay.server_address[1]}", broke
+        finally:
+            relay.shutdown()
