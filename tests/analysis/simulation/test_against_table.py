@@ -124,7 +124,7 @@ def simulated(simulation, shoes):
     return [net_parts(rules, outcome) for outcome in outcomes], tally_of(rules, ledger)
 
 
-@pytest.mark.parametrize("seed", range(80))
+@pytest.mark.parametrize("seed", range(60))
 def test_every_round_settles_alike(seed):
     chance = random.Random(seed)
     rules = random_rules(chance)

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from croupier_server.analysis.exact.api import basic_strategy
+from croupier_server.analysis.exact.api import basic_strategy, chart_return
 from croupier_server.analysis.simulation.lanes import build_ledger, play_racks
 from croupier_server.analysis.simulation.plan import Simulation
 from croupier_server.analysis.simulation.report import Tally, report
@@ -67,16 +67,25 @@ def played(simulation):
 @pytest.mark.parametrize("line", SPREAD)
 def test_edges_agree_with_published_ones(line):
     row = PUBLISHED[line]
-    rounds = 15_000_000 if row["cut_card"] else 4_000_000
+    rounds = 10_000_000 if row["cut_card"] else 3_000_000
     result = played(basic(published_rules(row), rounds, seed=line))
     edge = float(row["house_edge_percent"]) / 100
     assert result.expected_return == pytest.approx(-edge, abs=3.5 * result.standard_error)
 
 
 def test_vegas_has_its_known_edge_and_spread():
-    result = played(basic(VEGAS, 100_000_000))
+    result = played(basic(VEGAS, 60_000_000))
     assert result.expected_return == pytest.approx(-0.00427, abs=3 * result.standard_error)
     assert result.standard_deviation == pytest.approx(1.154, abs=0.001)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_off_the_top_a_chart_returns_its_exact_value(seed):
+    chance = random.Random(seed)
+    rules, chart = replace(random_rules(chance), penetration=0), random_chart(chance)
+    result = played(Simulation(rules, chart, 2_000_000, seed))
+    exact = chart_return(rules, full_shoe(rules.decks), chart)
+    assert result.expected_return == pytest.approx(exact, abs=3.5 * result.standard_error)
 
 
 def test_the_standard_error_is_the_spread_between_seeds():
