@@ -16,8 +16,13 @@ _CLASSES = {
     if kind.__module__ == errors.__name__ and kind is not errors.VerificationError
 }
 _CODES = {code.value[0]: code for code in grpc.StatusCode}
-# What gRPC itself reports when a connection breaks at an awkward moment.
-_BROKEN_CONNECTION = {"UNKNOWN", "CANCELLED"}
+# With no ErrorInfo, these are gRPC's own words for a connection that broke at some moment.
+_BROKEN_CONNECTION = {
+    grpc.StatusCode.UNAVAILABLE,
+    grpc.StatusCode.CANCELLED,
+    grpc.StatusCode.INTERNAL,
+    grpc.StatusCode.UNKNOWN,
+}
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 1.0
 
 
@@ -28,8 +33,8 @@ def from_rpc(failure: grpc.RpcError | grpc.aio.AioRpcError, address: str) -> Cro
         if name == "grpc-status-details-bin":
             for detail in status_pb2.Status.FromString(value).details:
                 detail.Unpack(info)
-    if not info.reason and code is grpc.StatusCode.UNAVAILABLE:
-        message = f"Cannot reach a Croupier server at {address}: {message}"
+    if not info.reason and code in _BROKEN_CONNECTION:
+        return errors.UnavailableError(f"Cannot reach a Croupier server at {address}: {message}")
     if code is grpc.StatusCode.DEADLINE_EXCEEDED:
         return too_slow(address)
     return _error(code, message, info.reason)
@@ -81,8 +86,7 @@ class Attempts:
     def pause_after(self, error: CroupierError) -> float:
         """How long to wait before the next try. Raises the error if there should be none."""
         pause = self._pause * random.uniform(0.5, 1)
-        passing = isinstance(error, errors.UnavailableError) or error.reason in _BROKEN_CONNECTION
-        if not passing or 2 * pause >= self.time_left:
+        if not isinstance(error, errors.UnavailableError) or 2 * pause >= self.time_left:
             error.request_id = self._request_id
             raise error from None
         self._pause = min(2 * self._pause, _LONGEST_PAUSE)

@@ -34,6 +34,7 @@ class Pool:
         self._turns = asyncio.Semaphore(size)
         # An executor breaks as a whole when a process dies, so each worker has its own.
         self._idle: list[ProcessPoolExecutor] = []
+        self._closed = False
 
     async def run(self, job: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
         for _ in range(2):
@@ -42,6 +43,7 @@ class Pool:
         raise Refusal(Reason.WORKER_LOST, "An analysis worker died and was replaced; try again.")
 
     def close(self) -> None:
+        self._closed = True
         for process in multiprocessing.active_children():
             process.kill()
         for worker in self._idle:
@@ -66,7 +68,7 @@ class Pool:
     def _release(self, worker: ProcessPoolExecutor, *, alive: bool) -> None:
         if alive:
             self._idle.append(worker)
-        else:
+        elif not self._closed:
             log.warning("An analysis worker died")
             worker.shutdown(wait=False)
         self._turns.release()
@@ -80,7 +82,7 @@ def _prepare_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     if hasattr(os, "nice"):
-        os.nice(19)  # moves come first
+        os.nice(10)  # moves come first
     threading.Thread(target=_exit_with_server, daemon=True).start()
 
 

@@ -12,6 +12,7 @@ from croupier_server.store.interface import CannotOpen
 APPLICATION_ID = int.from_bytes(b"Crpr")
 
 _DIALECT = schema.Dialect(blob="BLOB", clustered="WITHOUT ROWID")
+_MAGIC = b"SQLite format 3\0"
 _OWNER_ONLY = 0o600
 """The file holds undealt cards and live secrets."""
 
@@ -69,8 +70,12 @@ def back_up(path: Path, destination: Path) -> None:
 
 def _inspect(path: Path) -> int:
     """The schema version of a sound file, read without writing to it; 0 if it is empty."""
-    if not path.stat().st_size:
+    with path.open("rb") as file:
+        start = file.read(len(_MAGIC))
+    if not start:
         return 0
+    if start != _MAGIC:  # SQLite itself would take a very short file for an empty database
+        raise CannotOpen(f"{path} is not a SQLite database; name a different file.")
     # Only a journal needs the locking that leaves side files behind; a rollback journal from a
     # crash in the very first transaction must also be played back.
     mode = "immutable=1"
@@ -104,8 +109,6 @@ def _explaining(path: Path, verb: str) -> Iterator[None]:
     except OSError as error:
         raise CannotOpen(f"Cannot {verb} the database {path}: {error.strerror}.") from None
     except sqlite3.Error as error:
-        if error.sqlite_errorname == "SQLITE_NOTADB":
-            raise CannotOpen(f"{path} is not a SQLite database; name a different file.") from None
-        if error.sqlite_errorname.startswith("SQLITE_CORRUPT"):
+        if error.sqlite_errorname.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
             raise _damaged(path) from None
         raise CannotOpen(f"Cannot {verb} the database {path}: {error}.") from None

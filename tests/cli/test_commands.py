@@ -1,0 +1,106 @@
+import json
+
+import pytest
+
+from tests.expect import stand_to_the_end
+from tests.servers import ROOT, run
+
+CHART = ROOT / "tests/rpc/chart.csv"
+
+
+def test_requirements(croupier_says):
+    assert croupier_says("requirements", "2c@n2, 8v").splitlines() == [
+        "2C@N2,8V requires:",
+        "  2C@N2  2 cities (at least one on node list N2)",
+        "  8V     8 victory points",
+    ]
+    assert json.loads(croupier_says("requirements", "8v", "--json"))["text"] == "8V"
+
+
+def test_edge(croupier_says):
+    assert "House edge: 0.1789%" in croupier_says("edge", "--rules", "vegas", "--set", "decks=2")
+    result = json.loads(croupier_says("edge", "--shoe", "4,4,4,4,4,4,4,4,4,16", "--json"))
+    assert result["expected_return"] == pytest.approx(-0.118508549864)
+
+
+def test_advise_on_a_hand_and_at_a_table(croupier_says, client):
+    flags = ["--rules", "vegas", "--set", "decks=1"]
+    shown = croupier_says("advise", "T", "6", "--up", "T", *flags)
+    assert ("-0.506929" in shown, "Best: hit" in shown, "split" in shown) == (True, True, False)
+    client.create_table("vegas", players={"ada": 99}, stack="8 5 8 6", key="advise").seat(
+        "ada"
+    ).bet()
+    advice = json.loads(croupier_says("advise", "--table", "advise", "--json"))
+    assert (advice["best"], advice["running_count"]) == ("ACTION_SPLIT", 1)
+
+
+def test_chart_as_a_grid_as_csv_and_against_ones_own(croupier_says, tmp_path):
+    grid = croupier_says("chart", "--rules", "vegas")
+    assert ["Soft", "18", "S", *["Ds"] * 4, "S", "S", "H", "H", "H"] in map(
+        str.split, grid.splitlines()
+    )
+    assert croupier_says("chart", "--rules", "vegas", "--csv") == CHART.read_text()
+    own = tmp_path / "own.csv"
+    own.write_text(CHART.read_text().replace("Hard 12,H", "Hard 12,Z"))
+    shown = croupier_says("chart", own, "--rules", "vegas", "--code", "Z=S")
+    assert ("S*" in shown, "it costs 0.0" in shown) == (True, True)
+
+
+def test_simulate(croupier_says):
+    flags = ["--rules", "vegas", "--rounds", "2M", "--seed", 1, "--ramp", "0:1,2:8"]
+    flags += ["--illustrious-18", "--index-play", "12:2:4:stand:hit", "--bankroll", 500]
+    shown, result = (
+        croupier_says("simulate", *flags),
+        json.loads(croupier_says("simulate", *flags, "--json")),
+    )
+    assert "2,000,000 (seed 1)" in shown
+    assert f"{result['return_per_unit']:+.3%}" in shown
+    assert ("Share of rounds" in shown, "Risk of ruin" in shown) == (True, True)
+    assert "Rounds               1 " in croupier_says("simulate", "--rounds", 1, "--system", "ko")
+
+
+def test_verify_a_table_and_then_its_saved_history(croupier_says, client, tmp_path):
+    table, saved = (
+        client.create_table("vegas", players={"ada": 99}, stack="TC 7 9 T"),
+        tmp_path / "h.json",
+    )
+    commitment = table.seat("ada").add_seed("mine").next_shoe.commitment
+    table.seat("ada").bet()
+    assert "not revealed yet" in croupier_says("verify", "--table", table.id)
+    stand_to_the_end(table.seat("ada"))
+    table.delete()
+    assert "verified, 4 cards, stacked" in croupier_says("verify", table.id, "--save", saved)
+
+    offline = run(
+        "croupier", "verify", saved, "--commitment", commitment, "--seed", "mine", "--json"
+    )
+    assert (json.loads(offline.stdout)["shoes"][0]["verified"], offline.stderr) == (True, "")
+    saved.write_text(saved.read_text().replace('"mine"', '"theirs"', 1))
+    forged = run("croupier", "verify", saved)
+    assert (forged.returncode, "Verification failed" in forged.stderr) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "saying"),
+    [
+        (["requirements", "2C@"], "at position 4"),
+        (["play", "--stack", "T X"], "'X' at position 3"),
+        (["play", "--table", "friday"], "--name"),
+        (["play", "--set", "decks"], "decks=2"),
+        (["edge", "--set", "preset=vegas"], "--rules"),
+        (["edge", "--rules", "reno"], "simple, vegas, european"),
+        (["edge", "--shoe", "4,4,x"], "whole numbers"),
+        (["advise", "T", "6"], "--up"),
+        (["chart", "missing.csv"], "Cannot read the chart"),
+        (["simulate", "--rounds", "1.5"], "whole number"),
+        (["simulate", "--rounds", "1e30"], "cannot be sent"),
+        (["simulate", "--ramp", "1:1,1:2"], "each count once"),
+        (["verify"], "--table"),
+        (["verify", CHART], "not a table's history"),
+        (["verify", "--table", "nowhere"], "no table"),
+    ],
+)
+def test_bad_input_is_one_clear_line(server, arguments, saying):
+    done = run("croupier", *arguments, CROUPIER_ADDRESS=server.address)
+    assert (done.returncode, len(done.stderr.splitlines())) == (1, 1), done.stderr
+    assert saying in done.stderr

@@ -1,0 +1,244 @@
+"""One suite for the blocking client and the asyncio one."""
+
+import asyncio
+import inspect
+import pickle
+import threading
+from contextlib import closing
+from itertools import islice
+
+import grpc
+import pytest
+
+import croupier
+from croupier import v1
+from croupier._connection import Connection
+from croupier_server.rpc.services import SERVICES
+from tests.expect import codes, kinds, refused, stand_to_the_end
+from tests.servers import Server, free_port
+
+HANDLES = ["Client", "CommandStream", "Deck", "Hand", "Seat", "Table"]
+
+
+class Awaited:
+    """An asyncio client or handle, driven from a test as if it were the blocking one."""
+
+    def __init__(self, loop, target):
+        self._loop, self._target = loop, target
+
+    def __getattr__(self, name):
+        found = getattr(self._target, name)
+        return (lambda *a, **k: self._finish(found(*a, **k))) if callable(found) else found
+
+    def _finish(self, result):
+        if inspect.isasyncgen(result):
+            return self._iterate(result)
+        if inspect.isawaitable(result):
+            result = asyncio.run_coroutine_threadsafe(wait_for(result), self._loop).result()
+        is_handle = type(result).__module__.startswith("croupier.aio")
+        return Awaited(self._loop, result) if is_handle else result
+
+    def _iterate(self, items):
+        try:
+            while (item := self._finish(anext(items, None))) is not None:
+                yield item
+        finally:
+            self._finish(items.aclose())
+
+
+async def wait_for(awaitable):
+    return await awaitable
+
+
+@pytest.fixture(params=["blocking", "asyncio"])
+def connect(request):
+    loop, opened = asyncio.new_event_loop(), []
+    thread = threading.Thread(target=loop.run_forever)
+    thread.start()
+
+    async def open_on_loop(address, options):
+        return croupier.aio.Client(address, **options)
+
+    def open_client(address, **options):
+        if request.param == "blocking":
+            opened.append(croupier.Client(address, **options))
+        else:
+            opened.append(Awaited(loop, None)._finish(open_on_loop(address, options)))
+        return opened[-1]
+
+    yield open_client
+    for client in opened:
+        client.close()
+    loop.call_soon_threadsafe(loop.stop)
+    thread.join()
+    loop.close()
+
+
+def tour(client):
+    assert codes(client.parse_cards("As 10♥, queen of clubs")) == ["AS", "TH", "QC"]
+    assert (client.make_card().text, client.make_card("1S").error_flag) == ("A of spades", True)
+    assert client.score_cards(["A", "6"]).total == 17
+
+    deck, hand, other = (
+        client.create_deck(key="d"),
+        client.create_hand(key="h"),
+        client.create_hand(),
+    )
+    deck.shuffle()
+    deck.cut()
+    deck.deal([hand], count=5)
+    deck.return_cards(deck.draw(2, request_id="turn-1"))
+    assert client.deck(deck.id).get().remaining == client.find_deck("d").get().remaining == 47
+    hand.shuffle()
+    hand.sort()
+    hand.take_card("3C")
+    assert client.hand(hand.id).get().text.endswith(", 3 of clubs )")
+    assert hand.inspect_card(99).error_flag
+    assert client.find_hand("h").play_card().text == "3 of clubs"
+    hand.pass_cards(other, indexes=[0])
+    assert (hand.reset_hand().num_cards, deck.gather().remaining) == (0, 52)
+    assert (len(list(client.list_decks())), len(list(client.list_hands()))) == (1, 2)
+    assert (deck.delete(), hand.delete()) == (None, None)
+
+    parsed = client.parse_requirements("2c@n2, 8v")
+    assert client.format_requirements(parsed.requirements) == parsed.text == "2C@N2,8V"
+    assert client.describe_requirements("8V") == "8 victory points"
+    assert client.check_requirements("8V", victory_points=8).met
+
+    rules = croupier.rules("vegas", decks=2, dealer="hits_soft_17")
+    table = client.create_table(rules, stack="T 7 9 A", key="t")
+    seat, idle = table.join("ada", chips=90), table.join("bo", chips=5)
+    idle.sit_out()
+    idle.sit_in()
+    seat.add_chips(10)
+    seat.add_seed("mine")
+    seat.bet(10)
+    table.deal()
+    assert client.table(table.id).seat("ada").legal_actions() == ["insure", "decline"]
+    seat.act(table.advice().best)
+    seat.act("stand")
+    assert seat.leave().chips == 110
+    assert [view.id for view in client.list_tables()] == [client.find_table("t").id]
+    table.retire_shoe()
+    table.delete()
+    assert list(table.watch()) == list(table.events())
+
+    assert -0.01 < client.house_edge(rules).expected_return < 0
+    values = client.evaluate_hand(rules, "T 6", up="T", shoe=[4] * 9 + [16])
+    assert (values.hit, values.HasField("split")) == (pytest.approx(-0.506929242579), False)
+    assert client.evaluate_insurance(rules).best == v1.ACTION_DECLINE
+    assert 0.4 < client.dealer_outcomes(rules, "6").bust < 0.5
+    assert client.evaluate_chart(rules, client.read_chart(client.chart(rules).csv)).cost == 0
+    *_, result = client.simulate(rules, rounds=10**5, seed=1)
+    assert (result.rounds, result.done) == (10**5, True)
+
+
+def test_a_tour_of_the_sdk_reaches_every_rpc(connect, monkeypatch):
+    sent, send = set(), Connection.send
+
+    def noting(self, request, timeout):
+        sent.add(type(request).__name__.removesuffix("Request"))
+        return send(self, request, timeout)
+
+    monkeypatch.setattr(Connection, "send", noting)
+    with croupier.local_server() as address:
+        tour(connect(address))
+    every = {method.name for service in SERVICES for method in service.descriptor.methods}
+    assert every - sent == {"StreamCommands"}
+
+
+@pytest.mark.parametrize("name", HANDLES)
+def test_the_asyncio_classes_mirror_the_blocking_ones(name):
+    def surface(kind):
+        members = inspect.getmembers(kind, inspect.isfunction)
+        return {n: inspect.signature(f).parameters for n, f in members if not n.endswith("__")}
+
+    assert surface(getattr(croupier, name)) == surface(getattr(croupier.aio, name))
+
+
+def test_a_failure_has_a_class_a_code_and_a_reason(connect, server):
+    deck = connect(server.address).create_deck()
+    with pytest.raises(croupier.FailedPreconditionError, match="the deck has 52") as caught:
+        deck.draw(53, request_id="mine")
+    for error in (caught.value, pickle.loads(pickle.dumps(caught.value))):
+        assert isinstance(error, croupier.CroupierError)
+        assert (error.code, error.reason) == (
+            grpc.StatusCode.FAILED_PRECONDITION,
+            "NOT_ENOUGH_CARDS",
+        )
+        assert error.request_id == "mine"
+
+
+def test_what_cannot_be_sent_fails_in_the_same_way(connect, server):
+    client = connect(server.address)
+    seat = client.create_table().join("ada")
+    for call in (
+        lambda: seat.act("fold"),
+        lambda: seat.bet(2**63),
+        lambda: client.parse_cards("\ud800"),
+    ):
+        with refused("INVALID_REQUEST"):
+            call()
+
+
+@pytest.mark.parametrize(
+    ("changes", "saying"),
+    [
+        ({"deck": 2}, "no rule 'deck'"),
+        ({"decks": "two"}, "a whole number"),
+        ({"dealer": "s17"}, "chases, stands_soft_17, hits_soft_17"),
+        ({"naturals": "maybe"}, "true or false"),
+        ({"blackjack_pays": 1.5}, "a ratio"),
+        ({"surrender": True}, "none, late"),
+    ],
+)
+def test_a_bad_rule_is_named(changes, saying):
+    with refused("INVALID_RULES", saying):
+        croupier.rules("vegas", **changes)
+
+
+def test_a_call_gives_up_at_its_deadline(connect):
+    with pytest.raises(croupier.UnavailableError, match=r"Cannot reach .* 127\.0\.0\.1"):
+        connect(f"127.0.0.1:{free_port()}", timeout=1).create_deck()
+
+
+def test_calls_commands_and_watchers_carry_on_across_restarts(connect, tmp_path):
+    with Server(tmp_path / "croupier.db") as server:
+        client = connect(server.address, timeout=60)
+        with closing(client.command_stream()) as stream:
+            table = stream.create_table("vegas", players={"ada": 100}, stack="T 7 9 T")
+            seat, watch = table.seat("ada"), table.watch()
+            seen = [next(watch)]
+            for end, move in [(server.kill, lambda: seat.bet(10)), (server.stop, table.get)]:
+                end()
+                restart = threading.Thread(target=server.start)
+                restart.start()
+                last = move().last_event
+                restart.join()
+                seen += islice(watch, last - len(seen))
+            with refused("ILLEGAL_ACTION"):
+                seat.act("split")
+            stand_to_the_end(seat)
+            assert client.table(table.id).seat("ada").get().chips == 110
+            table.delete()
+            assert [*seen, *watch] == list(table.events())
+        with pytest.raises(croupier.FailedPreconditionError, match="closed"):
+            table.get()
+
+
+def test_closing_the_client_ends_its_watchers_and_refuses_calls(connect, server):
+    client = connect(server.address)
+    watch = client.create_table().watch()
+    assert kinds(islice(watch, 2)) == ["table_created", "shoe_committed"]
+    threading.Timer(0.1, client.close).start()
+    assert list(watch) == []
+    with pytest.raises(croupier.FailedPreconditionError, match="closed"):
+        client.create_deck()
+
+
+def test_a_private_server_that_cannot_start_says_why(tmp_path):
+    with (
+        pytest.raises(croupier.UnavailableError, match="Cannot open the database"),
+        croupier.local_server(database=tmp_path),
+    ):
+        pass

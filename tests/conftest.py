@@ -1,0 +1,56 @@
+import pytest
+from hypothesis import settings
+
+import croupier
+from tests.postgres import Postgres, postgres_bin
+from tests.servers import Server
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+STORES = ["sqlite", "postgres"]
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if postgres_bin() is None:
+        pytest.skip("PostgreSQL is not installed (no initdb was found)")
+    with Postgres() as running:
+        yield running
+
+
+def new_database(request, folder):
+    if request.param == "sqlite":
+        return str(folder / "croupier.db")
+    return request.getfixturevalue("postgres").new_database()
+
+
+@pytest.fixture(params=STORES)
+def database(request, tmp_path):
+    """An empty database, in each store."""
+    return new_database(request, tmp_path)
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("server") / "croupier.db") as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def client(server):
+    with croupier.Client(server.address) as connected:
+        yield connected
+
+
+@pytest.fixture(scope="module", params=STORES)
+def each_server(request, tmp_path_factory):
+    """A server on each store, for what both must do alike."""
+    with Server(new_database(request, tmp_path_factory.mktemp("store"))) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def each_client(each_server):
+    with croupier.Client(each_server.address) as connected:
+        yield connected

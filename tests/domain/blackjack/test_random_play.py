@@ -1,0 +1,188 @@
+"""Random rules, seats and moves, with everything that must hold checked after every step."""
+
+import random
+from collections import Counter
+from contextlib import suppress
+
+import pytest
+
+import croupier
+from croupier import v1
+from croupier_server.domain.blackjack import dealing, opening, play, seats
+from croupier_server.domain.blackjack.move import Move
+from croupier_server.domain.blackjack.rules import (
+    Action,
+    Dealer,
+    DoubleOn,
+    HoleCard,
+    Rules,
+    Surrender,
+)
+from croupier_server.domain.blackjack.table import Phase, Timers
+from croupier_server.domain.cards.card import PACK
+from croupier_server.domain.errors import Refusal
+from croupier_server.rpc.convert.events import event_messages
+from croupier_server.rpc.convert.tables import table_message
+from croupier_server.store import records
+from croupier_server.store.tables import LoggedEvent
+from croupier_server.store.things import TABLE, Stored
+from tests.domain.blackjack.replay import Replay
+
+PLAYERS = [f"p{number}" for number in range(9)]
+SWITCHES = ["naturals", "double_after_split", "resplit_aces", "hit_split_aces", "insurance"]
+
+
+def random_rules(rng):
+    dealer = rng.choice(list(Dealer))
+    alone = dealer is Dealer.CHASES
+    while True:
+        with suppress(Refusal):
+            return Rules(
+                decks=rng.choice([1, 1, 1, 2, 8]),
+                penetration=rng.choice([0, 0.5, 0.95, 1, 1, 1]),
+                seats=1 if alone else rng.randint(1, 7),
+                dealer=dealer,
+                hole_card=rng.choice(list(HoleCard)),
+                blackjack_pays=rng.choice([(3, 2), (6, 5), (2, 1)]),
+                twenty_one_wins=rng.random() < 0.2,
+                double_on=rng.choice(list(DoubleOn)),
+                max_hands=1 if alone else rng.randint(1, 4),
+                surrender=rng.choice(list(Surrender)),
+                min_bet=rng.choice([0, 1, 5]),
+                max_bet=rng.choice([None, 25]),
+                **{name: rng.random() < 0.75 for name in SWITCHES},
+            )
+
+
+class Casino:
+    """One table, stored and loaded around every move as the server would."""
+
+    def __init__(self, rng, rules, **options):
+        self.rng, self.now, self.brought = rng, 0, 0
+        self.replay, self.events = Replay(), []
+        self._keep(opening.open_table(rules, 0, rng.randbytes, **options))
+
+    def attempt(self, make, *arguments, keep=True):
+        move = Move(TABLE.reader.decode(self._record), self.now, self.rng.randbytes)
+        try:
+            make(move, *arguments)
+        except Refusal:
+            assert (move.table, move.events) == (self.table, [])
+            return False
+        if keep:
+            self._keep(move)
+        return True
+
+    def join(self, player, chips):
+        self.brought += chips * self.attempt(seats.join, player, chips)
+
+    def random_step(self):
+        rng, table = self.rng, self.table
+        seated = [seat.player_id for seat in table.seats]
+        player = rng.choice(seated if seated and rng.random() < 0.9 else PLAYERS)
+        waiting = [seat for seat in table.seats if seat.offered]
+        self.now += rng.randint(0, 40)
+        roll = rng.random()
+        if roll < 0.6 and waiting:
+            seat = rng.choice(waiting)
+            action = rng.choice(
+                [*seat.offered, *[Action.SPLIT] * 4 * (Action.SPLIT in seat.offered)]
+            )
+            assert self.attempt(play.act, seat.player_id, action, seat.turn_token)
+        elif roll < 0.7:
+            self.attempt(seats.bet, player, rng.randint(0, 30))
+        elif roll < 0.8:
+            self.join(rng.choice(PLAYERS), rng.choice([0, 12, 40, 500]))
+        elif roll < 0.84:
+            self.brought += 25 * self.attempt(seats.add_chips, player, 25)
+        elif roll < 0.9:
+            self.attempt(rng.choice([seats.leave, seats.sit_out, seats.sit_in]), player)
+        elif roll < 0.92:
+            self.attempt(dealing.add_seed, player, str(rng.random()))
+        else:
+            self.attempt(rng.choice([play.time_out] * 6 + [play.deal] * 3 + [dealing.retire_shoe]))
+
+    def check(self):
+        self._check_chips()
+        self._check_cards()
+        view = table_message(Stored("", "", 0, 1, self.table))
+        view.ClearField("create_time")
+        assert self.replay.view() == view
+        assert (view.phase == v1.PHASE_BETTING) != any(seat.legal_actions for seat in view.seats)
+        for seat in self.rng.sample(list(view.seats), min(2, len(view.seats))):
+            accepted = [a for a in Action if self.attempt(play.act, seat.player_id, a, keep=False)]
+            assert set(accepted) == set(map(croupier.action_name, seat.legal_actions))
+
+    def _check_chips(self):
+        table = self.table
+        staked = [
+            seat.insurance + sum(hand.stake for hand in seat.hands)
+            for seat in table.seats
+            if table.phase is not Phase.BETTING
+        ]
+        at_table = sum(seat.chips + (seat.bet or 0) for seat in table.seats) + sum(staked)
+        assert at_table == self.brought
+        assert all(seat.chips >= 0 for seat in table.seats)
+
+    def _check_cards(self):
+        shoe, full = self.table.shoe, Counter(PACK * self.table.rules.decks)
+        assert Counter(self.table.cards_in_play()) <= full
+        if shoe:
+            order = [shoe.order[at : at + 2] for at in range(0, len(shoe.order), 2)]
+            assert Counter(order + shoe.withheld) == full
+            if self.table.phase is not Phase.BETTING:
+                assert Counter(self.table.cards_in_play()) <= Counter(shoe.gone)
+
+    def _keep(self, move):
+        self.table, self._record = move.table, records.encode(move.table)
+        stored = records.decode_events(records.encode_events(move.events))
+        numbered = enumerate(stored, len(self.events) + 1)
+        for event in event_messages(LoggedEvent(n, self.now, event) for n, event in numbered):
+            self.events.append(event)
+            for settled in (event.hand_settled, event.insurance_settled):
+                self.brought += settled.payout - settled.stake
+            self.brought -= event.player_left.chips
+            if not event.HasField("table_deleted"):
+                self.replay.take(event)
+
+
+@pytest.mark.parametrize("first_seed", range(0, 80, 20))
+def test_random_play_keeps_every_promise(first_seed):
+    seen = Counter()
+    for seed in range(first_seed, first_seed + 20):
+        rng = random.Random(seed)
+        timers = Timers(rng.choice([None, 100]), rng.choice([None, 30]))
+        casino = Casino(rng, random_rules(rng), timers=timers, seed=rng.choice([None, seed]))
+        for _ in range(300):
+            casino.random_step()
+            casino.check()
+        assert casino.attempt(opening.close_table)
+        assert (casino.brought, casino.table.phase) == (0, Phase.BETTING)
+        assert all(shoe.verified for shoe in croupier.verify(casino.events))
+        for event in casino.events:
+            seen[event.WhichOneof("kind")] += 1
+            seen[v1.Cause.Name(event.action_taken.cause)] += 1
+            seen["mid-round shoe"] += event.shoe_started.size % 52 > 0
+    assert seen["round_started"] == seen["round_ended"]
+    wanted = [field.name for field in v1.Event.DESCRIPTOR.oneofs_by_name["kind"].fields]
+    wanted += ["CAUSE_TIMEOUT", "CAUSE_LEAVING", "mid-round shoe"]
+    assert [kind for kind in wanted if not seen[kind]] == []
+
+
+def test_a_round_is_void_when_every_card_is_on_the_table():
+    rules = Rules(seats=7, dealer=Dealer.STANDS_SOFT_17, max_hands=4)
+    stack = [*"TTTTJJJ", "2", *"JQQQQKK", "3"]
+    casino = Casino(random.Random(1), rules, stack=stack)
+    for player in PLAYERS[:7]:
+        casino.join(player, 100)
+    for player in PLAYERS[:7]:
+        casino.attempt(seats.bet, player, 10)
+    while waiting := [seat for seat in casino.table.seats if seat.offered]:
+        action = Action.SPLIT if Action.SPLIT in waiting[0].offered else Action.HIT
+        casino.attempt(play.act, waiting[0].player_id, action)
+        casino.check()
+    assert [event.round_ended.voided for event in casino.events if event.round_ended.round] == [
+        True
+    ]
+    assert [seat.chips for seat in casino.table.seats] == [100] * 7
+    assert croupier.verify(casino.events)[0].cards == 52

@@ -1,0 +1,166 @@
+import pytest
+
+import croupier
+from croupier import v1
+from tests.expect import kinds, refused
+from tests.servers import eventually
+
+TWO_SEATS = "T T 9 7 8 T"  # ada has 17, bo has 18, and the dealer 19
+
+
+def seated(client, stack=TWO_SEATS, rules="vegas", **options):
+    table = client.create_table(rules, players={"ada": 100, "bo": 100}, stack=stack, **options)
+    return table, table.seat("ada"), table.seat("bo")
+
+
+def dealt(client, *arguments, **options):
+    table, ada, bo = seated(client, *arguments, **options)
+    ada.bet(10)
+    bo.bet(10)
+    return table, ada, bo
+
+
+def test_a_round_is_dealt_when_every_playing_seat_has_bet(client):
+    table, ada, bo = seated(client)
+    table.join("broke", chips=0)
+    table.join("away", chips=50).sit_out()
+    ada.bet(30)
+    assert (ada.bet(10).phase, ada.get().chips) == (v1.PHASE_BETTING, 90)
+    view = bo.bet(10)
+    assert [len(seat.hands) for seat in view.seats] == [1, 1, 0, 0]
+    assert [seat.sitting_out for seat in view.seats] == [False, False, True, True]
+    with refused("NOT_YOUR_TURN"):
+        bo.act("stand")
+
+
+@pytest.mark.parametrize("move", ["sit_out", "leave"])
+def test_the_last_seat_to_bet_can_also_step_aside(client, move):
+    _, ada, bo = seated(client)
+    ada.bet(10)
+    getattr(bo, move)()
+    assert ada.legal_actions()
+
+
+def test_a_round_is_dealt_on_request_to_the_bets_that_are_down(client):
+    table, _, bo = seated(client)
+    with refused("NO_BETS"):
+        table.deal()
+    bo.bet(10)
+    assert [len(seat.hands) for seat in table.deal().seats] == [0, 1]
+
+
+def test_a_bet_keeps_to_the_limits_and_the_balance(client):
+    _, ada, _ = seated(client, rules=croupier.rules("vegas", min_bet=5, max_bet=200))
+    for amount, reason in [(4, "INVALID_BET"), (201, "INVALID_BET"), (101, "NOT_ENOUGH_CHIPS")]:
+        with refused(reason):
+            ada.bet(amount)
+    assert ada.bet().seats[0].bet == 5
+    assert ada.leave().chips == 100
+
+
+def test_a_newcomer_takes_the_lowest_free_seat_and_waits_for_the_next_round(client):
+    table, ada, bo = seated(client, rules=croupier.rules("vegas", seats=2))
+    with refused("TABLE_FULL"):
+        table.join("cy")
+    ada.leave()
+    bo.bet(10)
+    cy = table.join("cy", chips=50, name="Cy")
+    assert (cy.get().number, cy.get().name, list(cy.get().hands)) == (1, "Cy", [])
+    with refused("ROUND_IN_PROGRESS"):
+        cy.bet(10)
+    with refused("PLAYER_ALREADY_SEATED"):
+        table.join("cy")
+
+
+def test_leaving_in_mid_round_stands_and_an_event_has_the_final_chips(client):
+    table, ada, bo = dealt(client, "T T 7 9 8 T")
+    left = ada.leave()
+    assert (left.chips, left.chips_final) == (90, False)
+    with refused("PLAYER_LEAVING"):
+        table.join("ada", 100)
+    bo.act("stand")
+    assert list(table.events())[-1].player_left == v1.PlayerLeft(player_id="ada", chips=110)
+    assert table.join("ada", 5).get().chips == 5
+
+
+def test_a_double_click_cannot_play_the_next_split_hand(client):
+    _, ada, _ = dealt(client, "8 T 9 8 8 T T T")
+    token = ada.act("split").seats[0].turn_token
+    ada.act("stand", turn_token=token)
+    with refused("STALE_TURN") as caught:
+        ada.act("stand", turn_token=token)
+    assert isinstance(caught.value, croupier.AbortedError)
+    assert ada.get().hand_index == 1
+
+
+def test_a_double_click_cannot_bet_on_the_next_round(client):
+    seat = client.create_table("vegas", stack="A 7 K 9").join("ada", 100)
+    token = seat.get().turn_token
+    seat.bet(10, turn_token=token)
+    with refused("STALE_TURN"):
+        seat.bet(10, turn_token=token)
+
+
+def test_another_seats_move_never_spoils_a_token(client):
+    table, ada, bo = seated(client, "T T 9 7 8 A")
+    for move in (
+        lambda seat, token: seat.bet(10, turn_token=token),
+        lambda seat, token: seat.act("decline", turn_token=token),
+    ):
+        tokens = [seat.turn_token for seat in table.get().seats]
+        move(bo, tokens[1])
+        move(ada, tokens[0])
+    assert table.get().phase == v1.PHASE_PLAYING
+
+
+def test_the_bet_timer_starts_at_the_first_bet_and_a_late_seat_sits_the_round_out(client):
+    table, ada, bo = seated(client, bet_timeout=0.1)
+    assert not table.get().HasField("deadline")
+    assert ada.bet(10).HasField("deadline")
+    eventually(ada.legal_actions)
+    assert not bo.get().hands
+    ada.act("stand")
+    assert not bo.get().sitting_out
+
+
+def test_a_late_seat_declines_insurance_and_stands(client):
+    table, _, _ = dealt(client, "T T 9 7 8 A", turn_timeout=0.05)
+    eventually(lambda: table.get().phase == v1.PHASE_BETTING)
+    taken = [event.action_taken for event in table.events() if event.HasField("action_taken")]
+    assert [croupier.action_name(one.action) for one in taken] == ["decline"] * 2 + ["stand"] * 2
+    assert {one.cause for one in taken} == {v1.CAUSE_TIMEOUT}
+
+
+def test_deleting_a_table_settles_its_round_and_reveals_its_shoes(client):
+    table, _, _ = dealt(client, "T T 8 9 7 T")
+    closing = table.delete()
+    assert [event.player_left.chips for event in closing if event.player_left.chips] == [110, 90]
+    assert kinds(closing)[-3:] == ["shoe_revealed", "shoe_revealed", "table_deleted"]
+    with refused("TABLE_NOT_FOUND"):
+        table.get()
+    assert list(table.events())[-len(closing) :] == closing
+
+
+def test_seeds_go_only_into_a_shoe_that_is_committed_and_has_not_started(client):
+    table, ada, bo = seated(client, stack="")
+    first = table.get().next_shoe
+    assert (first.no_player_seeds, first.stacked, first.caller_seeded) == (True, False, False)
+    ada.add_seed("early", commitment=first.commitment)
+    ada.bet(10)
+    bo.bet(10)
+    with refused("STALE_COMMITMENT"):
+        ada.add_seed("late", commitment=first.commitment)
+    view = bo.add_seed("next")
+    assert (list(view.shoe.seeds), list(view.next_shoe.seeds)) == (["early"], ["next"])
+    assert not view.shoe.no_player_seeds
+
+
+def test_a_stacked_or_seeded_shoe_is_marked_and_cannot_be_retired_in_mid_round(client):
+    table, _, _ = dealt(client, seed=1)
+    view = table.get()
+    assert [(shoe.stacked, shoe.caller_seeded) for shoe in (view.shoe, view.next_shoe)] == [
+        (True, True),
+        (False, True),
+    ]
+    with refused("ROUND_IN_PROGRESS"):
+        table.retire_shoe()

@@ -1,0 +1,116 @@
+"""Real server processes that a test can kill and start again."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import grpc
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+
+ROOT = Path(__file__).parent.parent
+BIN = Path(sys.executable).parent
+
+
+def clean_environment(**more):
+    kept = {name: value for name, value in os.environ.items() if not name.startswith("CROUPIER_")}
+    return {**kept, **more}
+
+
+def free_port():
+    with socket.socket() as trial:
+        trial.bind(("127.0.0.1", 0))
+        return trial.getsockname()[1]
+
+
+def run(program, *arguments, text="", **environment):
+    """Run one of the project's commands to its end."""
+    return subprocess.run(
+        [BIN / program, *map(str, arguments)],
+        input=text,
+        capture_output=True,
+        encoding="utf-8",
+        env=clean_environment(**environment),
+        timeout=120,
+    )
+
+
+def add_key(database, owner):
+    made = run("croupier-server", "keys", "add", owner, "--database", database)
+    assert made.returncode == 0, made.stderr
+    return made.stdout.strip()
+
+
+def eventually(condition, seconds=30):
+    """The first true value of `condition`."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return value
+
+
+class Server:
+    """It keeps its address across restarts."""
+
+    def __init__(self, database, *flags, **environment):
+        self.database = str(database)
+        self.address = f"127.0.0.1:{free_port()}"
+        self._flags = [str(flag) for flag in flags]
+        self._environment = clean_environment(**environment)
+        self._log = tempfile.TemporaryFile("a+")  # noqa: SIM115
+        self.process = None
+
+    def start(self):
+        flags = ["--listen", self.address, "--database", self.database, "--stop-with-stdin"]
+        self.process = subprocess.Popen(
+            [BIN / "croupier-server", *flags, *self._flags],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+            env=self._environment,
+            text=True,
+        )
+        assert "serving on" in self.process.stdout.readline(), self.log
+        return self
+
+    def kill(self):
+        self.process.kill()
+        self._reap()
+
+    def stop(self):
+        self.process.terminate()
+        return self._reap()
+
+    def _reap(self):
+        self.process.stdin.close()
+        self.process.stdout.close()
+        return self.process.wait(30)
+
+    def health(self, service=""):
+        with grpc.insecure_channel(self.address) as channel:
+            request = health_pb2.HealthCheckRequest(service=service)
+            reply = health_pb2_grpc.HealthStub(channel).Check(request, timeout=10)
+        return health_pb2.HealthCheckResponse.ServingStatus.Name(reply.status)
+
+    @property
+    def log(self):
+        self._log.seek(0)
+        return self._log.read()
+
+    @property
+    def log_entries(self):
+        return [json.loads(line) for line in self.log.splitlines()]
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *exception):
+        self.stop()
+        faults = [line for line in self.log.splitlines() if '"level": "error"' in line]
+        self._log.close()
+        assert exception[0] or not faults, faults

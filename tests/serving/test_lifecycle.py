@@ -1,0 +1,115 @@
+import signal
+import subprocess
+import urllib.request
+
+import grpc
+import psutil
+import pytest
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+
+import croupier
+from croupier import v1
+from tests.expect import refused
+from tests.servers import BIN, Server, add_key, clean_environment, run
+
+
+def one_line(*flags):
+    refusal = run("croupier-server", *flags)
+    assert (refusal.returncode, refusal.stdout) == (1, "")
+    (line,) = refusal.stderr.splitlines()
+    return line
+
+
+def test_a_busy_port_is_one_clear_line(server, tmp_path):
+    flags = ["--database", tmp_path / "croupier.db"]
+    assert "already in use" in one_line("--listen", server.address, *flags)
+    assert "already in use" in one_line(
+        "--listen", "127.0.0.1:0", "--metrics", server.address, *flags
+    )
+
+
+@pytest.mark.parametrize("path", ["missing/croupier.db", "."])
+def test_an_unwritable_database_is_one_clear_line(tmp_path, path):
+    line = one_line("--listen", "127.0.0.1:0", "--database", tmp_path / path)
+    assert "Cannot open the database" in line
+
+
+@pytest.mark.parametrize(
+    ("flags", "saying"),
+    [
+        (["--listen", "50051"], "HOST:PORT"),
+        (["--listen", "127.0.0.1:99999"], "HOST:PORT"),
+        (["--listen", "0.0.0.0:0"], "--allow-anonymous"),
+        (["--listen", "127.0.0.1:0", "--tls-cert", "cert.pem"], "both"),
+        (["--listen", "127.0.0.1:0", "--expire-after-days", "0"], "more than 0"),
+        (["--listen", "127.0.0.1:0", "--database", "mysql://127.0.0.1/x"], "postgresql://"),
+    ],
+)
+def test_a_bad_setting_is_one_clear_line(tmp_path, flags, saying):
+    assert saying in one_line("--database", tmp_path / "croupier.db", *flags)
+
+
+def test_flags_are_also_variables_and_the_database_defaults_to_the_data_folder(tmp_path):
+    home = {"HOME": str(tmp_path), "XDG_DATA_HOME": str(tmp_path / "data")}
+    environment = clean_environment(CROUPIER_LISTEN="127.0.0.1:0", **home)
+    with subprocess.Popen(
+        [BIN / "croupier-server"], env=environment, stdout=subprocess.PIPE
+    ) as server:
+        address = server.stdout.readline().split()[-1].decode()
+        server.send_signal(signal.SIGINT)
+    assert (server.returncode, address.endswith(":50051")) == (0, False)
+    assert len(list(tmp_path.rglob("croupier/croupier.db"))) == 1
+
+
+def test_a_shutdown_reports_not_serving_and_ends_open_streams(tmp_path):
+    with Server(tmp_path / "croupier.db") as server, croupier.Client(server.address) as client:
+        table, blackjack = client.create_table(), client.stubs.blackjack
+        watch = blackjack.WatchEvents(v1.WatchEventsRequest(table_id=table.id))
+        simulation = client.simulate("vegas", 10**11)
+        with grpc.insecure_channel(server.address) as channel, client.command_stream() as idle:
+            health = health_pb2_grpc.HealthStub(channel).Watch(health_pb2.HealthCheckRequest())
+            assert next(health).status == health_pb2.HealthCheckResponse.SERVING
+            assert all([next(watch).events, next(simulation).rounds, idle.table(table.id).get().id])
+            children = psutil.Process(server.process.pid).children()
+            server.process.terminate()
+            assert next(health).status == health_pb2.HealthCheckResponse.NOT_SERVING
+            health.cancel()
+            with pytest.raises(grpc.RpcError, match="The server is stopping"):
+                next(watch)
+            with refused("SHUTTING_DOWN"):
+                list(simulation)
+            assert server.process.wait(30) == 0
+        psutil.wait_procs(children, timeout=10)
+        assert not [c for c in children if c.is_running() and c.status() != psutil.STATUS_ZOMBIE]
+        assert [entry["message"] for entry in server.log_entries] == ["Serving", "Stopped"]
+
+
+def test_metrics_are_off_unless_given_an_address(server):
+    connections = psutil.Process(server.process.pid).net_connections()
+    ports = {one.laddr.port for one in connections if one.status == psutil.CONN_LISTEN}
+    assert ports == {int(server.address.split(":")[1])}
+
+
+def test_metrics_and_logs_count_calls_and_hold_no_secret(tmp_path):
+    database = tmp_path / "croupier.db"
+    key = add_key(database, "acme")
+    flags = ["--metrics", "127.0.0.1:0", "--log-level", "debug"]
+    with Server(database, *flags) as server, croupier.Client(server.address, api_key=key) as client:
+        table = client.create_table("vegas", stack="5H KD 4C 9S QH", seed=987654321987)
+        seat = table.join("ada", 100)
+        seat.bet(10)
+        with refused("INVALID_CARD"):
+            client.create_table(stack="KD QH nonsense")
+        with client.command_stream() as stream:
+            stream.table(table.id).seat("ada").act("stand")
+        secrets = [event.shoe_revealed.secret for event in table.delete()]
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with direct.open(f"http://{server.log_entries[0]['metrics']}/metrics") as page:
+            metrics = page.read().decode()
+        entries, text = server.log_entries, server.log + metrics
+    assert 'croupier_calls_total{code="OK",method="Act",reason=""} 1.0' in metrics
+    assert 'code="INVALID_ARGUMENT",method="CreateTable",reason="INVALID_CARD"} 1.0' in metrics
+    assert "croupier_database_up 1.0" in metrics
+    assert any(e.get("method") == "PlaceBet" and e["owner"] == "acme" for e in entries)
+    for secret in [key.rpartition("_")[2], "KD", "QH", "987654321987", *filter(None, secrets)]:
+        assert secret not in text

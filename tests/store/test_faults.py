@@ -1,0 +1,168 @@
+"""Bounded runs on loopback, in which servers are killed and disks fill."""
+
+import asyncio
+import itertools
+import random
+import subprocess
+from collections import Counter
+from contextlib import AsyncExitStack, ExitStack, suppress
+
+import psutil
+import pytest
+
+import croupier
+from croupier import v1
+from tests.expect import kinds, refused
+from tests.servers import Server
+
+MOVES, KILLS, TABLES, CHIPS = 10_000, 20, 16, 10**6
+MOVE_EVENTS = ["bet_placed", "action_taken", "chips_added"]
+
+
+class Player:
+    """Sends no turn token, so that only its request ids stand between a retry and a second move."""
+
+    def __init__(self, seed, table_id, routes):
+        self._rng = random.Random(seed)
+        self._seats = [route.table(table_id).seat("ada") for route in routes]
+        self._view = None
+        self.acknowledged = []
+        self.added = 0
+
+    async def move(self):
+        method, argument, kind = self._choose()
+        request_id = f"move-{len(self.acknowledged)}"
+        self._view = await self._until_answered(method, argument, request_id)
+        self.acknowledged.append((kind, self._view))
+        self.added += argument if method == "add_chips" else 0
+        if self._rng.random() < 0.05:
+            assert await self._until_answered(method, argument, request_id) == self._view
+
+    def _choose(self):
+        if self._rng.random() < 0.1:
+            return "add_chips", 7, "chips_added"
+        if self._view and (actions := self._view.seats[0].legal_actions):
+            return "act", self._rng.choice(actions), "action_taken"
+        return "bet", 10, "bet_placed"
+
+    async def _until_answered(self, method, argument, request_id):
+        for _ in range(600):
+            with suppress(croupier.UnavailableError, croupier.DeadlineExceededError):
+                seat = self._rng.choice(self._seats)
+                return await getattr(seat, method)(argument, request_id=request_id)
+        raise AssertionError("the service never came back")
+
+    def check(self, events):
+        moves = [event for event in events if event.WhichOneof("kind") in MOVE_EVENTS]
+        moves = [move for move in moves if move.action_taken.cause != v1.CAUSE_LEAVING]
+        assert kinds(moves) == [kind for kind, _ in self.acknowledged]
+        for move, (_, view) in zip(moves[1:], self.acknowledged, strict=False):
+            assert move.number == view.last_event + 1
+        settled = [part for e in events for part in (e.hand_settled, e.insurance_settled)]
+        won = sum(part.payout - part.stake for part in settled)
+        assert sum(event.player_left.chips for event in events) == CHIPS + self.added + won
+
+
+async def play_through_faults(servers, restart_database=None):
+    async with AsyncExitStack() as stack:
+        enter = stack.enter_async_context
+        hasty = [await enter(croupier.aio.Client(s.address, timeout=0.5)) for s in servers]
+        patient = [await enter(croupier.aio.Client(s.address, timeout=60)) for s in servers]
+        tables = [
+            await patient[0].create_table("vegas", players={"ada": CHIPS}) for _ in range(TABLES)
+        ]
+        players = [
+            Player(seed, table.id, hasty + [await enter(c.command_stream()) for c in hasty])
+            for seed, table in enumerate(tables)
+        ]
+        watchers = [
+            asyncio.create_task(everything(client.table(table.id).watch()))
+            for table, client in zip(tables, itertools.cycle(patient))
+        ]
+        progress = Counter()
+
+        async def play(player):
+            while progress["started"] < MOVES or progress["kills"] < KILLS:
+                progress["started"] += 1
+                await player.move()
+
+        async def break_things():
+            for kill in range(KILLS):
+                while progress["started"] < (kill + 1) * MOVES // (KILLS + 1):
+                    await asyncio.sleep(0.003)
+                server = servers[kill % len(servers)]
+                server.kill()
+                await asyncio.to_thread(server.start)
+                if restart_database and kill == KILLS // 2:
+                    await asyncio.to_thread(restart_database)
+                progress["kills"] += 1
+
+        await asyncio.gather(break_things(), *map(play, players))
+        assert sum(len(player.acknowledged) for player in players) >= MOVES
+        for table, player, watcher in zip(tables, players, watchers, strict=True):
+            await table.delete()
+            events = await everything(table.events())
+            assert await asyncio.wait_for(watcher, 60) == events
+            assert all(shoe.verified for shoe in croupier.verify(events))
+            player.check(events)
+
+
+async def everything(events):
+    return [event async for event in events]
+
+
+def test_no_move_is_lost_or_doubled_while_a_sqlite_server_is_killed(tmp_path):
+    with Server(tmp_path / "croupier.db") as server:
+        asyncio.run(play_through_faults([server]))
+
+
+def test_no_move_is_lost_or_doubled_while_replicas_are_killed_and_postgres_crashes(postgres):
+    def restart_database():
+        postgres.stop()
+        postgres.start()
+
+    url = postgres.new_database()
+    with Server(url) as first, Server(url) as second:
+        asyncio.run(play_through_faults([first, second], restart_database))
+
+
+def fill_and_recover(server, reason, make_room):
+    with croupier.Client(server.address, timeout=1) as client:
+        seat = client.create_table(players={"ada": 0}).seat("ada")
+        acknowledged = 0
+        with refused(reason, "disk .*full"):
+            for acknowledged in range(10_000):
+                seat.add_chips(1, request_id=str(acknowledged))
+        assert seat.get().chips == acknowledged > 0
+        make_room()
+        assert seat.add_chips(1, request_id=str(acknowledged)).seats[0].chips == acknowledged + 1
+    server.kill()
+    server.start()
+    with croupier.Client(server.address) as client:
+        added = kinds(client.table(seat.table_id).events()).count("chips_added")
+        assert added == acknowledged + 1
+
+
+def test_a_full_disk_gives_a_clear_error_and_loses_nothing(tmp_path):
+    def mount(options):
+        command = ["mount", "-t", "tmpfs", "-o", options, "croupier", tmp_path]
+        return subprocess.run(command, capture_output=True).returncode == 0
+
+    if not mount("size=1m"):
+        pytest.skip("mounting a small disk needs root on Linux")
+    with ExitStack() as stack:
+        stack.callback(subprocess.run, ["umount", tmp_path], check=True)
+        server = stack.enter_context(Server(tmp_path / "croupier.db"))
+        fill_and_recover(server, "STORAGE_FULL", lambda: mount("remount,size=16m"))
+
+
+@pytest.mark.skipif(not hasattr(psutil, "RLIMIT_FSIZE"), reason="file size limits need Linux")
+def test_a_write_that_the_system_refuses_loses_nothing(tmp_path):
+    with Server(tmp_path / "croupier.db") as server:
+
+        def limit_files(size):
+            limits = (size, psutil.RLIM_INFINITY)
+            psutil.Process(server.process.pid).rlimit(psutil.RLIMIT_FSIZE, limits)
+
+        limit_files(2**20)
+        fill_and_recover(server, "STORAGE_UNAVAILABLE", lambda: limit_files(psutil.RLIM_INFINITY))

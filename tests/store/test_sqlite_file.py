@@ -1,0 +1,111 @@
+import sqlite3
+import stat
+from contextlib import closing
+
+import pytest
+
+import croupier
+from tests.expect import refused
+from tests.servers import Server, add_key, run
+
+
+def execute(path, sql, *parameters):
+    with closing(sqlite3.connect(path, isolation_level=None)) as connection:
+        return connection.execute(sql, parameters).fetchall()
+
+
+@pytest.fixture
+def ours(tmp_path):
+    path = tmp_path / "croupier.db"
+    with croupier.local_server(database=path) as address, croupier.Client(address) as client:
+        client.create_deck(key="spoilt")
+        client.create_deck(key="sound")
+    return path
+
+
+def make_foreign(path):
+    path.unlink()
+    execute(path, "PRAGMA journal_mode = WAL")
+    execute(path, "CREATE TABLE recipes (name)")
+
+
+def overwrite_pages(path):
+    content = path.read_bytes()
+    path.write_bytes(content[:4096] + b"\xff" * 8192 + content[12288:])
+
+
+@pytest.mark.parametrize(
+    ("spoil", "saying"),
+    [
+        (lambda path: execute(path, "PRAGMA user_version = 99"), "newer Croupier"),
+        (make_foreign, "another program"),
+        (lambda path: path.write_text("name,score\n" * 100), "not a SQLite database"),
+        (lambda path: path.write_text("x"), "not a SQLite database"),
+        (lambda path: path.write_bytes(path.read_bytes()[:20_000]), "damaged"),
+        (overwrite_pages, "damaged"),
+        (lambda path: execute(path, "DROP TABLE events"), "damaged"),
+    ],
+)
+def test_a_newer_foreign_or_damaged_file_is_refused_and_left_untouched(ours, spoil, saying):
+    spoil(ours)
+    before = {path.name: path.read_bytes() for path in ours.parent.iterdir()}
+    refusal = run("croupier-server", "--listen", "127.0.0.1:0", "--database", ours)
+    assert (refusal.returncode, len(refusal.stderr.splitlines())) == (1, 1)
+    assert saying in refusal.stderr
+    assert {path.name: path.read_bytes() for path in ours.parent.iterdir()} == before
+
+
+@pytest.mark.parametrize(
+    ("spoil", "saying"),
+    [
+        (lambda record: b"\x02" + record[1:], "newer Croupier"),
+        (lambda record: record.replace(b"AS", b"KS"), "damaged"),
+        (lambda record: record[:3], "damaged"),
+    ],
+)
+def test_a_newer_or_damaged_record_is_refused_and_the_others_still_work(ours, spoil, saying):
+    ((record,),) = execute(ours, "SELECT record FROM things WHERE key = 'spoilt'")
+    execute(ours, "UPDATE things SET record = ? WHERE key = 'spoilt'", spoil(record))
+    with croupier.local_server(database=ours) as address, croupier.Client(address) as client:
+        with refused("STORAGE_DAMAGED", saying):
+            client.find_deck("spoilt")
+        assert len(client.find_deck("sound").draw(52)) == 52
+
+
+def test_the_file_is_private_and_in_wal_mode(ours):
+    assert stat.S_IMODE(ours.stat().st_mode) == 0o600
+    assert execute(ours, "PRAGMA journal_mode") == [("wal",)]
+
+
+def test_a_backup_of_a_live_file_can_be_served(tmp_path):
+    live, copy = tmp_path / "live.db", tmp_path / "copy.db"
+    with Server(live) as server, croupier.Client(server.address) as client:
+        deck = client.create_deck()
+        drawn = deck.draw(2, request_id="1")
+        assert run("croupier-server", "backup", copy, "--database", live).returncode == 0
+        following = deck.draw(50)
+    again = run("croupier-server", "--database", live, "backup", copy)
+    assert (again.returncode, "already exists" in again.stderr) == (1, True)
+    with croupier.local_server(database=copy) as address, croupier.Client(address) as client:
+        assert client.deck(deck.id).draw(2, request_id="1") == drawn
+        assert client.deck(deck.id).draw(50) == following
+
+
+def test_backing_up_a_missing_file_creates_nothing(tmp_path):
+    result = run("croupier-server", "backup", tmp_path / "b.db", "--database", tmp_path / "a.db")
+    assert (result.returncode, list(tmp_path.iterdir())) == (1, [])
+
+
+def test_everything_moves_to_an_empty_postgres_database_and_only_once(tmp_path, postgres):
+    path, url = tmp_path / "croupier.db", postgres.new_database()
+    key = add_key(path, "acme")
+    with Server(path) as server, croupier.Client(server.address, api_key=key) as client:
+        table = client.create_table("vegas", players={"ada": 100}, stack="T 7 9 T", key="k")
+        dealt, events = table.seat("ada").bet(10, request_id="1"), list(table.events())
+    copies = [run("croupier-server", "copy-to-postgres", url, "--database", path) for _ in "12"]
+    assert [copy.returncode for copy in copies] == [0, 1]
+    assert "already has data" in copies[1].stderr
+    with Server(url) as server, croupier.Client(server.address, api_key=key) as client:
+        table = client.find_table("k")
+        assert (table.seat("ada").bet(10, request_id="1"), list(table.events())) == (dealt, events)
+        assert table.seat("ada").act("stand").seats[0].chips == 110

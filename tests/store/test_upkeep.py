@@ -1,0 +1,70 @@
+"""Time passes here by moving stored times back, between runs of a real server."""
+
+import asyncio
+
+import croupier
+from croupier_server.store.opening import open_store
+from tests.expect import kinds, refused
+from tests.servers import Server, eventually
+
+HOUR = 60 * 60 * 1000
+
+
+def in_database(database, sql, *parameters):
+    async def run():
+        store = open_store(database)
+        try:
+            return await store.write(lambda session: session.execute(sql, parameters).fetchall())
+        finally:
+            await store.close()
+
+    return asyncio.run(run())
+
+
+def count(database, table):
+    return in_database(database, f"SELECT count(*) FROM {table}")[0][0]
+
+
+def age(database, hours):
+    for table, column in [("requests", "time"), ("things", "changed"), ("things", "deleted")]:
+        sql = f"UPDATE {table} SET {column} = {column} - ? RETURNING 1"
+        in_database(database, sql, hours * HOUR)
+
+
+def test_request_ids_and_deleted_tables_last_a_day_and_live_things_for_ever(database):
+    with Server(database) as server, croupier.Client(server.address) as client:
+        deck, table = client.create_deck(), client.create_table(players={"ada": 0})
+        drawn = deck.draw(request_id="1")
+        for _ in range(250):
+            table.seat("ada").add_chips(1)
+        table.delete()
+        server.stop()
+        age(database, 24)
+        server.start()
+        assert deck.draw(request_id="1") == drawn
+        assert kinds(table.events())[-1] == "table_deleted"
+        server.stop()
+        age(database, 24 * 365)
+        server.start()
+        eventually(lambda: count(database, "things") == 1)
+        assert (count(database, "requests"), count(database, "events")) == (0, 0)
+        assert deck.draw(request_id="1") != drawn
+        assert deck.get().remaining == 50
+
+
+def test_idle_things_expire_when_the_operator_asks(database):
+    with Server(database) as server, croupier.Client(server.address) as client:
+        idle = client.create_deck(), client.create_hand(), client.create_table(players={"ada": 5})
+        busy = client.create_deck()
+        age(database, 49)
+        busy.draw()
+    with (
+        Server(database, "--expire-after-days", 2) as server,
+        croupier.Client(server.address) as client,
+    ):
+        closing = list(client.table(idle[2].id).watch())
+        assert sum(event.player_left.chips for event in closing) == 5
+        eventually(lambda: [deck.id for deck in client.list_decks()] == [busy.id])
+        eventually(lambda: not list(client.list_hands()))
+        with refused("TABLE_NOT_FOUND"):
+            client.table(idle[2].id).get()
