@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import Awaitable, Callable
 from contextlib import aclosing
 from typing import Any
 
@@ -17,6 +17,7 @@ from croupier_server.rpc.call import Backend, Call
 from croupier_server.rpc.service import Service, parse
 
 Context = grpc.aio.ServicerContext[bytes, bytes]
+Serve = Callable[[Call, Any, Context], Awaitable[Any]]
 
 
 class Boundary:
@@ -34,7 +35,7 @@ class Boundary:
             if not method.server_streaming:
                 handler = grpc.unary_unary_rpc_method_handler(self._unary(service, method))
             elif method.client_streaming:
-                handler = grpc.stream_stream_rpc_method_handler(self._streaming(service, method))
+                handler = grpc.stream_stream_rpc_method_handler(self._conversing(service, method))
             else:
                 handler = grpc.unary_stream_rpc_method_handler(self._streaming(service, method))
             handlers[method.name] = handler
@@ -65,16 +66,32 @@ class Boundary:
         run = service.streaming[method.name]
         kind = message_factory.GetMessageClass(method.input_type)
 
+        async def send_all(call: Call, raw: bytes, context: Context) -> None:
+            async with aclosing(run(call, parse(kind, raw))) as replies:
+                async for reply in replies:
+                    await context.write(reply)
+
+        return self._guarded(method, self._as_stream(send_all))
+
+    def _conversing(self, service: Service, method: MethodDescriptor) -> Callable[..., Any]:
+        answer = service.conversations[method.name]
+
+        async def answer_each(call: Call, requests: object, context: Context) -> None:
+            while isinstance(raw := await context.read(), bytes):
+                await context.write(await answer(call, raw))
+
+        return self._guarded(method, self._as_stream(answer_each))
+
+    def _as_stream(self, run: Serve) -> Serve:
+        """Count it against the limits on streams, and let the server end it."""
+
         async def serve(call: Call, raw: Any, context: Context) -> None:
             task = asyncio.current_task()
             assert task is not None
             self._stream_keys[task] = _presented_key(context)
             try:
                 with call.stream_slot():
-                    request = _incoming(context) if method.client_streaming else parse(kind, raw)
-                    async with aclosing(run(call, request)) as replies:
-                        async for reply in replies:
-                            await context.write(reply)
+                    await run(call, raw, context)
             except asyncio.CancelledError:
                 if task not in self._endings:
                     raise
@@ -86,11 +103,9 @@ class Boundary:
                 del self._stream_keys[task]
                 self._endings.pop(task, None)
 
-        return self._guarded(method, serve)
+        return serve
 
-    def _guarded(
-        self, method: MethodDescriptor, serve: Callable[[Call, Any, Context], Awaitable[Any]]
-    ) -> Callable[..., Any]:
+    def _guarded(self, method: MethodDescriptor, serve: Serve) -> Callable[..., Any]:
         name, observe = method.name, self._backend.observe
 
         async def guarded(raw: Any, context: Context) -> Any:
@@ -119,8 +134,3 @@ def _presented_key(context: Context) -> str:
             scheme, _, key = str(value).partition(" ")
             return key.strip() if scheme.lower() == "bearer" else ""
     return ""
-
-
-async def _incoming(context: Context) -> AsyncIterator[bytes]:
-    while isinstance(raw := await context.read(), bytes):
-        yield raw

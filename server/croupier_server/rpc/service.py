@@ -48,6 +48,7 @@ class Service:
         self.descriptor = descriptor_pool.Default().FindServiceByName(f"croupier.v1.{name}")
         self.unary: dict[str, Unary] = {}
         self.streaming: dict[str, Streaming] = {}
+        self.conversations: dict[str, Unary] = {}
 
     def answer(self, function: Callable[[M], Message]) -> None:
         """Needs nothing but the request."""
@@ -105,5 +106,9 @@ class Service:
         self.unary[method_name(function.__name__)] = run
 
     def stream(self, function: Streaming) -> None:
-        """Sends many replies. A two-way stream gets an iterator of raw requests."""
+        """Sends many replies to one request."""
         self.streaming[method_name(function.__name__)] = function
+
+    def conversation(self, function: Unary) -> None:
+        """Answers each message of a two-way stream in turn, given as bytes."""
+        self.conversations[method_name(function.__name__)] = function

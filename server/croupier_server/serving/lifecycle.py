@@ -1,6 +1,7 @@
 """Wiring a server together, keeping it going, and stopping it in the right order."""
 
 import asyncio
+import gc
 import logging
 import os
 import signal
@@ -28,6 +29,7 @@ from croupier_server.store.opening import open_store
 
 GRACE_SECONDS = 5
 
+_ALLOCATIONS_PER_COLLECTION = 20_000
 _TIMER_SECONDS = 0.05
 _CHECK_SECONDS = 0.5
 _CHECK_PATIENCE_SECONDS = 5
@@ -110,6 +112,10 @@ class _Server:
         log.info("Serving", extra={"address": address, "metrics": metrics, **facts})
         if exposed and self._keyring.required and not settings.tls_cert:
             log.warning("API keys cross the network unencrypted unless a proxy adds TLS")
+        # Calls make many short-lived objects. Left alone, the collector would keep looking at
+        # those, and at all the modules loaded so far.
+        gc.freeze()
+        gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
         print(f"Croupier is serving on {address}", flush=True)
         return server
 

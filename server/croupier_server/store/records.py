@@ -6,8 +6,9 @@ the old one. Adding a field with a default does not.
 
 import struct
 import zlib
+from collections import OrderedDict
 from collections.abc import Sequence
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import msgspec
 
@@ -42,6 +43,27 @@ class Reader(Generic[T]):
         except (struct.error, TypeError, msgspec.DecodeError):
             pass
         raise _unreadable("is damaged; restore the database from a backup")
+
+
+class Recent:
+    """The objects last saved, which spare the next move a decoding.
+
+    One is used only if the database holds exactly its record, and is then given away, so neither
+    a rollback, a refusal nor another server can leave it wrong.
+    """
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._saved: OrderedDict[str, tuple[bytes, Any]] = OrderedDict()
+
+    def keep(self, thing_id: str, record: bytes, value: object) -> None:
+        self._saved[thing_id] = record, value
+        if len(self._saved) > self._size:
+            self._saved.popitem(last=False)
+
+    def take(self, thing_id: str, record: bytes) -> Any:
+        saved, value = self._saved.pop(thing_id, (None, None))
+        return value if saved == record else None
 
 
 _EVENT_LIST = Reader(list[tuple[str, msgspec.Raw]])

@@ -40,7 +40,7 @@ _MIGRATIONS = (
             last_number BIGINT NOT NULL,
             time BIGINT NOT NULL,
             record {blob} NOT NULL,
-            PRIMARY KEY (table_id, last_number))""",
+            PRIMARY KEY (table_id, last_number)) {clustered}""",
         """CREATE TABLE requests (
             scope {blob} PRIMARY KEY,
             fingerprint {blob} NOT NULL,

@@ -1,4 +1,4 @@
-"""The embedded store: one writer commits all that is queued, with a savepoint for each command.
+"""The embedded store: one writer commits all that is queued.
 
 Commands run on the event loop, since they take microseconds and a thread would fight it for the
 interpreter. Only the commit, which waits for the disk, runs in a thread; meanwhile the next batch
@@ -47,6 +47,7 @@ class SqliteStore(Store):
         self._writer.execute("PRAGMA busy_timeout = 0")
         self._writer.execute("PRAGMA temp_store = MEMORY")
         self._writer.execute("PRAGMA cache_size = -65536")
+        self._writer.execute("PRAGMA wal_autocheckpoint = 8000")
         self._reader = sqlite_file.connect(path)
         self._reader.execute("PRAGMA query_only = ON")
         self._writing, self._reading = _Session(self._writer), _Session(self._reader)
@@ -94,17 +95,15 @@ class SqliteStore(Store):
             self._draining = None
 
     async def _commit(self, batch: list[_Command]) -> list[object]:
-        announced = self._writing.announced
-        announced.clear()
         try:
             await self._begin()
             self._notice_other_writers()
-            outcomes = [self._run(work) for work, _ in batch]
+            outcomes = self._run_batch([work for work, _ in batch])
             await self._loop.run_in_executor(self._committer, self._writer.commit)
         except sqlite3.Error as error:
             self._writer.rollback()
             return [_explained(error) for _ in batch]
-        for table_id in announced:
+        for table_id in self._writing.announced:
             self.signals.wake(table_id)
         return outcomes
 
@@ -119,18 +118,29 @@ class SqliteStore(Store):
                     raise
             await asyncio.sleep(_LOCK_RETRY_SECONDS)
 
-    def _run(self, work: Work[object]) -> object:
-        execute = self._writer.execute
-        execute("SAVEPOINT command")
-        try:
-            outcome = work(self._writing)
-        except Exception as error:
-            if not self._writer.in_transaction:
-                raise  # SQLite gave up the whole batch, as it may when the disk fills
-            execute("ROLLBACK TO command")
-            outcome = _explained(error) if isinstance(error, sqlite3.Error) else error
-        execute("RELEASE command")
-        return outcome
+    def _run_batch(self, batch: list[Work[object]]) -> list[object]:
+        """Each command's result or exception, with nothing left of those that failed.
+
+        A refusal comes before any write, so commands need no savepoint of their own. In the rare
+        case that one fails after writing, the batch starts again without it.
+        """
+        failures: dict[int, Exception] = {}
+        outcomes: list[object] = []
+        self._writing.announced.clear()
+        while (place := len(outcomes)) < len(batch):
+            changes = self._writer.total_changes
+            try:
+                outcomes.append(failures.get(place) or batch[place](self._writing))
+            except sqlite3.Error:
+                raise
+            except Exception as error:
+                outcomes.append(error)
+                if self._writer.total_changes != changes:
+                    self._writer.rollback()
+                    self._writer.execute("BEGIN IMMEDIATE")
+                    failures[place] = error
+                    outcomes.clear()
+        return outcomes
 
     async def _poll_when_idle(self) -> None:
         while True:

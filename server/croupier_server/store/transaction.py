@@ -20,6 +20,7 @@ _SELECT = (
 )
 _BY_ID = _SELECT + "AND id = ?"
 _BY_KEY = _SELECT + "AND key = ?"
+_RECENT = records.Recent(1024)
 
 
 class Transaction:
@@ -82,11 +83,14 @@ class Transaction:
         return Stored(thing_id, key, created, 1, value)
 
     def save(self, stored: Stored[Any], deadline: int | None = None) -> None:
+        """Don't change the value afterwards: the next load may be handed this very object."""
         stored.version += 1
+        record = records.encode(stored.value)
         self.session.execute(
             "UPDATE things SET changed = ?, version = ?, deadline = ?, record = ? WHERE id = ?",
-            (self.now, stored.version, deadline, records.encode(stored.value), stored.id),
+            (self.now, stored.version, deadline, record, stored.id),
         )
+        _RECENT.keep(stored.id, record, stored.value)
 
     def save_hand(self, hand: Stored[Hand]) -> None:
         """Also note which decks' cards it holds, so that each deck can find them."""
@@ -150,4 +154,5 @@ class Transaction:
 
 def _stored(kind: Kind[T], row: Any) -> Stored[T]:
     thing_id, key, created, version, record = row
-    return Stored(thing_id, key or "", created, version, kind.reader.decode(record))
+    value = _RECENT.take(thing_id, record) or kind.reader.decode(record)
+    return Stored(thing_id, key or "", created, version, value)

@@ -1,6 +1,7 @@
 """What cards are worth in blackjack."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 ACE = 1
@@ -20,17 +21,24 @@ class Score(NamedTuple):
 
 
 def score_points(points: Iterable[int]) -> Score:
-    """An ace counts 11 unless that busts."""
     held = list(points)
-    total = sum(held)
-    if total <= 11 and ACE in held:
-        return Score(total + 10, True)
-    return Score(total, False)
+    return _score(sum(held), ACE in held)
 
 
 def score(cards: Iterable[str]) -> Score:
     """The score of cards given as codes (`TH`) or as ranks alone (`T`)."""
-    return score_points([POINTS[card[0]] for card in cards])
+    total, ace = 0, False
+    for card in cards:
+        total += POINTS[card[0]]
+        ace = ace or card[0] == "A"
+    return _score(total, ace)
+
+
+@lru_cache
+def _score(low_total: int, ace: bool) -> Score:
+    """An ace counts 11 unless that busts."""
+    soft = ace and low_total <= 11
+    return Score(low_total + 10 * soft, soft)
 
 
 def full_shoe(decks: int) -> tuple[int, ...]:

@@ -11,6 +11,7 @@ from google.protobuf.timestamp_pb2 import Timestamp
 from croupier_server.domain.errors import Reason, Refusal
 
 E = TypeVar("E", bound=StrEnum)
+Time = TypeVar("Time", Timestamp, Duration)
 
 
 def given(message: Message, field: str, otherwise: Any = None) -> Any:
@@ -35,16 +36,17 @@ class EnumMap(Generic[E]):
         return self._members[number]
 
 
+def set_milliseconds(message: Time, milliseconds: int) -> Time:
+    message.seconds, message.nanos = milliseconds // 1000, milliseconds % 1000 * 1_000_000
+    return message
+
+
 def timestamp(milliseconds: int | None) -> Timestamp | None:
-    if milliseconds is None:
-        return None
-    return Timestamp(seconds=milliseconds // 1000, nanos=milliseconds % 1000 * 1_000_000)
+    return None if milliseconds is None else set_milliseconds(Timestamp(), milliseconds)
 
 
 def duration(milliseconds: int | None) -> Duration | None:
-    if milliseconds is None:
-        return None
-    return Duration(seconds=milliseconds // 1000, nanos=milliseconds % 1000 * 1_000_000)
+    return None if milliseconds is None else set_milliseconds(Duration(), milliseconds)
 
 
 def milliseconds(span: Duration | None) -> int | None:

@@ -1,83 +1,87 @@
-"""A table's view as a message."""
+"""A table's view as a message.
+
+Every move builds one, so it is filled in place: handing protobuf a finished part makes it
+serialize and parse that part again, which doubled the cost.
+"""
 
 from croupier import v1
 from croupier_server.domain.blackjack.table import Outcome, Phase, SeatHand, Table
 from croupier_server.domain.blackjack.totals import score
 from croupier_server.domain.blackjack.view import SeatView, ShoeView, view
-from croupier_server.rpc.convert.cards import card_messages
+from croupier_server.rpc.convert.cards import CARDS
 from croupier_server.rpc.convert.rules import ACTIONS, rules_message
-from croupier_server.rpc.convert.scalars import EnumMap, duration, timestamp
+from croupier_server.rpc.convert.scalars import EnumMap, set_milliseconds
 from croupier_server.store.things import Stored
 
 OUTCOMES = EnumMap(Outcome, v1.Outcome)
 _PHASES = EnumMap(Phase, v1.Phase)
 
+# Merging these appends one card. DealerHand numbers its `cards` as SeatHand does.
+_CARD_FIELDS = {code: v1.SeatHand(cards=[card]).SerializeToString() for code, card in CARDS.items()}
+
 
 def table_message(stored: Stored[Table]) -> v1.Table:
+    message = v1.Table()
+    fill_table(message, stored)
+    return message
+
+
+def fill_table(message: v1.Table, stored: Stored[Table]) -> None:
     seen = view(stored.value)
-    total, soft = score(seen.dealer_cards)
-    return v1.Table(
-        id=stored.id,
-        key=stored.key,
-        rules=rules_message(seen.rules),
-        phase=_PHASES.numbers[seen.phase],
-        round=seen.round,
-        seats=[_seat(seat) for seat in seen.seats],
-        dealer=v1.DealerHand(
-            cards=card_messages(seen.dealer_cards),
-            hole_card_down=seen.hole_card_down,
-            total=total,
-            soft=soft,
-        ),
-        shoe=_shoe(seen.shoe) if seen.shoe else None,
-        next_shoe=_shoe(seen.next_shoe),
-        deadline=timestamp(seen.deadline),
-        last_event=seen.last_event,
-        bet_timeout=duration(seen.timers.bet),
-        turn_timeout=duration(seen.timers.turn),
-        create_time=timestamp(stored.created // 1000),
-    )
+    message.id, message.key = stored.id, stored.key
+    message.phase, message.round = _PHASES.numbers[seen.phase], seen.round
+    message.last_event = seen.last_event
+    message.rules.CopyFrom(rules_message(seen.rules))
+    for seat in seen.seats:
+        _fill_seat(message.seats.add(), seat)
+    dealer = message.dealer
+    dealer.hole_card_down = seen.hole_card_down
+    _fill_cards(dealer, seen.dealer_cards)
+    if seen.shoe:
+        _fill_shoe(message.shoe, seen.shoe)
+    _fill_shoe(message.next_shoe, seen.next_shoe)
+    set_milliseconds(message.create_time, stored.created // 1000)
+    if seen.deadline is not None:
+        set_milliseconds(message.deadline, seen.deadline)
+    if seen.timers.bet is not None:
+        set_milliseconds(message.bet_timeout, seen.timers.bet)
+    if seen.timers.turn is not None:
+        set_milliseconds(message.turn_timeout, seen.timers.turn)
 
 
-def _seat(seen: SeatView) -> v1.Seat:
+def _fill_seat(message: v1.Seat, seen: SeatView) -> None:
     seat = seen.seat
-    return v1.Seat(
-        number=seat.number,
-        player_id=seat.player_id,
-        name=seat.name,
-        chips=seat.chips,
-        bet=seat.bet,
-        hands=[_hand(hand) for hand in seat.hands],
-        legal_actions=[ACTIONS.numbers[action] for action in seat.offered],
-        hand_index=seat.hand_index if seat.offered else 0,
-        turn_token=seen.turn_token,
-        insurance=seat.insurance,
-        insurance_payout=seat.insurance_payout,
-        sitting_out=seen.sitting_out,
-        leaving=seat.leaving,
-    )
+    message.number, message.player_id, message.name = seat.number, seat.player_id, seat.name
+    message.chips, message.turn_token = seat.chips, seen.turn_token
+    message.sitting_out, message.leaving = seen.sitting_out, seat.leaving
+    if seat.bet is not None:
+        message.bet = seat.bet
+    if seat.insurance:
+        message.insurance, message.insurance_payout = seat.insurance, seat.insurance_payout
+    if seat.offered:
+        message.legal_actions.extend([ACTIONS.numbers[action] for action in seat.offered])
+        message.hand_index = seat.hand_index
+    for hand in seat.hands:
+        _fill_hand(message.hands.add(), hand)
 
 
-def _hand(hand: SeatHand) -> v1.SeatHand:
-    total, soft = score(hand.cards)
-    return v1.SeatHand(
-        cards=card_messages(hand.cards),
-        total=total,
-        soft=soft,
-        stake=hand.stake,
-        doubled=hand.doubled,
-        outcome=OUTCOMES.numbers[hand.outcome] if hand.outcome else v1.OUTCOME_UNSPECIFIED,
-        payout=hand.payout,
-    )
+def _fill_hand(message: v1.SeatHand, hand: SeatHand) -> None:
+    _fill_cards(message, hand.cards)
+    message.stake, message.doubled = hand.stake, hand.doubled
+    if hand.outcome:
+        message.outcome, message.payout = OUTCOMES.numbers[hand.outcome], hand.payout
 
 
-def _shoe(shoe: ShoeView) -> v1.Shoe:
-    return v1.Shoe(
-        number=shoe.number,
-        commitment=shoe.commitment,
-        remaining=shoe.remaining,
-        seeds=[given.seed for given in shoe.seeds],
-        no_player_seeds=not shoe.seeds,
-        stacked=shoe.stacked,
-        caller_seeded=shoe.caller_seeded,
-    )
+def _fill_cards(message: v1.SeatHand | v1.DealerHand, cards: list[str]) -> None:
+    message.MergeFromString(b"".join([_CARD_FIELDS[code] for code in cards]))
+    message.total, message.soft = score(cards)
+
+
+def _fill_shoe(message: v1.Shoe, shoe: ShoeView) -> None:
+    message.number, message.commitment = shoe.number, shoe.commitment
+    message.remaining = shoe.remaining
+    message.stacked, message.caller_seeded = shoe.stacked, shoe.caller_seeded
+    if shoe.seeds:
+        message.seeds.extend([given.seed for given in shoe.seeds])
+    else:
+        message.no_player_seeds = True

@@ -1,30 +1,29 @@
 """BlackjackService."""
 
 import os
-import time
-from collections.abc import AsyncGenerator, AsyncIterator, Callable
-from typing import Concatenate, ParamSpec
+from collections.abc import AsyncGenerator, Callable
+from typing import Protocol, TypeVar, TypeVarTuple
 
 from croupier import v1
 from croupier_server.domain.blackjack import dealing, opening, play, seats
 from croupier_server.domain.blackjack.move import Move
 from croupier_server.domain.blackjack.table import Timers
-from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.limits import MAX_SEATS, check_limit
-from croupier_server.rpc import errors, paging
+from croupier_server.rpc import paging
 from croupier_server.rpc.call import Call
 from croupier_server.rpc.convert.cards import read_cards
 from croupier_server.rpc.convert.events import event_messages
 from croupier_server.rpc.convert.rules import ACTIONS, read_rules
 from croupier_server.rpc.convert.scalars import given, milliseconds
-from croupier_server.rpc.convert.tables import table_message
-from croupier_server.rpc.service import Service, method_name, parse
+from croupier_server.rpc.convert.tables import fill_table, table_message
+from croupier_server.rpc.service import Service
 from croupier_server.store import tables
 from croupier_server.store.interface import Session
 from croupier_server.store.things import TABLE
 from croupier_server.store.transaction import Transaction
 
-P = ParamSpec("P")
+Reply = TypeVar("Reply", bound="_ShowsTable")
+Arguments = TypeVarTuple("Arguments")
 
 _EVENTS_IN_PAGE = 1000
 _EVENTS_IN_WATCH_REPLY = 100
@@ -32,17 +31,24 @@ _EVENTS_IN_WATCH_REPLY = 100
 service = Service("BlackjackService")
 
 
+class _ShowsTable(Protocol):
+    @property
+    def table(self) -> v1.Table: ...
+
+
 def _moved(
     tx: Transaction,
+    reply: Reply,
     table_id: str,
-    make: Callable[Concatenate[Move, P], object],
-    *args: P.args,
-    **kwargs: P.kwargs,
-) -> v1.Table:
+    make: Callable[[Move, *Arguments], object],
+    *arguments: *Arguments,
+) -> Reply:
+    """Make one move at a table, and put the view after it in the reply."""
     stored, move = tables.start_move(tx, table_id)
-    make(move, *args, **kwargs)
+    make(move, *arguments)
     tables.save_move(tx, stored, move)
-    return table_message(stored)
+    fill_table(reply.table, stored)
+    return reply
 
 
 @service.change
@@ -80,8 +86,8 @@ def delete_table(tx: Transaction, request: v1.DeleteTableRequest) -> v1.DeleteTa
 
 @service.change
 def join_table(tx: Transaction, request: v1.JoinTableRequest) -> v1.JoinTableResponse:
-    table = _moved(tx, request.table_id, seats.join, request.player_id, request.chips, request.name)
-    return v1.JoinTableResponse(table=table)
+    player = (request.player_id, request.chips, request.name)
+    return _moved(tx, v1.JoinTableResponse(), request.table_id, seats.join, *player)
 
 
 @service.change
@@ -96,48 +102,46 @@ def leave_table(tx: Transaction, request: v1.LeaveTableRequest) -> v1.LeaveTable
 
 @service.change
 def add_chips(tx: Transaction, request: v1.AddChipsRequest) -> v1.AddChipsResponse:
-    table = _moved(tx, request.table_id, seats.add_chips, request.player_id, request.amount)
-    return v1.AddChipsResponse(table=table)
+    top_up = (request.player_id, request.amount)
+    return _moved(tx, v1.AddChipsResponse(), request.table_id, seats.add_chips, *top_up)
 
 
 @service.change
 def sit_out(tx: Transaction, request: v1.SitOutRequest) -> v1.SitOutResponse:
-    return v1.SitOutResponse(table=_moved(tx, request.table_id, seats.sit_out, request.player_id))
+    return _moved(tx, v1.SitOutResponse(), request.table_id, seats.sit_out, request.player_id)
 
 
 @service.change
 def sit_in(tx: Transaction, request: v1.SitInRequest) -> v1.SitInResponse:
-    return v1.SitInResponse(table=_moved(tx, request.table_id, seats.sit_in, request.player_id))
+    return _moved(tx, v1.SitInResponse(), request.table_id, seats.sit_in, request.player_id)
 
 
 @service.change
 def place_bet(tx: Transaction, request: v1.PlaceBetRequest) -> v1.PlaceBetResponse:
-    amount = given(request, "amount")
-    table = _moved(tx, request.table_id, seats.bet, request.player_id, amount, request.turn_token)
-    return v1.PlaceBetResponse(table=table)
+    bet = (request.player_id, given(request, "amount"), request.turn_token)
+    return _moved(tx, v1.PlaceBetResponse(), request.table_id, seats.bet, *bet)
 
 
 @service.change
 def deal_round(tx: Transaction, request: v1.DealRoundRequest) -> v1.DealRoundResponse:
-    return v1.DealRoundResponse(table=_moved(tx, request.table_id, play.deal))
+    return _moved(tx, v1.DealRoundResponse(), request.table_id, play.deal)
 
 
 @service.change
 def act(tx: Transaction, request: v1.ActRequest) -> v1.ActResponse:
-    action = ACTIONS.read(request.action, "action")
-    table = _moved(tx, request.table_id, play.act, request.player_id, action, request.turn_token)
-    return v1.ActResponse(table=table)
+    decision = (request.player_id, ACTIONS.read(request.action, "action"), request.turn_token)
+    return _moved(tx, v1.ActResponse(), request.table_id, play.act, *decision)
 
 
 @service.change
 def add_seed(tx: Transaction, request: v1.AddSeedRequest) -> v1.AddSeedResponse:
     seed = (request.player_id, request.seed, request.commitment)
-    return v1.AddSeedResponse(table=_moved(tx, request.table_id, dealing.add_seed, *seed))
+    return _moved(tx, v1.AddSeedResponse(), request.table_id, dealing.add_seed, *seed)
 
 
 @service.change
 def retire_shoe(tx: Transaction, request: v1.RetireShoeRequest) -> v1.RetireShoeResponse:
-    return v1.RetireShoeResponse(table=_moved(tx, request.table_id, dealing.retire_shoe))
+    return _moved(tx, v1.RetireShoeResponse(), request.table_id, dealing.retire_shoe)
 
 
 @service.read
@@ -172,23 +176,3 @@ async def watch_events(call: Call, request: v1.WatchEventsRequest) -> AsyncGener
                 if page.table_deleted:
                     return
                 await changed.wait()
-
-
-@service.stream
-async def stream_commands(call: Call, raws: AsyncIterator[bytes]) -> AsyncGenerator[bytes, None]:
-    """Each command runs as the unary method of the same name, and is counted as one."""
-    async for raw in raws:
-        started, method, refusal = time.perf_counter(), "StreamCommands", None
-        reply = v1.StreamCommandsResponse()
-        try:
-            request = parse(v1.StreamCommandsRequest, raw)
-            if not (command := request.WhichOneof("command")):
-                raise Refusal(Reason.INVALID_REQUEST, "Set one command, such as place_bet or act.")
-            method = method_name(command)
-            result = await service.unary[method](call, getattr(request, command))
-            getattr(reply, command).MergeFromString(result)
-        except Exception as error:
-            refusal = errors.as_refusal(error)
-            reply.error.CopyFrom(errors.command_error(refusal))
-        call.backend.observe(method, call.owner.name, refusal, time.perf_counter() - started)
-        yield reply.SerializeToString()
