@@ -55,8 +55,8 @@ class SqliteStore(Store):
         self._loop = asyncio.get_running_loop()
         self._queue: list[_Command] = []
         self._draining: asyncio.Task[None] | None = None
-        self._data_version = 0
-        self._polling = self._loop.create_task(self._poll_when_idle())
+        self._data_version, self._poll_missed = 0, False
+        self._polling = self._loop.create_task(self._poll())
 
     async def read(self, work: Work[T]) -> T:
         try:
@@ -97,7 +97,8 @@ class SqliteStore(Store):
     async def _commit(self, batch: list[_Command]) -> list[object]:
         try:
             await self._begin()
-            self._notice_other_writers()
+            if self._poll_missed:
+                self._notice_other_writers()
             outcomes = self._run_batch([work for work, _ in batch])
             await self._loop.run_in_executor(self._committer, self._writer.commit)
         except sqlite3.Error as error:
@@ -142,15 +143,17 @@ class SqliteStore(Store):
                     outcomes.clear()
         return outcomes
 
-    async def _poll_when_idle(self) -> None:
+    async def _poll(self) -> None:
         while True:
             await asyncio.sleep(_OTHER_WRITERS_POLL_SECONDS)
+            self._poll_missed = True  # while a batch has the connection, the next one looks
             if self._draining is None:
                 with suppress(sqlite3.Error):
                     self._notice_other_writers()
 
     def _notice_other_writers(self) -> None:
         """Watchers also hear of moves made through another server on the same file."""
+        self._poll_missed = False
         (version,) = self._writer.execute("PRAGMA data_version").fetchone()
         if version != self._data_version:
             self._data_version = version
