@@ -52,6 +52,12 @@ class Load:
         self.stub = BlackjackServiceStub(self.channel)
         self._process = psutil.Process(server.process.pid)
 
+    async def __aenter__(self):
+        return self
+
+    async def __aexit__(self, *exception):
+        await self.channel.close()
+
     async def new_tables(self, count=CALLERS):
         return [(await self.stub.CreateTable(NEW_TABLE)).table for _ in range(count)]
 
@@ -82,6 +88,7 @@ class Load:
         cost = await self._measure(_players(tables, [sender(one) for one in streams]), calls)
         for stream in streams:
             await stream.done_writing()
+            await stream.code()
         return cost
 
     async def _measure(self, callers, calls):

@@ -25,17 +25,17 @@ def report_cost():
 
 async def _in_turns(server):
     """Short turns, so that a machine whose speed drifts slows all three alike."""
-    load = Load(server)
-    tables = await load.new_tables()
-    await load.unary_moves(tables, 1600)
-    return [
-        (
-            await load.empty_calls(3200),
-            await load.unary_moves(tables, 1600),
-            await load.stream_moves(tables, 3200),
-        )
-        for _ in range(PASSES)
-    ]
+    async with Load(server) as load:
+        tables = await load.new_tables()
+        await load.unary_moves(tables, 1600)
+        return [
+            (
+                await load.empty_calls(3200),
+                await load.unary_moves(tables, 1600),
+                await load.stream_moves(tables, 3200),
+            )
+            for _ in range(PASSES)
+        ]
 
 
 def report_stores():
@@ -50,10 +50,10 @@ def report_stores():
 
 def _throughput(store, database):
     async def measure(server):
-        load = Load(server)
-        tables = await load.new_tables()
-        await load.unary_moves(tables, 320)
-        return await load.unary_moves(tables, 4800), await load.stream_moves(tables, 4800)
+        async with Load(server) as load:
+            tables = await load.new_tables()
+            await load.unary_moves(tables, 320)
+            return await load.unary_moves(tables, 4800), await load.stream_moves(tables, 4800)
 
     with Server(database) as server:
         costs = uvloop.run(measure(server))

@@ -96,4 +96,8 @@ async def _measure(fresh_server, full_server, old_ids, many_ids):
     watches = await asyncio.gather(*watching)
     memory = psutil.Process(full_server.process.pid).memory_info().rss
     assert not any(watch.done() for watch in watches)
+    for watch in watches:
+        watch.cancel()
+    await asyncio.gather(fresh.channel.close(), full.channel.close())
+    await asyncio.sleep(0.5)  # for the last of gRPC's callbacks, which need this loop
     return map(statistics.median, zip(*ratios, strict=True)), memory

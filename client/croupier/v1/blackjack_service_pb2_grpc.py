@@ -242,8 +242,9 @@ class BlackjackServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def WatchEvents(self, request, context):
-        """Streams a table's events, with no gap or repeat, until it is deleted. On UNAVAILABLE, call again
-        after the last number received. On SERVER_BUSY or QUOTA_EXCEEDED, close other streams.
+        """Streams a table's events, with no gap or repeat, until it is deleted. On UNAVAILABLE or a
+        broken connection, call again after the last number received.
+        On SERVER_BUSY or QUOTA_EXCEEDED, close other streams.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

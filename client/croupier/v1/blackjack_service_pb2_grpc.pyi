@@ -81,8 +81,9 @@ class BlackjackServiceStub:
     ListEvents: _grpc.UnaryUnaryMultiCallable[_blackjack_service_pb2.ListEventsRequest, _blackjack_service_pb2.ListEventsResponse]
     """Lists a table's events. On INVALID_PAGE_TOKEN, start again with `after`."""
     WatchEvents: _grpc.UnaryStreamMultiCallable[_blackjack_service_pb2.WatchEventsRequest, _blackjack_service_pb2.WatchEventsResponse]
-    """Streams a table's events, with no gap or repeat, until it is deleted. On UNAVAILABLE, call again
-    after the last number received. On SERVER_BUSY or QUOTA_EXCEEDED, close other streams.
+    """Streams a table's events, with no gap or repeat, until it is deleted. On UNAVAILABLE or a
+    broken connection, call again after the last number received.
+    On SERVER_BUSY or QUOTA_EXCEEDED, close other streams.
     """
     StreamCommands: _grpc.StreamStreamMultiCallable[_blackjack_service_pb2.StreamCommandsRequest, _blackjack_service_pb2.StreamCommandsResponse]
     """Carries commands for any tables, at less cost than unary calls and with the same guarantees and
@@ -144,8 +145,9 @@ class BlackjackServiceAsyncStub(BlackjackServiceStub):
     ListEvents: _aio.UnaryUnaryMultiCallable[_blackjack_service_pb2.ListEventsRequest, _blackjack_service_pb2.ListEventsResponse]  # type: ignore[assignment]
     """Lists a table's events. On INVALID_PAGE_TOKEN, start again with `after`."""
     WatchEvents: _aio.UnaryStreamMultiCallable[_blackjack_service_pb2.WatchEventsRequest, _blackjack_service_pb2.WatchEventsResponse]  # type: ignore[assignment]
-    """Streams a table's events, with no gap or repeat, until it is deleted. On UNAVAILABLE, call again
-    after the last number received. On SERVER_BUSY or QUOTA_EXCEEDED, close other streams.
+    """Streams a table's events, with no gap or repeat, until it is deleted. On UNAVAILABLE or a
+    broken connection, call again after the last number received.
+    On SERVER_BUSY or QUOTA_EXCEEDED, close other streams.
     """
     StreamCommands: _aio.StreamStreamMultiCallable[_blackjack_service_pb2.StreamCommandsRequest, _blackjack_service_pb2.StreamCommandsResponse]  # type: ignore[assignment]
     """Carries commands for any tables, at less cost than unary calls and with the same guarantees and
@@ -300,8 +302,9 @@ class BlackjackServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _blackjack_service_pb2.WatchEventsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_blackjack_service_pb2.WatchEventsResponse], _abc.AsyncIterator[_blackjack_service_pb2.WatchEventsResponse]]:
-        """Streams a table's events, with no gap or repeat, until it is deleted. On UNAVAILABLE, call again
-        after the last number received. On SERVER_BUSY or QUOTA_EXCEEDED, close other streams.
+        """Streams a table's events, with no gap or repeat, until it is deleted. On UNAVAILABLE or a
+        broken connection, call again after the last number received.
+        On SERVER_BUSY or QUOTA_EXCEEDED, close other streams.
         """
 
     @_abc_1.abstractmethod

@@ -382,7 +382,9 @@ class GetAdviceResponse(_message.Message):
     running_count: _builtins.int
     """Of the cards shown since the shuffle."""
     true_count: _builtins.float
-    """The running count per 52 unseen cards, not rounded."""
+    """The running count per 52 unseen cards, not rounded. An unbalanced system, such as KO, plays by
+    the running count instead.
+    """
     def __init__(
         self,
         *,

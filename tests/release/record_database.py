@@ -1,0 +1,103 @@
+"""Record a small database in the current format, and what a server then answers from it."""
+
+import json
+import shutil
+import tempfile
+from pathlib import Path
+
+from google.protobuf import json_format
+
+import croupier
+from croupier import v1
+from croupier_server.store import records, schema
+from tests.servers import Server, add_key, run
+
+HERE = Path(__file__).parent
+
+
+def send(client, request):
+    method = type(request).__name__.removesuffix("Request")
+    stub = next(stub for stub in vars(client.stubs).values() if hasattr(stub, method))
+    return getattr(stub, method)(request, metadata=client.metadata, timeout=30)
+
+
+def fill(client):
+    """Store something of every kind, and give requests that will look at all of it."""
+    deck, hand = client.create_deck(packs=2, seed=1, key="deck"), client.create_hand(key="hand")
+    deck.deal([hand], count=3)
+    hand.take_card("3C")
+    repeat = v1.DrawCardsRequest(deck_id=deck.id, count=2, request_id="stored")
+    send(client, repeat)
+
+    rules = croupier.rules("vegas", decks=1, penetration=1, surrender="late", max_bet=500)
+    table = client.create_table(rules, stack="8 T 7 8 6 A 3 9", seed=1, key="table")
+    ada, bo, cy = (table.join(name, 900, name=name.title()) for name in ("ada", "bo", "cy"))
+    ada.add_seed("été")
+    cy.bet(5)
+    cy.sit_out()
+    cy.add_chips(1)
+    for seat, move in [(ada, 10), (bo, 10), (ada, "insure"), (bo, "decline"), (ada, "split")]:
+        (seat.act if isinstance(move, str) else seat.bet)(move)
+    for seat, action in [(ada, "double"), (ada, "stand"), (bo, "surrender")]:
+        seat.act(action)
+    # Play on until the shoe has emptied with its hole card still down.
+    while not (table.get().shoe.number > 1 and ada.legal_actions()):
+        for seat in (ada, bo):
+            if actions := seat.legal_actions():
+                seat.act("stand" if "stand" in actions else "decline")
+            elif table.get().phase == v1.PHASE_BETTING:
+                seat.bet(10)
+    bo.leave()
+    action = "stand" if "stand" in ada.legal_actions() else "decline"
+
+    deleted = client.create_table(players={"ada": 1})
+    deleted.delete()
+    return [
+        repeat,
+        v1.GetDeckRequest(key="deck"),
+        v1.DrawCardsRequest(deck_id=deck.id, count=99),
+        v1.ListHandsRequest(),
+        v1.GatherCardsRequest(deck_id=deck.id),
+        v1.GetHandRequest(key="hand"),
+        v1.GetTableRequest(key="table"),
+        v1.ListEventsRequest(table_id=table.id),
+        v1.ListEventsRequest(table_id=deleted.id),
+        v1.ActRequest(table_id=table.id, player_id="ada", action=f"ACTION_{action.upper()}"),
+        v1.DeleteTableRequest(table_id=table.id),
+    ]
+
+
+def answers(client, request):
+    """The reply as JSON, less the times of events that the request itself causes."""
+    reply = send(client, request)
+    if isinstance(reply, v1.DeleteTableResponse):
+        for event in reply.events:
+            event.ClearField("time")
+    return json_format.MessageToDict(reply)
+
+
+def record():
+    target = HERE / f"schema-{schema.VERSION}-records-{records.VERSION}.sqlite"
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "croupier.db")
+        key, revoked = add_key(path, "acme"), add_key(path, "acme")
+        run("croupier-server", "keys", "revoke", revoked, "--database", path)
+        run("croupier-server", "keys", "quota", "acme", "--things", 77, "--database", path)
+        with Server(path) as server, croupier.Client(server.address, api_key=key) as client:
+            requests = fill(client)
+            timed = client.create_table(stack="T 7 9 8", key="timed", turn_timeout=3)
+            timed.join("ada").bet()
+        assert run("croupier-server", "backup", target, "--database", path).returncode == 0
+        shutil.copy(target, path)
+        with Server(path) as server, croupier.Client(server.address, api_key=key) as client:
+            calls = [
+                [type(one).__name__, json_format.MessageToDict(one), answers(client, one)]
+                for one in requests
+            ]
+    lines = ",\n".join(map(json.dumps, calls))
+    text = f'{{"key": "{key}", "revoked": "{revoked}", "calls": [\n{lines}\n]}}\n'
+    target.with_suffix(".json").write_text(text)
+
+
+if __name__ == "__main__":
+    record()

@@ -1,0 +1,82 @@
+"""What has been released keeps working. Change the product to pass these, never the files here."""
+
+import json
+import shutil
+import sqlite3
+import subprocess
+from contextlib import closing
+
+import pytest
+from google.protobuf import json_format
+
+import croupier
+from croupier import v1
+from croupier_server.store.interface import now
+from tests.expect import refused
+from tests.release import surface
+from tests.release.record_database import HERE, answers
+from tests.servers import BIN, ROOT, Server, eventually, run
+
+
+def breaking(protos):
+    command = [BIN / "buf", "breaking", protos, "--against", HERE / "contract.binpb"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    return done.returncode, done.stdout + done.stderr
+
+
+def test_the_contract_breaks_nothing():
+    assert breaking(ROOT / "proto") == (0, "")
+
+
+def test_a_renamed_field_would_be_noticed(tmp_path):
+    card = shutil.copytree(ROOT / "proto", tmp_path / "proto") / "croupier/v1/card.proto"
+    card.write_text(card.read_text().replace("string code = 3", "string short = 3"))
+    assert "changed name" in breaking(tmp_path / "proto")[1]
+
+
+def test_every_released_signature_and_flag_is_still_there():
+    assert sorted(surface.released() - surface.current()) == []
+
+
+def test_every_new_signature_and_flag_has_been_promised():
+    assert sorted(surface.current() - surface.released()) == []
+
+
+def only_as_in(old, new):
+    """A reply less the fields that have been added since `old` was recorded."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return {name: only_as_in(old[name], new[name]) for name in old if name in new}
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return list(map(only_as_in, old, new))
+    return new
+
+
+@pytest.mark.parametrize("released", sorted(HERE.glob("*.sqlite")), ids=lambda path: path.stem)
+def test_a_released_database_opens_whole(released, database, tmp_path):
+    path = shutil.copy(released, tmp_path / "croupier.db")
+    with closing(sqlite3.connect(path, isolation_level=None)) as copy:  # or upkeep would prune them
+        copy.execute("UPDATE requests SET time = ?", [now()])
+        copy.execute("UPDATE things SET deleted = ? WHERE deleted IS NOT NULL", [now()])
+    assert "things=77" in run("croupier-server", "keys", "list", "--database", path).stdout
+    if database.startswith("postgresql:"):
+        assert (
+            run("croupier-server", "copy-to-postgres", database, "--database", path).returncode == 0
+        )
+
+    recorded = json.loads(released.with_suffix(".json").read_text())
+    with Server(database) as server:
+        with croupier.Client(server.address, api_key=recorded["key"]) as client:
+            for kind, fields, reply in recorded["calls"]:
+                request = json_format.ParseDict(fields, getattr(v1, kind)())
+                assert only_as_in(reply, answers(client, request)) == reply, kind
+            timed = client.find_table("timed")
+            eventually(lambda: timed.get().seats[0].hands[0].outcome == v1.OUTCOME_WIN)
+        revoked = croupier.Client(server.address, api_key=recorded["revoked"])
+        with revoked, refused("UNAUTHENTICATED"):
+            revoked.find_deck("deck")
+
+
+def test_the_released_databases_hold_every_kind_of_event():
+    recorded = "".join(path.read_text() for path in HERE.glob("*.json"))
+    kinds = [field.json_name for field in v1.Event.DESCRIPTOR.oneofs_by_name["kind"].fields]
+    assert [kind for kind in kinds if f'"{kind}"' not in recorded] == []
