@@ -39,7 +39,7 @@ def load_history(data: str | bytes) -> History:
                 raise ValueError("it holds no list of events")
             elif "number" in document:
                 entries = [document]
-            elif document.get("version", _VERSION) != _VERSION:
+            elif int(document.get("version", _VERSION)) != _VERSION:
                 raise ValueError("its version is not one that this Croupier knows, so upgrade")
             else:
                 entries = document.get("events", [])
