@@ -11,7 +11,12 @@ from croupier_cli import analysis, charts, requirements, simulation, verify
 from croupier_cli.options import with_shared_flags
 from croupier_cli.play import command as play
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, no_args_is_help=True)
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    no_args_is_help=True,
+)
 
 for command in (
     play.play,

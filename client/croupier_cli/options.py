@@ -37,7 +37,6 @@ class House:
             "--rules",
             metavar="PRESET",
             help="simple (the default), vegas or european.",
-            rich_help_panel="Rules",
         ),
     ] = None
     changes: Annotated[
@@ -46,7 +45,6 @@ class House:
             "--set",
             metavar="RULE=VALUE",
             help="Change a rule, such as decks=2. Repeat it for more.",
-            rich_help_panel="Rules",
         ),
     ] = None
 

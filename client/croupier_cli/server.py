@@ -15,9 +15,7 @@ from croupier_cli.output import note
 
 def _flag(name: str, help: str, metavar: str | None = None) -> object:
     variable = "CROUPIER_" + name.upper().replace("-", "_")
-    return typer.Option(
-        f"--{name}", envvar=variable, help=help, metavar=metavar, rich_help_panel="Server"
-    )
+    return typer.Option(f"--{name}", envvar=variable, help=help, metavar=metavar)
 
 
 @dataclass(frozen=True)

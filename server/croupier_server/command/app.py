@@ -16,7 +16,7 @@ from croupier_server.serving.settings import DEFAULT_LISTEN, Address, CannotServ
 from croupier_server.store import sqlite_file
 from croupier_server.store.opening import is_postgres
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.add_typer(keys.app, name="keys")
 
 

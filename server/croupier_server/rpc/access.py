@@ -27,7 +27,8 @@ class Keyring:
 
     async def refresh(self) -> None:
         keys = await self._store.read(owners.all_keys)
-        self._keys = {key.id: key for key in keys}
+        # Added to, not replaced: `learn` may have found a key newer than this reading.
+        self._keys |= {key.id: key for key in keys}
         self.required = self.required or bool(keys)
 
     async def learn(self, presented: str) -> None:

@@ -12,7 +12,12 @@ from croupier_server.serving.settings import Address, CannotServe
 log = logging.getLogger(__name__)
 
 _BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 30)
-_FOR_THE_OPERATOR = {Reason.STORAGE_FULL, Reason.STORAGE_DAMAGED, Reason.SERVER_BUSY}
+_FOR_THE_OPERATOR = {
+    Reason.SERVER_BUSY,
+    Reason.STORAGE_DAMAGED,
+    Reason.STORAGE_FULL,
+    Reason.STORAGE_UNAVAILABLE,
+}
 
 
 class Monitor:

@@ -1,0 +1,19 @@
+import json
+import logging
+
+from croupier_server.domain.errors import Reason
+from croupier_server.rpc.errors import as_refusal
+from croupier_server.serving.logs import JsonFormatter
+
+
+def test_an_unexpected_fault_reaches_neither_the_caller_nor_the_log_with_its_text(caplog):
+    hole_card = "K" + "D"
+    with caplog.at_level(logging.ERROR):
+        try:
+            {}[hole_card]
+        except KeyError as error:
+            refusal = as_refusal(error)
+    (line,) = map(JsonFormatter().format, caplog.records)
+    assert (refusal.reason, json.loads(line)["error"]) == (Reason.INTERNAL, "KeyError")
+    assert "test_logs.py" in json.loads(line)["stack"][0]
+    assert hole_card not in line + refusal.message
