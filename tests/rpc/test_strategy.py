@@ -1,4 +1,4 @@
-from contextlib import closing
+from contextlib import closing, suppress
 
 import psutil
 import pytest
@@ -6,7 +6,7 @@ import pytest
 import croupier
 from croupier import v1
 from tests.expect import reference_rows, refused
-from tests.servers import ROOT, Server, eventually
+from tests.servers import ROOT, Server, eventually, has_ended
 
 ONE_DECK = [4] * 9 + [16]
 CHART = ROOT / "tests/rpc/chart.csv"
@@ -18,8 +18,11 @@ def values(reply):
 
 
 def workers(server):
-    children = psutil.Process(server.process.pid).children()
-    return [child for child in children if "spawn_main" in " ".join(child.cmdline())]
+    found = []
+    for child in psutil.Process(server.process.pid).children():
+        with suppress(psutil.NoSuchProcess):  # one may be dying
+            found += [child] if "spawn_main" in " ".join(child.cmdline()) else []
+    return found
 
 
 def test_house_edges(client):
@@ -193,4 +196,4 @@ def test_the_life_of_the_workers(tmp_path):
         eventually(lambda: worker.cpu_percent(0.3) == 0)
         assert client.house_edge().house_edge > 0
         server.kill()
-        eventually(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE)
+        eventually(lambda: has_ended(worker))

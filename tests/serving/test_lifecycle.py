@@ -10,7 +10,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 import croupier
 from croupier import v1
 from tests.expect import refused
-from tests.servers import BIN, Server, add_key, clean_environment, run
+from tests.servers import BIN, Server, add_key, clean_environment, eventually, has_ended, run
 
 
 def one_line(*flags):
@@ -79,8 +79,7 @@ def test_a_shutdown_reports_not_serving_and_ends_open_streams(tmp_path):
             with refused("SHUTTING_DOWN"):
                 list(simulation)
             assert server.process.wait(30) == 0
-        psutil.wait_procs(children, timeout=10)
-        assert not [c for c in children if c.is_running() and c.status() != psutil.STATUS_ZOMBIE]
+        eventually(lambda: all(map(has_ended, children)))
         assert [entry["message"] for entry in server.log_entries] == ["Serving", "Stopped"]
 
 

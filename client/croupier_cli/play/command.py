@@ -47,7 +47,7 @@ def play(
         "bet_timeout": bet_timeout,
         "turn_timeout": turn_timeout,
     }
-    for ending in ("SIGTERM", "SIGHUP"):
+    for ending in ("SIGINT", "SIGTERM", "SIGHUP"):
         if hasattr(signal, ending):
             signal.signal(getattr(signal, ending), signal.default_int_handler)
     with suppress(KeyboardInterrupt), server.connect(for_a_table=bool(table)) as client:
