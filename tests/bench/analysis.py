@@ -29,8 +29,12 @@ def yardstick():
 
 
 def report():
-    unit, rates, seconds = yardstick(), simulation.measure(), exact.measure()
-    unit = min(unit, yardstick())
+    # In turns, and the best of each, so that a slow spell does not fall on one side of a ratio.
+    passes = [(yardstick(), simulation.measure(), exact.measure()) for _ in range(PASSES)]
+    units, all_rates, all_seconds = zip(*passes, strict=True)
+    unit = min(units)
+    rates = {name: max(one[name] for one in all_rates) for name in all_rates[0]}
+    seconds = {name: min(one[name] for one in all_seconds) for name in all_seconds[0]}
     yield "Yardstick: one NumPy shuffle of 312 cards", f"{unit * 1e6:.2f} µs"
     for name, label in [
         ("flat", "Basic strategy, flat bets"),
