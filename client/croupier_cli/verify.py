@@ -26,6 +26,9 @@ def verify(
     seeds: Annotated[
         list[str] | None, typer.Option("--seed", metavar="TEXT", help="One that you added.")
     ] = None,
+    retire: Annotated[
+        bool, typer.Option("--retire", help="First end the table's shoe, so that it is revealed.")
+    ] = False,
     save: Annotated[Path | None, typer.Option(help="Write the history to this new file.")] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -34,7 +37,9 @@ def verify(
         raise bad_flag("Give either a saved history's file, or --table.")
     if looks_like_id(history) and not Path(history).exists():
         table = history
-    events, last_event = _fetch(server, table) if table else _read(Path(history))
+    if retire and not table:
+        raise bad_flag("--retire is for a live table; give --table.")
+    events, last_event = _fetch(server, table, retire) if table else _read(Path(history))
     if save:
         _write(save, dump_history(events))
     try:
@@ -56,7 +61,7 @@ def verify(
 def summary(shoes: list[ShoeReport]) -> str:
     used = [shoe for shoe in shoes if shoe.verified and shoe.cards]
     if not used:
-        return "Nothing to verify yet: no shoe that dealt a card has been revealed."
+        return "Nothing to verify yet: a shoe is revealed when it ends, or with --retire."
     count = f"{len(used)} shoes" if len(used) > 1 else "1 shoe"
     return f"Verified {count}: all {sum(shoe.cards for shoe in used):,} cards were as committed."
 
@@ -73,11 +78,11 @@ def _finding(shoe: ShoeReport) -> str:
     return ", ".join([state, f"{shoe.cards} cards", *(mark for mark, on in marks.items() if on)])
 
 
-def _fetch(server: Server, name: str) -> History:
+def _fetch(server: Server, name: str, retire: bool) -> History:
     with server.connect(for_a_table=True) as client:
         table = table_named(client, name)
         try:
-            last_event = table.get().last_event
+            last_event = (table.retire_shoe() if retire else table.get()).last_event
         except croupier.NotFoundError:
             last_event = 0  # a deleted table's events outlast it by a day
         return History(list(table.events()), last_event)

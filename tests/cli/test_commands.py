@@ -68,6 +68,7 @@ def test_verify_a_table_and_then_its_saved_history(croupier_says, client, tmp_pa
     table.seat("ada").bet()
     assert "not revealed yet" in croupier_says("verify", "--table", table.id)
     stand_to_the_end(table.seat("ada"))
+    assert "Verified 1 shoe" in croupier_says("verify", "--table", table.id, "--retire")
     table.delete()
     assert "verified, 4 cards, stacked" in croupier_says("verify", table.id, "--save", saved)
 
