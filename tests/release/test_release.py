@@ -77,6 +77,12 @@ def test_a_released_database_opens_whole(released, database, tmp_path):
 
 
 def test_the_released_databases_hold_every_kind_of_event():
-    recorded = "".join(path.read_text() for path in HERE.glob("*.json"))
+    recorded = "".join(path.read_text() for path in HERE.glob("schema-*.json"))
     kinds = [field.json_name for field in v1.Event.DESCRIPTOR.oneofs_by_name["kind"].fields]
     assert [kind for kind in kinds if f'"{kind}"' not in recorded] == []
+
+
+def test_a_released_history_file_still_verifies():
+    events, last_event = croupier.fairness.load_history((HERE / "history-1.json").read_bytes())
+    first, _ = croupier.verify(events, last_event=last_event)
+    assert (first.verified, first.cards, last_event) == (True, 7, len(events))
