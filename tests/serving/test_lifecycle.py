@@ -112,3 +112,22 @@ def test_metrics_and_logs_count_calls_and_hold_no_secret(tmp_path):
     assert any(e.get("method") == "PlaceBet" and e["owner"] == "acme" for e in entries)
     for secret in [key.rpartition("_")[2], "KD", "QH", "987654321987", *filter(None, secrets)]:
         assert secret not in text
+
+
+def test_callers_that_hang_up_at_any_moment_are_not_logged_as_faults(tmp_path):
+    with Server(tmp_path / "croupier.db") as server, croupier.Client(server.address) as client:
+        blackjack = client.stubs.blackjack
+        for table_id in [client.create_table().id, "missing"] * 150:
+            calls = [
+                blackjack.WatchEvents(v1.WatchEventsRequest(table_id=table_id)),
+                blackjack.GetTable.future(v1.GetTableRequest(table_id=table_id)),
+            ]
+            client.parse_cards("AS")
+            for call in calls:
+                call.cancel()
+        watches = [client.create_table().watch() for _ in range(50)]
+        assert all(map(next, watches))
+        server.process.terminate()
+        client.close()
+        assert server.process.wait(30) == 0
+        assert [entry["message"] for entry in server.log_entries] == ["Serving", "Stopped"]

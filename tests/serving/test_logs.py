@@ -4,6 +4,7 @@ import logging
 from croupier_server.domain.errors import Reason
 from croupier_server.rpc.errors import as_refusal
 from croupier_server.serving.logs import JsonFormatter
+from tests.servers import run
 
 
 def test_an_unexpected_fault_reaches_neither_the_caller_nor_the_log_with_its_text(caplog):
@@ -17,3 +18,15 @@ def test_an_unexpected_fault_reaches_neither_the_caller_nor_the_log_with_its_tex
     assert (refusal.reason, json.loads(line)["error"]) == (Reason.INTERNAL, "KeyError")
     assert "test_logs.py" in json.loads(line)["stack"][0]
     assert hole_card not in line + refusal.message
+
+
+def test_grpcs_complaint_about_a_caller_who_hung_up_is_left_out():
+    script = """
+import grpc, logging
+from croupier_server.serving.logs import start_logging
+start_logging("info")
+logging.getLogger("grpc").error("hung up", exc_info=grpc.aio.InternalError())
+logging.getLogger("grpc").error("broken", exc_info=ValueError())
+"""
+    lines = run("python", "-c", script).stderr.splitlines()
+    assert [json.loads(line)["message"] for line in lines] == ["broken"]

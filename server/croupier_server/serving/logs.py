@@ -5,6 +5,8 @@ import logging
 import traceback
 from datetime import UTC, datetime
 
+import grpc
+
 _STANDARD = {*vars(logging.makeLogRecord({})), "message"}
 
 
@@ -26,8 +28,14 @@ class JsonFormatter(logging.Formatter):
         return json.dumps(entry, default=str)
 
 
+def _is_news(record: logging.LogRecord) -> bool:
+    """gRPC logs an error if a caller hangs up just as it is answered, which is no fault."""
+    return not (record.exc_info and isinstance(record.exc_info[1], grpc.aio.InternalError))
+
+
 def start_logging(level: str) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(JsonFormatter())
+    handler.addFilter(_is_news)
     logging.basicConfig(level=logging.ERROR, handlers=[handler])
     logging.getLogger("croupier_server").setLevel(level.upper())
