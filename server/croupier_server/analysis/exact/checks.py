@@ -2,15 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
-from croupier_server.domain.blackjack.totals import ACE, TEN
+from croupier_server.domain.blackjack.totals import ACE, TEN, check_ten_counts
 from croupier_server.domain.errors import Reason, Refusal
 
 
 def check_counts(counts: Sequence[int], least: int) -> None:
-    if len(counts) != TEN or min(counts) < 0:
-        raise Refusal(
-            Reason.INVALID_REQUEST, "Give a shoe as ten counts of 0 or more: A, 2 to 9, T."
-        )
+    check_ten_counts(counts)
     if sum(counts) < least:
         raise out_of_cards()
 

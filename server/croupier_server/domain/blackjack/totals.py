@@ -1,8 +1,10 @@
 """What cards are worth in blackjack."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
+
+from croupier_server.domain.errors import Reason, Refusal
 
 ACE = 1
 TEN = 10
@@ -44,3 +46,10 @@ def _score(low_total: int, ace: bool) -> Score:
 def full_shoe(decks: int) -> tuple[int, ...]:
     """How many cards of each worth a new shoe holds: A, 2 to 9, T."""
     return (4 * decks,) * 9 + (16 * decks,)
+
+
+def check_ten_counts(counts: Sequence[int]) -> None:
+    if len(counts) != TEN or min(counts) < 0:
+        raise Refusal(
+            Reason.INVALID_REQUEST, "Give a shoe as ten counts of 0 or more: A, 2 to 9, T."
+        )

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from croupier_server.domain.blackjack.rules import Action, Rules
-from croupier_server.domain.blackjack.totals import ACE, POINTS, TEN, full_shoe
+from croupier_server.domain.blackjack.totals import ACE, POINTS, check_ten_counts, full_shoe
 from croupier_server.domain.blackjack.view import TableView
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.limits import MAX_DECKS, check_limit
@@ -48,10 +48,7 @@ def shoe_counts(rules: Rules, counts: Sequence[int]) -> Counts:
     """A caller's shoe, or a full one if there are no counts."""
     if not counts:
         return full_shoe(rules.decks)
-    if len(counts) != TEN or min(counts) < 0:
-        raise Refusal(
-            Reason.INVALID_REQUEST, "Give a shoe as ten counts of 0 or more: A, 2 to 9, T."
-        )
+    check_ten_counts(counts)
     check_limit("cards in a shoe", sum(counts), 52 * MAX_DECKS)
     return tuple(counts)
 
