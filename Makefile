@@ -8,7 +8,7 @@ PRODUCT := $(VENV)/.product
 TOOLS := $(VENV)/.tools
 
 .DEFAULT_GOAL := help
-.PHONY: help run play test lint proto proto-check bench interop
+.PHONY: help run play test test-all lint proto proto-check bench interop
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
@@ -19,8 +19,11 @@ run: $(PRODUCT) ## Serve on the embedded database (flags go in ARGS)
 play: $(PRODUCT) ## Play blackjack in the terminal (flags go in ARGS)
 	@exec $(BIN)/croupier play $(ARGS)
 
-test: $(TOOLS) ## Run the tests (pytest's flags go in ARGS)
-	$(BIN)/pytest $(ARGS)
+test: $(TOOLS) ## Run the quick tests (pytest's flags go in ARGS)
+	$(BIN)/pytest --numprocesses auto --dist loadfile $(ARGS)
+
+test-all: $(TOOLS) ## Run the long tests too, and all of them at their full counts
+	CROUPIER_TEST_ALL=1 $(BIN)/pytest --numprocesses auto --dist loadfile -m 'not interop' $(ARGS)
 
 lint: $(TOOLS) proto-check ## Check style, types, imports and the contract
 	$(BIN)/ruff check .
@@ -57,5 +60,5 @@ $(PRODUCT): pyproject.toml | $(BIN)/python
 	@touch $@
 
 $(TOOLS): pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev,postgres]'
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev,postgres,dask]'
 	@touch $@ $(PRODUCT)

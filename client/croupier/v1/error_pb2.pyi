@@ -93,7 +93,7 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     ERROR_REASON_QUOTA_EXCEEDED: _ErrorReason.ValueType  # 34
     """RESOURCE_EXHAUSTED: the key's owner has too many stored things, streams or analyses. End some."""
     ERROR_REASON_SERVER_BUSY: _ErrorReason.ValueType  # 35
-    """RESOURCE_EXHAUSTED: the server has too many streams, or a full analysis queue. Try later."""
+    """RESOURCE_EXHAUSTED: too many streams, or a full queue of calls or analyses. Back off, and retry."""
     ERROR_REASON_STORAGE_FULL: _ErrorReason.ValueType  # 36
     """RESOURCE_EXHAUSTED: the server's disk is full. Nothing is lost; retry when there is room."""
     ERROR_REASON_STORAGE_UNAVAILABLE: _ErrorReason.ValueType  # 37
@@ -101,13 +101,21 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     Retry with the same request id.
     """
     ERROR_REASON_STORAGE_DAMAGED: _ErrorReason.ValueType  # 38
-    """DATA_LOSS: a stored record cannot be read. The operator must restore it, or upgrade the server."""
+    """DATA_LOSS: a stored record is damaged. The sentence names it; delete it, or restore a backup."""
     ERROR_REASON_WORKER_LOST: _ErrorReason.ValueType  # 39
     """UNAVAILABLE: the process doing the analysis died and has been replaced. Retry."""
     ERROR_REASON_SHUTTING_DOWN: _ErrorReason.ValueType  # 40
     """UNAVAILABLE: the server is stopping. Reconnect, and resume after the last event or reply."""
     ERROR_REASON_INTERNAL: _ErrorReason.ValueType  # 41
     """INTERNAL: a fault in the server, which its log records."""
+    ERROR_REASON_STORAGE_NEWER: _ErrorReason.ValueType  # 42
+    """UNAVAILABLE: a newer Croupier stored this, and it was left as it is. Retry, to reach a replica
+    that has been upgraded.
+    """
+    ERROR_REASON_CLUSTER_UNAVAILABLE: _ErrorReason.ValueType  # 43
+    """UNAVAILABLE: the cluster for simulations is down, or runs another version of Croupier. The
+    sentence says which; retry when the operator has put it right.
+    """
 
 class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
     """Why a call was refused. A refused call changed nothing.
@@ -190,7 +198,7 @@ ERROR_REASON_UNAUTHENTICATED: ErrorReason.ValueType  # 33
 ERROR_REASON_QUOTA_EXCEEDED: ErrorReason.ValueType  # 34
 """RESOURCE_EXHAUSTED: the key's owner has too many stored things, streams or analyses. End some."""
 ERROR_REASON_SERVER_BUSY: ErrorReason.ValueType  # 35
-"""RESOURCE_EXHAUSTED: the server has too many streams, or a full analysis queue. Try later."""
+"""RESOURCE_EXHAUSTED: too many streams, or a full queue of calls or analyses. Back off, and retry."""
 ERROR_REASON_STORAGE_FULL: ErrorReason.ValueType  # 36
 """RESOURCE_EXHAUSTED: the server's disk is full. Nothing is lost; retry when there is room."""
 ERROR_REASON_STORAGE_UNAVAILABLE: ErrorReason.ValueType  # 37
@@ -198,13 +206,21 @@ ERROR_REASON_STORAGE_UNAVAILABLE: ErrorReason.ValueType  # 37
 Retry with the same request id.
 """
 ERROR_REASON_STORAGE_DAMAGED: ErrorReason.ValueType  # 38
-"""DATA_LOSS: a stored record cannot be read. The operator must restore it, or upgrade the server."""
+"""DATA_LOSS: a stored record is damaged. The sentence names it; delete it, or restore a backup."""
 ERROR_REASON_WORKER_LOST: ErrorReason.ValueType  # 39
 """UNAVAILABLE: the process doing the analysis died and has been replaced. Retry."""
 ERROR_REASON_SHUTTING_DOWN: ErrorReason.ValueType  # 40
 """UNAVAILABLE: the server is stopping. Reconnect, and resume after the last event or reply."""
 ERROR_REASON_INTERNAL: ErrorReason.ValueType  # 41
 """INTERNAL: a fault in the server, which its log records."""
+ERROR_REASON_STORAGE_NEWER: ErrorReason.ValueType  # 42
+"""UNAVAILABLE: a newer Croupier stored this, and it was left as it is. Retry, to reach a replica
+that has been upgraded.
+"""
+ERROR_REASON_CLUSTER_UNAVAILABLE: ErrorReason.ValueType  # 43
+"""UNAVAILABLE: the cluster for simulations is down, or runs another version of Croupier. The
+sentence says which; retry when the operator has put it right.
+"""
 Global___ErrorReason: _TypeAlias = ErrorReason  # noqa: Y015
 
 @_typing.final

@@ -46,7 +46,9 @@ class Reason(Enum):
     STORAGE_FULL = auto()
     STORAGE_UNAVAILABLE = auto()
     STORAGE_DAMAGED = auto()
+    STORAGE_NEWER = auto()
     WORKER_LOST = auto()
+    CLUSTER_UNAVAILABLE = auto()
     SHUTTING_DOWN = auto()
     INTERNAL = auto()
 

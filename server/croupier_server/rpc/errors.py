@@ -51,7 +51,13 @@ _REASONS = {
     ),
     StatusCode.UNAUTHENTICATED: (Reason.UNAUTHENTICATED,),
     StatusCode.RESOURCE_EXHAUSTED: (Reason.QUOTA_EXCEEDED, Reason.SERVER_BUSY, Reason.STORAGE_FULL),
-    StatusCode.UNAVAILABLE: (Reason.STORAGE_UNAVAILABLE, Reason.WORKER_LOST, Reason.SHUTTING_DOWN),
+    StatusCode.UNAVAILABLE: (
+        Reason.STORAGE_UNAVAILABLE,
+        Reason.STORAGE_NEWER,
+        Reason.WORKER_LOST,
+        Reason.CLUSTER_UNAVAILABLE,
+        Reason.SHUTTING_DOWN,
+    ),
     StatusCode.DATA_LOSS: (Reason.STORAGE_DAMAGED,),
     StatusCode.INTERNAL: (Reason.INTERNAL,),
 }

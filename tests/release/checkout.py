@@ -1,0 +1,25 @@
+"""The first release's files, taken from git history, to run beside today's."""
+
+import io
+import os
+import subprocess
+import tarfile
+
+from tests.servers import ROOT
+
+COMMIT = "1787e95"
+
+
+def unpack(folder):
+    """Write the release into `folder`. False if this copy of the project has no history."""
+    archive = subprocess.run(["git", "-C", ROOT, "archive", COMMIT], capture_output=True)
+    if archive.returncode:
+        return False
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(folder, filter="data")
+    return True
+
+
+def environment(folder):
+    """With this, a process imports the release in `folder` instead of today's packages."""
+    return {"PYTHONPATH": f"{folder / 'client'}{os.pathsep}{folder / 'server'}"}
