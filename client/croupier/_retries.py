@@ -2,6 +2,7 @@
 
 import random
 import time
+from collections.abc import Callable
 from typing import Any
 
 import grpc
@@ -67,12 +68,33 @@ def _error(code: grpc.StatusCode, message: str, reason: str) -> CroupierError:
     return error
 
 
+def is_busy(error: CroupierError) -> bool:
+    """The server turned the call away before doing any of it."""
+    return error.reason == "SERVER_BUSY"
+
+
+def is_outage(error: CroupierError) -> bool:
+    """A restart or another replica may answer. A cluster needs its operator, so that is none."""
+    return isinstance(error, errors.UnavailableError) and error.reason != "CLUSTER_UNAVAILABLE"
+
+
+def is_passing(error: CroupierError) -> bool:
+    return is_busy(error) or is_outage(error)
+
+
 class Attempts:
     """The time that one call has left, and the pauses between its tries."""
 
-    def __init__(self, seconds: float, request_id: str = "") -> None:
+    def __init__(
+        self,
+        seconds: float,
+        request_id: str = "",
+        retried: Callable[[CroupierError], bool] = is_passing,
+    ) -> None:
         self._seconds = seconds
         self._request_id = request_id
+        self._retried = retried
+        self._outage: CroupierError | None = None
         self.restart()
 
     def restart(self) -> None:
@@ -84,10 +106,15 @@ class Attempts:
         return max(self._deadline - time.monotonic(), 0.001)
 
     def pause_after(self, error: CroupierError) -> float:
-        """How long to wait before the next try. Raises the error if there should be none."""
+        """How long to wait before the next try. Raises an error if there should be none."""
+        # At random, so that callers who were refused together don't come back together.
         pause = self._pause * random.uniform(0.5, 1)
-        if not isinstance(error, errors.UnavailableError) or 2 * pause >= self.time_left:
+        if not self._retried(error) or 2 * pause >= self.time_left:
+            if self._outage and is_busy(error):
+                error = self._outage  # "busy" would deny a change that an earlier try may have made
             error.request_id = self._request_id
             raise error from None
+        if is_outage(error):
+            self._outage = error
         self._pause = min(2 * self._pause, _LONGEST_PAUSE)
         return pause

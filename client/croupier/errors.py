@@ -56,13 +56,13 @@ class UnauthenticatedError(CroupierError):
 
 
 class ResourceExhaustedError(CroupierError):
-    """A quota, a queue or a disk is full."""
+    """A quota or a disk is full, or the server stayed busy for all of the call's time."""
 
     code = grpc.StatusCode.RESOURCE_EXHAUSTED
 
 
 class UnavailableError(CroupierError):
-    """The server or its database stayed out of reach. A change may have been made."""
+    """The server, its database or its cluster stayed out of reach. A change may have been made."""
 
     code = grpc.StatusCode.UNAVAILABLE
 

@@ -35,19 +35,25 @@ class Runner:
             call.request.page_token = reply.next_page_token
 
     def stream(self, call: Call[T]) -> Generator[T, None, None]:
-        if self.connection.closed:
-            raise _retries.closed()
-        replies = self.connection.send(call.request, None)
-        try:
-            for reply in replies:
-                yield call.result(reply)
-        except grpc.RpcError as failure:
-            raise _retries.from_rpc(failure, self.connection.address) from None
-        finally:
-            replies.cancel()
+        attempts = Attempts(self.connection.timeout, retried=_retries.is_busy)
+        while not self.connection.closed:
+            replies, begun = self.connection.send(call.request, None), False
+            try:
+                for reply in replies:
+                    begun = True
+                    yield call.result(reply)
+                return
+            except grpc.RpcError as failure:
+                error = _retries.from_rpc(failure, self.connection.address)
+            finally:
+                replies.cancel()
+            if begun:
+                raise error
+            time.sleep(attempts.pause_after(error))
+        raise _retries.closed()
 
     def watch(self, call: Call[Iterable[v1.Event]]) -> Generator[v1.Event, None, None]:
-        attempts = Attempts(math.inf)
+        attempts = Attempts(math.inf, retried=_retries.is_outage)
         while True:
             try:
                 with closing(self.stream(call)) as batches:

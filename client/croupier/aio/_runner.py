@@ -34,16 +34,25 @@ class Runner:
             call.request.page_token = reply.next_page_token
 
     async def stream(self, call: Call[T]) -> AsyncGenerator[T, None]:
-        with self._translating():
-            replies = self.connection.send(call.request, None)
+        attempts, begun = Attempts(self.connection.timeout, retried=_retries.is_busy), False
+        while True:
             try:
-                while (reply := await replies.read()) is not grpc.aio.EOF:
-                    yield call.result(reply)
-            finally:
-                replies.cancel()
+                with self._translating():
+                    replies = self.connection.send(call.request, None)
+                    try:
+                        while (reply := await replies.read()) is not grpc.aio.EOF:
+                            begun = True
+                            yield call.result(reply)
+                        return
+                    finally:
+                        replies.cancel()
+            except CroupierError as error:
+                if begun:
+                    raise
+                await asyncio.sleep(attempts.pause_after(error))
 
     async def watch(self, call: Call[Iterable[v1.Event]]) -> AsyncGenerator[v1.Event, None]:
-        attempts = Attempts(math.inf)
+        attempts = Attempts(math.inf, retried=_retries.is_outage)
         while True:
             try:
                 async with aclosing(self.stream(call)) as batches:
