@@ -35,16 +35,21 @@ class RuleChanges(TypedDict, total=False):
     insurance: bool
     min_bet: int
     max_bet: int | None
+    natural_takes: str
+    charlie: int | None
 
 
 def rules(preset: str = "simple", **changes: Unpack[RuleChanges]) -> v1.Rules:
-    """A preset with some rules changed. Any value may also be text, such as "2" or "yes"."""
+    """A preset, or shorthand such as "6D H17 DAS LS", with some rules changed.
+
+    Any value may also be text, such as "2" or "yes".
+    """
     message = v1.Rules(preset=preset)
     for name, value in changes.items():
         if name not in RuleChanges.__annotations__:
             names = ", ".join(RuleChanges.__annotations__)
             raise _bad_rule(f"There is no rule {name!r}; choose from {names}.")
-        if value is None or (name == "max_bet" and str(value).lower() == "none"):
+        if value is None or (name in ("max_bet", "charlie") and str(value).lower() == "none"):
             continue
         field = v1.Rules.DESCRIPTOR.fields_by_name[name]
         try:

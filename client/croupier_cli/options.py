@@ -36,7 +36,7 @@ class House:
         typer.Option(
             "--rules",
             metavar="PRESET",
-            help="simple (the default), vegas or european.",
+            help='simple (the default), vegas, european, or shorthand such as "6D H17 DAS LS".',
         ),
     ] = None
     changes: Annotated[

@@ -53,7 +53,7 @@ class _HoleCardEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_HoleCard.Val
     HOLE_CARD_PEEKED: _HoleCard.ValueType  # 1
     """Checked for a natural under an ace or a ten, before anyone plays. Needs naturals."""
     HOLE_CARD_UNPEEKED: _HoleCard.ValueType  # 2
-    """Shown only when the round ends, so a dealer natural takes doubles and splits too."""
+    """Shown only when the round ends, so a dealer natural takes what `natural_takes` says."""
     HOLE_CARD_NONE: _HoleCard.ValueType  # 3
     """The dealer's second card comes after the players have finished."""
 
@@ -64,7 +64,7 @@ HOLE_CARD_UNSPECIFIED: HoleCard.ValueType  # 0
 HOLE_CARD_PEEKED: HoleCard.ValueType  # 1
 """Checked for a natural under an ace or a ten, before anyone plays. Needs naturals."""
 HOLE_CARD_UNPEEKED: HoleCard.ValueType  # 2
-"""Shown only when the round ends, so a dealer natural takes doubles and splits too."""
+"""Shown only when the round ends, so a dealer natural takes what `natural_takes` says."""
 HOLE_CARD_NONE: HoleCard.ValueType  # 3
 """The dealer's second card comes after the players have finished."""
 Global___HoleCard: _TypeAlias = HoleCard  # noqa: Y015
@@ -105,6 +105,12 @@ class _SurrenderEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Surrender.V
     SURRENDER_NONE: _Surrender.ValueType  # 1
     SURRENDER_LATE: _Surrender.ValueType  # 2
     """As the first move of an unsplit hand. Needs a peeked hole card."""
+    SURRENDER_EARLY: _Surrender.ValueType  # 3
+    """The same, but half the stake goes back even if the dealer has a natural. It comes after
+    insurance. Needs a hole card that is unpeeked, or none.
+    """
+    SURRENDER_EARLY_NOT_ACE: _Surrender.ValueType  # 4
+    """Early surrender, but not under an ace."""
 
 class Surrender(_Surrender, metaclass=_SurrenderEnumTypeWrapper):
     """Whether a hand may be given up for half its stake."""
@@ -113,7 +119,41 @@ SURRENDER_UNSPECIFIED: Surrender.ValueType  # 0
 SURRENDER_NONE: Surrender.ValueType  # 1
 SURRENDER_LATE: Surrender.ValueType  # 2
 """As the first move of an unsplit hand. Needs a peeked hole card."""
+SURRENDER_EARLY: Surrender.ValueType  # 3
+"""The same, but half the stake goes back even if the dealer has a natural. It comes after
+insurance. Needs a hole card that is unpeeked, or none.
+"""
+SURRENDER_EARLY_NOT_ACE: Surrender.ValueType  # 4
+"""Early surrender, but not under an ace."""
 Global___Surrender: _TypeAlias = Surrender  # noqa: Y015
+
+class _NaturalTakes:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _NaturalTakesEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_NaturalTakes.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    NATURAL_TAKES_UNSPECIFIED: _NaturalTakes.ValueType  # 0
+    NATURAL_TAKES_ALL: _NaturalTakes.ValueType  # 1
+    """Every stake, doubles and splits too."""
+    NATURAL_TAKES_ORIGINAL: _NaturalTakes.ValueType  # 2
+    """One initial bet in all, from the seat's first hand. Busted splits and doubles go back too."""
+    NATURAL_TAKES_ORIGINAL_AND_BUSTED: _NaturalTakes.ValueType  # 3
+    """Every busted stake, and one initial bet for each other hand."""
+
+class NaturalTakes(_NaturalTakes, metaclass=_NaturalTakesEnumTypeWrapper):
+    """What a dealer natural takes where there is no peek. A hand that loses to it keeps the outcome LOSE
+    or BUST, with any refund as its payout.
+    """
+
+NATURAL_TAKES_UNSPECIFIED: NaturalTakes.ValueType  # 0
+NATURAL_TAKES_ALL: NaturalTakes.ValueType  # 1
+"""Every stake, doubles and splits too."""
+NATURAL_TAKES_ORIGINAL: NaturalTakes.ValueType  # 2
+"""One initial bet in all, from the seat's first hand. Busted splits and doubles go back too."""
+NATURAL_TAKES_ORIGINAL_AND_BUSTED: NaturalTakes.ValueType  # 3
+"""Every busted stake, and one initial bet for each other hand."""
+Global___NaturalTakes: _TypeAlias = NaturalTakes  # noqa: Y015
 
 class _Action:
     ValueType = _typing.NewType("ValueType", _builtins.int)
@@ -173,8 +213,12 @@ class Rules(_message.Message):
     INSURANCE_FIELD_NUMBER: _builtins.int
     MIN_BET_FIELD_NUMBER: _builtins.int
     MAX_BET_FIELD_NUMBER: _builtins.int
+    NATURAL_TAKES_FIELD_NUMBER: _builtins.int
+    CHARLIE_FIELD_NUMBER: _builtins.int
     preset: _builtins.str
-    """"simple", "vegas" or "european". Unset is "simple"."""
+    """"simple", "vegas" or "european". Unset is "simple". Or shorthand that changes "vegas", such as
+    "6D H17 DAS LS", in up to 200 characters; the rules page lists its words.
+    """
     decks: _builtins.int
     """Packs in the shoe, from 1 to 8."""
     penetration: _builtins.float
@@ -209,6 +253,12 @@ class Rules(_message.Message):
     """The least bet, in chips."""
     max_bet: _builtins.int
     """The greatest bet, in chips. No preset has one, so unset is no limit, in a reply too."""
+    natural_takes: Global___NaturalTakes.ValueType
+    """What a dealer natural takes where there is no peek."""
+    charlie: _builtins.int
+    """A hand of this many cards, from 5 to 7, stops and wins unless it is bust or the dealer has a
+    natural. No preset has one, so unset is none, in a reply too. 0 is also none.
+    """
     def __init__(
         self,
         *,
@@ -230,11 +280,15 @@ class Rules(_message.Message):
         insurance: _builtins.bool | None = ...,
         min_bet: _builtins.int | None = ...,
         max_bet: _builtins.int | None = ...,
+        natural_takes: Global___NaturalTakes.ValueType = ...,
+        charlie: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_decks", b"_decks", "_double_after_split", b"_double_after_split", "_hit_split_aces", b"_hit_split_aces", "_insurance", b"_insurance", "_max_bet", b"_max_bet", "_max_hands", b"_max_hands", "_min_bet", b"_min_bet", "_naturals", b"_naturals", "_penetration", b"_penetration", "_resplit_aces", b"_resplit_aces", "_seats", b"_seats", "_twenty_one_wins", b"_twenty_one_wins", "decks", b"decks", "double_after_split", b"double_after_split", "hit_split_aces", b"hit_split_aces", "insurance", b"insurance", "max_bet", b"max_bet", "max_hands", b"max_hands", "min_bet", b"min_bet", "naturals", b"naturals", "penetration", b"penetration", "resplit_aces", b"resplit_aces", "seats", b"seats", "twenty_one_wins", b"twenty_one_wins"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_charlie", b"_charlie", "_decks", b"_decks", "_double_after_split", b"_double_after_split", "_hit_split_aces", b"_hit_split_aces", "_insurance", b"_insurance", "_max_bet", b"_max_bet", "_max_hands", b"_max_hands", "_min_bet", b"_min_bet", "_naturals", b"_naturals", "_penetration", b"_penetration", "_resplit_aces", b"_resplit_aces", "_seats", b"_seats", "_twenty_one_wins", b"_twenty_one_wins", "charlie", b"charlie", "decks", b"decks", "double_after_split", b"double_after_split", "hit_split_aces", b"hit_split_aces", "insurance", b"insurance", "max_bet", b"max_bet", "max_hands", b"max_hands", "min_bet", b"min_bet", "naturals", b"naturals", "penetration", b"penetration", "resplit_aces", b"resplit_aces", "seats", b"seats", "twenty_one_wins", b"twenty_one_wins"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_decks", b"_decks", "_double_after_split", b"_double_after_split", "_hit_split_aces", b"_hit_split_aces", "_insurance", b"_insurance", "_max_bet", b"_max_bet", "_max_hands", b"_max_hands", "_min_bet", b"_min_bet", "_naturals", b"_naturals", "_penetration", b"_penetration", "_resplit_aces", b"_resplit_aces", "_seats", b"_seats", "_twenty_one_wins", b"_twenty_one_wins", "blackjack_pays", b"blackjack_pays", "dealer", b"dealer", "decks", b"decks", "double_after_split", b"double_after_split", "double_on", b"double_on", "hit_split_aces", b"hit_split_aces", "hole_card", b"hole_card", "insurance", b"insurance", "max_bet", b"max_bet", "max_hands", b"max_hands", "min_bet", b"min_bet", "naturals", b"naturals", "penetration", b"penetration", "preset", b"preset", "resplit_aces", b"resplit_aces", "seats", b"seats", "surrender", b"surrender", "twenty_one_wins", b"twenty_one_wins"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_charlie", b"_charlie", "_decks", b"_decks", "_double_after_split", b"_double_after_split", "_hit_split_aces", b"_hit_split_aces", "_insurance", b"_insurance", "_max_bet", b"_max_bet", "_max_hands", b"_max_hands", "_min_bet", b"_min_bet", "_naturals", b"_naturals", "_penetration", b"_penetration", "_resplit_aces", b"_resplit_aces", "_seats", b"_seats", "_twenty_one_wins", b"_twenty_one_wins", "blackjack_pays", b"blackjack_pays", "charlie", b"charlie", "dealer", b"dealer", "decks", b"decks", "double_after_split", b"double_after_split", "double_on", b"double_on", "hit_split_aces", b"hit_split_aces", "hole_card", b"hole_card", "insurance", b"insurance", "max_bet", b"max_bet", "max_hands", b"max_hands", "min_bet", b"min_bet", "natural_takes", b"natural_takes", "naturals", b"naturals", "penetration", b"penetration", "preset", b"preset", "resplit_aces", b"resplit_aces", "seats", b"seats", "surrender", b"surrender", "twenty_one_wins", b"twenty_one_wins"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__charlie: _TypeAlias = _typing.Literal["charlie"]  # noqa: Y015
+    _WhichOneofArgType__charlie: _TypeAlias = _typing.Literal["_charlie", b"_charlie"]  # noqa: Y015
     _WhichOneofReturnType__decks: _TypeAlias = _typing.Literal["decks"]  # noqa: Y015
     _WhichOneofArgType__decks: _TypeAlias = _typing.Literal["_decks", b"_decks"]  # noqa: Y015
     _WhichOneofReturnType__double_after_split: _TypeAlias = _typing.Literal["double_after_split"]  # noqa: Y015
@@ -259,6 +313,8 @@ class Rules(_message.Message):
     _WhichOneofArgType__seats: _TypeAlias = _typing.Literal["_seats", b"_seats"]  # noqa: Y015
     _WhichOneofReturnType__twenty_one_wins: _TypeAlias = _typing.Literal["twenty_one_wins"]  # noqa: Y015
     _WhichOneofArgType__twenty_one_wins: _TypeAlias = _typing.Literal["_twenty_one_wins", b"_twenty_one_wins"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__charlie) -> _WhichOneofReturnType__charlie | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__decks) -> _WhichOneofReturnType__decks | None: ...
     @_typing.overload

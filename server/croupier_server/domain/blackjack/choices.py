@@ -1,56 +1,61 @@
-"""What a hand may do. Legal actions and refusals both come from `obstacles`."""
+"""What a hand may do. The table, its refusals and every engine take their answer from here."""
 
+from croupier_server.domain.blackjack.holding import Holding, is_charlie
 from croupier_server.domain.blackjack.rules import Action, Rules, Surrender
-from croupier_server.domain.blackjack.table import Seat, SeatHand
-from croupier_server.domain.blackjack.totals import POINTS, score
-
-_SPLIT_ACE = "a split ace takes no more cards"
-_NO_CHIPS = "the seat lacks the chips for a second stake"
+from croupier_server.domain.blackjack.totals import ACE
 
 
-def obstacles(rules: Rules, seat: Seat, hand: SeatHand) -> dict[Action, str | None]:
-    """For each way to play a hand below 21, why it is not allowed, or None if it is."""
-    split_ace = len(seat.hands) > 1 and hand.cards[0][0] == "A"
+def allowed(rules: Rules, hand: Holding, up: int) -> tuple[Action, ...]:
+    """The actions open to a hand of two or more cards. One that can only stand is finished."""
+    if hand.total >= 21 or is_charlie(rules, hand):
+        return (Action.STAND,)
+    return tuple([action for action, why in obstacles(rules, hand, up).items() if not why])
+
+
+def obstacles(rules: Rules, hand: Holding, up: int) -> dict[Action, str | None]:
+    """For each way to play an unfinished hand, why it is not allowed, or None if it is."""
     return {
-        Action.HIT: _SPLIT_ACE if split_ace and not rules.hit_split_aces else None,
+        Action.HIT: _hit_obstacle(rules, hand),
         Action.STAND: None,
-        Action.DOUBLE: _double_obstacle(rules, seat, hand, split_ace),
-        Action.SPLIT: _split_obstacle(rules, seat, hand, split_ace),
-        Action.SURRENDER: _surrender_obstacle(rules, seat, hand),
+        Action.DOUBLE: _double_obstacle(rules, hand),
+        Action.SPLIT: _split_obstacle(rules, hand),
+        Action.SURRENDER: _surrender_obstacle(rules, hand, up),
     }
 
 
-def legal_actions(rules: Rules, seat: Seat, hand: SeatHand) -> tuple[Action, ...]:
-    return tuple([action for action, why in obstacles(rules, seat, hand).items() if not why])
+def _hit_obstacle(rules: Rules, hand: Holding) -> str | None:
+    if hand.split_ace and not rules.hit_split_aces:
+        return "a split ace takes no more cards"
+    return None
 
 
-def _double_obstacle(rules: Rules, seat: Seat, hand: SeatHand, split_ace: bool) -> str | None:
-    if len(hand.cards) != 2:
+def _double_obstacle(rules: Rules, hand: Holding) -> str | None:
+    if hand.cards > 2:
         return "only a two-card hand may double"
-    if split_ace:
+    if hand.split_ace:
         return "a split ace never doubles"
-    total, soft = score(hand.cards)
-    if not rules.may_double(total, soft=soft):
+    if not rules.may_double(hand.total, soft=hand.soft):
         return f"double_on is {rules.double_on}"
-    if len(seat.hands) > 1 and not rules.double_after_split:
+    if hand.hands > 1 and not rules.double_after_split:
         return "double_after_split is off"
-    return _NO_CHIPS if seat.chips < hand.stake else None
+    return None
 
 
-def _split_obstacle(rules: Rules, seat: Seat, hand: SeatHand, split_ace: bool) -> str | None:
-    cards = hand.cards
-    if len(cards) != 2 or POINTS[cards[0][0]] != POINTS[cards[1][0]]:
+def _split_obstacle(rules: Rules, hand: Holding) -> str | None:
+    if not hand.pair:
         return "only two cards of equal value may split"
-    if len(seat.hands) >= rules.max_hands:
+    if hand.hands >= rules.max_hands:
         return f"max_hands is {rules.max_hands}"
-    if split_ace and not rules.resplit_aces:
+    if hand.split_ace and not rules.resplit_aces:
         return "resplit_aces is off"
-    return _NO_CHIPS if seat.chips < hand.stake else None
+    return None
 
 
-def _surrender_obstacle(rules: Rules, seat: Seat, hand: SeatHand) -> str | None:
+def _surrender_obstacle(rules: Rules, hand: Holding, up: int) -> str | None:
     if rules.surrender is Surrender.NONE:
         return "this table has no surrender"
-    if len(hand.cards) != 2 or len(seat.hands) > 1:
+    if hand.cards > 2 or hand.hands > 1:
         return "surrender is only the first move of an unsplit hand"
+    if up == ACE and rules.surrender is Surrender.EARLY_NOT_ACE:
+        return "this table has no surrender under an ace"
     return None

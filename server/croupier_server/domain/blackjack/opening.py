@@ -40,7 +40,8 @@ def close_table(move: Move) -> None:
     for seat in players:
         seats.return_bet(move, seat)  # first, or one player's leaving would start a round
     for seat in players:
-        seats.leave(move, seat.player_id)
+        if seat in table.seats:  # one who was already leaving goes as soon as the round ends
+            seats.leave(move, seat.player_id)
     dealing.retire_shoe(move)
     dealing.reveal(move, table.next_shoe)
     move.record(events.TableDeleted())

@@ -3,15 +3,17 @@
 from collections.abc import Callable
 
 from croupier_server.domain.blackjack import dealing, events, settlement
-from croupier_server.domain.blackjack.choices import legal_actions, obstacles
+from croupier_server.domain.blackjack.choices import allowed, obstacles
 from croupier_server.domain.blackjack.events import Cause
 from croupier_server.domain.blackjack.move import Move
+from croupier_server.domain.blackjack.outcomes import natural_card
 from croupier_server.domain.blackjack.rules import Action, HoleCard
 from croupier_server.domain.blackjack.table import Outcome, Phase, Seat, SeatHand, Table
-from croupier_server.domain.blackjack.totals import ACE, POINTS, TEN, score
+from croupier_server.domain.blackjack.totals import ACE
 from croupier_server.domain.errors import Reason, Refusal
 
 _INSURANCE_CHOICES = (Action.INSURE, Action.DECLINE)
+_SECOND_STAKES = (Action.DOUBLE, Action.SPLIT)
 
 
 def deal(move: Move) -> None:
@@ -56,7 +58,7 @@ def pass_turns(move: Move, seats: list[Seat], cause: Cause) -> None:
 def widen_choices(move: Move, seat: Seat) -> None:
     """New chips can pay for a double or a split. The decision and its token stay the same."""
     if seat.offered and move.table.phase is Phase.PLAYING:
-        actions = legal_actions(move.table.rules, seat, seat.hands[seat.hand_index])
+        actions = _legal_actions(move.table, seat, seat.hands[seat.hand_index])
         if actions != seat.offered:
             _offer(move, seat, actions, seat.turn_token)
 
@@ -82,13 +84,24 @@ def _check_has_turn(seat: Seat) -> None:
         )
 
 
+def _legal_actions(table: Table, seat: Seat, hand: SeatHand) -> tuple[Action, ...]:
+    """Those that the rules allow and the seat can pay for."""
+    actions = allowed(table.rules, table.holding(seat, hand), table.up)
+    if seat.chips < hand.stake:
+        return tuple(action for action in actions if action not in _SECOND_STAKES)
+    return actions
+
+
 def _refusal(table: Table, seat: Seat, action: Action) -> Refusal:
     _check_has_turn(seat)
     if table.phase is Phase.INSURANCE:
-        why: str | None = "insurance must be answered first"
+        why = "insurance must be answered first"
+    elif action in _INSURANCE_CHOICES:
+        why = "insurance is not on offer"
     else:
-        hand = seat.hands[seat.hand_index]
-        why = obstacles(table.rules, seat, hand).get(action, "insurance is not on offer")
+        hand = table.holding(seat, seat.hands[seat.hand_index])
+        by_rule = obstacles(table.rules, hand, table.up)[action]
+        why = by_rule or "the seat lacks the chips for a second stake"
     return Refusal(
         Reason.ILLEGAL_ACTION, f"Cannot {action}: {why}. Choose from {', '.join(seat.offered)}."
     )
@@ -123,7 +136,7 @@ def _deal(move: Move) -> None:
         dealing.deal_to_seat(move, seat, 0)
     dealing.deal_to_dealer(move)
 
-    if table.rules.insurance and POINTS[table.up_card[0]] == ACE:
+    if table.rules.insurance and table.up == ACE:
         move.start_timer(table.timers.turn)
         for seat in players:
             if 0 < _insurance_cost(seat) <= seat.chips:
@@ -146,9 +159,9 @@ def _advance(move: Move) -> None:
 
 def _peek_finds_natural(move: Move) -> bool:
     table = move.table
-    if table.rules.hole_card is not HoleCard.PEEKED or POINTS[table.up_card[0]] not in (ACE, TEN):
+    if table.rules.hole_card is not HoleCard.PEEKED or not natural_card(table.rules, table.up):
         return False
-    natural = settlement.is_natural(table.rules, table.dealer_cards)
+    natural = settlement.dealer_has_natural(table)
     move.record(events.DealerPeeked(natural))
     return natural
 
@@ -158,7 +171,7 @@ def _start_turn(move: Move, seat: Seat, index: int) -> bool:
     hand = seat.hands[index]
     if len(hand.cards) == 1:
         dealing.deal_to_seat(move, seat, index)
-    actions = legal_actions(move.table.rules, seat, hand) if score(hand.cards).total < 21 else ()
+    actions = _legal_actions(move.table, seat, hand)
     if len(actions) < 2:
         hand.finished = True
     elif seat.leaving:

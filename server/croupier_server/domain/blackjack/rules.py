@@ -11,6 +11,7 @@ from croupier_server.domain.limits import MAX_CHIPS, MAX_DECKS, MAX_SEATS, check
 
 MAX_HANDS = 4
 MAX_PAYOUT = 10
+CHARLIES = (5, 6, 7)
 
 _RATIO = re.compile(r"\s*([0-9]{1,3})\s*:\s*([0-9]{1,3})\s*")
 
@@ -47,6 +48,14 @@ class DoubleOn(StrEnum):
 class Surrender(StrEnum):
     NONE = auto()
     LATE = auto()
+    EARLY = auto()
+    EARLY_NOT_ACE = auto()
+
+
+class NaturalTakes(StrEnum):
+    ALL = auto()
+    ORIGINAL = auto()
+    ORIGINAL_AND_BUSTED = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +79,8 @@ class Rules:
     insurance: bool = False
     min_bet: int = 0
     max_bet: int | None = None
+    natural_takes: NaturalTakes = NaturalTakes.ALL
+    charlie: int | None = None
 
     def __post_init__(self) -> None:
         self._check_ranges()
@@ -91,7 +102,7 @@ class Rules:
         return math.ceil(self.penetration * self.shoe_size - 1e-9)
 
     def may_double(self, total: int, *, soft: bool) -> bool:
-        """Whether `double_on` admits a two-card hand of this total."""
+        """Whether `double_on` admits a hand of this total."""
         if self.double_on is DoubleOn.ANY:
             return True
         if self.double_on is DoubleOn.NEVER or soft:
@@ -118,6 +129,7 @@ class Rules:
             0 < wins <= MAX_PAYOUT * staked,
             f"Set blackjack_pays to a ratio above 0 and at most {MAX_PAYOUT}:1, such as 3:2.",
         )
+        _require(self.charlie in (None, *CHARLIES), "Set charlie to 5, 6 or 7 cards, or to none.")
         _require(self.min_bet >= 0, "Set min_bet to 0 or more.")
         _require(
             self.max_bet is None or self.max_bet >= self.min_bet,
@@ -138,8 +150,14 @@ class Rules:
             "Insurance needs naturals: turn naturals on, or insurance off.",
         )
         _require(
-            self.surrender is Surrender.NONE or self.hole_card is HoleCard.PEEKED,
+            self.surrender is not Surrender.LATE or self.hole_card is HoleCard.PEEKED,
             "Late surrender needs a peek: set hole_card to peeked, or surrender to none.",
+        )
+        _require(
+            self.surrender in (Surrender.NONE, Surrender.LATE)
+            or self.hole_card is not HoleCard.PEEKED,
+            "Early surrender needs no peek: set hole_card to unpeeked or none. "
+            "With natural_takes=original, that gives the figures of a peeked game.",
         )
 
 
@@ -165,15 +183,6 @@ VEGAS = Rules(
 EUROPEAN = replace(VEGAS, hole_card=HoleCard.NONE, double_on=DoubleOn.NINE_TO_ELEVEN, max_hands=2)
 PRESETS = {"simple": SIMPLE, "vegas": VEGAS, "european": EUROPEAN}
 DEFAULT_PRESET = "simple"
-
-
-def preset(name: str) -> Rules:
-    if name not in PRESETS:
-        raise Refusal(
-            Reason.INVALID_RULES,
-            f"There is no preset {quote(name)}; choose one of {', '.join(PRESETS)}.",
-        )
-    return PRESETS[name]
 
 
 def parse_ratio(text: str) -> tuple[int, int]:

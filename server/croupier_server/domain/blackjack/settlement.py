@@ -1,27 +1,39 @@
 """The end of a round: the dealer plays, and every stake is paid or taken."""
 
+import math
+
 from croupier_server.domain.blackjack import dealing, events
 from croupier_server.domain.blackjack.move import Move
-from croupier_server.domain.blackjack.rules import Rules
-from croupier_server.domain.blackjack.table import Outcome, Phase, Seat, SeatHand, Table
-from croupier_server.domain.blackjack.totals import ACE, POINTS, TEN, score
+from croupier_server.domain.blackjack.outcomes import (
+    INSURANCE_PAYS,
+    Finished,
+    Waits,
+    natural_card,
+    net,
+    outcome,
+    waits_for,
+)
+from croupier_server.domain.blackjack.table import Outcome, Phase, Seat, Table
+from croupier_server.domain.blackjack.totals import score
 
 
-def is_natural(rules: Rules, cards: list[str]) -> bool:
-    return rules.naturals and len(cards) == 2 and score(cards).total == 21
+def dealer_has_natural(table: Table) -> bool:
+    cards = table.dealer_cards
+    return table.rules.naturals and len(cards) == 2 and score(cards).total == 21
 
 
 def finish_round(move: Move) -> None:
-    table = move.table
+    table, rules = move.table, move.table.rules
+    hands_by_seat = [_finished_hands(table, seat) for seat in table.seats]
     dealing.show_hole_card(move)
-    _play_dealer(move)
-    dealer_natural = is_natural(table.rules, table.dealer_cards)
-    dealer_total = score(table.dealer_cards).total
-    for seat in table.seats:
-        _settle_insurance(move, seat, 3 * seat.insurance if dealer_natural else 0)
-        for index, hand in enumerate(seat.hands):
-            outcome = _outcome(table.rules, seat, hand, dealer_total, dealer_natural)
-            _settle_hand(move, seat, index, outcome)
+    _play_dealer(move, [played for hands in hands_by_seat for played in hands])
+    total, natural = score(table.dealer_cards).total, dealer_has_natural(table)
+    for seat, hands in zip(table.seats, hands_by_seat, strict=True):
+        _settle_insurance(move, seat, (1 + INSURANCE_PAYS) * seat.insurance if natural else 0)
+        for index, played in enumerate(hands):
+            stake = seat.hands[index].stake
+            won = math.floor(stake // played.bets * net(rules, played, total, natural))
+            _settle_hand(move, seat, index, outcome(rules, played, total, natural), stake + won)
     _end_round(move, voided=False)
 
 
@@ -29,8 +41,8 @@ def void_round(move: Move) -> None:
     dealing.show_hole_card(move)
     for seat in move.table.seats:
         _settle_insurance(move, seat, seat.insurance)
-        for index in range(len(seat.hands)):
-            _settle_hand(move, seat, index, Outcome.VOID)
+        for index, hand in enumerate(seat.hands):
+            _settle_hand(move, seat, index, Outcome.VOID, hand.stake)
     _end_round(move, voided=True)
 
 
@@ -39,78 +51,36 @@ def unseat(move: Move, seat: Seat) -> None:
     move.record(events.PlayerLeft(seat.player_id, seat.chips))
 
 
-def _play_dealer(move: Move) -> None:
+def _finished_hands(table: Table, seat: Seat) -> list[Finished]:
+    return [
+        Finished(
+            table.holding(seat, hand), hand.doubled, hand.outcome is Outcome.SURRENDER, at == 0
+        )
+        for at, hand in enumerate(seat.hands)
+    ]
+
+
+def _play_dealer(move: Move, hands: list[Finished]) -> None:
     """The dealer draws only while some result depends on it."""
     table, rules = move.table, move.table.rules
-    standing = [
-        (seat, hand, total)
-        for seat in table.seats
-        for hand in seat.hands
-        if hand.outcome is None and (total := score(hand.cards).total) <= 21
-    ]
-    to_beat = [total for seat, hand, total in standing if not _sure_win(rules, seat, hand, total)]
-    if len(table.dealer_cards) == 1 and (to_beat or _natural_matters(table, bool(standing))):
-        dealing.deal_to_dealer(move)
-    while to_beat:
+    waits = max(waits_for(rules, played) for played in hands)
+    if len(table.dealer_cards) == 1:
+        asked = waits is Waits.NATURAL or any(seat.insurance for seat in table.seats)
+        if waits is Waits.TOTAL or (asked and natural_card(rules, table.up)):
+            dealing.deal_to_dealer(move)
+    while waits is Waits.TOTAL:
         total, soft = score(table.dealer_cards)
-        if not rules.dealer_draws(total, soft=soft, player_total=to_beat[0]):
+        # Only a dealer who chases looks at the player's total, and then there is just one hand.
+        if not rules.dealer_draws(total, soft=soft, player_total=hands[0].hand.total):
             break
         dealing.deal_to_dealer(move)
 
 
-def _natural_matters(table: Table, hands_standing: bool) -> bool:
-    possible = table.rules.naturals and POINTS[table.up_card[0]] in (ACE, TEN)
-    return possible and (hands_standing or any(seat.insurance for seat in table.seats))
-
-
-def _holds_natural(rules: Rules, seat: Seat, hand: SeatHand) -> bool:
-    return len(seat.hands) == 1 and is_natural(rules, hand.cards)
-
-
-def _sure_win(rules: Rules, seat: Seat, hand: SeatHand, total: int) -> bool:
-    """Whether nothing but a dealer natural can stop this hand."""
-    return total == 21 and (rules.twenty_one_wins or _holds_natural(rules, seat, hand))
-
-
-def _outcome(
-    rules: Rules, seat: Seat, hand: SeatHand, dealer_total: int, dealer_natural: bool
-) -> Outcome:
-    total = score(hand.cards).total
-    if hand.outcome:
-        return hand.outcome
-    if total > 21:
-        return Outcome.BUST
-    if total == 21 and _holds_natural(rules, seat, hand):
-        return Outcome.PUSH if dealer_natural else Outcome.NATURAL
-    if dealer_natural:
-        return Outcome.LOSE
-    if dealer_total > 21 or total > dealer_total or _sure_win(rules, seat, hand, total):
-        return Outcome.WIN
-    return Outcome.PUSH if total == dealer_total else Outcome.LOSE
-
-
-def _payout(rules: Rules, outcome: Outcome, stake: int) -> int:
-    match outcome:
-        case Outcome.LOSE | Outcome.BUST:
-            return 0
-        case Outcome.WIN:
-            return 2 * stake
-        case Outcome.PUSH | Outcome.VOID:
-            return stake
-        case Outcome.NATURAL:
-            wins, staked = rules.blackjack_pays
-            return stake + stake * wins // staked
-        case Outcome.SURRENDER:
-            return stake // 2
-
-
-def _settle_hand(move: Move, seat: Seat, index: int, outcome: Outcome) -> None:
+def _settle_hand(move: Move, seat: Seat, index: int, result: Outcome, payout: int) -> None:
     hand = seat.hands[index]
-    hand.outcome, hand.payout = outcome, _payout(move.table.rules, outcome, hand.stake)
-    seat.chips += hand.payout
-    move.record(
-        events.HandSettled(seat.player_id, index, outcome, hand.stake, hand.payout, seat.chips)
-    )
+    hand.outcome, hand.payout = result, payout
+    seat.chips += payout
+    move.record(events.HandSettled(seat.player_id, index, result, hand.stake, payout, seat.chips))
 
 
 def _settle_insurance(move: Move, seat: Seat, payout: int) -> None:

@@ -3,8 +3,10 @@
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 
+from croupier_server.domain.blackjack.holding import Holding, holding
 from croupier_server.domain.blackjack.rules import Action, Rules
 from croupier_server.domain.blackjack.shoe import Shoe
+from croupier_server.domain.blackjack.totals import POINTS
 from croupier_server.domain.errors import Reason, Refusal, quote
 
 
@@ -92,6 +94,14 @@ class Table:
     def up_card(self) -> str:
         """While players decide, the dealer's last card is the one face up."""
         return self.dealer_cards[-1]
+
+    @property
+    def up(self) -> int:
+        """The up card's points."""
+        return POINTS[self.up_card[0]]
+
+    def holding(self, seat: Seat, hand: SeatHand) -> Holding:
+        return holding(self.rules, [POINTS[card[0]] for card in hand.cards], len(seat.hands))
 
     def seat(self, player_id: str) -> Seat:
         for seat in self.seats:

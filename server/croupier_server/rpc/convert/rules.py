@@ -7,6 +7,7 @@ from typing import Any
 from croupier import v1
 from croupier_server.domain.blackjack import rules
 from croupier_server.domain.blackjack.rules import Rules
+from croupier_server.domain.blackjack.shorthand import named_rules
 from croupier_server.rpc.convert.scalars import EnumMap
 
 ACTIONS = EnumMap(rules.Action, v1.Action)
@@ -16,17 +17,20 @@ _ENUMS: dict[str, EnumMap[Any]] = {
     "hole_card": EnumMap(rules.HoleCard, v1.HoleCard),
     "double_on": EnumMap(rules.DoubleOn, v1.DoubleOn),
     "surrender": EnumMap(rules.Surrender, v1.Surrender),
+    "natural_takes": EnumMap(rules.NaturalTakes, v1.NaturalTakes),
 }
 
 
 def read_rules(message: v1.Rules) -> Rules:
     changes = {field.name: value for field, value in message.ListFields()}
-    preset = rules.preset(changes.pop("preset", rules.DEFAULT_PRESET).lower())
+    preset = changes.pop("preset", rules.DEFAULT_PRESET)
     for name in changes.keys() & _ENUMS.keys():
         changes[name] = _ENUMS[name].read(changes[name], name)
     if message.blackjack_pays:
         changes["blackjack_pays"] = rules.parse_ratio(message.blackjack_pays)
-    return dataclasses.replace(preset, **changes)
+    if changes.get("charlie") == 0:
+        changes["charlie"] = None
+    return named_rules(preset, changes)
 
 
 @functools.lru_cache(maxsize=1024)

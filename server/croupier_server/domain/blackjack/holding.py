@@ -1,0 +1,60 @@
+"""A player's hand, reduced to what the rules can tell apart.
+
+`choices` and `outcomes` judge a holding, never the cards themselves. A rule set has only a few
+hundred holdings, so an engine can ask about each of them once and keep the answers in a table.
+A rule that looks at something new about a hand needs a field here, kept up by `with_card`.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from croupier_server.domain.blackjack.rules import Rules
+from croupier_server.domain.blackjack.totals import ACE
+
+BUST = 22
+"""The total of every bust holding."""
+
+
+class Holding(NamedTuple):
+    """With the defaults, a hand that has no cards yet."""
+
+    total: int = 0
+    soft: bool = False
+    cards: int = 0
+    """How many, counted only as far as a rule cares: to `charlie`, or else to 3."""
+    pair: int = 0
+    """The points of each card, if there are just two and they are equal."""
+    hands: int = 1
+    """How many hands the seat has. With more than one, this came from a split."""
+    split_ace: bool = False
+
+
+def with_card(rules: Rules, hand: Holding, card: int) -> Holding:
+    """The hand after taking a card of these points, with the ace as 1."""
+    before = hand.total - 10 * hand.soft
+    points = before + card
+    soft = points <= 11 and (hand.soft or card == ACE)
+    return Holding(
+        min(points + 10 * soft, BUST),
+        soft,
+        min(hand.cards + 1, rules.charlie or 3),
+        card if hand.cards == 1 and card == before else 0,
+        hand.hands,
+        hand.split_ace or (hand.hands > 1 and hand.cards == 0 and card == ACE),
+    )
+
+
+def holding(rules: Rules, cards: Iterable[int], hands: int = 1) -> Holding:
+    """The hand of these points. If the seat has several hands, the first card is the one split."""
+    hand = Holding(hands=hands)
+    for card in cards:
+        hand = with_card(rules, hand, card)
+    return hand
+
+
+def is_natural(rules: Rules, hand: Holding) -> bool:
+    return hand.total == 21 and hand.cards == 2 and hand.hands == 1 and rules.naturals
+
+
+def is_charlie(rules: Rules, hand: Holding) -> bool:
+    return hand.cards == rules.charlie and hand.total < BUST

@@ -1,0 +1,100 @@
+"""Rules by a preset's name, or in the shorthand of casino surveys, such as `6D H17 DAS LS`."""
+
+import re
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+from croupier_server.domain.blackjack.rules import (
+    PRESETS,
+    VEGAS,
+    Dealer,
+    DoubleOn,
+    HoleCard,
+    NaturalTakes,
+    Rules,
+    Surrender,
+)
+from croupier_server.domain.errors import Reason, Refusal, quote
+from croupier_server.domain.limits import check_limit
+
+MAX_CHARACTERS = 200
+
+Changes = dict[str, Any]
+"""Values by the name of their rule."""
+
+_WORDS: dict[str, Changes] = {
+    "SD": {"decks": 1},
+    "DD": {"decks": 2},
+    "S17": {"dealer": Dealer.STANDS_SOFT_17},
+    "H17": {"dealer": Dealer.HITS_SOFT_17},
+    "DAS": {"double_after_split": True},
+    "NDAS": {"double_after_split": False},
+    "DOA": {"double_on": DoubleOn.ANY},
+    "DA2": {"double_on": DoubleOn.ANY},
+    "D9": {"double_on": DoubleOn.NINE_TO_ELEVEN},
+    "D10": {"double_on": DoubleOn.TEN_TO_ELEVEN},
+    "LS": {"surrender": Surrender.LATE},
+    "NS": {"surrender": Surrender.NONE},
+    "ES": {"surrender": Surrender.EARLY},
+    "ES10": {"surrender": Surrender.EARLY_NOT_ACE},
+    "RSA": {"resplit_aces": True},
+    "NRSA": {"resplit_aces": False},
+    "HSA": {"hit_split_aces": True},
+    "ENHC": {"hole_card": HoleCard.NONE, "natural_takes": NaturalTakes.ALL},
+    "OBO": {"hole_card": HoleCard.NONE, "natural_takes": NaturalTakes.ORIGINAL},
+    "OBBO": {"hole_card": HoleCard.NONE, "natural_takes": NaturalTakes.ORIGINAL_AND_BUSTED},
+    "CSM": {"penetration": 0.0},
+}
+_WORD = re.compile(r"[0-9]+\s+decks?(?![^\s,/])|[^\s,/]+", re.IGNORECASE)
+_DECKS = re.compile(r"([0-9]+)(?:D|[\s-]*DECKS?)")
+_PAYOUT = re.compile(r"([0-9]{1,3}):([0-9]{1,3})")
+_PENETRATION = re.compile(r"([0-9]+(?:\.[0-9]+)?)%")
+
+
+def named_rules(name: str, changes: Changes) -> Rules:
+    """A preset or a line of shorthand, with some rules then changed by name."""
+    check_limit("characters in a preset", len(name), MAX_CHARACTERS)
+    if preset := PRESETS.get(name.strip().lower()):
+        return replace(preset, **changes)
+    return replace(VEGAS, **_read_shorthand(name, changes) | changes)
+
+
+def _read_shorthand(text: str, changes: Changes) -> Changes:
+    rules: Changes = {}
+    said_by: dict[str, str] = {}
+    for word in _WORD.findall(text) or [text]:
+        for rule, value in _meaning(word).items():
+            if rules.setdefault(rule, value) != value:
+                raise _disagreement(said_by[rule], word, f"disagree about {rule}")
+            said_by.setdefault(rule, word)
+
+    final = rules | changes
+    if final.get("surrender") is Surrender.LATE and final.get("hole_card") is HoleCard.NONE:
+        if "surrender" in said_by and "hole_card" in said_by:
+            why = "disagree, as late surrender needs a peek"
+            raise _disagreement(said_by["surrender"], said_by["hole_card"], why)
+    elif rules.get("surrender") in (Surrender.EARLY, Surrender.EARLY_NOT_ACE):
+        return _WORDS["OBO"] | rules
+    return rules
+
+
+def _meaning(word: str) -> Changes:
+    upper = word.upper()
+    if upper in _WORDS:
+        return _WORDS[upper]
+    if match := _DECKS.fullmatch(upper):
+        return {"decks": int(match[1])}
+    if match := _PAYOUT.fullmatch(upper):
+        return {"blackjack_pays": (int(match[1]), int(match[2]))}
+    if match := _PENETRATION.fullmatch(upper):
+        return {"penetration": float(Fraction(match[1]) / 100)}
+    raise Refusal(
+        Reason.INVALID_RULES,
+        f"There is no preset or shorthand {quote(word)}; choose one of {', '.join(PRESETS)}, "
+        f"or change vegas with words such as 6D, 3:2, 75%, {', '.join(_WORDS)}.",
+    )
+
+
+def _disagreement(one: str, other: str, how: str) -> Refusal:
+    return Refusal(Reason.INVALID_RULES, f"{quote(one)} and {quote(other)} {how}; keep one.")
