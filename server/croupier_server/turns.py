@@ -1,0 +1,66 @@
+"""Waiting fairly: owners take turns, so that one with a long queue delays only itself."""
+
+import asyncio
+from collections import deque
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
+
+
+class RoundRobin(Generic[T]):
+    """A queue that gives out one item from each owner in turn."""
+
+    def __init__(self) -> None:
+        self._queues: dict[str, deque[T]] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._queues)
+
+    def add(self, owner: str, item: T) -> None:
+        self._queues.setdefault(owner, deque()).append(item)
+
+    def take(self) -> T:
+        owner = next(iter(self._queues))
+        queue = self._queues.pop(owner)
+        item = queue.popleft()
+        if queue:
+            self._queues[owner] = queue
+        return item
+
+
+class Turns:
+    """A semaphore whose waiters are served owner by owner."""
+
+    def __init__(self, places: int) -> None:
+        self._free = places
+        self._waiting: RoundRobin[asyncio.Future[None]] = RoundRobin()
+
+    @asynccontextmanager
+    async def take(self, owner: str) -> AsyncIterator[None]:
+        if self._free:
+            self._free -= 1
+        else:
+            await self._wait(owner)
+        try:
+            yield
+        finally:
+            self._pass_on()
+
+    async def _wait(self, owner: str) -> None:
+        turn = asyncio.get_running_loop().create_future()
+        self._waiting.add(owner, turn)
+        try:
+            await turn
+        except asyncio.CancelledError:
+            if not turn.cancelled():  # the turn came just as its taker gave up
+                self._pass_on()
+            raise
+
+    def _pass_on(self) -> None:
+        while self._waiting:
+            if not (turn := self._waiting.take()).done():
+                turn.set_result(None)
+                return
+        self._free += 1
