@@ -1,24 +1,32 @@
-"""Analysis as the server asks for it: spread over the pool, and remembered within a bound."""
+"""Analysis as the server asks for it: spread over the workers, and remembered within a bound."""
 
 import asyncio
-import itertools
+import pickle
 import time
 from collections import OrderedDict
-from collections.abc import AsyncGenerator, Callable, Hashable
-from typing import Any, TypeVar, TypeVarTuple
+from collections.abc import AsyncGenerator, Awaitable, Callable, Hashable
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, TypeVar, TypeVarTuple
 
 from croupier_server.analysis import jobs
 from croupier_server.analysis.pool import Pool
+from croupier_server.analysis.ranges import Ranges
 from croupier_server.analysis.results import HandValues, insurance_value
 from croupier_server.analysis.simulation.plan import Simulation
 from croupier_server.analysis.simulation.report import Report, Tally, report
+from croupier_server.analysis.workers import Lane
 from croupier_server.domain.blackjack.rules import Action
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.strategy.position import Decision, Position
 
+if TYPE_CHECKING:
+    from croupier_server.analysis.cluster import Cluster
+
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 
+MAX_LOCAL_ROUNDS = 10**11
+MAX_CLUSTER_ROUNDS = 10**13
 CACHED_RESULTS = 512
 PROGRESS_SECONDS = 0.25
 
@@ -27,16 +35,44 @@ def insurance_choice(value: float) -> Action:
     return Action.INSURE if value > 0 else Action.DECLINE
 
 
+@dataclass(frozen=True, slots=True)
 class Analyst:
-    def __init__(self, pool: Pool) -> None:
-        self.pool = pool
-        self._results: OrderedDict[Hashable, Any] = OrderedDict()
+    pool: Pool
+    cluster: "Cluster | None" = None
+    """If there is one, it plays the simulations."""
+    owner: str = ""
+    _results: OrderedDict[Hashable, Any] = field(default_factory=OrderedDict)
+
+    @classmethod
+    def open(cls, workers: int, cluster_address: str | None) -> "Analyst":
+        if not cluster_address:
+            return cls(Pool(workers))
+        from croupier_server.analysis.cluster import Cluster  # needs the dask extra
+
+        return cls(Pool(workers), Cluster(cluster_address))
+
+    async def close(self) -> None:
+        await self.pool.close()
+        if self.cluster:
+            await self.cluster.close()
+
+    def for_owner(self, owner: str) -> "Analyst":
+        """The same workers and results, with jobs that wait for this owner's turn."""
+        return replace(self, owner=owner)
+
+    @property
+    def max_rounds(self) -> int:
+        return MAX_CLUSTER_ROUNDS if self.cluster else MAX_LOCAL_ROUNDS
+
+    async def run(self, job: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+        """Run a job whose arguments are too large to remember, or can't be hashed."""
+        return await self._ask((job, pickle.dumps(arguments)), job, *arguments)
 
     async def recall(self, job: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
         """Run a job whose arguments are hashable, unless it was run lately."""
         question = (job, arguments)
         if question not in self._results:
-            self._results[question] = await self.pool.run(job, *arguments)
+            self._results[question] = await self._ask(question, job, *arguments)
         self._results.move_to_end(question)
         if len(self._results) > CACHED_RESULTS:
             self._results.popitem(last=False)
@@ -54,27 +90,44 @@ class Analyst:
 
     async def simulate(self, simulation: Simulation) -> AsyncGenerator[Report, None]:
         """The figures so far, now and then, and lastly for every round."""
-        waiting = iter(range(simulation.pieces))
-        running: set[asyncio.Task[Tally]] = set()
+        if self.cluster:
+            await self.cluster.connect()
+        workers = self.cluster or self.pool
+        waiting = Ranges(simulation.pieces)
+        running: set[asyncio.Task[tuple[Tally, float]]] = set()
         tally, reported = Tally(), 0.0
 
-        def start_pieces() -> None:
-            for index in itertools.islice(waiting, self.pool.size - len(running)):
-                running.add(asyncio.create_task(self.pool.run(jobs.play_piece, simulation, index)))
+        def start_ranges() -> None:
+            # Here a job is a single piece, since advice may have to wait for its end.
+            seconds = self.cluster.range_seconds if self.cluster else 0
+            while waiting and len(running) < workers.size:
+                pieces = waiting.take(seconds, workers.size)
+                playing = workers.run(
+                    jobs.play_pieces, simulation, pieces, owner=self.owner, lane=Lane.SIMULATION
+                )
+                running.add(asyncio.create_task(playing))
 
         try:
-            start_pieces()
+            start_ranges()
             while running:
                 done, _ = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
-                tally = sum((piece.result() for piece in done), tally)
+                for task in done:
+                    played, waiting.piece_seconds = task.result()
+                    tally += played
                 running -= done
-                start_pieces()
+                start_ranges()
                 if not running or time.monotonic() - reported >= PROGRESS_SECONDS:
                     reported = time.monotonic()
                     yield report(simulation, tally)
         finally:
-            for piece in running:
-                piece.cancel()
+            for task in running:
+                task.cancel()  # on one that has failed too, this marks its error as seen
+
+    def _ask(
+        self, question: Hashable, job: Callable[[*Arguments], T], *arguments: *Arguments
+    ) -> Awaitable[T]:
+        lane = Lane.QUICK if job in jobs.QUICK else Lane.ORDINARY
+        return self.pool.run(job, *arguments, owner=self.owner, lane=lane, question=question)
 
     async def _values(self, position: Position) -> HandValues:
         if position.actions and Action.INSURE in position.actions:

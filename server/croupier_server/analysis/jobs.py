@@ -1,5 +1,8 @@
 """What workers run. The kernels are imported only there, so the server never loads Numba."""
 
+import statistics
+import time
+
 from croupier_server.analysis.results import DealerOutcomes, HandValues
 from croupier_server.analysis.simulation.plan import Simulation
 from croupier_server.analysis.simulation.report import Tally
@@ -40,7 +43,17 @@ def chart_return(rules: Rules, shoe: Counts, chart: Chart) -> float:
     return api.chart_return(rules, shoe, chart)
 
 
-def play_piece(simulation: Simulation, index: int) -> Tally:
+def play_pieces(simulation: Simulation, pieces: range) -> tuple[Tally, float]:
+    """Their tally, and the seconds for a typical one: the first may have had to load kernels."""
     from croupier_server.analysis.simulation import run
 
-    return run.play_piece(simulation, index)
+    tally, seconds = Tally(), []
+    for index in pieces:
+        started = time.perf_counter()
+        tally += run.play_piece(simulation, index)
+        seconds.append(time.perf_counter() - started)
+    return tally, statistics.median_low(seconds)
+
+
+QUICK = frozenset({hand_values, dealer_outcomes})
+"""These take about a millisecond, and go ahead of everything else."""

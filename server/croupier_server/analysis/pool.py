@@ -9,73 +9,64 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import suppress
-from typing import TypeVar, TypeVarTuple
+from multiprocessing.context import SpawnContext, SpawnProcess
+from typing import Any, TypeVar
 
+from croupier_server.analysis.workers import Workers
 from croupier_server.domain.errors import Reason, Refusal
 
 T = TypeVar("T")
-Arguments = TypeVarTuple("Arguments")
 
 log = logging.getLogger(__name__)
 
 
-def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
-
-
-class Pool:
-    """Runs short, pure jobs, first come first served. A worker starts when it is first needed."""
+class Pool(Workers):
+    """This machine's workers. Each starts when it is first needed."""
 
     def __init__(self, size: int) -> None:
-        self.size = size
-        self._turns = asyncio.Semaphore(size)
-        # An executor breaks as a whole when a process dies, so each worker has its own.
-        self._idle: list[ProcessPoolExecutor] = []
-        self._closed = False
+        super().__init__(size)
+        self._all: set[_Worker] = set()
+        self._idle: list[_Worker] = []
 
-    async def run(self, job: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+    async def close(self) -> None:
+        await super().close()
+        while self._all:
+            self._all.pop().end()
+
+    async def _execute(self, work: Callable[[], T]) -> T:
         for _ in range(2):
-            with suppress(BrokenProcessPool):
-                return await self._run_once(job, *arguments)
+            worker = self._idle.pop() if self._idle else _Worker()
+            self._all.add(worker)
+            try:
+                return await asyncio.wrap_future(worker.executor.submit(work))
+            except BrokenProcessPool:
+                log.warning("An analysis worker died")
+                self._all.discard(worker)
+                worker.end()
+            finally:
+                if worker in self._all:
+                    self._idle.append(worker)
         raise Refusal(Reason.WORKER_LOST, "An analysis worker died and was replaced; try again.")
 
-    def close(self) -> None:
-        self._closed = True
-        for process in multiprocessing.active_children():
-            process.kill()
-        for worker in self._idle:
-            worker.shutdown()
 
-    async def _run_once(self, job: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
-        await self._turns.acquire()
-        worker = self._idle.pop() if self._idle else _new_worker()
-        try:
-            running = asyncio.wrap_future(worker.submit(job, *arguments))
-        except BaseException:
-            self._release(worker, alive=False)
-            raise
-        # The worker is busy until the job ends, even if its caller gives up sooner.
-        running.add_done_callback(
-            lambda done: self._release(
-                worker, alive=not isinstance(done.exception(), BrokenProcessPool)
-            )
-        )
-        return await asyncio.shield(running)
+class _Worker(SpawnContext):
+    """An executor breaks as a whole when a process dies, so each worker has its own.
 
-    def _release(self, worker: ProcessPoolExecutor, *, alive: bool) -> None:
-        if alive:
-            self._idle.append(worker)
-        elif not self._closed:
-            log.warning("An analysis worker died")
-            worker.shutdown(wait=False)
-        self._turns.release()
+    An executor can't be told to kill its process, so this poses as the context that makes it.
+    """
 
+    def __init__(self) -> None:
+        self._process: SpawnProcess | None = None
+        self.executor = ProcessPoolExecutor(1, self, _prepare_worker)
 
-def _new_worker() -> ProcessPoolExecutor:
-    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _prepare_worker)
+    def Process(self, **arguments: Any) -> SpawnProcess:  # type: ignore[override]
+        self._process = SpawnProcess(**arguments)
+        return self._process
+
+    def end(self) -> None:
+        if self._process and self._process.pid:
+            self._process.kill()
+        self.executor.shutdown()
 
 
 def _prepare_worker() -> None:

@@ -7,12 +7,18 @@ from typing import Annotated
 import typer
 
 from croupier import __version__
-from croupier_server.analysis.pool import usable_cores
+from croupier_server.analysis.cores import usable_cores
 from croupier_server.command import keys
 from croupier_server.command.options import Database, chosen_database, flag
 from croupier_server.serving import lifecycle
 from croupier_server.serving.logs import start_logging
-from croupier_server.serving.settings import DEFAULT_LISTEN, Address, CannotServe, Settings
+from croupier_server.serving.settings import (
+    DEFAULT_LISTEN,
+    Address,
+    CannotServe,
+    Settings,
+    cluster_address,
+)
 from croupier_server.store import sqlite_file
 from croupier_server.store.opening import is_postgres
 
@@ -48,6 +54,10 @@ def serve(
     workers: Annotated[
         int | None, flag("workers", "Processes for analysis.", min=1, show_default="one a core")
     ] = None,
+    cluster: Annotated[
+        str | None,
+        flag("cluster", "A Dask scheduler to send simulations to.", metavar="tcp://HOST:PORT"),
+    ] = None,
     max_analyses: Annotated[
         int, flag("max-analyses", "Analyses running or queued at once.", min=0)
     ] = 64,
@@ -78,6 +88,7 @@ def serve(
         allow_anonymous=allow_anonymous,
         metrics=Address.parse(metrics) if metrics else None,
         workers=workers or usable_cores(),
+        cluster=cluster_address(cluster) if cluster else None,
         max_analyses=max_analyses,
         max_streams=max_streams,
         expire_after_days=expire_after_days,

@@ -13,7 +13,6 @@ import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 
 from croupier_server.analysis.analyst import Analyst
-from croupier_server.analysis.pool import Pool
 from croupier_server.domain.errors import Refusal
 from croupier_server.rpc.access import Keyring
 from croupier_server.rpc.boundary import Boundary
@@ -52,19 +51,20 @@ def run(settings: Settings) -> None:
 async def _serve(settings: Settings) -> None:
     stopping = _stop_signal(settings)
     async with AsyncExitStack() as cleanup:
-        store, pool = open_store(settings.database), Pool(settings.workers)
+        store = open_store(settings.database)
         cleanup.push_async_callback(store.close)
-        cleanup.callback(pool.close)
-        await _Server(settings, store, pool).serve_until(stopping)
+        analyst = Analyst.open(settings.workers, settings.cluster)
+        cleanup.push_async_callback(analyst.close)
+        await _Server(settings, store, analyst).serve_until(stopping)
     log.info("Stopped")
 
 
 class _Server:
-    def __init__(self, settings: Settings, store: Store, pool: Pool) -> None:
+    def __init__(self, settings: Settings, store: Store, analyst: Analyst) -> None:
         self._settings, self._store = settings, store
         self._backend = Backend(
             store,
-            Analyst(pool),
+            analyst,
             Slots("streams", settings.max_streams),
             Slots("analyses", settings.max_analyses),
             (monitor := Monitor()).observe,

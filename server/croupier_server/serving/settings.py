@@ -1,7 +1,9 @@
 """How a server is set up."""
 
+import importlib.util
 import ipaddress
 import socket
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -46,10 +48,21 @@ class Settings:
     allow_anonymous: bool
     metrics: Address | None
     workers: int
+    cluster: str | None
     max_analyses: int
     max_streams: int
     expire_after_days: float | None
     stop_with_stdin: bool
+
+
+def cluster_address(text: str) -> str:
+    if importlib.util.find_spec("distributed") is None:
+        raise CannotServe("--cluster needs the dask extra: pip install '.[dask]' in the checkout.")
+    with suppress(CannotServe):
+        address = Address.parse(text.removeprefix("tcp://"))
+        if address.port and "/" not in address.host:
+            return f"tcp://{address}"
+    raise CannotServe(f"Write --cluster as tcp://SCHEDULER:8786, not {text!r}.")
 
 
 def default_database() -> str:

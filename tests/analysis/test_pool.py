@@ -1,0 +1,173 @@
+"""Who gets a worker next, with a real worker process that a test holds busy."""
+
+import asyncio
+import math
+import multiprocessing
+import os
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+from croupier_server.analysis import jobs, workers
+from croupier_server.analysis.analyst import Analyst
+from croupier_server.analysis.pool import Pool
+from croupier_server.analysis.workers import Lane
+from tests.expect import refused
+from tests.servers import eventually, has_ended
+
+
+def note(folder, name):
+    """Leave a trace of having run, and then wait until the test lets go."""
+    with Path(folder, "ran").open("a") as ran:
+        ran.write(f"{name} ")
+    eventually(Path(folder, "go").exists)
+    return name
+
+
+def note_quickly(folder, name):
+    return note(folder, name)
+
+
+class Scene:
+    def __init__(self, analyst, folder):
+        self.analyst, self.pool, self.folder = analyst, analyst.pool, folder
+
+    async def ask(self, name, **options):
+        return await self.start(self.pool.run(note, self.folder, name, **options))
+
+    async def start(self, call):
+        task = asyncio.create_task(call)
+        await asyncio.sleep(0)
+        return task
+
+    async def finish(self, *tasks):
+        (self.folder / "go").touch()
+        await asyncio.gather(*tasks)
+        await self.pool.run(int, lane=Lane.SIMULATION)  # anything left would have run by now
+        return (self.folder / "ran").read_text().split()
+
+
+@pytest.fixture(scope="module")
+def running():
+    with asyncio.Runner() as runner:
+        pool = Pool(1)
+        yield runner, pool
+        runner.run(pool.close())
+
+
+@pytest.fixture
+def play(running, tmp_path, monkeypatch):
+    monkeypatch.setattr(workers, "PATIENCE_SECONDS", math.inf)
+    runner, pool = running
+    return lambda story: runner.run(story(Scene(Analyst(pool), tmp_path)))
+
+
+def test_a_quick_question_goes_first_and_a_simulation_last(play, monkeypatch):
+    assert jobs.hand_values in jobs.QUICK
+    monkeypatch.setattr(jobs, "QUICK", {note_quickly})
+
+    async def story(scene):
+        return await scene.finish(
+            await scene.ask("running"),
+            await scene.ask("piece", lane=Lane.SIMULATION),
+            await scene.start(scene.analyst.recall(note, scene.folder, "chart")),
+            await scene.start(scene.analyst.recall(note_quickly, scene.folder, "advice")),
+        )
+
+    assert play(story) == ["running", "advice", "chart", "piece"]
+
+
+def test_a_lane_that_has_waited_long_is_not_starved(play, monkeypatch):
+    monkeypatch.setattr(workers, "PATIENCE_SECONDS", 0)
+
+    async def story(scene):
+        return await scene.finish(
+            *[await scene.ask("advice", lane=Lane.QUICK) for _ in range(4)],
+            *[await scene.ask("piece", lane=Lane.SIMULATION) for _ in range(2)],
+        )
+
+    assert play(story) == ["advice", "advice", "piece", "advice", "piece", "advice"]
+
+
+def test_owners_take_turns(play):
+    async def story(scene):
+        names = ["a1", "a2", "a3", "a4", "b1", "b2", "c1"]
+        calls = [scene.analyst.for_owner(name[0]).run(note, scene.folder, name) for name in names]
+        return await scene.finish(*[await scene.start(call) for call in calls])
+
+    assert play(story) == ["a1", "a2", "b1", "c1", "a3", "b2", "a4"]
+
+
+def test_a_job_whose_callers_have_all_gone_never_runs(play):
+    async def story(scene):
+        running = await scene.ask("running")
+        for gone in [await scene.ask("gone", question="same") for _ in range(2)]:
+            gone.cancel()
+        return await scene.finish(running, await scene.ask("kept"))
+
+    assert play(story) == ["running", "kept"]
+
+
+@pytest.mark.parametrize("method", ["recall", "run"])
+@pytest.mark.parametrize("ahead", [[], ["running"]])
+def test_one_job_answers_the_same_question_for_whoever_stays(play, method, ahead):
+    async def story(scene):
+        blockers = [await scene.ask(name) for name in ahead]
+        asks = [getattr(scene.analyst.for_owner(owner), method) for owner in "abc"]
+        first, *others = [await scene.start(ask(note, scene.folder, "edge")) for ask in asks]
+        first.cancel()
+        return await scene.finish(*blockers, *others), [task.result() for task in others]
+
+    assert play(story) == ([*ahead, "edge"], ["edge", "edge"])
+
+
+def test_a_shared_job_runs_at_the_earliest_of_its_callers_turns(play):
+    async def story(scene):
+        return await scene.finish(
+            *[await scene.ask(name, owner="a", question=name) for name in "1234"],
+            await scene.ask("4", owner="b", question="4"),
+        )
+
+    assert play(story) == ["1", "2", "4", "3"]
+
+
+def test_a_failure_reaches_every_caller_and_is_not_remembered(play):
+    async def story(scene):
+        read = Path.read_text, scene.folder / "late"
+        both = [scene.analyst.recall(*read) for _ in range(2)]
+        failures = await asyncio.gather(*both, return_exceptions=True)
+        (scene.folder / "late").write_text("here")
+        return [type(failure) for failure in failures], await scene.analyst.recall(*read)
+
+    assert play(story) == ([FileNotFoundError] * 2, "here")
+
+
+def test_a_job_that_kills_two_workers_is_refused_and_the_pool_goes_on(play):
+    async def story(scene):
+        with refused("WORKER_LOST"):
+            await scene.pool.run(os._exit, 1)
+        return await scene.pool.run(abs, -1)
+
+    assert play(story) == 1
+
+
+def test_closing_ends_a_busy_worker_and_no_other_child():
+    async def story():
+        pool = Pool(1)
+        worker = psutil.Process(await pool.run(os.getpid))
+        busy = asyncio.create_task(pool.run(time.sleep, 600))
+        await asyncio.sleep(0.05)
+        await pool.close()
+        busy.cancel()
+        return worker
+
+    bystander = multiprocessing.get_context("spawn").Process(target=time.sleep, args=(600,))
+    bystander.start()
+    try:
+        assert has_ended(asyncio.run(story()))
+        assert bystander.is_alive()
+    finally:
+        bystander.kill()
+        bystander.join()
