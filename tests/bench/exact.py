@@ -1,25 +1,45 @@
-"""CPU seconds for the exact engine's work on `vegas` rules, warm and on one core."""
+"""CPU seconds for the exact engine's work on `vegas` rules, warm and on one core.
 
+`python -m tests.bench.exact` times a house edge beside the release's.
+"""
+
+import os
 import random
 import statistics
+import subprocess
+import sys
+import tempfile
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
-
-import numpy as np
+from pathlib import Path
 
 from croupier_server.analysis.exact.api import expected_return
 from croupier_server.analysis.exact.best_play import solve
-from croupier_server.analysis.exact.dealer_tables import up_card
-from croupier_server.analysis.exact.draws import start_of
+from croupier_server.analysis.exact.draws import shoe_of
 from croupier_server.analysis.exact.hands import pair_values
+from croupier_server.analysis.exact.rule_tables import start_of, up_card
 from croupier_server.domain.blackjack.rules import VEGAS
 from croupier_server.domain.blackjack.totals import full_shoe
+from tests.release import checkout
 
 SHOE = full_shoe(VEGAS.decks)
 DEALS = 201
 EDGE_REPEATS = 15
 DEAL_REPEATS = 3
+TURNS = 100
+
+_EDGE_FOR_EACH_LINE = """
+import sys, time
+from croupier_server.analysis.exact.api import expected_return
+from croupier_server.domain.blackjack.rules import VEGAS
+from croupier_server.domain.blackjack.totals import full_shoe
+for _ in sys.stdin:
+    began = time.process_time()
+    expected_return(VEGAS, full_shoe(VEGAS.decks))
+    print(time.process_time() - began, flush=True)
+"""
 
 
 def measure() -> dict[str, float]:
@@ -38,6 +58,35 @@ def measure() -> dict[str, float]:
     }
 
 
+def against_release() -> float | None:
+    """The CPU time of a house edge over the release's, or None if git has no release to run.
+
+    Two processes take turns, and this is the median of the ratios of neighbouring turns.
+    """
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+        if not checkout.unpack(Path(folder)):
+            return None
+        today, release = (
+            stack.enter_context(
+                subprocess.Popen(
+                    [sys.executable, "-c", _EDGE_FOR_EACH_LINE],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    env=os.environ | settings,
+                    text=True,
+                )
+            )
+            for settings in ({}, checkout.environment(Path(folder)))
+        )
+        ratios = [_one_edge(today) / _one_edge(release) for _ in range(1 + TURNS)]
+    return statistics.median(ratios[1:])  # the first turn compiles
+
+
+def _one_edge(process: subprocess.Popen) -> float:
+    print(file=process.stdin, flush=True)
+    return float(process.stdout.readline())
+
+
 def _deal(rng: random.Random, *, pair: bool) -> Callable[[], object]:
     """Valuing the next two cards, a natural aside, somewhere before a shuffled shoe's cut card."""
     cards = [card for card, count in enumerate(SHOE, 1) for _ in range(count)]
@@ -46,11 +95,10 @@ def _deal(rng: random.Random, *, pair: bool) -> Callable[[], object]:
         up, first, second, *rest = cards[rng.randrange(VEGAS.cut_card) :]
         if (first == second) == pair and {first, second} != {1, 10}:
             break
-    dealer = up_card(VEGAS, up)
-    unseen = np.array([rest.count(card) for card in range(1, 11)], np.float64)
+    unseen = shoe_of([rest.count(card) for card in range(1, 11)])
     if pair:
-        return partial(pair_values, VEGAS, dealer, unseen, first)
-    return partial(solve, dealer, unseen, start_of([first, second]))
+        return partial(pair_values, VEGAS, up, unseen, first)
+    return partial(solve, up_card(VEGAS, up), unseen, start_of(VEGAS, up, [first, second]))
 
 
 def _best_time(work: Callable[[], object], repeats: int) -> float:
@@ -61,3 +109,7 @@ def _best_time(work: Callable[[], object], repeats: int) -> float:
         work()
         times.append(time.process_time() - began)
     return min(times)
+
+
+if __name__ == "__main__":
+    print("A house edge's time over the release's:", against_release())

@@ -1,12 +1,15 @@
 """The engine agrees with figures from other programs."""
 
 import csv
+import doctest
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
 import pytest
 
+import croupier
+from croupier_server.analysis import exact
 from croupier_server.analysis.exact.api import (
     basic_strategy,
     dealer_outcomes,
@@ -23,6 +26,7 @@ from croupier_server.domain.blackjack.rules import (
 )
 from croupier_server.domain.blackjack.totals import POINTS, full_shoe
 from croupier_server.domain.strategy.chart import Kind, Row
+from croupier_server.rpc.convert.rules import read_rules
 from tests.analysis.exact.plain import without
 
 DOUBLE_ON = {"any": DoubleOn.ANY, "9-11": DoubleOn.NINE_TO_ELEVEN, "10-11": DoubleOn.TEN_TO_ELEVEN}
@@ -61,6 +65,22 @@ def shoe_of(row):
 def test_house_edge(row):
     computed = expected_return(rules_of(row), full_shoe(int(row["decks"])))
     assert computed == pytest.approx(float(row["ev"]), abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    "row",
+    [r for r in reference("rule_edges") if "after_hit" not in r["vegas_with"]],
+    ids=lambda row: row["vegas_with"],
+)
+def test_the_edge_under_each_rule(row):
+    changes = dict(change.split("=") for change in row["vegas_with"].split())
+    rules = read_rules(croupier.rules("vegas", **changes))
+    computed = expected_return(rules, shoe_of(row) or full_shoe(rules.decks))
+    assert computed == pytest.approx(float(row["ev"]), abs=1e-9)
+
+
+def test_the_worked_hand_in_the_engines_introduction():
+    assert doctest.testmod(exact) == (0, 4)
 
 
 def test_the_simple_game_off_the_top():

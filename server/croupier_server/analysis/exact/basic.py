@@ -13,9 +13,10 @@ import numpy as np
 
 from croupier_server.analysis.exact.best_play import IN_PLAY
 from croupier_server.analysis.exact.deals import HANDS, PAIRS, Deal, deals
-from croupier_server.analysis.exact.draws import COPIES, SIZE, Floats, softness, totals
-from croupier_server.analysis.exact.moves import ACTIONS, HIT, SPLIT, STAND, best_action
-from croupier_server.analysis.exact.openings import allowed_moves, opening_values, solve_all
+from croupier_server.analysis.exact.draws import COPIES, SIZE, Flags, Floats
+from croupier_server.analysis.exact.moves import ACTIONS, HIT, SPLIT, actions_of, best_action
+from croupier_server.analysis.exact.openings import allowed_moves, best_play
+from croupier_server.analysis.exact.rule_tables import holdings
 from croupier_server.domain.blackjack.rules import Action, Rules
 from croupier_server.domain.blackjack.totals import full_shoe, score_points
 from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Chart, Kind, Play, Row
@@ -32,17 +33,17 @@ def basic_strategy(rules: Rules, shoe: Sequence[int]) -> Chart:
 def _reachable_plays(rules: Rules, shoe: Sequence[int]) -> dict[tuple[Row, int], Play]:
     plays: dict[tuple[Row, int], Play] = {}
     for deal in deals(rules, shoe):
-        solved = solve_all(deal)
-        openings = opening_values(rules, deal, solved)
+        openings, solved = best_play(deal)
+        legal = allowed_moves(deal)
         for row in ROWS:
             if row.number == 21:
                 plays[row, deal.up] = (Action.STAND,)
-            elif values := _two_cards(rules, deal, openings, row) or _more_cards(deal, solved, row):
+            elif values := _two_cards(deal, openings, legal, row) or _more_cards(deal, solved, row):
                 plays[row, deal.up] = _play(values)
     return plays
 
 
-def _two_cards(rules: Rules, deal: Deal, openings: Floats, row: Row) -> dict[Action, float]:
+def _two_cards(deal: Deal, openings: Floats, legal: Flags, row: Row) -> dict[Action, float]:
     played = deal.chances * deal.in_play
     for group in _HAND_GROUPS[row]:
         if chance := played[group].sum():
@@ -50,7 +51,7 @@ def _two_cards(rules: Rules, deal: Deal, openings: Floats, row: Row) -> dict[Act
             return {
                 action: average[move]
                 for move, action in enumerate(ACTIONS)
-                if allowed_moves(rules)[group[0], move] and (move != SPLIT or row.kind is Kind.PAIR)
+                if legal[group[0], move] and (move != SPLIT or row.kind is Kind.PAIR)
             }
     return {}
 
@@ -58,8 +59,11 @@ def _two_cards(rules: Rules, deal: Deal, openings: Floats, row: Row) -> dict[Act
 def _more_cards(deal: Deal, solved: Floats, row: Row) -> dict[Action, float]:
     if row.kind is Kind.PAIR:
         return {}
-    in_row = (totals([]) == row.number) & (softness([]) == (row.kind is Kind.SOFT))
-    draws = np.flatnonzero(in_row & (SIZE > 2) & (solved[:, IN_PLAY] > 0))
+    score = (row.number, row.kind is Kind.SOFT)
+    in_row = np.array([(hand.total, hand.soft) == score for hand in holdings(deal.rules, 1)])
+    masks = deal.start.facts["allowed"]
+    deciding = (in_row & (masks >> HIT & 1 == 1))[deal.start.holdings]
+    draws = np.flatnonzero(deciding & (SIZE > 2) & (solved[:, IN_PLAY] > 0))
     draws = draws[~np.isnan(solved[draws]).any(axis=1)]
     if len(draws) == 0:
         return {}
@@ -67,7 +71,8 @@ def _more_cards(deal: Deal, solved: Floats, row: Row) -> dict[Action, float]:
     counts = deal.shoe.astype(int).tolist()
     ways = [float(math.prod(map(math.comb, counts, COPIES[draw].tolist()))) for draw in draws]
     sums = np.array(ways) @ solved[draws]
-    return {ACTIONS[move]: sums[move] / sums[IN_PLAY] for move in (STAND, HIT)}
+    actions = actions_of(masks[deal.start.holdings[draws[0]]])
+    return {action: sums[ACTIONS.index(action)] / sums[IN_PLAY] for action in actions}
 
 
 def _play(values: dict[Action, float]) -> Play:

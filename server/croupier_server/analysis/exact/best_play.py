@@ -1,90 +1,104 @@
-"""The value of standing, hitting and doubling at every draw that a hand can take.
+"""The value of each move, and the best one, at every hand that a start can become.
 
-One pass from the highest draw down meets each hand after all that it can become. It works in
-paybacks, to which a bust adds nothing, so only the cards that keep a hand alive are visited.
-
-Under a peek, a value counts a dealer natural as 0 and is not yet divided by the chance of none.
-That lets the hole card be treated as drawn after the player's cards, at the shoe's plain odds.
-
-A value is NaN where some line of play runs out of cards. A hit leaves one for the dealer.
+A hit is worth the average of the hands that it leads to, each played at its best. A card always
+leads to a higher draw, so one pass from the highest draw down meets each hand after all of those.
 """
 
 import numpy as np
 
 from croupier_server.analysis.exact.dealer_tables import UpCard
 from croupier_server.analysis.exact.draws import (
+    BY_CARD,
     COPIES,
-    FITTING,
-    RANKS,
     SIZE,
     WITH_CARD,
     Floats,
     Numbers,
-    Start,
-    safe_ranks,
-    total_of,
+    highest_safe_card,
+    possible_draws,
 )
-from croupier_server.analysis.exact.moves import DOUBLE, HIT, STAND, TIE, UNKNOWN
-from croupier_server.analysis.exact.standing import in_play, paybacks
-from croupier_server.analysis.jit import inlined, kernel
+from croupier_server.analysis.exact.moves import (
+    ACTIONS,
+    DOUBLE,
+    HIT,
+    STAND,
+    SURRENDER,
+    TIE,
+    UNKNOWN,
+)
+from croupier_server.analysis.exact.naturals import (
+    doubled_stake,
+    natural_chance,
+    single_stake,
+    surrender_value,
+)
+from croupier_server.analysis.exact.rule_tables import Start
+from croupier_server.analysis.exact.standing import paybacks
+from croupier_server.analysis.jit import kernel
+from croupier_server.domain.blackjack.totals import ACE
 
-IN_PLAY = DOUBLE + 1
+IN_PLAY = len(ACTIONS)
 """The column after the moves': the chance that the hand is played, or 0 if it cannot be dealt."""
 
 
 @kernel
 def solve(dealer: UpCard, shoe: Floats, start: Start) -> Floats:
-    """By draw and move: the value of that move followed by best play."""
-    draws = FITTING[start.points]
-    cards = shoe.sum()
-    possible = np.empty((1, draws), np.bool_)
-    for draw in range(draws):
-        possible[0, draw] = _holds(shoe, draw)
-    standing = paybacks(dealer, shoe.reshape(1, RANKS), start, possible)[0]
-
-    values = np.zeros((draws, IN_PLAY + 1))
-    best = np.zeros(draws)
-    for draw in range(draws - 1, -1, -1):
-        left = cards - SIZE[draw]
-        stake = in_play(dealer, shoe, draw, left)
-        if not possible[0, draw] or stake == 0:
-            continue
-        hit = one_card = 0.0 if left > 1 else np.nan
-        for rank in range(safe_ranks(start, draw)):
-            copies = shoe[rank] - COPIES[draw, rank]
-            if copies > 0:
-                hit += copies * best[WITH_CARD[draw, rank]]
-                one_card += copies * standing[WITH_CARD[draw, rank]]
-        best[draw] = standing[draw]
-        if total_of(start, draw) < 21:
-            best[draw] = np.maximum(standing[draw], hit / left)
-        values[draw, STAND] = standing[draw] - stake
-        values[draw, HIT] = hit / left - stake
-        values[draw, DOUBLE] = 2 * (one_card / left - stake)
-        values[draw, IN_PLAY] = stake
-    return values
-
-
-@inlined
-def _holds(shoe: Floats, draw: int) -> bool:
-    enough = True
-    for rank in range(RANKS):
-        enough &= COPIES[draw, rank] <= shoe[rank]
-    return enough
+    """The values that `weigh` gives, with no paybacks to hand."""
+    return weigh(dealer, shoe, start, standing_paybacks(dealer, shoe, start))[0]
 
 
 @kernel
-def best_moves(values: Floats, rows: Numbers, last_allowed: Numbers) -> Numbers:
-    """By draw: the best move up to `last_allowed[draw]`, judged by `values[rows[draw]]`."""
-    moves = np.empty(len(rows), np.int16)
-    for draw, row in enumerate(rows):
-        best = STAND
-        for move in range(HIT, last_allowed[draw] + 1):
-            gain = values[row, move] - values[row, best]
-            if np.isnan(gain):
-                best = UNKNOWN
-                break
-            if gain > TIE * values[row, IN_PLAY]:
-                best = move
-        moves[draw] = best
-    return moves
+def standing_paybacks(dealer: UpCard, shoe: Floats, start: Start) -> Floats:
+    """For each draw that the shoe holds, the payback of standing on it."""
+    wanted = possible_draws(shoe, start.points).reshape(1, -1)
+    standing: Floats = paybacks(dealer, shoe.reshape(1, BY_CARD), start, wanted)[0]
+    return standing
+
+
+@kernel
+def weigh(dealer: UpCard, shoe: Floats, start: Start, standing: Floats) -> tuple[Floats, Numbers]:
+    """`values[draw, move]`, for that move followed by best play, and each draw's best move.
+
+    A move that is not allowed is left at 0, and so is a split, which `splits` values.
+    """
+    draws, cards = len(standing), shoe.sum()
+    possible = possible_draws(shoe, start.points)
+    values = np.zeros((draws, IN_PLAY + 1))
+    moves = np.full(draws, STAND, np.int16)
+    after_hit = np.zeros(draws)  # each draw's payback when played at its best
+    after_double = np.zeros(draws)  # and when made to stand with twice the stake
+    for draw in range(draws - 1, -1, -1):
+        left = cards - SIZE[draw]
+        natural = natural_chance(dealer, shoe, draw, left)
+        in_play = 1 - natural if dealer.peeked else 1.0
+        if not possible[draw] or in_play == 0:
+            continue
+        facts = start.facts[start.holdings[draw]]
+        stake = single_stake(start, natural)
+        values[draw, IN_PLAY] = in_play
+        values[draw, STAND] = best = standing[draw] + natural * facts.refund - stake
+
+        if facts.allowed > 1 << STAND:
+            hit = double = 0.0 if left > 1 else np.nan  # the last card is kept for the dealer
+            for card in range(ACE, highest_safe_card(start.points, draw) + 1):
+                copies = shoe[card] - COPIES[draw, card]
+                if copies > 0:
+                    hit += copies * after_hit[WITH_CARD[draw, card]]
+                    double += copies * after_double[WITH_CARD[draw, card]]
+            if facts.allowed & 1 << HIT:
+                values[draw, HIT] = hit / left - stake
+            if facts.allowed & 1 << DOUBLE:
+                values[draw, DOUBLE] = double / left - doubled_stake(start, natural)
+            if facts.allowed & 1 << SURRENDER:
+                values[draw, SURRENDER] = surrender_value(facts, natural)
+            for move in (HIT, DOUBLE, SURRENDER):
+                if facts.allowed & 1 << move:
+                    gain = values[draw, move] - best
+                    if np.isnan(gain):
+                        best, moves[draw] = np.nan, UNKNOWN
+                    elif gain > TIE * in_play:
+                        best, moves[draw] = values[draw, move], move
+
+        after_hit[draw] = best + stake
+        after_double[draw] = 2 * standing[draw] + natural * facts.doubled_refund
+    return values, moves

@@ -10,75 +10,44 @@ from collections.abc import Sequence
 import numpy as np
 
 from croupier_server.analysis.exact.checks import out_of_cards
-from croupier_server.analysis.exact.dealer import CARDS
-from croupier_server.analysis.exact.deals import ACE_TEN, DRAWS, HANDS, Deal, deals
-from croupier_server.analysis.exact.draws import Numbers, draw_of, softness, start_of, totals
+from croupier_server.analysis.exact.deals import DRAWS, PAIRS, Deal, deals
+from croupier_server.analysis.exact.draws import Numbers
 from croupier_server.analysis.exact.fixed_play import follow
-from croupier_server.analysis.exact.moves import (
-    ACTIONS,
-    STAND,
-    SURRENDER_VALUE,
-    allowed_actions,
-    most_hands,
-)
-from croupier_server.analysis.exact.splits import split_value
-from croupier_server.domain.blackjack.rules import MAX_HANDS, Action, Rules
-from croupier_server.domain.blackjack.totals import ACE, TEN, score_points
+from croupier_server.analysis.exact.moves import ACTIONS, SPLIT, STAND, actions_of
+from croupier_server.analysis.exact.rule_tables import holdings, start_of
+from croupier_server.analysis.exact.splits import split_of
+from croupier_server.domain.blackjack.rules import MAX_HANDS, Rules
 from croupier_server.domain.strategy.chart import Chart
-
-_LONG_HANDS = (
-    *((2, 2, total - 4) for total in range(6, 15)),
-    *((TEN, 2, total - 12) for total in range(15, 21)),
-    *((ACE, ACE, total - 12) for total in range(13, 21)),
-)
-"""One hand for each total below 21, hard and soft, that three or more cards can make."""
 
 
 def chart_return(rules: Rules, shoe: Sequence[int], chart: Chart) -> float:
     """The player's average return per unit bet on the next round, never insuring."""
-    total = sum(_share(rules, deal, chart) for deal in deals(rules, shoe))
+    total = sum(_share(deal, chart) for deal in deals(rules, shoe))
     if math.isnan(total):
         raise out_of_cards()
     return float(total)
 
 
-def _share(rules: Rules, deal: Deal, chart: Chart) -> float:
-    by_total = _long_hand_moves(chart, deal.up)
-    moves = _moves_from([], by_total)
+def _share(deal: Deal, chart: Chart) -> float:
+    """What the rounds with this up card add to the return."""
+    moves = _moves_by_holding(deal, chart, 1)[deal.start.holdings]
+    after_split = _moves_by_holding(deal, chart, MAX_HANDS)
     dealt = np.zeros((1, len(moves)))
-    share = -deal.lost_to_the_peek()
-    for place in np.flatnonzero(deal.chances * deal.in_play):
-        hand, chance = HANDS[place], deal.chances[place]
-        action = chart.action(hand, deal.up, allowed_actions(rules, hand))
-        if rules.naturals and place == ACE_TEN:
-            share += chance * float(rules.natural_payout) * deal.no_natural[place]
-        elif action is Action.SURRENDER:
-            share += chance * SURRENDER_VALUE * deal.in_play[place]
-        elif action is Action.SPLIT:
-            share += chance * _split(rules, deal, chart, hand[0], by_total)
-        else:
-            moves[DRAWS[place]] = ACTIONS.index(action)
-            dealt[0, DRAWS[place]] = chance
-    return share + follow(deal.dealer, deal.shoe.reshape(1, -1), start_of([]), moves, dealt)
+    dealt[0, DRAWS] = np.where(deal.in_play > 0, deal.chances, 0)
+    share = deal.ended_by_the_peek()
+    for card, hand in PAIRS.items():
+        if moves[DRAWS[hand]] == SPLIT and dealt[0, DRAWS[hand]]:
+            dealt[0, DRAWS[hand]] = 0
+            split = split_of(deal.rules, deal.up, card)
+            value = split.value(deal.without(card, 2), after_split[split.start.holdings])
+            share += deal.chances[hand] * value
+    return share + follow(deal.dealer, deal.shoe.reshape(1, -1), deal.start, moves, dealt)
 
 
-def _split(rules: Rules, deal: Deal, chart: Chart, card: int, by_total: Numbers) -> float:
-    moves = _moves_from([card], by_total)
-    for second in CARDS:
-        hand = (card, second)
-        action = chart.action(hand, deal.up, allowed_actions(rules, hand, MAX_HANDS))
-        moves[draw_of([second])] = ACTIONS.index(action)
-    return split_value(deal.dealer, deal.without_pair(card), card, moves, most_hands(rules, card))
-
-
-def _long_hand_moves(chart: Chart, up: int) -> Numbers:
-    """By softness and total."""
-    moves = np.full((2, 22), STAND, np.int16)
-    for hand in _LONG_HANDS:
-        total, soft = score_points(hand)
-        moves[int(soft), total] = ACTIONS.index(chart.action(hand, up, (Action.STAND, Action.HIT)))
-    return moves
-
-
-def _moves_from(cards: Sequence[int], by_total: Numbers) -> Numbers:
-    return by_total[softness(cards).astype(np.intp), totals(cards)]
+def _moves_by_holding(deal: Deal, chart: Chart, hands: int) -> Numbers:
+    masks = start_of(deal.rules, deal.up, [], hands).facts["allowed"].tolist()
+    moves = [
+        ACTIONS.index(chart.choice(hand, deal.up, actions_of(mask))) if mask > 1 << STAND else STAND
+        for hand, mask in zip(holdings(deal.rules, hands), masks, strict=True)
+    ]
+    return np.array(moves, np.int16)

@@ -1,111 +1,110 @@
-"""The dealer's drawing hands, laid out for the kernels.
+"""The hands that the dealer draws to, laid out for the kernel in `standing`.
 
-A player's total is under threat from any card that ends the dealer's hand at or above it. Of the
-two units that a win pays back, a higher total takes both and a tie takes one. For each total,
-these tables say what each rank would take as the next card of each hand that the dealer draws to.
+For one showdown, that kernel needs each such hand's chance, and what its next card would take from
+the player. The hands are listed as steps, sorted as in a dictionary: (5), (5 2), (5 2 A), (5 3).
+So each is one card added to the latest step that was a card shorter, and its chance is one more
+multiplication. Many hands have the same total, so what each next card takes is kept apart, in a
+few rows of threats.
 """
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from croupier_server.analysis.exact.dealer import drawing_hands, endings, natural_card, target_of
-from croupier_server.analysis.exact.draws import Floats, Numbers
-from croupier_server.domain.blackjack.rules import Dealer, HoleCard, Rules
-from croupier_server.domain.blackjack.totals import score_points
+from croupier_server.analysis.exact.dealer import drawing_hands, endings, final_totals
+from croupier_server.analysis.exact.draws import BY_CARD, Floats
+from croupier_server.domain.blackjack.rules import Dealer
+from croupier_server.domain.blackjack.totals import Score, score_points
 
 STEP = np.dtype(
     [
-        ("size", np.uint8),  # cards drawn, with this step's
-        ("rank", np.uint8),  # of this step's card
-        ("threat", np.uint8),  # the hand's row among its target's threats
-        ("copies", np.float64),  # of that rank, drawn before
-        ("orders", np.float64),  # 0 for a hand that is only on the way to others
-        ("spent", np.float64),  # the threat of the cards drawn, which cannot come again
+        ("size", np.uint8),  # how many cards the dealer has drawn, with this step's
+        ("card", np.uint8),  # the card that this step adds
+        ("row", np.uint8),  # the hand's row among the showdown's threats
+        ("copies", np.float64),  # how many of that card the hand held before
+        ("orders", np.float64),  # see `drawing_hands`; 0 if the hand only leads on to others
+        ("spent", np.float64),  # the threats of the cards drawn, which cannot also come next
     ],
     align=True,
 )
-"""A multiset, as one card added to the latest step that is one card shorter."""
+"""One hand of the dealer's. The up card alone is not a step, and its threats are row 0."""
 
-TARGET = np.dtype(
+PLACE = np.dtype(
     [
         ("first_step", np.int64),
         ("end_step", np.int64),
-        ("first_threat", np.int64),  # that of the up card alone
-        ("end_threat", np.int64),
+        ("first_row", np.int64),
+        ("end_row", np.int64),
         ("longest", np.int64),  # the largest size among the steps
     ]
 )
-"""Where to find the steps and threats against one total."""
+"""Where to find one showdown's steps and its rows of threats."""
+
+
+class Showdown(NamedTuple):
+    chased: int
+    """The player's total if the dealer chases it, or else 0."""
+    threats: tuple[float, ...]
+    """What the dealer takes by ending on each of `final_totals`."""
+
+
+SURE_WIN = Showdown(0, ())
+"""That of a hand that no total can beat, against which the dealer does not draw."""
 
 
 class UpCard(NamedTuple):
-    """A dealer showing a card, with the rules that settle a standing hand."""
+    """A dealer who shows one card."""
 
-    target_by_total: Numbers
-    targets: NDArray[np.void]
+    showdowns: NDArray[np.void]
+    """The PLACE of each."""
     steps: NDArray[np.void]
     threats: Floats
-    """By row and rank: the units that the card takes."""
-    natural_rank: int
-    """Of the second card that makes a natural, or -1."""
+    """`threats[row, card]` is what the dealer takes if that card comes next."""
+    natural_card: int
+    """The second card that makes a natural, or else 0, of which a shoe has none."""
     peeked: bool
-    twenty_one_wins: bool
 
 
-def up_card(rules: Rules, up: int) -> UpCard:
-    return UpCard(
-        *_tables(rules.dealer, up),
-        natural_rank=(natural_card(rules, up) or 0) - 1,
-        peeked=rules.hole_card is HoleCard.PEEKED,
-        twenty_one_wins=rules.twenty_one_wins,
-    )
+@lru_cache(maxsize=256)
+def lay_out(
+    dealer: Dealer, up: int, showdowns: tuple[Showdown, ...]
+) -> tuple[NDArray[np.void], NDArray[np.void], Floats]:
+    """The first three fields of an UpCard."""
+    parts = [_against(dealer, up, showdown) for showdown in showdowns]
+    places, step, row = [], 0, 0
+    for steps, threats in parts:
+        longest = steps["size"].max(initial=0)
+        places.append((step, step + len(steps), row, row + len(threats), longest))
+        step, row = step + len(steps), row + len(threats)
+    all_steps, all_threats = zip(*parts, strict=True)
+    return np.array(places, PLACE), np.concatenate(all_steps, dtype=STEP), np.vstack(all_threats)
 
 
 @cache
-def _tables(dealer: Dealer, up: int) -> tuple[Numbers, NDArray[np.void], NDArray[np.void], Floats]:
-    lowest = target_of(dealer, 0)
-    targets = []
-    steps: list[tuple[int, ...]] = []
-    threats: list[tuple[int, ...]] = []
-    for target in range(lowest, 22):
-        first_step, first_threat = len(steps), len(threats)
-        new_steps, new_threats = _against(dealer, up, target)
-        steps += new_steps
-        threats += new_threats
-        longest = max(map(len, drawing_hands(dealer, up, target)))
-        targets.append((first_step, len(steps), first_threat, len(threats), longest))
-    return (
-        np.array([target_of(dealer, total) - lowest for total in range(22)], np.int16),
-        np.array(targets, TARGET),
-        np.array(steps, STEP),
-        np.array(threats, np.float64),
-    )
-
-
-def _against(
-    dealer: Dealer, up: int, target: int
-) -> tuple[list[tuple[int, ...]], list[tuple[int, ...]]]:
-    orders = drawing_hands(dealer, up, target)
+def _against(dealer: Dealer, up: int, showdown: Showdown) -> tuple[NDArray[np.void], Floats]:
+    if showdown == SURE_WIN:
+        return np.zeros(0, STEP), np.zeros((1, BY_CARD))
+    orders = drawing_hands(dealer, up, showdown.chased)
     prefixes = {drawn[:size] for drawn in orders for size in range(len(drawn) + 1)}
-    rows: dict[tuple[int, ...], int] = {}
-    steps: list[tuple[int, ...]] = []
+    rows: dict[tuple[float, ...], int] = {}
+    steps = []
     for drawn in sorted(prefixes):
-        threat = _threat(endings(dealer, score_points((up, *drawn)), target), target)
-        row = rows.setdefault(threat, len(rows))
+        threats = _threats(dealer, score_points((up, *drawn)), showdown)
+        row = rows.setdefault(threats, len(rows))
         if drawn:
             card = drawn[-1]
-            spent = sum(threat[held - 1] for held in drawn)
-            copies = drawn.count(card) - 1
-            steps.append((len(drawn), card - 1, row, copies, orders.get(drawn, 0), spent))
-    return steps, list(rows)
+            spent = sum(threats[held] for held in drawn)
+            steps.append(
+                (len(drawn), card, row, drawn.count(card) - 1, orders.get(drawn, 0), spent)
+            )
+    return np.array(steps, STEP), np.array(list(rows), np.float64)
 
 
 @cache
-def _threat(totals: tuple[int | None, ...], target: int) -> tuple[int, ...]:
-    return tuple(
-        0 if total is None or total > 21 else (total >= target) + (total > target)
-        for total in totals
-    )
+def _threats(dealer: Dealer, held: Score, showdown: Showdown) -> tuple[float, ...]:
+    """What each next card takes. One that leaves the dealer drawing takes nothing yet."""
+    taken = dict(zip(final_totals(showdown.chased), showdown.threats, strict=True))
+    ends = endings(dealer, held, showdown.chased)
+    return (0.0, *(0.0 if end is None else taken[end] for end in ends))

@@ -1,6 +1,7 @@
 """The ways that a round can begin: an up card, and two cards for the player."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
@@ -8,58 +9,66 @@ import numpy as np
 
 from croupier_server.analysis.exact.checks import check_counts
 from croupier_server.analysis.exact.dealer import CARDS
-from croupier_server.analysis.exact.dealer_tables import UpCard, up_card
-from croupier_server.analysis.exact.draws import COPIES, Floats, draw_of
+from croupier_server.analysis.exact.dealer_tables import UpCard
+from croupier_server.analysis.exact.draws import COPIES, Floats, draw_of, shoe_of
+from croupier_server.analysis.exact.rule_tables import Start, start_of, up_card
+from croupier_server.domain.blackjack.holding import holding
+from croupier_server.domain.blackjack.outcomes import Finished, net
 from croupier_server.domain.blackjack.rules import Rules
-from croupier_server.domain.blackjack.totals import ACE, TEN
 
 HANDS = list(combinations_with_replacement(CARDS, 2))
+"""The 55 hands of two cards. The arrays of a deal have a place for each, in this order."""
 DRAWS = np.array([draw_of(hand) for hand in HANDS])
-ACE_TEN = HANDS.index((ACE, TEN))
 PAIRS = {card: HANDS.index((card, card)) for card in CARDS}
+"""The place in HANDS of each card's pair."""
 
-_LOW_RANK, _HIGH_RANK = np.array(HANDS).T - 1
-_IS_PAIR = _LOW_RANK == _HIGH_RANK
+_LOW_CARD, _HIGH_CARD = np.array(HANDS).T
+_IS_PAIR = _LOW_CARD == _HIGH_CARD
 
 
 class Deal(NamedTuple):
-    """One up card's share of the rounds. `chances` and `no_natural` are by each of HANDS."""
+    """The rounds that begin with one up card."""
 
+    rules: Rules
     up: int
     dealer: UpCard
+    start: Start
+    """That of no cards, from which every draw is a whole hand."""
     shoe: Floats
     """Without the up card."""
     chances: Floats
-    """Of this up card together with the hand."""
-    no_natural: Floats
+    """For each hand, the chance that a round begins with it and this up card."""
+    in_play: Floats
+    """For each hand, the chance that it is played: that no peek finds a natural first."""
 
-    @property
-    def in_play(self) -> Floats:
-        return self.no_natural if self.dealer.peeked else np.ones(len(HANDS))
-
-    def without_pair(self, card: int) -> Floats:
+    def without(self, card: int, copies: int) -> Floats:
         unseen = self.shoe.copy()
-        unseen[card - 1] -= 2
+        unseen[card] -= copies
         return unseen
 
-    def lost_to_the_peek(self) -> float:
-        """The bets that a natural takes before play, which the values of hands leave out."""
-        losing = self.chances * (1 - self.in_play)
-        return float(losing.sum() - losing[ACE_TEN])
+    def ended_by_the_peek(self) -> float:
+        """What the rounds that end before play add to the return. Kernels leave them out."""
+        return float(self.chances * (1 - self.in_play) @ _nets_to_a_natural(self.rules))
 
 
 def deals(rules: Rules, counts: Sequence[int]) -> Iterator[Deal]:
     check_counts(counts, least=4)
     cards = sum(counts)
-    for up in CARDS:
-        if counts[up - 1] == 0:
+    for up, copies in enumerate(counts, 1):
+        if copies == 0:
             continue
         dealer = up_card(rules, up)
-        shoe = np.array(counts, np.float64)
-        shoe[up - 1] -= 1
-        ways = shoe[_LOW_RANK] * (shoe[_HIGH_RANK] - _IS_PAIR) * (2 - _IS_PAIR)
-        chances = ways * counts[up - 1] / (cards * (cards - 1) * (cards - 2))
-        no_natural = np.ones(len(HANDS))
-        if (rank := dealer.natural_rank) >= 0:
-            no_natural -= (shoe[rank] - COPIES[DRAWS, rank]) / (cards - 3)
-        yield Deal(up, dealer, shoe, chances, no_natural)
+        shoe = shoe_of(counts)
+        shoe[up] -= 1
+        ways = shoe[_LOW_CARD] * (shoe[_HIGH_CARD] - _IS_PAIR) * (2 - _IS_PAIR)
+        chances = ways * copies / (cards * (cards - 1) * (cards - 2))
+        in_play = np.ones(len(HANDS))
+        if dealer.peeked:
+            card = dealer.natural_card
+            in_play -= (shoe[card] - COPIES[DRAWS, card]) / (cards - 3)
+        yield Deal(rules, up, dealer, start_of(rules, up, []), shoe, chances, in_play)
+
+
+@lru_cache(maxsize=32)
+def _nets_to_a_natural(rules: Rules) -> Floats:
+    return np.array([float(net(rules, Finished(holding(rules, hand)), 21, True)) for hand in HANDS])

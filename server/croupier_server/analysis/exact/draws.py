@@ -1,14 +1,11 @@
-"""Every multiset of cards worth at most 21 points, numbered once. Each is called a draw.
+"""Every set of cards worth at most 21 points, numbered once. Each is called a draw.
 
 A hand in play is the cards that it began with plus a draw: the order of the cards changes
-neither its total nor the shoe. Draws are numbered by rising points, so a card always leads to a
+neither its total nor the shoe. Draws are numbered by rising points. So a card always leads to a
 higher number, and the draws that a hand can take without busting are the first so many.
-
-A rank is a card's points less one, which is its place in a shoe's counts.
 """
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,20 +17,15 @@ Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Numbers = NDArray[np.int16]
 
-RANKS = TEN
+BY_CARD = TEN + 1
+"""The length of an array that is indexed by card."""
 NO_CARDS = 0
 """The empty draw."""
 
 
-class Start(NamedTuple):
-    """All that matters of the cards that a hand began with."""
-
-    points: int
-    has_ace: bool
-
-
-def start_of(cards: Sequence[int]) -> Start:
-    return Start(sum(cards), ACE in cards)
+def shoe_of(counts: Sequence[int]) -> Floats:
+    """The ten counts of A, 2 to 9 and T, as an array that is indexed by card."""
+    return np.array([0, *counts], np.float64)
 
 
 def _multisets(points: int, highest: int) -> Iterator[tuple[int, ...]]:
@@ -52,46 +44,41 @@ def draw_of(cards: Sequence[int]) -> int:
 
 
 def _successors() -> Numbers:
-    successors = np.full((len(_DRAWS), RANKS), -1, np.int16)
+    successors = np.full((len(_DRAWS), BY_CARD), -1, np.int16)
     for draw, cards in enumerate(_DRAWS):
         for card in range(ACE, min(21 - sum(cards), TEN) + 1):
-            successors[draw, card - 1] = draw_of((*cards, card))
+            successors[draw, card] = draw_of((*cards, card))
     return successors
 
 
-COPIES = np.array([[cards.count(rank + 1) for rank in range(RANKS)] for cards in _DRAWS], np.uint8)
-"""By draw and rank."""
+COPIES = np.array([[cards.count(card) for card in range(BY_CARD)] for cards in _DRAWS], np.uint8)
+"""`COPIES[draw, card]` is how many of that card the draw holds."""
 POINTS = np.array([sum(cards) for cards in _DRAWS], np.int16)
+"""Each draw's points, with the ace as 1."""
 SIZE = np.array([len(cards) for cards in _DRAWS], np.int16)
+"""How many cards each draw holds."""
 WITH_CARD = _successors()
-"""By draw and rank: the draw that is one card longer, or -1 past 21."""
+"""`WITH_CARD[draw, card]` is the draw with that card added, or -1 if it would pass 21."""
+HIGHEST = np.array([max(cards, default=0) for cards in _DRAWS], np.int16)
+"""Each draw's highest card."""
+REST = np.array([draw_of(cards[:-1]) for cards in _DRAWS], np.int16)
+"""Each draw without its highest card. That comes earlier, so tables can be built up from it."""
 FITTING = np.array([np.count_nonzero(points + POINTS <= 21) for points in range(22)], np.int16)
-"""By a hand's points: how many draws leave it unbust."""
-
-
-def softness(cards: Sequence[int]) -> Flags:
-    """By each draw that fits beside these cards: whether an ace counts 11."""
-    draws = FITTING[sum(cards)]
-    has_ace = (COPIES[:draws, ACE - 1] > 0) | (ACE in cards)
-    return has_ace & (POINTS[:draws] + sum(cards) <= 11)
-
-
-def totals(cards: Sequence[int]) -> Numbers:
-    """By each draw that fits beside these cards: the hand's total."""
-    soft = softness(cards)
-    return (POINTS[: len(soft)] + sum(cards) + 10 * soft).astype(np.int16)
+"""`FITTING[points]` is how many draws a hand of those points can take without busting."""
 
 
 @inlined
-def total_of(start: Start, draw: int) -> int:
-    points: int = start.points + POINTS[draw]
-    if points <= 11 and (start.has_ace or COPIES[draw, ACE - 1] > 0):
-        return points + 10
-    return points
+def highest_safe_card(start_points: int, draw: int) -> int:
+    """The highest card that the hand can still take without busting, or 0 if there is none."""
+    room: int = 21 - start_points - POINTS[draw]
+    return min(room, TEN)
 
 
 @inlined
-def safe_ranks(start: Start, draw: int) -> int:
-    """How many ranks, from the ace up, do not bust the hand."""
-    room: int = 21 - start.points - POINTS[draw]
-    return min(room, RANKS)
+def possible_draws(shoe: Floats, start_points: int) -> Flags:
+    """For each draw that fits beside the start, whether the shoe holds its cards."""
+    possible = np.ones(FITTING[start_points], np.bool_)
+    for draw in range(1, len(possible)):
+        card = HIGHEST[draw]
+        possible[draw] = possible[REST[draw]] & (COPIES[draw, card] <= shoe[card])
+    return possible

@@ -3,9 +3,7 @@
 import math
 from collections.abc import Collection, Sequence
 
-import numpy as np
-
-from croupier_server.analysis.exact.best_play import best_moves, solve
+from croupier_server.analysis.exact.best_play import solve, standing_paybacks, weigh
 from croupier_server.analysis.exact.checks import (
     certain_natural,
     check_counts,
@@ -13,20 +11,14 @@ from croupier_server.analysis.exact.checks import (
     out_of_cards,
 )
 from croupier_server.analysis.exact.dealer import natural_chance
-from croupier_server.analysis.exact.dealer_tables import UpCard, up_card
-from croupier_server.analysis.exact.draws import NO_CARDS, Floats, draw_of, start_of
-from croupier_server.analysis.exact.moves import (
-    ACTIONS,
-    DOUBLE,
-    SURRENDER_VALUE,
-    allowed_actions,
-    best_action,
-    most_hands,
-)
-from croupier_server.analysis.exact.splits import last_allowed, split_value
+from croupier_server.analysis.exact.draws import NO_CARDS, Floats, draw_of, shoe_of
+from croupier_server.analysis.exact.moves import ACTIONS, SPLIT, best_action
+from croupier_server.analysis.exact.rule_tables import start_of, up_card
+from croupier_server.analysis.exact.splits import split_of
 from croupier_server.analysis.results import HandValues
+from croupier_server.domain.blackjack.choices import allowed
+from croupier_server.domain.blackjack.holding import holding
 from croupier_server.domain.blackjack.rules import Action, Rules
-from croupier_server.domain.blackjack.totals import score_points
 from croupier_server.domain.errors import Reason, Refusal
 
 
@@ -37,53 +29,56 @@ def hand_values(
     unseen: Sequence[int],
     actions: Collection[Action] | None = None,
     split_hands: int = 1,
+    first: bool = True,
 ) -> HandValues:
     """Value the actions that the rules allow, or those of them in `actions`, and standing.
 
     `unseen` is without the hand and the up card, and with the hole card. `split_hands` is how
     many hands the seat holds; if several, this one's first card is the one that was split.
+    `first` is whether it is the first of them, which holds the original bet.
     """
     _check_hand(hand, up, split_hands)
     check_counts(unseen, least=1)
     dealer = up_card(rules, up)
-    no_natural = 1 - natural_chance(rules, up, unseen)
-    in_play = no_natural if dealer.peeked else 1.0
+    in_play = 1 - natural_chance(rules, up, unseen) if dealer.peeked else 1.0
     if in_play == 0:
         raise certain_natural()
-    allowed = [
+    legal = allowed(rules, holding(rules, hand, split_hands), up)
+    wanted = [
         action
-        for action in allowed_actions(rules, hand, split_hands)
-        if actions is None or action in actions or action is Action.STAND
+        for action in ACTIONS
+        if action in legal and (actions is None or action in actions or action is Action.STAND)
     ]
 
-    shoe = np.array(unseen, np.float64)
-    if rules.naturals and split_hands == 1 and len(hand) == 2 and score_points(hand).total == 21:
-        by_move = [float(rules.natural_payout) * no_natural]
-    elif Action.SPLIT in allowed:
-        by_move = pair_values(rules, dealer, shoe, hand[0], split_hands)
+    shoe = shoe_of(unseen)
+    if Action.SPLIT in wanted:
+        by_move = pair_values(rules, up, shoe, hand[0], split_hands, first)
     else:
-        by_move = solve(dealer, shoe, start_of(hand))[NO_CARDS, : DOUBLE + 1].tolist()
+        start = start_of(rules, up, hand, split_hands, first)
+        by_move = solve(dealer, shoe, start)[NO_CARDS].tolist()
 
-    known = {action: value / in_play for action, value in zip(ACTIONS, by_move, strict=False)}
-    known[Action.SURRENDER] = SURRENDER_VALUE
-    values = {action: known[action] for action in allowed}
+    values = {action: by_move[ACTIONS.index(action)] / in_play for action in wanted}
     if any(map(math.isnan, values.values())):
         raise out_of_cards()
     return HandValues(values, best_action(values))
 
 
 def pair_values(
-    rules: Rules, dealer: UpCard, unseen: Floats, card: int, split_hands: int = 1
+    rules: Rules, up: int, unseen: Floats, card: int, hands: int = 1, first: bool = True
 ) -> list[float]:
-    """Stand, hit, double and split, by the conventions of `best_play`."""
-    # Split hands choose as if the other half of the pair were in the shoe. Solving that way also
-    # values the pair itself, as the hand that draws that half.
+    """The value of each move, not yet divided by the chance that a peek finds no natural."""
+    # Split hands choose as if the other half of the pair were in the shoe. The paybacks from that
+    # shoe also serve the pair itself, which is the hand that draws that half.
     shoe = unseen.copy()
-    shoe[card - 1] += 1
-    values = solve(dealer, shoe, start_of([card]))
-    moves = best_moves(values, np.arange(len(values), dtype=np.int16), last_allowed(rules, card))
-    split = split_value(dealer, unseen, card, moves, most_hands(rules, card) - split_hands + 1)
-    return [*values[draw_of([card]), : DOUBLE + 1].tolist(), split]
+    shoe[card] += 1
+    start, split = (
+        start_of(rules, up, [card], hands, first),
+        split_of(rules, up, card, hands, first),
+    )
+    standing = standing_paybacks(split.dealer, shoe, start)
+    values: list[float] = weigh(split.dealer, shoe, start, standing)[0][draw_of([card])].tolist()
+    values[SPLIT] = split.value(unseen, split.best_moves(shoe, standing))
+    return values
 
 
 def _check_hand(hand: Sequence[int], up: int, split_hands: int) -> None:

@@ -3,31 +3,31 @@
 Each hand plays by its own cards alone, so the cards that other hands hit change its odds no more
 than unseen cards do. Only their second cards matter, since those decide how many hands there are.
 
-Let z stand for "one more card is the pair card, and leaves the shoe". Any other second card is
-then 1 - z, a run of second cards is a product of the two, and a split is a polynomial in z. Its
-term in z^k is a single hand, dealt from a shoe that has lost k more pair cards.
+With no resplitting, then, a split is worth twice one hand. With it, the hands' second cards form a
+run, such as "a pair card, then another card". A shoe that has lost a pair card is easy to value.
+One that has lost "any other card" is the whole shoe less the case in which that was a pair card.
+
+To do that subtraction for whole runs, let z stand for "one more card is the pair card, and leaves
+the shoe". Any other card is then 1 - z, a run is a product of the two, and a split is a polynomial
+in z. Its term in z^k is a single hand, dealt from a shoe that has lost k more pair cards.
 """
 
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from math import comb
+from typing import NamedTuple
 
 import numpy as np
 
+from croupier_server.analysis.exact.best_play import weigh
 from croupier_server.analysis.exact.dealer_tables import UpCard
-from croupier_server.analysis.exact.draws import (
-    NO_CARDS,
-    RANKS,
-    WITH_CARD,
-    Floats,
-    Numbers,
-    draw_of,
-    start_of,
-    totals,
-)
+from croupier_server.analysis.exact.draws import BY_CARD, NO_CARDS, WITH_CARD, Floats, Numbers
 from croupier_server.analysis.exact.fixed_play import follow
-from croupier_server.analysis.exact.moves import DOUBLE, HIT, STAND, allowed_actions
+from croupier_server.analysis.exact.rule_tables import Start, net_to_natural, start_of, up_card
 from croupier_server.analysis.jit import kernel
+from croupier_server.domain.blackjack.choices import allowed
+from croupier_server.domain.blackjack.holding import holding
+from croupier_server.domain.blackjack.outcomes import Finished
 from croupier_server.domain.blackjack.rules import MAX_HANDS, Action, Rules
 from croupier_server.domain.blackjack.totals import ACE
 
@@ -38,7 +38,8 @@ _ANY_CARD, _OTHER_CARD = range(2)
 def _weights(hands: int) -> Floats:
     """The polynomial of a pair that is split whenever it can be, up to so many hands.
 
-    By power of z: the weights of a hand with any second card, and of one with no second pair card.
+    Row k has the weights in z^k of two kinds of hand: one that keeps whatever second card it gets,
+    as there is no room to split again, and one whose second card is known not to pair it.
     """
     weights = np.zeros((2 * hands - 3, 2))
     for pairs, others, waiting in _runs(0, 0, hands):
@@ -62,40 +63,61 @@ def _runs(pairs: int, others: int, hands: int) -> Iterator[tuple[int, int, int]]
         yield from _runs(pairs, others + 1, hands)
 
 
-@lru_cache(maxsize=256)
-def last_allowed(rules: Rules, card: int) -> Numbers:
-    """By draw: the last of stand, hit and double that is open to a split hand of this card."""
-    moves = np.where(totals([card]) == 21, STAND, HIT).astype(np.int16)
-    for second in range(ACE, RANKS + 1):
-        actions = allowed_actions(rules, (card, second), MAX_HANDS)
-        last = DOUBLE if Action.DOUBLE in actions else HIT if Action.HIT in actions else STAND
-        moves[draw_of([second])] = last
-    return moves
+class Split(NamedTuple):
+    """One pair's split against one up card."""
+
+    dealer: UpCard
+    start: Start
+    """Of each hand: one card of the pair."""
+    weights: Floats
+    first_hand_share: float
+    """What a dealer natural costs beyond the hands' own values, if one of them is the seat's first.
+
+    The hands are all valued alike, as if none were first, so the original bet is counted here.
+    """
+
+    def best_moves(self, shoe: Floats, standing: Floats) -> Numbers:
+        """Each draw's best move for a hand that has the shoe to itself, bar its first card."""
+        return weigh(self.dealer, shoe, self.start, standing)[1]
+
+    def value(self, unseen: Floats, moves: Numbers) -> float:
+        """The total of all the hands, each played by `moves`. `unseen` is without the pair."""
+        shoes, dealt = _deal_second_cards(unseen, self.start.points, len(moves), self.weights)
+        value = follow(self.dealer, shoes, self.start, moves, dealt)
+        if self.first_hand_share:
+            value += self.first_hand_share * unseen[self.dealer.natural_card] / unseen.sum()
+        return float(value)
 
 
-def split_value(dealer: UpCard, unseen: Floats, card: int, moves: Numbers, hands: int) -> float:
-    """The total of up to so many hands, each played by `moves`. `unseen` is without the pair."""
-    shoes, dealt = _deal_second_cards(unseen, card - 1, len(moves), _weights(hands))
-    return follow(dealer, shoes, start_of([card]), moves, dealt)
+@lru_cache(maxsize=4096)
+def split_of(rules: Rules, up: int, card: int, hands: int = 1, first: bool = True) -> Split:
+    """`hands` is how many the seat has before the split, and `first` whether the pair is first."""
+    most = hands + 1
+    while Action.SPLIT in allowed(rules, holding(rules, [card, card], most), up):
+        most += 1
+    pair = holding(rules, [card, card], hands)
+    own, other = (net_to_natural(rules, Finished(pair, first=place)) for place in (first, False))
+    start = start_of(rules, up, [card], MAX_HANDS, first=False)
+    return Split(up_card(rules, up), start, _weights(most - hands + 1), own - other)
 
 
 @kernel
 def _deal_second_cards(
-    unseen: Floats, pair_rank: int, draws: int, weights: Floats
+    unseen: Floats, pair_card: int, draws: int, weights: Floats
 ) -> tuple[Floats, Floats]:
-    """By power of z: the shoe, and the weight of each one-card draw from it."""
-    shoes = np.zeros((len(weights), RANKS))
+    """For each power of z: its shoe, and the weight of each second card that comes from it."""
+    shoes = np.zeros((len(weights), BY_CARD))
     dealt = np.zeros((len(weights), draws))
-    chance = 1.0
-    for gone in range(min(len(weights), int(unseen[pair_rank]) + 1)):
-        for rank in range(RANKS):
-            shoes[gone, rank] = unseen[rank] - (gone if rank == pair_rank else 0)
+    chance = 1.0  # that the first `gone` cards are all pair cards
+    for gone in range(min(len(weights), int(unseen[pair_card]) + 1)):
+        for card in range(ACE, BY_CARD):
+            shoes[gone, card] = unseen[card] - (gone if card == pair_card else 0)
         left = shoes[gone].sum()
-        for rank in range(RANKS):
+        for card in range(ACE, BY_CARD):
             weight = weights[gone, _ANY_CARD]
-            if rank != pair_rank:
+            if card != pair_card:
                 weight += weights[gone, _OTHER_CARD]
-            odds = shoes[gone, rank] / left if left > 1 else np.nan
-            dealt[gone, WITH_CARD[NO_CARDS, rank]] = weight * chance * odds
-        chance *= shoes[gone, pair_rank] / left
+            odds = shoes[gone, card] / left if left > 1 else np.nan
+            dealt[gone, WITH_CARD[NO_CARDS, card]] = weight * chance * odds
+        chance *= shoes[gone, pair_card] / left
     return shoes, dealt

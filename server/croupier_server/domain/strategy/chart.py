@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import NamedTuple
 
+from croupier_server.domain.blackjack.holding import Holding
 from croupier_server.domain.blackjack.rules import Action
 from croupier_server.domain.blackjack.totals import ACE, score_points
 
@@ -43,8 +44,12 @@ class Chart:
 
     def action(self, hand: Sequence[int], up: int, legal: Collection[Action]) -> Action:
         """The chart's choice for a hand given as points. Standing is always allowed."""
-        total, soft = score_points(hand)
-        play = self.plays[Row(Kind.SOFT if soft else Kind.HARD, total), up]
-        if len(hand) == 2 and hand[0] == hand[1]:
-            play = self.plays[Row(Kind.PAIR, hand[0]), up] + play
+        pair = hand[0] if len(hand) == 2 and hand[0] == hand[1] else 0
+        return self.choice(Holding(*score_points(hand), pair=pair), up, legal)
+
+    def choice(self, hand: Holding, up: int, legal: Collection[Action]) -> Action:
+        """The same, for a hand given as a holding."""
+        play = self.plays[Row(Kind.SOFT if hand.soft else Kind.HARD, hand.total), up]
+        if hand.pair:
+            play = self.plays[Row(Kind.PAIR, hand.pair), up] + play
         return next((action for action in play if action in legal), Action.STAND)

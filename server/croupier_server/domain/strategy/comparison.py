@@ -2,34 +2,28 @@
 
 from collections.abc import Iterator
 
-from croupier_server.domain.blackjack.rules import Action, Rules, Surrender
-from croupier_server.domain.blackjack.totals import score_points
+from croupier_server.domain.blackjack.choices import allowed
+from croupier_server.domain.blackjack.holding import Holding, holding
+from croupier_server.domain.blackjack.rules import Rules
 from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Chart, Kind, Row
 
-_ALWAYS = frozenset({Action.HIT, Action.STAND})
 _ONLY_AS_PAIRS = (Row(Kind.HARD, 4), Row(Kind.SOFT, 12))
 
 
 def differing_cells(rules: Rules, one: Chart, other: Chart) -> Iterator[tuple[Row, int]]:
     for row in ROWS:
+        hands = _hands_of(rules, row)
         for up in UP_CARDS:
-            if _choices(rules, one, row, up) != _choices(rules, other, row, up):
+            turns = [(hand, up, allowed(rules, hand, up)) for hand in hands]
+            if any(one.choice(*turn) != other.choice(*turn) for turn in turns):
                 yield row, up
 
 
-def _choices(rules: Rules, chart: Chart, row: Row, up: int) -> list[Action]:
-    """What the cell does on two cards and, for a total, on three or more."""
-    pair = row.kind is Kind.PAIR
-    total, soft = score_points([row.number] * 2) if pair else (row.number, row.kind is Kind.SOFT)
-    if total == 21 or row in _ONLY_AS_PAIRS:
+def _hands_of(rules: Rules, row: Row) -> list[Holding]:
+    """A pair as dealt, or a total on two cards, on three, and after a split."""
+    if row.kind is Kind.PAIR:
+        return [holding(rules, [row.number] * 2)]
+    if row in _ONLY_AS_PAIRS:
         return []
-    allowed = set(_ALWAYS)
-    if rules.may_double(total, soft=soft):
-        allowed.add(Action.DOUBLE)
-    if rules.surrender is Surrender.LATE:
-        allowed.add(Action.SURRENDER)
-    if pair:
-        splitting = {Action.SPLIT} if rules.max_hands > 1 else set()
-        return [chart.action([row.number] * 2, up, allowed | splitting)]
-    play = chart.plays[row, up]
-    return [next(action for action in play if action in legal) for legal in (allowed, _ALWAYS)]
+    dealt = Holding(row.number, row.kind is Kind.SOFT, cards=2)
+    return [dealt, dealt._replace(cards=3), dealt._replace(hands=rules.max_hands)]

@@ -21,6 +21,8 @@ class Position(NamedTuple):
     actions: frozenset[Action] | None = None
     """None for those that the rules allow an unsplit hand."""
     split_hands: int = 1
+    first: bool = True
+    """Whether it is the first of the seat's hands, which holds the original bet."""
 
 
 class Decision(NamedTuple):
@@ -88,6 +90,7 @@ def decision(view: TableView, shown: Counts, player_id: str = "") -> Decision:
         tuple(count - gone for count, gone in zip(full, shown, strict=True)),
         frozenset(seat.offered),
         len(seat.hands),
+        seat.hand_index == 0,
     )
     held = [card for other in seats for hand in other.hands for card in hand.cards]
     on_table = points(view.dealer_cards + held)

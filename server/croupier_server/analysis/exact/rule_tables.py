@@ -1,0 +1,161 @@
+"""The rules, as tables that the kernels can read.
+
+No kernel knows a rule. This file lists every holding that a hand can reach, asks the domain what
+each may do (`allowed`) and what it is paid (`net`), and keeps the answers. So a rule that changes
+those two functions changes every exact value with no more work.
+"""
+
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from croupier_server.analysis.exact.dealer import CARDS, final_totals, total_to_chase
+from croupier_server.analysis.exact.dealer_tables import SURE_WIN, Showdown, UpCard, lay_out
+from croupier_server.analysis.exact.draws import FITTING, HIGHEST, REST, Numbers
+from croupier_server.analysis.exact.moves import ACTIONS
+from croupier_server.domain.blackjack.choices import allowed
+from croupier_server.domain.blackjack.holding import BUST, Holding, holding, with_card
+from croupier_server.domain.blackjack.outcomes import Finished, natural_card, net
+from croupier_server.domain.blackjack.rules import Action, HoleCard, Rules
+
+_RULE_SETS = 32
+"""How many rule sets' tables a process keeps."""
+
+FACTS = np.dtype(
+    [
+        ("allowed", np.uint8),  # bit `1 << move` is set for each move that the holding may make
+        ("showdown", np.uint8),  # its place among the dealer's showdowns
+        ("best_payback", np.float64),  # for standing, if the dealer ends as badly as can be
+        ("payback_on_21", np.float64),  # for standing, if the dealer makes 21 but no natural
+        ("refund", np.float64),  # from a dealer natural, beyond what a bust hand would get
+        ("doubled_refund", np.float64),  # the same, if the hand came here by doubling
+        ("surrender", np.float64),  # the value of giving up, if the dealer has no natural
+        ("surrender_to_natural", np.float64),  # and if the dealer has one
+    ],
+    align=True,
+)
+"""What the rules say of one holding against one up card."""
+
+
+class Start(NamedTuple):
+    """The cards that a hand began with, and the rules for every hand that they can become."""
+
+    points: int
+    holdings: Numbers
+    """For each draw that fits, the row of `facts` for the start with that draw added."""
+    facts: NDArray[np.void]
+    bust_refund: float
+    """What a bust hand gets back from a dealer natural."""
+    doubled_bust_refund: float
+
+
+@lru_cache(maxsize=10 * _RULE_SETS)
+def up_card(rules: Rules, up: int) -> UpCard:
+    tables = lay_out(rules.dealer, up, _showdowns(rules))
+    return UpCard(*tables, natural_card(rules, up) or 0, rules.hole_card is HoleCard.PEEKED)
+
+
+def start_of(
+    rules: Rules, up: int, cards: Sequence[int], hands: int = 1, first: bool = True
+) -> Start:
+    """`hands` is how many the seat has, and `first` whether this is the first of them."""
+    by_draw = _holdings_by_draw(rules, holding(rules, cards, hands), sum(cards))
+    return Start(sum(cards), by_draw, *_facts(rules, up, hands, first))
+
+
+def holdings(rules: Rules, hands: int) -> list[Holding]:
+    """Every holding short of bust at a seat with so many hands, in the order of their `facts`."""
+    return list(_reachable(rules, hands)[0])
+
+
+def net_to_natural(rules: Rules, played: Finished) -> float:
+    """What the hand gains if the dealer has a natural. Under a peek, that counts as a push."""
+    return 0.0 if rules.hole_card is HoleCard.PEEKED else float(net(rules, played, 21, True))
+
+
+@lru_cache(maxsize=4 * _RULE_SETS)
+def _reachable(rules: Rules, hands: int) -> tuple[dict[Holding, int], list[dict[int, int]]]:
+    """Each holding's number, and by number the holdings that each safe card leads to."""
+    found = [Holding(hands=hands)]
+    numbers = {found[0]: 0}
+    leads_to = []
+    for hand in found:  # which grows as it is walked
+        longer = {card: with_card(rules, hand, card) for card in CARDS}
+        for each in longer.values():
+            if each.total < BUST and each not in numbers:
+                numbers[each] = len(found)
+                found.append(each)
+        leads_to.append({card: numbers[each] for card, each in longer.items() if each.total < BUST})
+    return numbers, leads_to
+
+
+@lru_cache(maxsize=64 * _RULE_SETS)
+def _holdings_by_draw(rules: Rules, start: Holding, points: int) -> Numbers:
+    numbers, leads_to = _reachable(rules, start.hands)
+    by_draw, draws = [numbers[start]], FITTING[points]
+    for rest, card in zip(REST[1:draws].tolist(), HIGHEST[1:draws].tolist(), strict=True):
+        by_draw.append(leads_to[by_draw[rest]][card])
+    return np.array(by_draw, np.int16)
+
+
+@lru_cache(maxsize=40 * _RULE_SETS)
+def _facts(rules: Rules, up: int, hands: int, first: bool) -> tuple[NDArray[np.void], float, float]:
+    paid, bust_refund, doubled_bust_refund = _payments(rules, hands, first)
+    facts = paid.copy()
+    facts["allowed"] = [
+        _mask(allowed(rules, hand, up)) if hand.cards >= 2 else 0 for hand in holdings(rules, hands)
+    ]
+    return facts, bust_refund, doubled_bust_refund
+
+
+@cache
+def _mask(actions: tuple[Action, ...]) -> int:
+    return sum(1 << ACTIONS.index(action) for action in actions)
+
+
+@lru_cache(maxsize=4 * _RULE_SETS)
+def _payments(rules: Rules, hands: int, first: bool) -> tuple[NDArray[np.void], float, float]:
+    """The facts that no up card changes, and then a bust's refunds, single and doubled."""
+
+    def refund(hand: Holding, doubled: bool) -> float:
+        played = Finished(hand, doubled, first=first)
+        return played.bets + net_to_natural(rules, played)
+
+    bust = Holding(BUST, cards=3, hands=hands)
+    bust_refund, doubled_bust_refund = refund(bust, False), refund(bust, True)
+    showdowns = _showdowns(rules)
+    rows = []
+    for hand in holdings(rules, hands):
+        best_payback, showdown = _standing(rules, hand)
+        given_up = Finished(hand, surrendered=True, first=first)
+        rows.append(
+            (
+                0,
+                showdowns.index(showdown),
+                best_payback,
+                1 + float(net(rules, Finished(hand), 21, False)),
+                refund(hand, False) - bust_refund,
+                refund(hand, True) - doubled_bust_refund,
+                float(net(rules, given_up, 21, False)),
+                net_to_natural(rules, given_up),
+            )
+        )
+    return np.array(rows, FACTS), bust_refund, doubled_bust_refund
+
+
+@lru_cache(maxsize=_RULE_SETS)
+def _showdowns(rules: Rules) -> tuple[Showdown, ...]:
+    """Those of an unsplit hand. A split may change which one a hand has, but adds none."""
+    return tuple(sorted({_standing(rules, hand)[1] for hand in holdings(rules, 1)}))
+
+
+def _standing(rules: Rules, hand: Holding) -> tuple[float, Showdown]:
+    """The most that standing can pay back, and how much less each end of the dealer's gives."""
+    played, chased = Finished(hand), total_to_chase(rules.dealer, hand.total)
+    paybacks = [1 + float(net(rules, played, end, False)) for end in final_totals(chased)]
+    best = max(paybacks)
+    threats = tuple([best - payback for payback in paybacks])
+    return best, Showdown(chased, threats) if any(threats) else SURE_WIN
