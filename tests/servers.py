@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import grpc
@@ -40,10 +41,24 @@ def run(program, *arguments, text="", **environment):
     )
 
 
+def administer(database, *arguments, **environment):
+    """What a command of `croupier-server` prints. It must succeed."""
+    done = run("croupier-server", *arguments, "--database", database, **environment)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
+
+
 def add_key(database, owner):
-    made = run("croupier-server", "keys", "add", owner, "--database", database)
-    assert made.returncode == 0, made.stderr
-    return made.stdout.strip()
+    return administer(database, "keys", "add", owner)
+
+
+def refusal_to_start(database):
+    """The one line with which a server declines to serve a database."""
+    flags = ["--listen", "127.0.0.1:0", "--database", database, "--stop-with-stdin"]
+    done = run("croupier-server", *flags)
+    assert (done.returncode, done.stdout) == (1, ""), done.stderr
+    (line,) = done.stderr.splitlines()
+    return line
 
 
 def eventually(condition, seconds=30):
@@ -62,6 +77,27 @@ def has_ended(process):
         return True
 
 
+@contextmanager
+def frozen(pid):
+    """SIGSTOP a process of ours and its children. Their connections stay up, and silent."""
+
+    def resume(process):
+        with suppress(psutil.NoSuchProcess):
+            process.resume()
+
+    def suspend(process):
+        with suppress(psutil.NoSuchProcess):
+            process.suspend()
+            stack.callback(resume, process)
+            eventually(lambda: process.status() in (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE))
+
+    with ExitStack() as stack:
+        suspend(parent := psutil.Process(pid))
+        for child in parent.children():
+            suspend(child)
+        yield
+
+
 class Server:
     """It keeps its address across restarts."""
 
@@ -72,6 +108,7 @@ class Server:
         self._environment = clean_environment(**environment)
         self._log = tempfile.TemporaryFile("a+")  # noqa: SIM115
         self.process = None
+        self.expects_errors = False
 
     def start(self):
         flags = ["--listen", self.address, "--database", self.database, "--stop-with-stdin"]
@@ -97,7 +134,10 @@ class Server:
     def _reap(self):
         self.process.stdin.close()
         self.process.stdout.close()
-        return self.process.wait(30)
+        try:
+            return self.process.wait(30)
+        finally:
+            self.process.kill()  # one that hangs must not outlive its test
 
     def health(self, service=""):
         with grpc.insecure_channel(self.address) as channel:
@@ -121,4 +161,4 @@ class Server:
         self.stop()
         faults = [line for line in self.log.splitlines() if '"level": "error"' in line]
         self._log.close()
-        assert exception[0] or not faults, faults
+        assert exception[0] or self.expects_errors or not faults, faults

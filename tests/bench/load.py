@@ -1,4 +1,8 @@
-"""Thirty-two callers on loopback, for a bounded number of calls, and what they cost the server."""
+"""Callers on loopback, for a bounded time, and what they cost the server.
+
+A caller is any function that makes one call when awaited, so a new kind of load is a new list of
+callers for `measure`. A sender carries one table command, and `players` makes callers of senders.
+"""
 
 import asyncio
 import statistics
@@ -8,6 +12,7 @@ from dataclasses import dataclass
 
 import grpc
 import psutil
+import uvloop
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from croupier import v1
@@ -23,10 +28,62 @@ NEW_TABLE = v1.CreateTableRequest(
 @dataclass
 class Cost:
     cpu: float
-    """Seconds of the server's CPU for each call, in all its threads."""
+    """Seconds of the servers' CPU for each call, in all their threads."""
     rate: float
     p50: float
     p99: float
+    calls: int
+
+
+def run(measuring):
+    async def and_settle():
+        result = await measuring
+        await asyncio.sleep(0.2)  # for the last of gRPC's callbacks, which need this loop
+        return result
+
+    return uvloop.run(and_settle())
+
+
+async def measure(servers, callers, seconds):
+    """Each caller makes one call after another until the time is up."""
+    processes, waits = [psutil.Process(server.process.pid) for server in servers], []
+
+    def cpu():
+        return sum(sum(process.cpu_times()[:2]) for process in processes)
+
+    async def repeat(call):
+        while (sent := time.perf_counter()) < started + seconds:
+            await call()
+            waits.append(time.perf_counter() - sent)
+
+    cpu_before, started = cpu(), time.perf_counter()
+    await asyncio.gather(*map(repeat, callers))
+    calls, elapsed = len(waits), time.perf_counter() - started
+    waits.sort()
+    p50, p99 = statistics.median(waits), waits[calls * 99 // 100]
+    return Cost((cpu() - cpu_before) / calls, calls / elapsed, p50, p99, calls)
+
+
+async def in_turns(loads, passes, seconds):
+    """Each load's costs, by name, from short turns, so that a drifting machine slows all alike.
+
+    A load is its servers and its callers. One more pass comes first, to warm up.
+    """
+    turns = [
+        {name: await measure(*load, seconds) for name, load in loads.items()}
+        for _ in range(1 + passes)
+    ]
+    return {name: [turn[name] for turn in turns[1:]] for name in loads}
+
+
+def median(costs, figure):
+    return statistics.median(getattr(cost, figure) for cost in costs)
+
+
+def ratio(costs, yardsticks, figure="cpu"):
+    """The median of the passes' ratios."""
+    pairs = zip(costs, yardsticks, strict=True)
+    return statistics.median(getattr(one, figure) / getattr(unit, figure) for one, unit in pairs)
 
 
 def next_move(table):
@@ -46,11 +103,31 @@ def next_move(table):
     return "act", v1.ActRequest(action=action, **common)
 
 
-class Load:
-    def __init__(self, server):
-        self.channel = grpc.aio.insecure_channel(server.address)
+def players(tables, senders):
+    """A caller for each sender, which goes round its share of the tables a move at a time."""
+
+    def player(first, send):
+        place = first
+
+        async def move():
+            nonlocal place
+            tables[place] = (await send(*next_move(tables[place]))).table
+            place = place + len(senders) if place + len(senders) < len(tables) else first
+
+        return move
+
+    return [player(first, send) for first, send in enumerate(senders)]
+
+
+class Line:
+    """One owner's connection to a server."""
+
+    def __init__(self, address, key=""):
+        options = [("grpc.use_local_subchannel_pool", 1)]
+        self.channel = grpc.aio.insecure_channel(address, options)
         self.stub = BlackjackServiceStub(self.channel)
-        self._process = psutil.Process(server.process.pid)
+        self.metadata = (("authorization", f"Bearer {key}"),) if key else None
+        self._methods = {"place_bet": self.stub.PlaceBet, "act": self.stub.Act}
 
     async def __aenter__(self):
         return self
@@ -59,69 +136,38 @@ class Load:
         await self.channel.close()
 
     async def new_tables(self, count=CALLERS):
-        return [(await self.stub.CreateTable(NEW_TABLE)).table for _ in range(count)]
+        tables = []
+        while missing := min(count - len(tables), CALLERS):
+            calls = [
+                self.stub.CreateTable(NEW_TABLE, metadata=self.metadata) for _ in range(missing)
+            ]
+            tables += [reply.table for reply in await asyncio.gather(*calls)]
+        return tables
 
-    async def empty_calls(self, calls):
+    async def new_players(self, senders=None):
+        """A caller with a table of its own for each sender: by default, CALLERS unary ones."""
+        senders = senders or [self.unary] * CALLERS
+        return players(await self.new_tables(len(senders)), senders)
+
+    def empty_callers(self):
         check = health_pb2_grpc.HealthStub(self.channel).Check
         request = health_pb2.HealthCheckRequest()
-        return await self._measure([lambda: check(request)] * CALLERS, calls)
+        return [lambda: check(request)] * CALLERS
 
-    async def unary_moves(self, tables, calls):
-        methods = {"place_bet": self.stub.PlaceBet, "act": self.stub.Act}
+    def unary(self, command, request):
+        return self._methods[command](request, metadata=self.metadata)
 
-        def send(command, request):
-            return methods[command](request)
+    def stream(self):
+        """A sender on a new command stream. Callers that share it all have a command in flight."""
+        stream = self.stub.StreamCommands(metadata=self.metadata)
+        writing, reading = asyncio.Lock(), asyncio.Lock()
 
-        return await self._measure(_players(tables, [send] * CALLERS), calls)
-
-    async def stream_moves(self, tables, calls):
-        def sender(stream):
-            async def send(command, request):
+        async def send(command, request):
+            async with writing:
                 await stream.write(v1.StreamCommandsRequest(**{command: request}))
+            async with reading:  # a lock is granted in order, which is the order of the replies
                 reply = await stream.read()
-                assert reply.HasField(command), reply
-                return getattr(reply, command)
+            assert reply.HasField(command), reply
+            return getattr(reply, command)
 
-            return send
-
-        streams = [self.stub.StreamCommands() for _ in range(CALLERS)]
-        cost = await self._measure(_players(tables, [sender(one) for one in streams]), calls)
-        for stream in streams:
-            await stream.done_writing()
-            await stream.code()
-        return cost
-
-    async def _measure(self, callers, calls):
-        waits = []
-
-        async def repeat(call):
-            for _ in range(calls // CALLERS):
-                sent = time.perf_counter()
-                await call()
-                waits.append(time.perf_counter() - sent)
-
-        cpu, started = self._cpu(), time.perf_counter()
-        await asyncio.gather(*map(repeat, callers))
-        cpu, seconds = self._cpu() - cpu, time.perf_counter() - started
-        centiles = statistics.quantiles(waits, n=100)
-        return Cost(cpu / len(waits), len(waits) / seconds, centiles[49], centiles[98])
-
-    def _cpu(self):
-        times = self._process.cpu_times()
-        return times.user + times.system
-
-
-def _players(tables, senders):
-    """Each caller has its share of the tables, and goes round them a move at a time."""
-
-    def player(first, send):
-        place = first
-
-        async def move():
-            nonlocal place
-            tables[place] = (await send(*next_move(tables[place]))).table
-            place = place + CALLERS if place + CALLERS < len(tables) else first
-
-        return move
-
-    return [player(first, send) for first, send in enumerate(senders)]
+        return send

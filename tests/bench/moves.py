@@ -1,62 +1,89 @@
 """What a durable move costs the server, and how many each store serves."""
 
-import statistics
-import tempfile
+from contextlib import AsyncExitStack
 
-import uvloop
+from tests.bench.load import CALLERS, Line, in_turns, median, ratio, run
+from tests.bench.rigs import Rig
 
-from tests.bench.load import Load
-from tests.postgres import Postgres, postgres_bin
-from tests.servers import Server
-
-PASSES = 11
+WAYS = {
+    "unary": lambda line: [line.unary] * CALLERS,
+    "a stream each": lambda line: [line.stream() for _ in range(CALLERS)],
+    f"{CALLERS} in flight on one stream": lambda line: [line.stream()] * CALLERS,
+}
+"""The senders of each way to make moves."""
 
 
 def report_cost():
-    with tempfile.TemporaryDirectory() as folder, Server(f"{folder}/croupier.db") as server:
-        passes = uvloop.run(_in_turns(server))
-    empty = statistics.median(one[0].cpu for one in passes)
+    """On SQLite, in empty calls, beside the first release."""
+    with Rig() as rig:
+        servers = {"today": rig.server(rig.folder / "today.db")}
+        if release := rig.release():
+            servers["release"] = rig.server(rig.folder / "release.db", **release)
+        costs = run(_every_way(servers, passes=9))
+    empty = median(costs["today", "empty"], "cpu")
     yield "Yardstick: server CPU for a health check", f"{empty * 1e6:.0f} µs"
-    for place, label in [(1, "A durable unary move"), (2, "A durable move on the stream")]:
-        ratios = [one[place].cpu / one[0].cpu for one in passes]
-        spread = f"({min(ratios):.2f} to {max(ratios):.2f})"
-        yield label, f"{statistics.median(ratios):.2f} empty calls {spread}"
-
-
-async def _in_turns(server):
-    """Short turns, so that a machine whose speed drifts slows all three alike."""
-    async with Load(server) as load:
-        tables = await load.new_tables()
-        await load.unary_moves(tables, 1600)
-        return [
-            (
-                await load.empty_calls(3200),
-                await load.unary_moves(tables, 1600),
-                await load.stream_moves(tables, 3200),
-            )
-            for _ in range(PASSES)
-        ]
+    for way in WAYS:
+        figure = f"{ratio(costs['today', way], costs['today', 'empty']):.2f} empty calls"
+        if release:
+            figure += f" (release {ratio(costs['release', way], costs['release', 'empty']):.2f})"
+        yield f"A move, {way}", figure
 
 
 def report_stores():
-    with tempfile.TemporaryDirectory() as folder:
-        yield from _throughput("SQLite", f"{folder}/croupier.db")
-    if postgres_bin() is None:
+    with Rig() as rig:
+        servers = {store: rig.server(url) for store, url in rig.empty_databases().items()}
+        costs = run(_every_way(servers, passes=7))
+    for store in servers:
+        for way in WAYS:
+            rate, p50, p99 = (median(costs[store, way], one) for one in ("rate", "p50", "p99"))
+            latency = f"p50 {p50 * 1e3:.0f} ms, p99 {p99 * 1e3:.0f} ms"
+            yield f"{store}, {way}", f"{rate:,.0f} moves/s, {latency}"
+    if "PostgreSQL" not in servers:
         yield "PostgreSQL", "not installed"
         return
-    with Postgres() as postgres:
-        yield from _throughput("PostgreSQL", postgres.new_database())
+    for way in WAYS:
+        times = ratio(costs["PostgreSQL", way], costs["SQLite", way])
+        yield f"PostgreSQL's server CPU, {way}", f"{times:.2f} times SQLite's"
 
 
-def _throughput(store, database):
-    async def measure(server):
-        async with Load(server) as load:
-            tables = await load.new_tables()
-            await load.unary_moves(tables, 320)
-            return await load.unary_moves(tables, 4800), await load.stream_moves(tables, 4800)
+async def _every_way(servers, passes):
+    async with AsyncExitStack() as stack:
+        loads = {}
+        for name, server in servers.items():
+            line = await stack.enter_async_context(Line(server.address))
+            loads[name, "empty"] = [server], line.empty_callers()
+            for way, senders in WAYS.items():
+                loads[name, way] = [server], await line.new_players(senders(line))
+        return await in_turns(loads, passes, seconds=0.6)
 
-    with Server(database) as server:
-        costs = uvloop.run(measure(server))
-    for way, cost in zip(["unary", "stream"], costs, strict=True):
-        latency = f"p50 {cost.p50 * 1e3:.0f} ms, p99 {cost.p99 * 1e3:.0f} ms"
-        yield f"{store}, {way}", f"{cost.rate:,.0f} moves/s, {latency}"
+
+def report_slow_commits():
+    """PostgreSQL's `commit_delay` stands in for a distant standby or a slow disk."""
+    with Rig() as rig:
+        if not (postgres := rig.postgres()):
+            yield "PostgreSQL", "not installed"
+            return
+        url = postgres.new_database()
+        first, second = rig.server(url), rig.server(url)
+        postgres.set("commit_siblings", 0)
+        postgres.set("commit_delay", 20_000)
+        costs = run(_replicas({"one": {first: CALLERS}}))
+        yield "With 20 ms commits", f"{median(costs['one'], 'rate'):,.0f} moves/s"
+        postgres.set("commit_delay", 100_000)
+        half = CALLERS // 2
+        costs = run(_replicas({"one": {first: half}, "two": {first: half, second: half}}))
+    for name, label in [("one", "one replica"), ("two", "two replicas")]:
+        rate = median(costs[name], "rate")
+        yield f"With 100 ms commits, {label} of {half} callers", f"{rate:,.0f} moves/s"
+    yield "Gain from the second replica", f"{ratio(costs['two'], costs['one'], 'rate'):.2f} times"
+
+
+async def _replicas(arrangements):
+    """An arrangement gives each of its servers a number of callers."""
+    async with AsyncExitStack() as stack:
+        loads = {name: (list(servers), []) for name, servers in arrangements.items()}
+        for name, servers in arrangements.items():
+            for server, callers in servers.items():
+                line = await stack.enter_async_context(Line(server.address))
+                loads[name][1].extend(await line.new_players([line.unary] * callers))
+        return await in_turns(loads, passes=3, seconds=2)

@@ -1,0 +1,80 @@
+"""Large databases in seconds: the first release stores a few rows, and SQL makes copies of them.
+
+That format never changes, and today's server upgrades it as it would any user's file.
+"""
+
+import os
+
+from tests.bench.load import Line, players, run
+from tests.databases import connect, rewritten
+from tests.servers import Server, administer
+
+_COUNTING = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < :count) "
+
+
+class Filling:
+    """A SQLite file whose things all belong to the owner `default`."""
+
+    def __init__(self, path, release):
+        self.path = path
+        with Server(path, **release) as server:
+            self._sample = run(_play_a_little(server))
+
+    def add_tables(self, count):
+        """Copies of a table that has seen a few rounds, without its events."""
+        self._execute(
+            _COUNTING + "INSERT INTO things SELECT lower(hex(randomblob(16))), owner, kind, key, "
+            "created + i, changed, version, deadline, deleted, record "
+            "FROM n, things WHERE id = :id",
+            count=count,
+            id=self._sample.id,
+        )
+
+    def add_tables_with_events(self, count, events):
+        """The ids of copies whose logs repeat the sample's until they hold that many events."""
+        span = self._sample.last_event
+        repeats = -(-events // span)
+        ids = [os.urandom(16).hex() for _ in range(count)]
+        with connect(self.path) as file:
+            file.execute("BEGIN")
+            _, *row, record = file.execute(
+                "SELECT * FROM things WHERE id = ?", [self._sample.id]
+            ).fetchone()
+            record = rewritten(record, lambda table: table.update(last_event=span * repeats))
+            for one in ids:
+                file.execute(f"INSERT INTO things VALUES (?{', ?' * 9})", [one, *row, record])
+                file.execute(
+                    _COUNTING + "INSERT INTO events SELECT :new, last_number + (i - 1) * :span, "
+                    "time, record FROM n, events WHERE table_id = :id",
+                    {"count": repeats, "new": one, "span": span, "id": self._sample.id},
+                )
+            file.execute("COMMIT")
+        return ids
+
+    def add_stale_requests(self, count):
+        """Stored replies from long ago, which a server prunes as soon as it starts."""
+        self._execute(
+            _COUNTING + "INSERT INTO requests SELECT randomblob(16), fingerprint, i, reply "
+            "FROM n, (SELECT * FROM requests LIMIT 1)",
+            count=count,
+        )
+
+    def upgraded(self, url=None):
+        """The file in today's format, or a copy of it in an empty PostgreSQL database."""
+        administer(self.path, "keys", "list")
+        if url:
+            administer(self.path, "copy-to-postgres", url)
+        return url or self.path
+
+    def _execute(self, sql, **parameters):
+        with connect(self.path) as file:
+            file.execute(sql, parameters)
+
+
+async def _play_a_little(server):
+    async with Line(server.address) as line:
+        tables = await line.new_tables(1)
+        (move,) = players(tables, [line.unary])
+        for _ in range(10):
+            await move()
+        return tables[0]
