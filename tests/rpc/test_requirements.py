@@ -49,3 +49,25 @@ def test_a_check_answers_for_each_requirement(client):
         client.check_requirements("C@N1", cities=[1])
     with refused("INVALID_REQUEST", "both a settlement and a city"):
         client.check_requirements("C", cities=[1], settlements=[1])
+
+
+def test_a_check_is_answered_at_every_limit_at_once_and_refused_just_past_each(client):
+    nodes = list(range(1000))
+    most = {
+        "settlements": nodes,
+        "cities": [-1 - node for node in nodes],
+        "ports": nodes,
+        "node_lists": {f"N{number}": nodes for number in range(32)},
+    }
+    text = ",".join(["S@P", "C@N9"] * 50)
+    checks = client.check_requirements(text, **most).checks
+    assert [check.met for check in checks] == [True, False] * 50
+    with refused("LIMIT_EXCEEDED", "requirements is 100, and this is 101"):
+        client.check_requirements(f"{text},V", **most)
+    for name, too_much in [
+        *((name, range(5000, 6001)) for name in ("settlements", "cities", "ports")),
+        ("node_lists", {"N9": range(1001)}),
+        ("node_lists", most["node_lists"] | {"more": []}),
+    ]:
+        with refused("LIMIT_EXCEEDED"):
+            client.check_requirements(text, **most | {name: too_much})

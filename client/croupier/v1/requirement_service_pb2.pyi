@@ -166,7 +166,9 @@ class CatanBoard(_message.Message):
 
     @_builtins.property
     def node_lists(self) -> _containers.MessageMap[_builtins.str, Global___NodeList]:
-        """By name, "N1" to "N9". A list that is left out is undefined, which differs from empty."""
+        """By name, "N1" to "N9". A list that is left out is undefined, which differs from empty.
+        Up to 32 lists; those with other names are not used.
+        """
 
     def __init__(
         self,
@@ -336,7 +338,7 @@ class FormatRequirementsResponse(_message.Message):
 
     TEXT_FIELD_NUMBER: _builtins.int
     text: _builtins.str
-    """The canonical string, of at most 4 KiB. Unset for no requirements."""
+    """The canonical string. Unset for no requirements."""
     def __init__(
         self,
         *,

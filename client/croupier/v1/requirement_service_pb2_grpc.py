@@ -28,6 +28,7 @@ if _version_not_supported:
 class RequirementServiceStub:
     """Requirements of Catan special items, written `[count] type [@ location]` and split by commas, as
     in "2C@N2,8V". Nothing is stored. INVALID_REQUIREMENT says where to look and what was expected.
+    A request may have up to 100 requirements, and each list of nodes up to 1,000.
     """
 
     def __init__(self, channel):
@@ -61,6 +62,7 @@ class RequirementServiceStub:
 class RequirementServiceServicer:
     """Requirements of Catan special items, written `[count] type [@ location]` and split by commas, as
     in "2C@N2,8V". Nothing is stored. INVALID_REQUIREMENT says where to look and what was expected.
+    A request may have up to 100 requirements, and each list of nodes up to 1,000.
     """
 
     def ParseRequirements(self, request, context):
@@ -125,6 +127,7 @@ def add_RequirementServiceServicer_to_server(servicer, server):
 class RequirementService:
     """Requirements of Catan special items, written `[count] type [@ location]` and split by commas, as
     in "2C@N2,8V". Nothing is stored. INVALID_REQUIREMENT says where to look and what was expected.
+    A request may have up to 100 requirements, and each list of nodes up to 1,000.
     """
 
     @staticmethod

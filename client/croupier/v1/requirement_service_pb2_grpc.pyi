@@ -29,6 +29,7 @@ GRPC_VERSION: str
 class RequirementServiceStub:
     """Requirements of Catan special items, written `[count] type [@ location]` and split by commas, as
     in "2C@N2,8V". Nothing is stored. INVALID_REQUIREMENT says where to look and what was expected.
+    A request may have up to 100 requirements, and each list of nodes up to 1,000.
     """
 
     @_typing.overload
@@ -48,6 +49,7 @@ class RequirementServiceStub:
 class RequirementServiceAsyncStub(RequirementServiceStub):
     """Requirements of Catan special items, written `[count] type [@ location]` and split by commas, as
     in "2C@N2,8V". Nothing is stored. INVALID_REQUIREMENT says where to look and what was expected.
+    A request may have up to 100 requirements, and each list of nodes up to 1,000.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -63,6 +65,7 @@ class RequirementServiceAsyncStub(RequirementServiceStub):
 class RequirementServiceServicer(metaclass=_abc_1.ABCMeta):
     """Requirements of Catan special items, written `[count] type [@ location]` and split by commas, as
     in "2C@N2,8V". Nothing is stored. INVALID_REQUIREMENT says where to look and what was expected.
+    A request may have up to 100 requirements, and each list of nodes up to 1,000.
     """
 
     @_abc_1.abstractmethod

@@ -53,3 +53,12 @@ def test_cards_are_conserved_and_a_refused_move_changes_nothing(seed):
             held = [card.code for hand in hands for card in hand.held if card.deck_id == deck.id]
             assert Counter(held) <= Counter(deck.out)
         assert all(hand.num_cards <= Hand.MAX_CARDS for hand in hands)
+
+
+def test_a_returned_card_comes_from_the_first_hand_that_has_it_from_this_deck():
+    deck, hands = Deck("one", ["AS"] * 4), [Hand(), Hand()]
+    hands[0].take_card(Card.from_code("AS"))
+    deck.deal(hands, 2)
+    deck.take_back(["AS"] * 3, hands)
+    assert [[card.deck_id for card in hand.held] for hand in hands] == [[""], ["one"]]
+    assert (deck.out, deck.remaining) == (["AS"], ["AS"] * 3)

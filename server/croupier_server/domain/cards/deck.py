@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from croupier_server.domain.cards.card import PACK, RANKS
 from croupier_server.domain.cards.hand import Hand, HeldCard
@@ -10,12 +11,25 @@ from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.limits import MAX_CARDS_IN_REQUEST, MAX_DECKS, check_range
 from croupier_server.domain.shuffling import Chance, cut
 
+T = TypeVar("T")
+
 MAX_HANDS_IN_DEAL = 100
 
 
 def packs(count: int, ranks: Collection[str] = RANKS) -> list[str]:
     check_range("packs", count, 1, MAX_DECKS)
     return [code for code in PACK if code[0] in ranks] * count
+
+
+def _without(cards: Sequence[T], owed: Counter[T]) -> list[T]:
+    """What is left after giving up the first copies of what is owed, which counts down."""
+    kept = []
+    for card in cards:
+        if owed.get(card):
+            owed[card] -= 1
+        else:
+            kept.append(card)
+    return kept
 
 
 @dataclass(slots=True)
@@ -92,11 +106,10 @@ class Deck:
                 f"That hand holds no {next(iter(missing))} from this deck, or not that many; "
                 "name another hand, or none.",
             )
-        for code in from_hands.elements():
-            card = HeldCard(code, self.id)
-            next(hand for hand in holders if card in hand.held).held.remove(card)
-        for code in codes:
-            self.out.remove(code)
+        owed = Counter({HeldCard(code, self.id): count for code, count in from_hands.items()})
+        for hand in holders:
+            hand.held = _without(hand.held, owed)
+        self.out = _without(self.out, Counter(codes))
         self.remaining = [*self.remaining, *codes] if to_bottom else [*codes, *self.remaining]
 
     def gather(self, holders: Sequence[Hand], chance: Chance) -> None:

@@ -5,7 +5,11 @@ from collections.abc import Iterable
 
 from croupier_server.domain.cards.card import RANKS, Suit
 from croupier_server.domain.errors import Reason, Refusal, quote
-from croupier_server.domain.limits import MAX_CARDS_IN_REQUEST, check_limit
+from croupier_server.domain.limits import (
+    MAX_CARD_TEXT_CHARACTERS,
+    MAX_CARDS_IN_REQUEST,
+    check_limit,
+)
 
 _RANK_NAMES = "ace two three four five six seven eight nine ten jack queen king"
 _RANK_WORDS = dict(zip(_RANK_NAMES.split(), RANKS, strict=True))
@@ -59,6 +63,7 @@ _PIECE = re.compile(r"[^\s,;]+")
 
 def parse_cards(text: str, *, ranks_alone: bool = False) -> list[str]:
     """The codes of a list of cards. With `ranks_alone`, a card with no suit gives its rank."""
+    check_text_length(len(text))
     cards: list[str] = []
     position = _skip_separators(text, 0)
     while position < len(text):
@@ -74,6 +79,10 @@ def parse_ranks(text: str) -> list[str]:
     if suited := [card for card in ranks if len(card) > 1]:
         raise Refusal(Reason.INVALID_CARD, f"Give ranks alone, such as 9 T J, not {suited[0]}.")
     return ranks
+
+
+def check_text_length(characters: int) -> None:
+    check_limit("characters of card text", characters, MAX_CARD_TEXT_CHARACTERS)
 
 
 def _skip_separators(text: str, position: int) -> int:

@@ -65,7 +65,8 @@ def check(requirement: Requirement, player: Player, board: Board) -> Check:
         return Check(requirement, player.route_length, location_met=True)
     pieces = player.cities if requirement.req_type == Item.CITY else player.settlements
     nodes = _required_nodes(requirement, board)
-    return Check(requirement, len(pieces), location_met=nodes is None or bool(pieces & nodes))
+    location_met = nodes is None or not pieces.isdisjoint(nodes)
+    return Check(requirement, len(pieces), location_met)
 
 
 def _required_nodes(requirement: Requirement, board: Board) -> frozenset[int] | None:

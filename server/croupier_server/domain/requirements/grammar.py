@@ -3,7 +3,7 @@
 import re
 
 from croupier_server.domain.errors import Reason, Refusal, quote
-from croupier_server.domain.limits import MAX_REQUIREMENT_BYTES, check_limit
+from croupier_server.domain.limits import MAX_REQUIREMENT_BYTES, MAX_REQUIREMENTS, check_limit
 from croupier_server.domain.requirements.requirement import PIECES, Requirement
 
 MAX_COUNT = 2**31 - 1
@@ -18,6 +18,7 @@ _COMMA = re.compile(",")
 def parse_requirements(text: str) -> list[Requirement]:
     size = len(text.encode(errors="replace"))
     check_limit("bytes in a requirement string", size, MAX_REQUIREMENT_BYTES)
+    check_limit("requirements", text.count(",") + 1, MAX_REQUIREMENTS)
     reader = _Reader(text)
     if reader.finished:
         return []

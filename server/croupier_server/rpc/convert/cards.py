@@ -41,6 +41,7 @@ def card_messages(codes: Iterable[str]) -> list[v1.Card]:
 
 def read_cards(messages: Sequence[v1.Card], field: str, *, ranks_alone: bool = False) -> list[str]:
     check_limit("cards in a request", len(messages), MAX_CARDS_IN_REQUEST)
+    notation.check_text_length(sum(len(message.code) for message in messages))
     codes: list[str] = []
     for index, message in enumerate(messages):
         codes += _read(message, f"{field}[{index}]" if len(messages) > 1 else field, ranks_alone)

@@ -4,42 +4,50 @@ from collections.abc import Sequence
 
 from croupier import v1
 from croupier_server.domain.errors import Reason, Refusal, quote
-from croupier_server.domain.limits import MAX_REQUIREMENT_BYTES, check_limit
+from croupier_server.domain.limits import (
+    MAX_NAME_CHARACTERS,
+    MAX_NODE_LISTS,
+    MAX_NODES,
+    MAX_REQUIREMENTS,
+    check_limit,
+)
 from croupier_server.domain.requirements.checking import Board, Check, Player
 from croupier_server.domain.requirements.grammar import check_requirement, parse_requirements
-from croupier_server.domain.requirements.requirement import Item, Requirement, format_requirements
+from croupier_server.domain.requirements.requirement import Item, Requirement
 from croupier_server.rpc.convert.scalars import EnumMap, given
 
 _ITEMS = EnumMap(Item, v1.ItemType)
 
 
 def read_requirements(text: str, messages: Sequence[v1.Requirement]) -> list[Requirement]:
+    check_limit("requirements", len(messages), MAX_REQUIREMENTS)
     if text and messages:
         raise Refusal(Reason.INVALID_REQUEST, "Give either text or requirements, not both.")
     if messages:
-        check_limit("requirements", len(messages), MAX_REQUIREMENT_BYTES // 2)
-        text = format_requirements([_read_requirement(message) for message in messages])
+        return [_read_requirement(message) for message in messages]
     return parse_requirements(text)
 
 
 def read_player(message: v1.CatanPlayer) -> Player:
     return Player(
-        frozenset(message.settlements),
-        frozenset(message.cities),
+        _read_nodes("settlements", message.settlements),
+        _read_nodes("cities", message.cities),
         message.victory_points,
         message.route_length,
     )
 
 
 def read_board(message: v1.CatanBoard) -> Board:
+    check_limit("node lists", len(message.node_lists), MAX_NODE_LISTS)
     node_lists: dict[str, frozenset[int]] = {}
     for name, node_list in message.node_lists.items():
+        _check_list_name(name)
         if name.upper() in node_lists:
             raise Refusal(
                 Reason.INVALID_REQUEST, f"Node list {quote(name.upper())} is given twice; keep one."
             )
-        node_lists[name.upper()] = frozenset(node_list.nodes)
-    return Board(frozenset(message.ports), node_lists)
+        node_lists[name.upper()] = _read_nodes("nodes in a node list", node_list.nodes)
+    return Board(_read_nodes("ports", message.ports), node_lists)
 
 
 def requirement_message(requirement: Requirement) -> v1.Requirement:
@@ -64,7 +72,17 @@ def check_message(check: Check) -> v1.RequirementCheck:
     )
 
 
+def _read_nodes(what: str, nodes: Sequence[int]) -> frozenset[int]:
+    check_limit(what, len(nodes), MAX_NODES)
+    return frozenset(nodes)
+
+
+def _check_list_name(name: str) -> None:
+    check_limit("characters in a node list's name", len(name), MAX_NAME_CHARACTERS)
+
+
 def _read_requirement(message: v1.Requirement) -> Requirement:
+    _check_list_name(message.at_coord_list)
     requirement = Requirement(
         _ITEMS.read(message.req_type, "req_type"),
         given(message, "count", 1),
