@@ -3,13 +3,20 @@
 import platform
 import sys
 
-from tests.bench import analysis, moves, scale
+from tests.bench import advice, analysis, cluster, fairness, growth, moves, scale
 
 PARTS = {
+    "advice": advice.report,
     "analysis": analysis.report,
+    "cluster": cluster.report,
     "moves": moves.report_cost,
-    "scale": scale.report,
     "stores": moves.report_stores,
+    "commits": moves.report_slow_commits,
+    "fairness": fairness.report,
+    "scale": scale.report,
+    "disk": growth.report_disk,
+    "size": growth.report_size,
+    "pruning": growth.report_pruning,
 }
 
 if __name__ == "__main__":
@@ -20,4 +27,4 @@ if __name__ == "__main__":
     for name in chosen:
         print(f"\n{name.capitalize()}")
         for label, figure in PARTS[name]():
-            print(f"  {label:46}{figure}", flush=True)
+            print(f"  {label:56}{figure}", flush=True)

@@ -11,6 +11,7 @@ import croupier
 from croupier import v1
 from croupier.fairness import dump_history, load_history
 from croupier_server.rpc.convert.cards import CARDS
+from tests import effort
 from tests.expect import refused
 
 
@@ -39,13 +40,14 @@ def history(client):
     return events, saved
 
 
-def test_200_played_shoes_are_accepted(client):
-    shoes = []
-    for count, decks, penetration in [(150, 8, 0), (30, 1, 0.5), (20, 1, 1)]:
+def test_played_shoes_are_accepted(client):
+    shoes, tens = [], effort.count(1, 10)
+    for count, decks, penetration in [(15, 8, 0), (3, 1, 0.5), (2, 1, 1)]:
         rules = croupier.rules("vegas", decks=decks, penetration=penetration)
-        events, saved = play_shoes(client, rules, count)
+        events, saved = play_shoes(client, rules, count * tens)
         shoes += croupier.verify(events, commitments=list(saved), seeds=saved.values())
-    assert sum(shoe.verified and shoe.cards > 0 and bool(shoe.seeds) for shoe in shoes) == 200
+    accepted = [shoe for shoe in shoes if shoe.verified and shoe.cards > 0 and shoe.seeds]
+    assert len(accepted) == 20 * tens
 
 
 def forgeries(events, kind, forge):

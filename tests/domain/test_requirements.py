@@ -10,6 +10,7 @@ from croupier_server.domain.requirements.requirement import (
     describe_requirements,
     format_requirements,
 )
+from tests.effort import count
 from tests.expect import refused
 
 COUNTS = st.integers(0, MAX_COUNT)
@@ -26,7 +27,7 @@ def test_parse_and_format_round_trip(requirements):
     assert parse_requirements(format_requirements(requirements)) == requirements
 
 
-@settings(max_examples=500)
+@settings(max_examples=count(100, 500))
 @given(st.text() | st.text("019SCVLPN@, ſ٣"))
 def test_any_text_gets_requirements_or_a_position(text):
     try:

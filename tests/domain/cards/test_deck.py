@@ -9,6 +9,7 @@ from croupier_server.domain.cards.deck import Deck, packs
 from croupier_server.domain.cards.hand import Hand
 from croupier_server.domain.errors import Refusal
 from croupier_server.domain.shuffling import Chance
+from tests import effort
 
 
 def random_move(rng, deck, hands):
@@ -36,7 +37,7 @@ def random_move(rng, deck, hands):
     )
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(effort.count(4, 20)))
 def test_cards_are_conserved_and_a_refused_move_changes_nothing(seed):
     rng = random.Random(seed)
     decks = [Deck("one", packs(1)), Deck("two", packs(rng.randint(2, 8)))]

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from croupier_server.domain.cards.card import PACK, RANKS, Card
 from croupier_server.domain.cards.notation import parse_cards
 from croupier_server.domain.errors import Refusal
+from tests.effort import count
 from tests.expect import refused
 
 NAMES = ["ace", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
@@ -92,7 +93,7 @@ def test_a_list_has_at_most_a_thousand_cards():
         parse_cards("AS" * 1001)
 
 
-@settings(max_examples=500)
+@settings(max_examples=count(100, 500))
 @given(st.text() | st.text("AKTs10h♠ of,\ufe0fſ🂡ace"), st.booleans())
 def test_any_text_gets_cards_or_a_short_refusal(text, ranks_alone):
     try:

@@ -1,0 +1,50 @@
+"""A real Dask scheduler and worker processes, all on loopback."""
+
+import subprocess
+import tempfile
+from pathlib import Path
+
+from tests.servers import BIN, clean_environment, eventually, free_port
+
+_PRIVATE = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+class Cluster:
+    """It keeps its address when its scheduler starts again."""
+
+    def __init__(self):
+        self._port = free_port()
+        self.address = f"tcp://127.0.0.1:{self._port}"
+        self._folder = tempfile.TemporaryDirectory()
+        self._processes = []
+
+    def start_scheduler(self, **environment):
+        command = ["scheduler", "--port", str(self._port)]
+        return self._start(1, "Scheduler at", command, environment)[0]
+
+    def start_workers(self, count, **environment):
+        command = ["worker", self.address, "--nthreads", "1", "--no-nanny"]
+        return self._start(count, "Registered to", command, environment)
+
+    def _start(self, count, ready, command, environment):
+        environment = clean_environment(DASK_TEMPORARY_DIRECTORY=self._folder.name, **environment)
+        logs = []
+        for _ in range(count):
+            with tempfile.NamedTemporaryFile(dir=self._folder.name, delete=False) as log:
+                logs.append(Path(log.name))
+                self._processes.append(
+                    subprocess.Popen(
+                        [BIN / "dask", *command, *_PRIVATE], stdout=log, stderr=log, env=environment
+                    )
+                )
+        eventually(lambda: all(ready in log.read_text() for log in logs), 60)
+        return self._processes[-count:]
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        for process in self._processes:
+            process.kill()
+            process.wait()
+        self._folder.cleanup()
