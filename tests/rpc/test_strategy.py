@@ -183,8 +183,9 @@ def test_the_life_of_the_workers(tmp_path):
 
         with closing(client.simulate("vegas", 10**11)) as simulation:
             rounds = next(simulation).rounds
-            with refused("SERVER_BUSY") as caught:
-                client.house_edge()
+            hasty = croupier.Client(server.address, analysis_timeout=1)
+            with hasty, refused("SERVER_BUSY") as caught:
+                hasty.house_edge()
             assert isinstance(caught.value, croupier.ResourceExhaustedError)
             (killed,) = workers(server)
             killed.kill()

@@ -126,10 +126,12 @@ def simulate(
     codes: Codes = None,
     counting: v1.Counting | None = None,
     bankroll: float | None = None,
+    other_players: int = 0,
 ) -> Call[v1.SimulateResponse]:
     """The figures so far, a few times a second, and lastly the result. It has no deadline.
 
-    `counting` comes from `croupier.counting()`. Closing the iterator stops the work.
+    `counting` comes from `croupier.counting()`. Any `other_players` act first, by basic strategy.
+    Closing the iterator stops the work.
     """
     request = v1.SimulateRequest(
         rules=call.rules(rules),
@@ -138,5 +140,6 @@ def simulate(
         chart=None if chart is None else _chart_file(chart, codes),
         counting=counting,
         bankroll=bankroll,
+        other_players=other_players,
     )
     return call.whole(request, v1.SimulateResponse, analysis=True)

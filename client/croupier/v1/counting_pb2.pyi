@@ -9,6 +9,7 @@ from croupier.v1 import rules_pb2 as _rules_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -20,29 +21,63 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class _Rounding:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _RoundingEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Rounding.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    ROUNDING_UNSPECIFIED: _Rounding.ValueType  # 0
+    """The same as ROUNDING_FLOOR."""
+    ROUNDING_FLOOR: _Rounding.ValueType  # 1
+    """Down: 2.9 is 2, and -0.1 is -1."""
+    ROUNDING_TRUNCATE: _Rounding.ValueType  # 2
+    """Towards zero: 2.9 is 2, and -0.9 is 0."""
+    ROUNDING_NEAREST: _Rounding.ValueType  # 3
+    """Ties go up: 2.5 is 3, and -2.5 is -2."""
+
+class Rounding(_Rounding, metaclass=_RoundingEnumTypeWrapper):
+    """How a true count becomes a whole number."""
+
+ROUNDING_UNSPECIFIED: Rounding.ValueType  # 0
+"""The same as ROUNDING_FLOOR."""
+ROUNDING_FLOOR: Rounding.ValueType  # 1
+"""Down: 2.9 is 2, and -0.1 is -1."""
+ROUNDING_TRUNCATE: Rounding.ValueType  # 2
+"""Towards zero: 2.9 is 2, and -0.9 is 0."""
+ROUNDING_NEAREST: Rounding.ValueType  # 3
+"""Ties go up: 2.5 is 3, and -2.5 is -2."""
+Global___Rounding: _TypeAlias = Rounding  # noqa: Y015
+
 @_typing.final
 class CountingSystem(_message.Message):
-    """A way to count cards. With neither field set, it is Hi-Lo."""
+    """A way to count cards. With no field set, it is Hi-Lo."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
     TAGS_FIELD_NUMBER: _builtins.int
+    FRACTIONAL_TAGS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """"hi_lo", "ko", "hi_opt_ii", "omega_ii" or "zen". Set this or `tags`."""
+    """"hi_lo", "ko", "hi_opt_i", "hi_opt_ii", "omega_ii", "zen" or "halves". Set only one field."""
     @_builtins.property
     def tags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """What each card adds, from -20 to 20: A, 2 to 9, T. Set this or `name`."""
+        """What each card adds, from -20 to 20: A, 2 to 9, T. Set only one field."""
+
+    @_builtins.property
+    def fractional_tags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """As `tags`, but each may be a half, such as 1.5. Set only one field."""
 
     def __init__(
         self,
         *,
         name: _builtins.str = ...,
         tags: _abc.Iterable[_builtins.int] | None = ...,
+        fractional_tags: _abc.Iterable[_builtins.float] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "tags", b"tags"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["fractional_tags", b"fractional_tags", "name", b"name", "tags", b"tags"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -50,8 +85,8 @@ Global___CountingSystem: _TypeAlias = CountingSystem  # noqa: Y015
 
 @_typing.final
 class Counting(_message.Message):
-    """How a simulated player bets and plays by the count. That is the true count rounded down, or for an
-    unbalanced system, such as KO, the running count.
+    """How a simulated player bets and plays by the count. That is the true count as a whole number, or
+    for an unbalanced system, such as KO, the running count rounded down.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -60,19 +95,37 @@ class Counting(_message.Message):
     RAMP_FIELD_NUMBER: _builtins.int
     ILLUSTRIOUS_18_FIELD_NUMBER: _builtins.int
     INDEX_PLAYS_FIELD_NUMBER: _builtins.int
+    SPOTS_FIELD_NUMBER: _builtins.int
+    LEAVE_AT_FIELD_NUMBER: _builtins.int
+    DECK_ESTIMATE_FIELD_NUMBER: _builtins.int
+    ROUNDING_FIELD_NUMBER: _builtins.int
     illustrious_18: _builtins.bool
     """Whether to use the Illustrious 18, whose indices are for Hi-Lo. Unset, it is not used."""
+    leave_at: _builtins.int
+    """When the count before a deal is at or below this, that deal comes from a new shoe instead.
+    Between -100 and 100. Unset plays every shoe to its cut card.
+    """
+    deck_estimate: _builtins.float
+    """The true count divides by the unseen decks rounded to the nearest multiple of this, such as
+    0.5, and by no less than this. From 0.01 to 8. Unset counts the unseen cards exactly.
+    """
+    rounding: Global___Rounding.ValueType
+    """Unset rounds the true count down."""
     @_builtins.property
     def system(self) -> Global___CountingSystem:
         """Unset is Hi-Lo."""
 
     @_builtins.property
     def ramp(self) -> _containers.RepeatedCompositeFieldContainer[Global___BetStep]:
-        """In any order. The lowest step also covers lower counts. Unset is a flat one unit."""
+        """Up to 201, in any order. The lowest step also covers lower counts. Unset is a flat one unit."""
 
     @_builtins.property
     def index_plays(self) -> _containers.RepeatedCompositeFieldContainer[Global___IndexPlay]:
-        """Further plays, which replace built-in ones for the same decision. Unset is none."""
+        """Up to 500 further plays, which replace built-in ones for the same decision. Unset is none."""
+
+    @_builtins.property
+    def spots(self) -> _containers.RepeatedCompositeFieldContainer[Global___SpotStep]:
+        """Up to 201, in any order. Unset, and below the lowest step, the player has one spot."""
 
     def __init__(
         self,
@@ -81,14 +134,46 @@ class Counting(_message.Message):
         ramp: _abc.Iterable[Global___BetStep] | None = ...,
         illustrious_18: _builtins.bool = ...,
         index_plays: _abc.Iterable[Global___IndexPlay] | None = ...,
+        spots: _abc.Iterable[Global___SpotStep] | None = ...,
+        leave_at: _builtins.int | None = ...,
+        deck_estimate: _builtins.float = ...,
+        rounding: Global___Rounding.ValueType = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["system", b"system"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_leave_at", b"_leave_at", "leave_at", b"leave_at", "system", b"system"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["illustrious_18", b"illustrious_18", "index_plays", b"index_plays", "ramp", b"ramp", "system", b"system"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_leave_at", b"_leave_at", "deck_estimate", b"deck_estimate", "illustrious_18", b"illustrious_18", "index_plays", b"index_plays", "leave_at", b"leave_at", "ramp", b"ramp", "rounding", b"rounding", "spots", b"spots", "system", b"system"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__leave_at: _TypeAlias = _typing.Literal["leave_at"]  # noqa: Y015
+    _WhichOneofArgType__leave_at: _TypeAlias = _typing.Literal["_leave_at", b"_leave_at"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__leave_at) -> _WhichOneofReturnType__leave_at | None: ...
+
+Global___Counting: _TypeAlias = Counting  # noqa: Y015
+
+@_typing.final
+class SpotStep(_message.Message):
+    """How many hands the player is dealt from a count up. The same bet goes on each."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COUNT_FIELD_NUMBER: _builtins.int
+    SPOTS_FIELD_NUMBER: _builtins.int
+    count: _builtins.int
+    """The step applies from this count, between -100 and 100, up to the next step's. Unset is 0."""
+    spots: _builtins.int
+    """From 1 to 3. Required."""
+    def __init__(
+        self,
+        *,
+        count: _builtins.int = ...,
+        spots: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "spots", b"spots"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Counting: _TypeAlias = Counting  # noqa: Y015
+Global___SpotStep: _TypeAlias = SpotStep  # noqa: Y015
 
 @_typing.final
 class BetStep(_message.Message):
@@ -168,6 +253,8 @@ class CountResult(_message.Message):
     UNITS_FIELD_NUMBER: _builtins.int
     EXPECTED_RETURN_FIELD_NUMBER: _builtins.int
     STANDARD_ERROR_FIELD_NUMBER: _builtins.int
+    SPOTS_FIELD_NUMBER: _builtins.int
+    MEAN_SQUARE_FIELD_NUMBER: _builtins.int
     count: _builtins.int
     """The count when the bet was made."""
     rounds: _builtins.int
@@ -175,11 +262,15 @@ class CountResult(_message.Message):
     frequency: _builtins.float
     """Their share of all rounds."""
     units: _builtins.int
-    """The bet, in units. Unset when sitting out."""
+    """The bet on each spot, in units. Unset when sitting out."""
     expected_return: _builtins.float
     """Per unit bet. When sitting out, what one unit would have returned."""
     standard_error: _builtins.float
     """Of `expected_return`. Unset for a single round."""
+    spots: _builtins.int
+    """How many spots were played. Never unset."""
+    mean_square: _builtins.float
+    """The mean of the square of a round's return per unit bet."""
     def __init__(
         self,
         *,
@@ -189,10 +280,12 @@ class CountResult(_message.Message):
         units: _builtins.int = ...,
         expected_return: _builtins.float = ...,
         standard_error: _builtins.float | None = ...,
+        spots: _builtins.int = ...,
+        mean_square: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_standard_error", b"_standard_error", "standard_error", b"standard_error"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_standard_error", b"_standard_error", "count", b"count", "expected_return", b"expected_return", "frequency", b"frequency", "rounds", b"rounds", "standard_error", b"standard_error", "units", b"units"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_standard_error", b"_standard_error", "count", b"count", "expected_return", b"expected_return", "frequency", b"frequency", "mean_square", b"mean_square", "rounds", b"rounds", "spots", b"spots", "standard_error", b"standard_error", "units", b"units"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__standard_error: _TypeAlias = _typing.Literal["standard_error"]  # noqa: Y015
     _WhichOneofArgType__standard_error: _TypeAlias = _typing.Literal["_standard_error", b"_standard_error"]  # noqa: Y015

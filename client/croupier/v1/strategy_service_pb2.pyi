@@ -355,6 +355,7 @@ class GetAdviceResponse(_message.Message):
     TURN_TOKEN_FIELD_NUMBER: _builtins.int
     RUNNING_COUNT_FIELD_NUMBER: _builtins.int
     TRUE_COUNT_FIELD_NUMBER: _builtins.int
+    FRACTIONAL_RUNNING_COUNT_FIELD_NUMBER: _builtins.int
     stand: _builtins.float
     """Unset if not legal."""
     hit: _builtins.float
@@ -380,11 +381,13 @@ class GetAdviceResponse(_message.Message):
     turn_token: _builtins.str
     """The decision's token, to send with the action."""
     running_count: _builtins.int
-    """Of the cards shown since the shuffle."""
+    """Of the cards shown since the shuffle, rounded down if the system has half-point tags."""
     true_count: _builtins.float
     """The running count per 52 unseen cards, not rounded. An unbalanced system, such as KO, plays by
     the running count instead.
     """
+    fractional_running_count: _builtins.float
+    """The running count with any half point, from which `true_count` is worked out."""
     def __init__(
         self,
         *,
@@ -402,10 +405,11 @@ class GetAdviceResponse(_message.Message):
         turn_token: _builtins.str = ...,
         running_count: _builtins.int = ...,
         true_count: _builtins.float = ...,
+        fractional_running_count: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_decline", b"_decline", "_double", b"_double", "_hit", b"_hit", "_insure", b"_insure", "_split", b"_split", "_stand", b"_stand", "_surrender", b"_surrender", "decline", b"decline", "double", b"double", "hit", b"hit", "insure", b"insure", "split", b"split", "stand", b"stand", "surrender", b"surrender"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_decline", b"_decline", "_double", b"_double", "_hit", b"_hit", "_insure", b"_insure", "_split", b"_split", "_stand", b"_stand", "_surrender", b"_surrender", "best", b"best", "decline", b"decline", "double", b"double", "exact", b"exact", "hand_index", b"hand_index", "hit", b"hit", "insure", b"insure", "player_id", b"player_id", "running_count", b"running_count", "split", b"split", "stand", b"stand", "surrender", b"surrender", "true_count", b"true_count", "turn_token", b"turn_token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_decline", b"_decline", "_double", b"_double", "_hit", b"_hit", "_insure", b"_insure", "_split", b"_split", "_stand", b"_stand", "_surrender", b"_surrender", "best", b"best", "decline", b"decline", "double", b"double", "exact", b"exact", "fractional_running_count", b"fractional_running_count", "hand_index", b"hand_index", "hit", b"hit", "insure", b"insure", "player_id", b"player_id", "running_count", b"running_count", "split", b"split", "stand", b"stand", "surrender", b"surrender", "true_count", b"true_count", "turn_token", b"turn_token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__decline: _TypeAlias = _typing.Literal["decline"]  # noqa: Y015
     _WhichOneofArgType__decline: _TypeAlias = _typing.Literal["_decline", b"_decline"]  # noqa: Y015
@@ -686,12 +690,17 @@ class SimulateRequest(_message.Message):
     CHART_FIELD_NUMBER: _builtins.int
     COUNTING_FIELD_NUMBER: _builtins.int
     BANKROLL_FIELD_NUMBER: _builtins.int
+    OTHER_PLAYERS_FIELD_NUMBER: _builtins.int
     rounds: _builtins.int
-    """From 1 to 10^11. Required."""
+    """From 1 to 10^11, or to 10^13 if the server has a cluster. Required."""
     seed: _builtins.int
     """Gives the same result on any number of workers. Unset picks one, which the replies carry."""
     bankroll: _builtins.float
     """In units. Unset leaves out the risk of ruin."""
+    other_players: _builtins.int
+    """They act first, follow basic strategy and never insure. With the player's spots they number at
+    most 7, and a dealer who chases allows neither. Unset is none.
+    """
     @_builtins.property
     def rules(self) -> _rules_pb2.Rules:
         """Seats and bet limits are ignored. Unset is the "simple" game."""
@@ -713,10 +722,11 @@ class SimulateRequest(_message.Message):
         chart: _chart_pb2.ChartFile | None = ...,
         counting: _counting_pb2.Counting | None = ...,
         bankroll: _builtins.float | None = ...,
+        other_players: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_bankroll", b"_bankroll", "_seed", b"_seed", "bankroll", b"bankroll", "chart", b"chart", "counting", b"counting", "rules", b"rules", "seed", b"seed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bankroll", b"_bankroll", "_seed", b"_seed", "bankroll", b"bankroll", "chart", b"chart", "counting", b"counting", "rounds", b"rounds", "rules", b"rules", "seed", b"seed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bankroll", b"_bankroll", "_seed", b"_seed", "bankroll", b"bankroll", "chart", b"chart", "counting", b"counting", "other_players", b"other_players", "rounds", b"rounds", "rules", b"rules", "seed", b"seed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__bankroll: _TypeAlias = _typing.Literal["bankroll"]  # noqa: Y015
     _WhichOneofArgType__bankroll: _TypeAlias = _typing.Literal["_bankroll", b"_bankroll"]  # noqa: Y015
@@ -753,6 +763,7 @@ class SimulateResponse(_message.Message):
     N0_FIELD_NUMBER: _builtins.int
     SCORE_FIELD_NUMBER: _builtins.int
     RISK_OF_RUIN_FIELD_NUMBER: _builtins.int
+    SCORE_ERROR_FIELD_NUMBER: _builtins.int
     rounds: _builtins.int
     """How many rounds the figures cover."""
     total_rounds: _builtins.int
@@ -768,7 +779,7 @@ class SimulateResponse(_message.Message):
     standard_deviation: _builtins.float
     """Of one round's result. Unset before two rounds."""
     average_bet: _builtins.float
-    """The mean initial bet."""
+    """The mean initial bet of a round, on all spots together."""
     return_per_unit: _builtins.float
     """Per unit of initial bet. Unset if nothing was bet."""
     return_per_unit_error: _builtins.float
@@ -787,6 +798,8 @@ class SimulateResponse(_message.Message):
     """1,000,000 / N0. Unset without a gain."""
     risk_of_ruin: _builtins.float
     """The chance of ever losing the bankroll. Unset without a bankroll, or if no result varies."""
+    score_error: _builtins.float
+    """The standard error of `score`. Unset without a gain."""
     @_builtins.property
     def by_count(self) -> _containers.RepeatedCompositeFieldContainer[_counting_pb2.CountResult]:
         """From the lowest count to the highest."""
@@ -812,10 +825,11 @@ class SimulateResponse(_message.Message):
         n0: _builtins.float | None = ...,
         score: _builtins.float | None = ...,
         risk_of_ruin: _builtins.float | None = ...,
+        score_error: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_loss_rate", b"_loss_rate", "_n0", b"_n0", "_push_rate", b"_push_rate", "_return_per_unit", b"_return_per_unit", "_return_per_unit_error", b"_return_per_unit_error", "_risk_of_ruin", b"_risk_of_ruin", "_score", b"_score", "_standard_deviation", b"_standard_deviation", "_standard_error", b"_standard_error", "_win_rate", b"_win_rate", "loss_rate", b"loss_rate", "n0", b"n0", "push_rate", b"push_rate", "return_per_unit", b"return_per_unit", "return_per_unit_error", b"return_per_unit_error", "risk_of_ruin", b"risk_of_ruin", "score", b"score", "standard_deviation", b"standard_deviation", "standard_error", b"standard_error", "win_rate", b"win_rate"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_loss_rate", b"_loss_rate", "_n0", b"_n0", "_push_rate", b"_push_rate", "_return_per_unit", b"_return_per_unit", "_return_per_unit_error", b"_return_per_unit_error", "_risk_of_ruin", b"_risk_of_ruin", "_score", b"_score", "_score_error", b"_score_error", "_standard_deviation", b"_standard_deviation", "_standard_error", b"_standard_error", "_win_rate", b"_win_rate", "loss_rate", b"loss_rate", "n0", b"n0", "push_rate", b"push_rate", "return_per_unit", b"return_per_unit", "return_per_unit_error", b"return_per_unit_error", "risk_of_ruin", b"risk_of_ruin", "score", b"score", "score_error", b"score_error", "standard_deviation", b"standard_deviation", "standard_error", b"standard_error", "win_rate", b"win_rate"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_loss_rate", b"_loss_rate", "_n0", b"_n0", "_push_rate", b"_push_rate", "_return_per_unit", b"_return_per_unit", "_return_per_unit_error", b"_return_per_unit_error", "_risk_of_ruin", b"_risk_of_ruin", "_score", b"_score", "_standard_deviation", b"_standard_deviation", "_standard_error", b"_standard_error", "_win_rate", b"_win_rate", "average_bet", b"average_bet", "by_count", b"by_count", "done", b"done", "expected_return", b"expected_return", "loss_rate", b"loss_rate", "n0", b"n0", "push_rate", b"push_rate", "return_per_unit", b"return_per_unit", "return_per_unit_error", b"return_per_unit_error", "risk_of_ruin", b"risk_of_ruin", "rounds", b"rounds", "rounds_bet", b"rounds_bet", "score", b"score", "seed", b"seed", "standard_deviation", b"standard_deviation", "standard_error", b"standard_error", "total_rounds", b"total_rounds", "win_rate", b"win_rate"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_loss_rate", b"_loss_rate", "_n0", b"_n0", "_push_rate", b"_push_rate", "_return_per_unit", b"_return_per_unit", "_return_per_unit_error", b"_return_per_unit_error", "_risk_of_ruin", b"_risk_of_ruin", "_score", b"_score", "_score_error", b"_score_error", "_standard_deviation", b"_standard_deviation", "_standard_error", b"_standard_error", "_win_rate", b"_win_rate", "average_bet", b"average_bet", "by_count", b"by_count", "done", b"done", "expected_return", b"expected_return", "loss_rate", b"loss_rate", "n0", b"n0", "push_rate", b"push_rate", "return_per_unit", b"return_per_unit", "return_per_unit_error", b"return_per_unit_error", "risk_of_ruin", b"risk_of_ruin", "rounds", b"rounds", "rounds_bet", b"rounds_bet", "score", b"score", "score_error", b"score_error", "seed", b"seed", "standard_deviation", b"standard_deviation", "standard_error", b"standard_error", "total_rounds", b"total_rounds", "win_rate", b"win_rate"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__loss_rate: _TypeAlias = _typing.Literal["loss_rate"]  # noqa: Y015
     _WhichOneofArgType__loss_rate: _TypeAlias = _typing.Literal["_loss_rate", b"_loss_rate"]  # noqa: Y015
@@ -831,6 +845,8 @@ class SimulateResponse(_message.Message):
     _WhichOneofArgType__risk_of_ruin: _TypeAlias = _typing.Literal["_risk_of_ruin", b"_risk_of_ruin"]  # noqa: Y015
     _WhichOneofReturnType__score: _TypeAlias = _typing.Literal["score"]  # noqa: Y015
     _WhichOneofArgType__score: _TypeAlias = _typing.Literal["_score", b"_score"]  # noqa: Y015
+    _WhichOneofReturnType__score_error: _TypeAlias = _typing.Literal["score_error"]  # noqa: Y015
+    _WhichOneofArgType__score_error: _TypeAlias = _typing.Literal["_score_error", b"_score_error"]  # noqa: Y015
     _WhichOneofReturnType__standard_deviation: _TypeAlias = _typing.Literal["standard_deviation"]  # noqa: Y015
     _WhichOneofArgType__standard_deviation: _TypeAlias = _typing.Literal["_standard_deviation", b"_standard_deviation"]  # noqa: Y015
     _WhichOneofReturnType__standard_error: _TypeAlias = _typing.Literal["standard_error"]  # noqa: Y015
@@ -851,6 +867,8 @@ class SimulateResponse(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__risk_of_ruin) -> _WhichOneofReturnType__risk_of_ruin | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__score) -> _WhichOneofReturnType__score | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__score_error) -> _WhichOneofReturnType__score_error | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__standard_deviation) -> _WhichOneofReturnType__standard_deviation | None: ...
     @_typing.overload

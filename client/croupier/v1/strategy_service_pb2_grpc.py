@@ -154,8 +154,8 @@ class StrategyServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Simulate(self, request, context):
-        """Plays one seat through real shoes, sending the figures so far and lastly the whole result.
-        Cancel the call to stop it.
+        """Plays through real shoes, alone or at a full table, sending the figures so far and lastly the
+        whole result. Cancel the call to stop it.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

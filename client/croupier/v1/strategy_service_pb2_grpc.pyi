@@ -58,8 +58,8 @@ class StrategyServiceStub:
     EvaluateChart: _grpc.UnaryUnaryMultiCallable[_strategy_service_pb2.EvaluateChartRequest, _strategy_service_pb2.EvaluateChartResponse]
     """Says what a saved chart costs against basic strategy."""
     Simulate: _grpc.UnaryStreamMultiCallable[_strategy_service_pb2.SimulateRequest, _strategy_service_pb2.SimulateResponse]
-    """Plays one seat through real shoes, sending the figures so far and lastly the whole result.
-    Cancel the call to stop it.
+    """Plays through real shoes, alone or at a full table, sending the figures so far and lastly the
+    whole result. Cancel the call to stop it.
     """
 
 @_typing.type_check_only
@@ -92,8 +92,8 @@ class StrategyServiceAsyncStub(StrategyServiceStub):
     EvaluateChart: _aio.UnaryUnaryMultiCallable[_strategy_service_pb2.EvaluateChartRequest, _strategy_service_pb2.EvaluateChartResponse]  # type: ignore[assignment]
     """Says what a saved chart costs against basic strategy."""
     Simulate: _aio.UnaryStreamMultiCallable[_strategy_service_pb2.SimulateRequest, _strategy_service_pb2.SimulateResponse]  # type: ignore[assignment]
-    """Plays one seat through real shoes, sending the figures so far and lastly the whole result.
-    Cancel the call to stop it.
+    """Plays through real shoes, alone or at a full table, sending the figures so far and lastly the
+    whole result. Cancel the call to stop it.
     """
 
 class StrategyServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -177,8 +177,8 @@ class StrategyServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _strategy_service_pb2.SimulateRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_strategy_service_pb2.SimulateResponse], _abc.AsyncIterator[_strategy_service_pb2.SimulateResponse]]:
-        """Plays one seat through real shoes, sending the figures so far and lastly the whole result.
-        Cancel the call to stop it.
+        """Plays through real shoes, alone or at a full table, sending the figures so far and lastly the
+        whole result. Cancel the call to stop it.
         """
 
 def add_StrategyServiceServicer_to_server(servicer: StrategyServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -2,145 +2,137 @@
 
 import random
 from collections import Counter
+from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
 
 import numpy as np
 import pytest
 
-from croupier_server.analysis.simulation.lanes import build_ledger, play_rack
+from croupier_server.analysis.simulation import machine, run
+from croupier_server.analysis.simulation.house import count_column
+from croupier_server.analysis.simulation.ledger import build_ledger
 from croupier_server.analysis.simulation.plan import Simulation
+from croupier_server.analysis.simulation.racks import play_rack
 from croupier_server.analysis.simulation.report import parts_per_unit
-from croupier_server.analysis.simulation.run import net_parts, tables, tally_of
-from croupier_server.analysis.simulation.shoes import LANES, bring_next_shoe, build_rack
-from croupier_server.domain.blackjack import play, seats
-from croupier_server.domain.blackjack.opening import open_table
-from croupier_server.domain.blackjack.rules import Action
-from croupier_server.domain.blackjack.shoe import complete_stack
+from croupier_server.analysis.simulation.shoes import LANES, build_rack
+from croupier_server.domain.blackjack.rules import VEGAS, Action, Dealer
 from croupier_server.domain.blackjack.totals import POINTS
-from croupier_server.domain.strategy.chart import Chart
-from croupier_server.domain.strategy.counting import MAX_COUNT, running_count
-from tests.analysis.simulation.random_games import random_chart, random_counting, random_rules
+from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Chart
+from croupier_server.domain.strategy.counting import MAX_COUNT, SYSTEMS, Counting, Rounding
+from tests.analysis.random_rules import never_generated, random_rules
+from tests.analysis.simulation.random_games import (
+    random_chart,
+    random_counting,
+    random_spots,
+    with_human_habits,
+)
+from tests.analysis.simulation.real_table import BET, RealTable, points
+from tests.effort import count
 
-BET = 10
-ROUNDS = 250
-
-
-def points(cards):
-    return [POINTS[card[0]] for card in cards]
-
-
-class Player:
-    """Plays given shoes at a real table, counting the cards in plain Python."""
-
-    def __init__(self, simulation):
-        self.simulation, self.rules = simulation, simulation.rules
-        self.move = open_table(self.rules, 0, bytes)
-        self.table = self.move.table
-        seats.join(self.move, "ada", 10**6)
-        self.seat = self.table.seat("ada")
-        # Its generators follow the simulator's, to shuffle the discards in the same way.
-        self.twin = build_rack(self.rules.decks, simulation.seed, 0)
-
-    def rounds(self, shoes):
-        """Each round's count at the bet, and its net."""
-        for lane, shoe in enumerate(shoes):
-            self.table.next_shoe.stack = complete_stack(shoe, self.rules.decks)
-            yield self.count(), self.play_round()
-            while self.table.shoe:
-                yield self.count(), self.play_round_that_may_empty(self.table.shoe, lane)
-
-    def play_round_that_may_empty(self, shoe, lane):
-        discards, following = shoe.gone, self.table.next_shoe
-        generator = self.twin["generators"].copy()
-        following.stack = self.shuffled(discards, lane)
-        net = self.play_round()
-        if following.dealt:
-            # The simulator keeps the cards on the table in the order that they were dealt.
-            following.withheld = shoe.gone[len(discards) :]
-        else:
-            self.twin["generators"] = generator
-        return net
-
-    def shuffled(self, discards, lane):
-        size, cards = self.rules.shoe_size, self.twin["cards"][:, lane]
-        if len(discards) < size - 100:
-            return []
-        cards[: len(discards)] = points(discards)
-        bring_next_shoe(self.twin, lane, len(discards), size)
-        by_worth = {worth: [] for worth in range(1, 11)}
-        for card in discards:
-            by_worth[POINTS[card[0]]].append(card)
-        return [by_worth[worth].pop() for worth in cards[size : size + len(discards)].tolist()]
-
-    def count(self):
-        seen = Counter(points(self.table.shoe.gone if self.table.shoe else []))
-        if self.table.hole_card_down:
-            seen.subtract(points(self.table.dealer_cards[:1]))
-        system = self.simulation.player.system
-        running = running_count(system, self.rules.decks, [seen[worth] for worth in range(1, 11)])
-        return system.playing_count(running, self.rules.shoe_size - seen.total())
-
-    def play_round(self):
-        chips = self.seat.chips
-        seats.bet(self.move, "ada", BET)
-        while self.seat.offered:
-            play.act(self.move, "ada", self.decision())
-        return self.seat.chips - chips
-
-    def decision(self):
-        player, count = self.simulation.player, self.count()
-        if Action.INSURE in self.seat.offered:
-            return Action.INSURE if player.insures(count) else Action.DECLINE
-        [up] = points([self.table.up_card])
-        chart = Chart(PlaysAtCount(self.simulation, count))
-        hand = self.seat.hands[self.seat.hand_index]
-        return chart.action(points(hand.cards), up, self.seat.offered)
+ALONE, SHARED = range(count(20, 150)), range(1000, 1000 + count(20, 150))
 
 
-class PlaysAtCount:
-    def __init__(self, simulation, count):
-        self.simulation, self.count = simulation, count
+def random_shoes(chance, decks):
+    """Every fourth is nearly sorted, which makes for resplits, long hands and wild counts."""
+    generator = np.random.default_rng(chance.getrandbits(32))
+    shoes = []
+    for _ in range(LANES):
+        ranks = np.repeat(chance.sample(list(POINTS), len(POINTS)), 4 * decks)
+        spread = 10 * decks if chance.random() < 0.25 else 10**6
+        places = np.arange(len(ranks)) + generator.uniform(0, spread, len(ranks))
+        shoes.append(ranks[places.argsort()].tolist())
+    return shoes
 
-    def __getitem__(self, cell):
-        return self.simulation.player.play(*cell, self.simulation.chart.plays[cell], self.count)
 
-
-def random_shoe(chance, decks, clumped):
-    """A clumped shoe is nearly sorted, which makes for resplits, long hands and wild counts."""
-    ranks = chance.sample(list(POINTS), len(POINTS))
-    spread = 2.5 if clumped else 1000
-    shoe = [(ranks.index(rank) + chance.uniform(0, spread), rank) for rank in ranks * 4 * decks]
-    return [rank for _, rank in sorted(shoe)]
+def random_simulation(seed):
+    chance = random.Random(seed)
+    counting = with_human_habits(chance, random_counting(chance)) if seed % 3 else None
+    if seed in ALONE:
+        return Simulation(
+            random_rules(chance), random_chart(chance), count(100, 250), seed, counting
+        )
+    rules = random_rules(chance, seats=7)
+    if counting:
+        counting = replace(counting, spots=random_spots(chance))
+    others = chance.randint(0, 7 - counting.most_spots) if counting else 1 + seed // 3 % 6
+    charts = random_chart(chance), random_chart(chance)
+    return Simulation(rules, charts[0], count(30, 150), seed, counting, None, others, charts[1])
 
 
 def simulated(simulation, shoes):
-    rules = simulation.rules
-    rack, ledger = build_rack(rules.decks, simulation.seed, 0), build_ledger(simulation.rounds)
+    """Each round's count and net: what one more round adds to the tally of the same rack."""
+    rules, tables = simulation.rules, run.tables(simulation)
+    rack, ledger = build_rack(rules.decks, simulation.seed, 0), build_ledger(0)
     rack["cards"][: rules.shoe_size] = np.transpose([points(shoe) for shoe in shoes])
     rack["shuffled"] = rules.shoe_size
-    play_rack(*tables(simulation), rack, ledger)
-    outcomes = ledger["latest"][: ledger["played"]].tolist()
-    return [net_parts(rules, outcome) for outcome in outcomes], tally_of(rules, ledger)
+    rounds, before = [], Counter()
+    for wanted in range(1, simulation.rounds + 1):
+        ledger["wanted"], ledger["played"], ledger["tally"] = wanted, 0, 0
+        play_rack(*tables, rack.copy(), ledger)
+        after = Counter(run.tally_of(rules, ledger).outcomes)
+        rounds += (after - before).elements()
+        before = after
+    return rounds
 
 
-@pytest.mark.parametrize("seed", range(60))
-def test_every_round_settles_alike(seed):
-    chance = random.Random(seed)
-    rules = random_rules(chance)
-    counting = random_counting(chance) if seed % 3 else None
-    simulation = Simulation(rules, random_chart(chance), ROUNDS, seed, counting)
-    shoes = [
-        random_shoe(chance, rules.decks, clumped=(seed + lane) % 4 == 1) for lane in range(LANES)
-    ]
-
-    nets, tally = simulated(simulation, shoes)
-
-    parts = Fraction(parts_per_unit(rules), BET)
+def assert_settled_alike(simulation, shoes):
+    table, parts = RealTable(simulation), Fraction(parts_per_unit(simulation.rules), BET)
     at_table = [
         (min(max(count, -MAX_COUNT - 1), MAX_COUNT + 1), net * parts)
-        for count, net in islice(Player(simulation).rounds(shoes), ROUNDS)
+        for count, net in islice(table.rounds(shoes), simulation.rounds)
     ]
-    assert nets
-    assert nets == [net for _, net in at_table]
-    assert tally.outcomes == Counter(at_table)
+    assert at_table
+    assert simulated(simulation, shoes) == at_table
+    return table
+
+
+@pytest.mark.parametrize("seed", [*ALONE, *SHARED])
+def test_every_round_settles_alike(seed):
+    simulation = random_simulation(seed)
+    assert_settled_alike(simulation, random_shoes(random.Random(seed), simulation.rules.decks))
+
+
+def test_those_games_cover_every_rule_and_every_kind_of_table():
+    games = [random_simulation(seed) for seed in [*ALONE, *SHARED]]
+    assert never_generated([game.rules for game in games]) == []
+    assert {game.player.most_spots for game in games} == {1, 2, 3}
+    assert {game.most_seats for game in games} == {1, 2, 3, 4, 5, 6, 7}
+    assert {game.player.rounding for game in games} == set(Rounding)
+    assert {game.most_seats > 1 for game in games if game.player.leave_at is not None} == {0, 1}
+
+
+def test_a_round_that_needs_more_cards_than_there_are_is_void():
+    rules = replace(VEGAS, decks=1, penetration=1, dealer=Dealer.HITS_SOFT_17, hit_split_aces=True)
+    greedy = Chart({(row, up): (Action.SPLIT, Action.HIT) for row in ROWS for up in UP_CARDS})
+    # A first round that a natural ends leaves discards, so that a new shoe comes in and runs out.
+    short = [*"2345678", "A", *"2345678", "T"]
+    pairs = [*"234567T", "9", *"234567T", "9", *"223344556677TT"]
+    shoes = [pairs + rest_of_deck(pairs), short + rest_of_deck(short)]
+    shoes += random_shoes(random.Random(1), 1)[2:]
+    table = assert_settled_alike(Simulation(rules, greedy, 60, 1, other_players=6), shoes)
+    assert table.void_rounds
+
+
+def rest_of_deck(ranks):
+    return list((Counter(list(POINTS) * 4) - Counter(ranks)).elements())
+
+
+def test_what_a_full_machine_cannot_hold_is_replayed(monkeypatch):
+    monkeypatch.setattr(machine, "_MOST_ROWS", 300)
+    monkeypatch.setattr(machine, "_MOST_FORKS", 10)
+    chance = random.Random(1)
+    simulation = Simulation(VEGAS, random_chart(chance), 100, 1, random_counting(chance, 400))
+    assert_settled_alike(simulation, random_shoes(chance, VEGAS.decks))
+
+
+@pytest.mark.parametrize("rounding", Rounding)
+@pytest.mark.parametrize("estimate", [None, 0.1, 0.5])
+def test_the_kernels_round_a_count_as_the_domain_does(rounding, estimate):
+    player = Counting(SYSTEMS["halves"], deck_estimate=estimate, rounding=rounding)
+    chart = random_chart(random.Random(1))
+    house, _ = run.tables(Simulation(replace(VEGAS, max_hands=1), chart, 1, 1, player, None, 1))
+    for unseen in range(13, 313, 13):
+        for doubled in range(-30, 31):
+            column = count_column(house, doubled, unseen)
+            assert column - MAX_COUNT - 1 == player.playing_count(doubled / 2, unseen)

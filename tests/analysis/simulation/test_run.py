@@ -11,8 +11,9 @@ import numpy as np
 import pytest
 
 from croupier_server.analysis.exact.api import basic_strategy, chart_return
-from croupier_server.analysis.simulation.lanes import build_ledger, play_racks
+from croupier_server.analysis.simulation.ledger import build_ledger
 from croupier_server.analysis.simulation.plan import Simulation
+from croupier_server.analysis.simulation.racks import play_racks
 from croupier_server.analysis.simulation.report import Tally, report
 from croupier_server.analysis.simulation.run import play_piece, tables
 from croupier_server.analysis.simulation.shoes import build_rack
@@ -26,7 +27,9 @@ from croupier_server.domain.blackjack.rules import (
 )
 from croupier_server.domain.blackjack.totals import full_shoe
 from croupier_server.domain.strategy.counting import ILLUSTRIOUS_18, SYSTEMS, BetStep, Counting
-from tests.analysis.simulation.random_games import random_chart, random_rules
+from tests.analysis.random_rules import random_rules
+from tests.analysis.simulation.random_games import random_chart
+from tests.effort import count
 
 with (Path(__file__).parents[2] / "reference" / "published.csv").open() as file:
     PUBLISHED = [row for row in csv.DictReader(file) if row["basis"].startswith("basic")]
@@ -64,6 +67,7 @@ def played(simulation):
     return report(simulation, sum(pieces, Tally()))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("line", SPREAD)
 def test_edges_agree_with_published_ones(line):
     row = PUBLISHED[line]
@@ -74,20 +78,21 @@ def test_edges_agree_with_published_ones(line):
 
 
 def test_vegas_has_its_known_edge_and_spread():
-    result = played(basic(VEGAS, 60_000_000))
+    result = played(basic(VEGAS, count(10_000_000, 60_000_000)))
     assert result.expected_return == pytest.approx(-0.00427, abs=3 * result.standard_error)
-    assert result.standard_deviation == pytest.approx(1.154, abs=0.001)
+    assert result.standard_deviation == pytest.approx(1.154, abs=count(0.002, 0.001))
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(count(2, 24)))
 def test_off_the_top_a_chart_returns_its_exact_value(seed):
     chance = random.Random(seed)
     rules, chart = replace(random_rules(chance), penetration=0), random_chart(chance)
-    result = played(Simulation(rules, chart, 2_000_000, seed))
+    result = played(Simulation(rules, chart, count(1_000_000, 2_000_000), seed))
     exact = chart_return(rules, full_shoe(rules.decks), chart)
     assert result.expected_return == pytest.approx(exact, abs=3.5 * result.standard_error)
 
 
+@pytest.mark.long
 def test_the_standard_error_is_the_spread_between_seeds():
     simulation = basic(VEGAS, 20_000, counting=Counting(ramp=RAMP, index_plays=ILLUSTRIOUS_18))
     results = [played(replace(simulation, seed=seed)) for seed in range(500)]
@@ -100,15 +105,17 @@ def test_the_standard_error_is_the_spread_between_seeds():
         assert spread == pytest.approx(stated, rel=0.1)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", SYSTEMS)
 def test_each_system_wins_by_betting_only_at_high_counts(name):
-    enter_at = 2 if name in ("hi_lo", "ko") else 4
+    enter_at = 2 if name in ("hi_lo", "ko", "hi_opt_i", "halves") else 4
     counting = Counting(SYSTEMS[name], (BetStep(enter_at - 1, 0), BetStep(enter_at, 1)))
     result = played(basic(VEGAS, 10_000_000, counting=counting))
     assert result.return_per_unit > 4 * result.return_per_unit_error
     assert 0 < result.rounds_bet < result.rounds / 4
 
 
+@pytest.mark.long
 def test_index_plays_gain_on_the_chart():
     plain, indexed = (
         played(basic(replace(VEGAS, decks=2), 12_000_000, counting=Counting(index_plays=plays)))
@@ -125,7 +132,7 @@ def test_exactly_the_rounds_asked_for_are_played(rules, rounds):
 
 
 def test_a_piece_depends_only_on_its_seed_and_index():
-    simulation = basic(SIMPLE, 1_500_000)
+    simulation = basic(SIMPLE, 1_000_001)
     forwards = [play_piece(simulation, index) for index in range(simulation.pieces)]
     copy = pickle.loads(pickle.dumps(simulation))
     backwards = [play_piece(copy, index) for index in reversed(range(simulation.pieces))]
@@ -134,7 +141,7 @@ def test_a_piece_depends_only_on_its_seed_and_index():
     assert play_piece(replace(simulation, seed=2), 0) not in forwards
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(count(5, 40)))
 def test_shoes_keep_their_cards_through_any_number_of_shuffles(seed):
     chance = random.Random(seed)
     rules = random_rules(chance)

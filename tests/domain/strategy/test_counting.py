@@ -47,8 +47,8 @@ def test_the_running_count_adds_the_tags_of_the_cards_shown():
 )
 def test_the_true_count_is_per_unseen_deck_and_rounds_down(running, unseen, exact, rounded):
     assert true_count(running, unseen) == exact
-    assert SYSTEMS["hi_lo"].playing_count(running, unseen) == rounded
-    assert SYSTEMS["ko"].playing_count(running, unseen) == running
+    assert Counting().playing_count(running, unseen) == rounded
+    assert Counting(SYSTEMS["ko"]).playing_count(running, unseen) == running
 
 
 def test_a_ramp_in_any_order_holds_each_bet_until_the_next_step():
@@ -113,7 +113,7 @@ def test_index_plays_revise_the_chart(row, up, charted, count, expected):
         (lambda: counting_system("red" * 999), "no counting system .*hi_lo"),
         (lambda: CountingSystem((1, -1)), "10 tags"),
         (lambda: CountingSystem((21,) + (0,) * 9), "from -20 to 20"),
-        (lambda: CountingSystem((0.5,) + (0,) * 9), "whole number"),
+        (lambda: CountingSystem((0.25,) + (0,) * 9), "whole number or a half"),
         (lambda: Counting(ramp=(BetStep(1, 1), BetStep(1, 2))), "two steps at count 1"),
         (lambda: Counting(ramp=(BetStep(1, -1),)), "at least 0"),
         (lambda: Counting(ramp=(BetStep(1, 10_001),)), "limit on the units"),

@@ -1,20 +1,16 @@
-"""Play a rack of shoes in step, a card of each in turn.
+"""Take a rack of shoes through the machine in step, a card of each in turn.
 
-Within one shoe every look-up waits for the last, but those of different shoes overlap. The end of
-a round is no branch either: each step writes its mark over the log's entry for the round, so the
-one that stays there is the ending. Plain code then plays each shoe's last round, which crosses
-the cut card.
-
-Shoes are entered in the ledger whole and in order, so stopping at a number of rounds cuts short
-just one of them, as it would for a player who played them one after another.
+Two things make this fast. Within one shoe every look-up must wait for the last, but the processor
+overlaps those of different shoes. And it never has to guess whether a round has ended: each step
+writes its mark over the log's entry for the round in play, so the mark that stays there is the one
+that ended the round.
 """
 
-from typing import Any, TypeAlias
-
-import numpy as np
+from typing import Any
 
 from croupier_server.analysis.jit import inlined, kernel
-from croupier_server.analysis.simulation.house import COUNTS, OUTCOMES, House, count_column
+from croupier_server.analysis.simulation.house import OUTCOMES, House, count_column
+from croupier_server.analysis.simulation.ledger import Ledger
 from croupier_server.analysis.simulation.machine import (
     FIRST_FORK,
     LONGEST_SKIP,
@@ -32,68 +28,46 @@ from croupier_server.analysis.simulation.marks import (
     state_in,
 )
 from croupier_server.analysis.simulation.one_round import play_round, running_count
-from croupier_server.analysis.simulation.shoes import (
-    LANES,
-    LARGEST_SHOE,
-    Rack,
-    bring_next_shoe,
-    drop_discards,
-    shuffle_further,
-    shuffle_rack,
-)
-from croupier_server.domain.strategy.counting import CARDS_IN_DECK
+from croupier_server.analysis.simulation.shoes import LANES, Rack, card_at, shuffle_further
 
-_PAST_THE_CUT = 6
-"""Cards shuffled beyond the cut card at first: most last rounds need no more."""
-_MOST_ROUNDS = LARGEST_SHOE // 3
-_LATEST = 4096
-
-Ledger: TypeAlias = Any
-_LEDGER = np.dtype(
-    [
-        ("wanted", np.int64),
-        ("played", np.int64),
-        ("tally", np.int64, (COUNTS, OUTCOMES)),
-        ("latest", np.uint8, _LATEST),  # a ring of outcomes, for following play round by round
-        ("marks", np.int64, LANES),  # where each shoe of the rack stands
-        ("log", np.int64, (_MOST_ROUNDS + 2, LANES)),  # and where it stood after so many rounds
-    ],
-    align=True,
-)
-
-
-def build_ledger(rounds: int) -> Ledger:
-    ledger: Ledger = np.zeros(1, _LEDGER)[0]
-    ledger["wanted"] = rounds
-    return ledger
+CARDS_IN_MOST_ROUNDS = 6
+"""Four in five of a lone player's rounds take no more."""
 
 
 @inlined
-def _enter(ledger: Ledger, house: House, start: int, running: int, outcome: int) -> None:
-    ledger.tally[count_column(house, running, house.shoe_size - start), outcome] += 1
-    ledger.latest[ledger.played & (_LATEST - 1)] = outcome
-    ledger.played += 1
+def _depth(house: House) -> Any:
+    """How far the lanes go in step: to the cut card, or through most first rounds if that is
+    further. They stop short of the last card, where a round may need a new shoe."""
+    return min(max(house.cut_card, CARDS_IN_MOST_ROUNDS), house.shoe_size - 1)
+
+
+@inlined
+def _step(machine: Machine, mark: int, card: int) -> Any:
+    return mark + ONE_CARD + machine.steps[state_in(mark), card]
 
 
 @inlined
 def _past_forks(house: House, machine: Machine, mark: int) -> int:
-    """The state that the count leads to. Comparing products spares dividing for the true count."""
+    """The mark, in the state that the count leads to."""
     unseen = house.shoe_size - gone_in(mark) + house.has_hole_card
-    divisor = unseen if house.balanced else CARDS_IN_DECK
     state = mark & 0xFFFF
     while state >= FIRST_FORK:
-        threshold, hidden_tag, at_or_above, below = machine.forks[state - FIRST_FORK]
-        reached = (running_in(mark) - hidden_tag) * CARDS_IN_DECK >= threshold * divisor
+        column, hidden_tag, at_or_above, below = machine.forks[state - FIRST_FORK]
+        reached = count_column(house, running_in(mark) - hidden_tag, unseen) >= column
         state = at_or_above if reached else below
-    return state
+    return mark_of(state, rounds_in(mark) + (state < OUTCOMES), running_in(mark), gone_in(mark))
 
 
 @kernel
 def _replayed(house: House, rack: Rack, ledger: Ledger, lane: int, mark: int) -> int:
-    """Log a lane's round by plain code. Returns a mark that passes over the rest of its cards."""
+    """Play the lane's round from its first card by `one_round`, and log it.
+
+    Returns a mark that passes over the rest of the round's cards, to stay in step with the other
+    lanes. A round that goes too deep for that parks the lane, and is played again later.
+    """
     rounds, gone = rounds_in(mark), gone_in(mark)
     start, running = gone_in(ledger.log[rounds, lane]), running_in(ledger.log[rounds, lane])
-    outcome, end = play_round(house, rack, lane, start, running)
+    outcome, end = play_round(house, rack, lane, start, running, 1)
     if end > min(_depth(house), gone + LONGEST_SKIP):
         return mark_of(PARKED, rounds, 0, 0)
     running = running_count(house, rack, lane, start, end, running)
@@ -101,84 +75,45 @@ def _replayed(house: House, rack: Rack, ledger: Ledger, lane: int, mark: int) ->
     return mark_of(START + end - gone, rounds + 1, running_in(mark), gone)
 
 
-@inlined
-def _depth(house: House) -> Any:
-    """How far the machine goes: to the cut card, but leaving a card for the count to divide by."""
-    return min(house.cut_card, house.shoe_size - 1)
-
-
-@inlined
-def _decided(
-    house: House, machine: Machine, rack: Rack, ledger: Ledger, lane: int, mark: int
-) -> int:
-    """The mark once a fork or a replay has been dealt with."""
-    state, rounds = _past_forks(house, machine, mark), rounds_in(mark)
-    if state == REPLAY:
-        return _replayed(house, rack, ledger, lane, mark)
-    mark = mark_of(state, rounds + (state < OUTCOMES), running_in(mark), gone_in(mark))
-    ledger.log[rounds + 1, lane] = mark
-    return mark
-
-
 @kernel
-def _walk(house: House, machine: Machine, rack: Rack, ledger: Ledger) -> None:
-    """Log the rounds of every shoe that end by its cut card."""
+def walk(house: House, machine: Machine, rack: Rack, ledger: Ledger) -> None:
+    """Log the rounds of every shoe that end within `_depth`."""
     for lane in range(LANES):
         ledger.marks[lane] = ledger.log[0, lane] = mark_of(START, 0, house.initial_count, 0)
     for position in range(_depth(house)):
         for lane in range(LANES):
             before = ledger.marks[lane]
-            mark = before + ONE_CARD + machine.steps[state_in(before), rack.cards[position, lane]]
+            mark = _step(machine, before, rack.cards[position, lane])
             ledger.log[rounds_in(before) + 1, lane] = mark
             if state_in(mark) >= REPLAY:
-                mark = _decided(house, machine, rack, ledger, lane, mark)
+                mark = ledger.log[rounds_in(before) + 1, lane] = _past_forks(house, machine, mark)
+                if state_in(mark) == REPLAY:
+                    mark = _replayed(house, rack, ledger, lane, mark)
             ledger.marks[lane] = mark
 
 
-@kernel
-def _finish_shoe(
-    house: House, rack: Rack, ledger: Ledger, lane: int, start: int, running: int
-) -> None:
-    """Play by plain code until a round ends with the cut card out, through any new shoes.
+@inlined
+def _end_of_round(house: House, machine: Machine, rack: Rack, lane: int, mark: int) -> int:
+    """Step one lane alone until its round ends, or until the machine can take it no further."""
+    while PARKED < state_in(mark) < REPLAY and gone_in(mark) < house.shoe_size - 1:
+        mark = _step(machine, mark, card_at(rack, lane, gone_in(mark)))
+        if state_in(mark) >= FIRST_FORK:
+            mark = _past_forks(house, machine, mark)
+    return mark
 
-    A round that reads past the shuffled cards is played again once there are more. That biases
-    nothing: whether it gets that far depends only on the cards before.
+
+@inlined
+def finish_round(
+    house: House, machine: Machine, rack: Rack, lane: int, mark: int
+) -> tuple[int, int]:
+    """Finish the round that `walk` left in play, shuffling as many more cards as it needs.
+
+    Returns the mark reached, and how many of the lane's cards are now shuffled.
     """
-    size, shuffled = house.shoe_size, rack.shuffled
-    while ledger.played < ledger.wanted and (start < house.cut_card or start == 0):
-        outcome, end = play_round(house, rack, lane, start, running)
-        if end <= shuffled:
-            _enter(ledger, house, start, running, outcome)
-            running = running_count(house, rack, lane, start, end, running)
-            if end > size:
-                drop_discards(rack, lane, start, size)
-                end, shuffled = end - start, size
-            start = end
-        elif shuffled < size:
-            shuffle_further(rack, lane, shuffled, min(end, size), size)
-            shuffled = min(end, size)
-        else:
-            bring_next_shoe(rack, lane, start, size)
-            shuffled = size + start
-
-
-@kernel
-def play_rack(house: House, machine: Machine, rack: Rack, ledger: Ledger) -> None:
-    """Play the rack's shoes as they lie, stopping early if the ledger fills."""
-    _walk(house, machine, rack, ledger)
-    for lane in range(LANES):
-        rounds = min(rounds_in(ledger.marks[lane]), ledger.wanted - ledger.played)
-        before = ledger.log[0, lane]
-        for ended in range(1, rounds + 1):
-            mark = ledger.log[ended, lane]
-            _enter(ledger, house, gone_in(before), running_in(before), state_in(mark))
-            before = mark
-        _finish_shoe(house, rack, ledger, lane, gone_in(before), running_in(before))
-
-
-@kernel
-def play_racks(house: House, machine: Machine, rack: Rack, ledger: Ledger) -> None:
-    """Shuffle and play until the ledger is full."""
-    while ledger.played < ledger.wanted:
-        shuffle_rack(rack, house.shoe_size, min(house.cut_card + _PAST_THE_CUT, house.shoe_size))
-        play_rack(house, machine, rack, ledger)
+    shuffled = rack.shuffled
+    while True:
+        reached = _end_of_round(house, machine, rack, lane, mark)
+        if state_in(reached) >= OUTCOMES or gone_in(reached) <= shuffled:
+            return reached, shuffled
+        shuffle_further(rack, lane, shuffled, gone_in(reached), house.shoe_size)
+        shuffled = gone_in(reached)

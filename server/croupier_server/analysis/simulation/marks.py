@@ -1,7 +1,12 @@
 """A mark: all that there is to know about one shoe's progress, packed into one integer.
 
-From the lowest bit it holds the machine's state, the rounds ended, the running count and the
-cards gone. Each card changes it by an amount found in a table, so a step is a single addition.
+    bits 40 and up   cards gone from the shoe
+    bits 24 to 39    the running count
+    bits 16 to 23    rounds ended
+    bits 0 to 15     the machine's state
+
+A card changes all four by an amount that depends only on the state and the card. The machine holds
+that amount, so a step is one look-up and one addition.
 """
 
 from typing import Any

@@ -1,38 +1,43 @@
-"""One round under any rules, card by card: what the state machine leaves to plain code.
+"""One round, card by card, for any number of seats: the plain way to play.
 
-A round only reads the shoe, so it can be played again once more of the shoe is known. A hand is
-its points, with aces as 1, and whether it holds an ace.
+This file holds the order of a round and no rule. It plays every round of a shared table, and those
+of a lone player that the machine leaves to it.
+
+A round only reads the shoe, from the position `start`, so it can be played again once more of the
+shoe has been shuffled. `running` is always the count before the round.
 """
+
+from typing import Any
 
 from croupier_server.analysis.jit import inlined, kernel
 from croupier_server.analysis.simulation.house import (
-    ACTION_BITS,
     BET,
+    BY_COUNT,
+    DEALER_NATURAL,
     DOUBLE,
     HIT,
-    NATURAL,
-    PAIR,
+    NO_CARD,
+    OTHERS,
+    PLAYER,
     PUSH,
     SOFT,
     SPLIT,
     STAND,
-    SURRENDER,
-    ZERO_COUNT,
     House,
     count_column,
 )
 from croupier_server.analysis.simulation.shoes import Rack, card_at
-from croupier_server.domain.blackjack.totals import ACE, TEN
+from croupier_server.domain.blackjack.holding import BUST
+from croupier_server.domain.blackjack.outcomes import INSURANCE_PAYS, Waits
+from croupier_server.domain.blackjack.totals import ACE
 
-# Hands that wait for the dealer are packed into one integer, a byte each: total × 2 + doubled.
-_HAND_BITS = 8
-_BEATS_ANY = 22
+_WAITS_FOR_NATURAL, _WAITS_FOR_TOTAL = int(Waits.NATURAL), int(Waits.TOTAL)
 
 
 @inlined
 def running_count(house: House, rack: Rack, lane: int, start: int, stop: int, running: int) -> int:
-    """The count after a round's cards up to `stop`, given the count before the round."""
-    if stop > house.shoe_size:
+    """The count once the round's cards up to `stop` are seen."""
+    if stop > house.shoe_size:  # a new shoe came in, and its count starts with these cards
         running = house.initial_count
     for position in range(start, stop):
         running += house.tags[card_at(rack, lane, position)]
@@ -40,153 +45,89 @@ def running_count(house: House, rack: Rack, lane: int, start: int, stop: int, ru
 
 
 @kernel
-def _count_in_play(
+def _column_in_play(
     house: House, rack: Rack, lane: int, start: int, stop: int, running: int, hole: int
-) -> int:
-    """The count column from what the player has seen, which leaves out the hole card."""
-    if not house.has_index_plays:
-        return ZERO_COUNT
+) -> Any:
+    """The count from what the player has seen so far, which leaves out the hole card."""
     seen = running_count(house, rack, lane, start, stop, running) - house.tags[hole]
     gone = stop - start if stop > house.shoe_size else stop
-    return count_column(house, seen, house.shoe_size - gone + (hole != 0))
+    return count_column(house, seen, max(house.shoe_size - gone, 0) + (hole != NO_CARD))
 
 
 @inlined
-def _opening_cards(rack: Rack, lane: int, start: int, dealt: int) -> tuple[int, int, int]:
-    """The player's two cards and the up card."""
-    first = card_at(rack, lane, start)
-    return first, card_at(rack, lane, dealt - 2), card_at(rack, lane, dealt - 1)
-
-
-@inlined
-def _total(points: int, has_ace: bool) -> int:
-    return points + 10 if has_ace and points <= 11 else points
-
-
-@inlined
-def _first_legal(play: int, legal: int) -> int:
-    while play and not play & legal:
-        play >>= ACTION_BITS
-    return play & legal
-
-
-@inlined
-def _two_card_actions(house: House, first: int, second: int, line: int, hands: int) -> int:
-    split_ace = hands > 1 and first == ACE
-    legal = STAND
-    if house.hit_split_aces or not split_ace:
-        legal |= HIT
-    if house.may_double[line] and not split_ace and (hands == 1 or house.double_after_split):
-        legal |= DOUBLE
-    if first == second and hands < house.max_hands and (house.resplit_aces or not split_ace):
-        legal |= SPLIT
-    if hands == 1 and house.surrender:
-        legal |= SURRENDER
-    return legal
-
-
-@inlined
-def _dealer_draws(house: House, points: int, has_ace: bool, player_total: int) -> bool:
-    total = _total(points, has_ace)
-    if house.chases:
-        return total < player_total
-    return total < 17 or (total == 17 and total > points and bool(house.hits_soft_17))
-
-
-@inlined
-def _showdown(waiting: int, dealer_total: int) -> int:
-    """What the waiting hands win from a dealer with this total, or with 0 if bust."""
-    net = 0
-    while waiting:
-        total, doubled = (waiting & 0xFF) >> 1, waiting & 1
-        net += ((total > dealer_total) - (total < dealer_total)) * (BET << doubled)
-        waiting >>= _HAND_BITS
-    return net
-
-
-@kernel
-def _play_hands(
-    house: House, rack: Rack, lane: int, start: int, running: int, hole: int
-) -> tuple[int, int, int, int]:
-    """Play the seat's hands, each to its end before the next gets its second card.
-
-    Returns the position reached, the stakes already lost, the stakes on 21s that only a dealer
-    natural can beat, and the hands that wait for the dealer.
-    """
-    position = start + 3 + (hole != 0)
-    first, second, up = _opening_cards(rack, lane, start, position)
-    hands, finished, lost, won, waiting = 1, 0, 0, 0, 0
-    while finished < hands:
-        if hands > 1:
-            second = card_at(rack, lane, position)
-            position += 1
-        points, has_ace = first + second, first == ACE or second == ACE
-        total, two_cards, action = _total(points, has_ace), True, HIT
-        while action == HIT and total < 21:
-            line = total + SOFT if total > points else total
-            legal = HIT | STAND
-            count = _count_in_play(house, rack, lane, start, position, running, hole)
-            action = 0
-            if two_cards:
-                legal = _two_card_actions(house, first, second, line, hands)
-                if first == second:
-                    action = _first_legal(house.plays[count, PAIR + first, up], legal)
-            action = action or _first_legal(house.plays[count, line, up], legal) or STAND
-            if action & (HIT | DOUBLE):
-                card = card_at(rack, lane, position)
-                position += 1
-                points, has_ace = points + card, has_ace or card == ACE
-                total, two_cards = _total(points, has_ace), False
-
-        if action == SPLIT:
-            hands += 1
-            continue
-        finished += 1
-        doubled = int(action == DOUBLE)
-        if action == SURRENDER:
-            lost += BET // 2
-        elif total > 21:
-            lost += BET << doubled
-        elif total == 21 and house.twenty_one_wins:
-            won += BET << doubled
-        else:
-            waiting = waiting << _HAND_BITS | total << 1 | doubled
-    return position, lost, won, waiting
-
-
-@kernel
-def play_round(house: House, rack: Rack, lane: int, start: int, running: int) -> tuple[int, int]:
-    """The outcome of the round dealt from `start`, and the position after its last card."""
-    hole = card_at(rack, lane, start + 1) if house.has_hole_card else 0
-    position = start + 3 + (hole != 0)
-    first, second, up = _opening_cards(rack, lane, start, position)
-    natural = house.naturals and min(first, second) == ACE and max(first, second) == TEN
-    insured = (
-        up == ACE
-        and house.insures[_count_in_play(house, rack, lane, start, position, running, hole)]
-    )
-    # The second card that would give the dealer a natural, if any would.
-    fatal = ACE + TEN - up if house.naturals and up in (ACE, TEN) else -1
-
-    lost, won, waiting = 0, 0, 0
-    if house.peeks and hole == fatal:
-        lost = BET
-    elif not natural:
-        position, lost, won, waiting = _play_hands(house, rack, lane, start, running, hole)
-
-    if not hole and (waiting or (fatal > 0 and (natural or won or insured))):
+def _dealer_result(
+    house: House, rack: Rack, lane: int, position: int, up: int, hole: int, waits: int
+) -> tuple[int, int]:
+    """Play the dealer's hand as far as any hand waits for. Returns its result and the position."""
+    fatal = house.natural_card[up]
+    if hole == NO_CARD and (waits == _WAITS_FOR_TOTAL or (waits and fatal != NO_CARD)):
         hole = card_at(rack, lane, position)
         position += 1
-    if hole == fatal:
-        stakes = 0 if natural else _showdown(waiting, _BEATS_ANY) - won - lost
-        return PUSH + stakes + insured * BET, position
-
-    points, has_ace = up + hole, up == ACE or hole == ACE
-    # A dealer who chases faces one hand, so `waiting >> 1` is its total.
-    while waiting and _dealer_draws(house, points, has_ace, waiting >> 1):
-        card = card_at(rack, lane, position)
+    if hole == fatal and fatal != NO_CARD:
+        return DEALER_NATURAL, position
+    if waits != _WAITS_FOR_TOTAL:
+        return BUST, position  # any total would give the same results
+    dealer = house.dealer_with_card[house.dealer_with_card[0, up], hole]
+    # Only a dealer who chases looks at the player's hand, and then there is just the one.
+    while house.dealer_draws[rack.endings[0], dealer]:
+        dealer = house.dealer_with_card[dealer, card_at(rack, lane, position)]
         position += 1
-        points, has_ace = points + card, has_ace or card == ACE
-    total = _total(points, has_ace)
-    stakes = NATURAL if natural else _showdown(waiting, total if total <= 21 else 0) + won - lost
-    return PUSH + stakes - insured * (BET // 2), position
+    return dealer % SOFT, position
+
+
+@kernel
+def play_round(
+    house: House, rack: Rack, lane: int, start: int, running: int, spots: int
+) -> tuple[int, int]:
+    """The round's outcome for the player, and the position after its last card."""
+    # The deal: a card to each seat, any hole card, a second card to each seat, and the up card.
+    seats = house.other_players + spots
+    hole = card_at(rack, lane, start + seats) if house.has_hole_card else NO_CARD
+    second_cards = start + seats + house.has_hole_card
+    up = card_at(rack, lane, second_cards + seats)
+    position = second_cards + seats + 1
+
+    insured = False
+    if up == ACE:
+        column = _column_in_play(house, rack, lane, start, position, running, hole)
+        insured = bool(house.insures[column])
+    ended_by_peek = house.peeks and hole == house.natural_card[up]
+    waits = _WAITS_FOR_NATURAL if insured else 0
+    kept = 0  # how many of the player's hands are in `rack.endings`
+
+    for seat in range(seats):
+        who = OTHERS if seat < house.other_players else PLAYER
+        first = card_at(rack, lane, start + seat)
+        second = card_at(rack, lane, second_cards + seat)
+        hands, finished = 1, 0
+        while finished < hands:
+            if hands > 1:  # a split hand gets its second card when its turn comes
+                second = card_at(rack, lane, position)
+                position += 1
+            hand = house.two_cards[hands, first, second]
+            action = STAND if ended_by_peek else HIT
+            while action == HIT:
+                action = house.choices[who, up, hand]
+                if action >= BY_COUNT:
+                    column = _column_in_play(house, rack, lane, start, position, running, hole)
+                    action = house.by_count[action - BY_COUNT, column]
+                if action in (HIT, DOUBLE):
+                    hand = house.with_card[hand, card_at(rack, lane, position)]
+                    position += 1
+            if action == SPLIT:
+                hands += 1
+                continue
+            ending = house.endings[hand, action, int(finished == 0)]
+            waits = max(waits, house.waits[ending])
+            finished += 1
+            if who == PLAYER:
+                rack.endings[kept] = ending
+                kept += 1
+
+    result, position = _dealer_result(house, rack, lane, position, up, hole, waits)
+    outcome = PUSH
+    for index in range(kept):
+        outcome += house.nets[rack.endings[index], result]
+    if insured:
+        outcome += spots * (BET // 2) * (INSURANCE_PAYS if result == DEALER_NATURAL else -1)
+    return outcome, position

@@ -2,17 +2,18 @@
 
 from dataclasses import dataclass
 
-from croupier_server.domain.blackjack.rules import Rules
+from croupier_server.domain.blackjack.rules import Dealer, Rules
 from croupier_server.domain.errors import Reason, Refusal
-from croupier_server.domain.limits import MAX_CHIPS, check_range
+from croupier_server.domain.limits import MAX_CHIPS, MAX_SEATS, check_limit, check_range
 from croupier_server.domain.strategy.chart import Chart
 from croupier_server.domain.strategy.counting import Counting
 
-MAX_ROUNDS = 10**11
+MAX_ROUNDS = 10**13
 MAX_SEED = 2**64 - 1
 
 _LONG_PIECE = 2_500_000
 _SHORT_PIECE = 500_000
+_HANDS_IN_TABLE_PIECE = 1_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,10 +26,21 @@ class Simulation:
     """None bets one unit and follows the chart; its results are still sorted by Hi-Lo count."""
     bankroll: float | None = None
     """In betting units, for the risk of ruin."""
+    other_players: int = 0
+    basic: Chart | None = None
+    """Basic strategy, for the other players. None if `chart` is that already."""
 
     def __post_init__(self) -> None:
         check_range("rounds", self.rounds, 1, MAX_ROUNDS)
         check_range("seed", self.seed, 0, MAX_SEED)
+        check_range("other_players", self.other_players, 0, MAX_SEATS - 1)
+        check_limit("other players and spots together", self.most_seats, MAX_SEATS)
+        if self.most_seats > 1 and self.rules.dealer is Dealer.CHASES:
+            raise Refusal(
+                Reason.INVALID_RULES,
+                "A dealer who chases needs one hand to chase: play one spot with no other "
+                "players, or choose other rules, such as vegas.",
+            )
         if self.bankroll is not None and not 0 < self.bankroll <= MAX_CHIPS:
             raise Refusal(
                 Reason.INVALID_REQUEST,
@@ -41,6 +53,10 @@ class Simulation:
         return self.counting or Counting()
 
     @property
+    def most_seats(self) -> int:
+        return self.other_players + self.player.most_spots
+
+    @property
     def pieces(self) -> int:
         return -(-self.rounds // self._piece_size)
 
@@ -49,6 +65,12 @@ class Simulation:
 
     @property
     def _piece_size(self) -> int:
-        """Short shoes, and shoes that run out, cost more per round and get smaller pieces."""
+        """Some tens of milliseconds of work, since advice may have to wait for a piece to end.
+
+        A round costs more at a shared table, and in shoes that are left, cut short or run out.
+        Each piece has its own random numbers, so changing a size changes what a seed gives.
+        """
+        if self.most_seats > 1 or self.player.leave_at is not None:
+            return _HANDS_IN_TABLE_PIECE // (self.most_seats + 1)  # the dealer has a hand too
         ordinary = 50 <= self.rules.cut_card <= self.rules.shoe_size - 6
         return _LONG_PIECE if ordinary else _SHORT_PIECE

@@ -25,7 +25,8 @@ def parts_per_unit(rules: Rules) -> int:
 @dataclass(frozen=True, slots=True)
 class Tally:
     outcomes: Mapping[tuple[int, int], int] = field(default_factory=dict)
-    """Rounds by the playing count at the bet, and the net of one unit in `parts_per_unit`."""
+    """Rounds by the playing count at the bet, and the net in `parts_per_unit` of one unit on
+    each spot. The ramp plays no part, so one tally can be reported under any ramp."""
 
     @property
     def rounds(self) -> int:
@@ -45,9 +46,13 @@ class CountResult:
     rounds: int
     frequency: float
     bet: int
+    """On each spot."""
+    spots: int
     expected_return: float
     """Per unit bet; where the bet is 0, what one unit would have returned."""
     standard_error: float | None
+    mean_square: float
+    """Of a round's return per unit bet."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +74,7 @@ class Report:
     by_count: tuple[CountResult, ...]
     n0: float | None
     score: float | None
+    score_error: float | None
     risk_of_ruin: float | None
 
 
@@ -88,6 +94,9 @@ class _Sums:
     def mean(self, parts: int) -> float:
         return self.net / (parts * self.rounds) if self.rounds else 0.0
 
+    def mean_square(self, parts: int) -> float:
+        return self.squares / (parts**2 * self.rounds)
+
     def deviation(self, parts: int) -> float | None:
         if self.rounds < 2:
             return None
@@ -102,16 +111,21 @@ class _Sums:
 def report(simulation: Simulation, tally: Tally) -> Report:
     parts = parts_per_unit(simulation.rules)
     player = simulation.player
-    bets = {count: player.bet(count) for count in {count for count, _ in tally.outcomes}}
-    played = [(bets[count], net, rounds) for (count, net), rounds in tally.outcomes.items()]
+    counts = {count for count, _ in tally.outcomes}
+    bets = {count: player.bet(count) for count in counts}
+    stakes = {count: bets[count] * player.spots_at(count) for count in counts}
+    played = [
+        (stakes[count], bets[count] * net, rounds)
+        for (count, net), rounds in tally.outcomes.items()
+    ]
 
     sums = _Sums()
-    for bet, net, rounds in played:
-        sums.add(bet * net, rounds)
-    staked = sum(bet * rounds for bet, _, rounds in played)
-    rounds_bet = sum(rounds for bet, _, rounds in played if bet)
-    wins = sum(rounds for bet, net, rounds in played if bet * net > 0)
-    losses = sum(rounds for bet, net, rounds in played if bet * net < 0)
+    for _, net, rounds in played:
+        sums.add(net, rounds)
+    staked = sum(stake * rounds for stake, _, rounds in played)
+    rounds_bet = sum(rounds for stake, _, rounds in played if stake)
+    wins = sum(rounds for _, net, rounds in played if net > 0)
+    losses = sum(rounds for _, net, rounds in played if net < 0)
     mean, deviation = sums.mean(parts), sums.deviation(parts)
     n0 = (deviation / mean) ** 2 if deviation and mean > 0 else None
 
@@ -132,6 +146,8 @@ def report(simulation: Simulation, tally: Tally) -> Report:
         by_count=_by_count(simulation, tally),
         n0=n0,
         score=1e6 / n0 if n0 else None,
+        # SCORE goes as the square of the mean, whose relative error is √(N0 / rounds).
+        score_error=2e6 / math.sqrt(n0 * sums.rounds) if n0 else None,
         risk_of_ruin=_risk_of_ruin(mean, deviation, simulation.bankroll),
     )
 
@@ -144,7 +160,7 @@ def _ratio_error(
     played: Iterable[tuple[int, int, int]], won: int, staked: int, rounds_bet: int
 ) -> float:
     """The standard error of won / staked, which allows for the total staked being random too."""
-    residuals = sum(rounds * (bet * (net * staked - won)) ** 2 for bet, net, rounds in played)
+    residuals = sum(rounds * (net * staked - stake * won) ** 2 for stake, net, rounds in played)
     return math.sqrt(residuals * rounds_bet / ((rounds_bet - 1) * staked**4))
 
 
@@ -160,23 +176,30 @@ def _by_count(simulation: Simulation, tally: Tally) -> tuple[CountResult, ...]:
         return ()
     parts, player, total = parts_per_unit(simulation.rules), simulation.player, tally.rounds
     lowest, highest = _usual_counts(tally)
+    # Pooling stops at the outermost steps, so that every row has one bet and number of spots.
     if player.ramp:
-        # Pooling stops at the ramp's ends, so that every row has one bet.
         lowest, highest = min(lowest, player.ramp[0].count), max(highest, player.ramp[-1].count)
+    if player.spots:
+        lowest = min(lowest, player.spots[0].count - 1)
+        highest = max(highest, player.spots[-1].count)
     rows: dict[int, _Sums] = {}
     for (count, net), rounds in tally.outcomes.items():
         rows.setdefault(min(max(count, lowest), highest), _Sums()).add(net, rounds)
-    return tuple(
-        CountResult(
+
+    def result(count: int, sums: _Sums) -> CountResult:
+        spots = player.spots_at(count)
+        return CountResult(
             count=count,
             rounds=sums.rounds,
             frequency=sums.rounds / total,
             bet=player.bet(count),
-            expected_return=sums.mean(parts),
-            standard_error=sums.error(parts),
+            spots=spots,
+            expected_return=sums.mean(parts * spots),
+            standard_error=sums.error(parts * spots),
+            mean_square=sums.mean_square(parts * spots),
         )
-        for count, sums in sorted(rows.items())
-    )
+
+    return tuple(result(count, sums) for count, sums in sorted(rows.items()))
 
 
 def _usual_counts(tally: Tally) -> tuple[int, int]:

@@ -1,24 +1,33 @@
 """Play one piece of a simulation: what a worker process is asked to do."""
 
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
 
-from croupier_server.analysis.simulation.house import NATURAL, PUSH, ZERO_COUNT, House, build_house
-from croupier_server.analysis.simulation.lanes import Ledger, build_ledger, play_racks
+from croupier_server.analysis.simulation.house import (
+    NATURAL,
+    OUTCOMES,
+    PUSH,
+    ZERO_COUNT,
+    House,
+    empty_house,
+)
+from croupier_server.analysis.simulation.ledger import Ledger, build_ledger
 from croupier_server.analysis.simulation.machine import Machine, build_machine
 from croupier_server.analysis.simulation.plan import Simulation
+from croupier_server.analysis.simulation.playbook import write_strategy
+from croupier_server.analysis.simulation.racks import play_racks
 from croupier_server.analysis.simulation.report import Tally
+from croupier_server.analysis.simulation.rulebook import write_rules
 from croupier_server.analysis.simulation.shoes import build_rack
 from croupier_server.domain.blackjack.rules import Rules
-from croupier_server.domain.strategy.chart import Chart, Play, Row
-from croupier_server.domain.strategy.counting import Counting
 
 _TABLES_KEPT = 16
 
 
 def play_piece(simulation: Simulation, index: int) -> Tally:
-    """The same tally for the same simulation and index, in any process."""
+    """The same tally for the same simulation and index, in any process or thread."""
     house, machine = tables(simulation)
     rack = build_rack(simulation.rules.decks, simulation.seed, index)
     ledger = build_ledger(simulation.rounds_in_piece(index))
@@ -27,31 +36,38 @@ def play_piece(simulation: Simulation, index: int) -> Tally:
 
 
 def tally_of(rules: Rules, ledger: Ledger) -> Tally:
-    tally = ledger["tally"]
-    outcomes: dict[tuple[int, int], int] = {}
-    for column, outcome in np.argwhere(tally).tolist():
-        key = (column - ZERO_COUNT, net_parts(rules, outcome))
-        outcomes[key] = outcomes.get(key, 0) + int(tally[column, outcome])
-    return Tally(outcomes)
-
-
-def net_parts(rules: Rules, outcome: int) -> int:
-    """What an outcome wins on a bet of one unit, in `parts_per_unit`."""
+    rounds = ledger["tally"].ravel()
+    places = np.flatnonzero(rounds != 0)
+    columns, outcomes = np.divmod(places, OUTCOMES)
+    naturals, rest = np.divmod(outcomes, NATURAL)
     wins, staked = rules.blackjack_pays
-    halves = outcome - PUSH
-    if halves > NATURAL // 2:
-        return 2 * wins + (halves - NATURAL) * staked
-    return halves * staked
+    nets = 2 * wins * naturals + staked * (rest - PUSH)  # in `parts_per_unit`
+    tally: dict[tuple[int, int], int] = {}
+    for count, net, played in np.transpose([columns - ZERO_COUNT, nets, rounds[places]]).tolist():
+        tally[count, net] = tally.get((count, net), 0) + played
+    return Tally(tally)
+
+
+@dataclass(frozen=True, slots=True)
+class _Game:
+    """A simulation, as a key that is equal for all that play alike."""
+
+    key: tuple[object, ...]
+    simulation: Simulation = field(compare=False)
 
 
 def tables(simulation: Simulation) -> tuple[House, Machine]:
-    """Built once for all the pieces that this process plays."""
-    return _tables(simulation.rules, frozenset(simulation.chart.plays.items()), simulation.player)
+    """Built once for all the pieces that this process plays, and only read after that."""
+    charts = [
+        frozenset(chart.plays.items()) for chart in (simulation.chart, simulation.basic) if chart
+    ]
+    key = (simulation.rules, simulation.player, simulation.other_players, *charts)
+    return _tables(_Game(key, simulation))
 
 
 @lru_cache(maxsize=_TABLES_KEPT)
-def _tables(
-    rules: Rules, plays: frozenset[tuple[tuple[Row, int], Play]], player: Counting
-) -> tuple[House, Machine]:
-    chart = Chart(dict(plays))
-    return build_house(rules, chart, player), build_machine(rules, chart, player)
+def _tables(game: _Game) -> tuple[House, Machine]:
+    house = empty_house()
+    legal = write_rules(house, game.simulation.rules)
+    write_strategy(house, game.simulation, legal)
+    return house, build_machine(house)

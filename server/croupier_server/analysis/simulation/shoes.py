@@ -1,9 +1,15 @@
 """A rack of shoes side by side, and their shuffling.
 
-Shuffling is Fisher-Yates from the top, so it can stop at the cut card and go further if a round
-does. Each lane has its own generator, Chris Doty-Humphrey's SFC64, so that all can advance in
-vector registers. A pick takes 16 bits, and is exactly uniform by Daniel Lemire's method: multiply
-by the number of choices, keep the high half, and reject the few low halves that would bias it.
+Shuffling is Fisher-Yates from the top: each position in turn swaps with one picked from it or
+below it. So it can stop near the cut card, and go further if a round does. A shoe is never put
+back in order, as a shuffle is equally fair from any start.
+
+Each lane has its own generator, Chris Doty-Humphrey's SFC64, so that all can advance together in
+vector registers. A pick takes 16 of a word's 64 bits, and is exactly uniform by Daniel Lemire's
+method: multiply by the number of choices, keep the high half, and reject the few low halves that
+would bias it.
+
+A seed's results depend on exactly which random bits go where, so a change here changes them all.
 """
 
 from typing import Any, TypeAlias
@@ -11,12 +17,13 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from croupier_server.analysis.jit import inlined, kernel
+from croupier_server.analysis.simulation.house import LARGEST_SHOE
+from croupier_server.domain.blackjack.rules import MAX_HANDS
 from croupier_server.domain.blackjack.totals import ACE, TEN, full_shoe
-from croupier_server.domain.limits import MAX_DECKS
+from croupier_server.domain.strategy.counting import MAX_SPOTS
 
 LANES = 64
 """Shoes in a rack: enough independent work to keep the processor busy while it waits for memory."""
-LARGEST_SHOE = 52 * MAX_DECKS
 
 _PICK_BITS = 16
 _PICK_RANGE = 1 << _PICK_BITS
@@ -25,12 +32,14 @@ _PICKS_IN_WORD = 64 // _PICK_BITS
 Rack: TypeAlias = Any
 _RACK = np.dtype(
     [
-        # By position and lane. Past the end of each shoe is room for the one that follows it.
-        ("cards", np.uint8, (2 * LARGEST_SHOE, LANES)),
-        ("generators", np.uint64, (4, LANES)),
+        # [position, lane]. Past the end of each shoe is room for the one that follows it, and
+        # for the longest round of a full table to read on before that one has been brought.
+        ("cards", np.uint8, (3 * LARGEST_SHOE, LANES)),
+        ("generators", np.uint64, (4, LANES)),  # the four words of each lane's SFC64
         ("words", np.uint64, LANES),  # the latest from each generator
-        ("picks", np.uint64, LANES),
+        ("picks", np.uint64, LANES),  # how far below the position in hand each lane swaps
         ("shuffled", np.int64),  # how many cards at the top of every shoe are in random order
+        ("endings", np.uint8, MAX_SPOTS * MAX_HANDS),  # of the player's hands in the round in play
     ],
     align=True,
 )
@@ -87,7 +96,8 @@ def shuffle_rack(rack: Rack, size: int, depth: int) -> None:
         for lane in range(LANES):
             rack.words[lane] = random_word(rack, lane)
         for part in range(min(_PICKS_IN_WORD, depth - position)):
-            # Rejecting all lanes' picks for one of them is as fair, and needs no branch in here.
+            # If any lane rejects its pick, all pick again. That is as fair, and it keeps this
+            # loop free of branches, so that it can run in vector registers.
             rejections = 0
             for lane in range(LANES):
                 bits = rack.words[lane] >> np.uint64(part * _PICK_BITS)

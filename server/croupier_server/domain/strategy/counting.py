@@ -1,13 +1,17 @@
-"""Card counting: the systems, a ramp of bets by count, and plays that change with the count."""
+"""Card counting: the systems, the true count, and how bets, spots and plays change with it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum, auto
+from fractions import Fraction
 from itertools import pairwise
+from typing import TypeVar
 
 from croupier_server.domain.blackjack.rules import Action
 from croupier_server.domain.blackjack.totals import full_shoe
 from croupier_server.domain.errors import Reason, Refusal, quote
-from croupier_server.domain.limits import check_limit, check_range
+from croupier_server.domain.limits import MAX_DECKS, check_limit, check_range
 from croupier_server.domain.strategy.chart import Play, Row
 from croupier_server.domain.strategy.index_plays import (
     ILLUSTRIOUS_18,
@@ -26,6 +30,8 @@ __all__ = [
     "Counting",
     "CountingSystem",
     "IndexPlay",
+    "Rounding",
+    "SpotStep",
     "counting_system",
     "running_count",
     "true_count",
@@ -34,27 +40,34 @@ __all__ = [
 CARDS_IN_DECK = 52
 MAX_TAG = 20
 MAX_UNITS = 10_000
+MAX_SPOTS = 3
+MAX_STEPS = 2 * MAX_COUNT + 1
+FINEST_ESTIMATE = 0.01
+
+_HALF = Fraction(1, 2)
+
+
+def check_ten_tags(given: int) -> None:
+    if given != 10:
+        raise Refusal(Reason.INVALID_REQUEST, f"Give 10 tags, for A, 2 to 9 and T, not {given}.")
 
 
 @dataclass(frozen=True, slots=True)
 class CountingSystem:
-    tags: tuple[int, ...]
-    """What each card adds to the running count: A, 2 to 9, T."""
+    tags: tuple[float, ...]
+    """What each card adds to the running count: A, 2 to 9, T. Floats hold halves exactly."""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "tags", tuple(self.tags))
-        if len(self.tags) != 10:
-            raise Refusal(
-                Reason.INVALID_REQUEST, f"Give 10 tags, for A, 2 to 9 and T, not {len(self.tags)}."
-            )
-        if not all(isinstance(tag, int) and abs(tag) <= MAX_TAG for tag in self.tags):
+        check_ten_tags(len(self.tags))
+        if not all(abs(tag) <= MAX_TAG and tag % 0.5 == 0 for tag in self.tags):
             raise Refusal(
                 Reason.INVALID_REQUEST,
-                f"Make each tag a whole number from -{MAX_TAG} to {MAX_TAG}.",
+                f"Make each tag a whole number or a half, from -{MAX_TAG} to {MAX_TAG}.",
             )
+        object.__setattr__(self, "tags", tuple(self.tags))
 
     @property
-    def imbalance(self) -> int:
+    def imbalance(self) -> float:
         """What one whole deck adds to the running count."""
         return sum(tag * cards for tag, cards in zip(self.tags, full_shoe(1), strict=True))
 
@@ -62,27 +75,20 @@ class CountingSystem:
     def balanced(self) -> bool:
         return self.imbalance == 0
 
-    def initial_count(self, decks: int) -> int:
+    def initial_count(self, decks: int) -> float:
         """The running count of a new shoe: 0 if balanced, and for KO 4 - 4 × decks."""
         return self.imbalance * (1 - decks)
-
-    def playing_count(self, running: int, unseen_cards: int) -> int:
-        """The count to bet and play by: the true count rounded down.
-
-        An unbalanced system exists to spare that division, so it goes by the running count.
-        """
-        if not self.balanced:
-            return running
-        return running * CARDS_IN_DECK // unseen_cards if unseen_cards else 0
 
 
 HI_LO = CountingSystem((-1, 1, 1, 1, 1, 1, 0, 0, 0, -1))
 SYSTEMS = {
     "hi_lo": HI_LO,
     "ko": CountingSystem((-1, 1, 1, 1, 1, 1, 1, 0, 0, -1)),
+    "hi_opt_i": CountingSystem((0, 0, 1, 1, 1, 1, 0, 0, 0, -1)),
     "hi_opt_ii": CountingSystem((0, 1, 1, 2, 2, 1, 1, 0, 0, -2)),
     "omega_ii": CountingSystem((0, 1, 1, 2, 2, 2, 1, 0, -1, -2)),
     "zen": CountingSystem((-1, 1, 1, 2, 2, 2, 1, 0, 0, -2)),
+    "halves": CountingSystem((-1, 0.5, 1, 1, 1.5, 1, 0.5, 0, -0.5, -1)),
 }
 
 
@@ -96,15 +102,26 @@ def counting_system(name: str) -> CountingSystem:
     return SYSTEMS[name]
 
 
-def running_count(system: CountingSystem, decks: int, shown_counts: Sequence[int]) -> int:
+def running_count(system: CountingSystem, decks: int, shown_counts: Sequence[int]) -> float:
     """The count after these cards (how many of A, 2 to 9, T) have been shown from a new shoe."""
     shown = sum(tag * cards for tag, cards in zip(system.tags, shown_counts, strict=True))
     return system.initial_count(decks) + shown
 
 
-def true_count(running: int, unseen_cards: int) -> float:
+def true_count(running: float, unseen_cards: int) -> float:
     """The running count per unseen deck, not rounded; 0 when every card has been seen."""
     return running * CARDS_IN_DECK / unseen_cards if unseen_cards else 0.0
+
+
+class Rounding(StrEnum):
+    FLOOR = auto()
+    TRUNCATE = auto()
+    NEAREST = auto()
+
+    def whole(self, count: Fraction) -> int:
+        if self is Rounding.TRUNCATE:
+            return math.trunc(count)
+        return math.floor(count + _HALF if self is Rounding.NEAREST else count)
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -112,6 +129,30 @@ class BetStep:
     count: int
     units: int
     """The bet from this count up to the next step's. With 0 the round is played for nothing."""
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class SpotStep:
+    count: int
+    spots: int
+    """How many hands are dealt to the player, from this count up to the next step's."""
+
+
+Step = TypeVar("Step", BetStep, SpotStep)
+
+
+def _in_order(steps: Sequence[Step], name: str) -> tuple[Step, ...]:
+    check_limit(f"steps in {name}", len(steps), MAX_STEPS)
+    ordered = tuple(sorted(steps))
+    for step in ordered:
+        check_count(f"each count in {name}", step.count)
+    for step, following in pairwise(ordered):
+        if step.count == following.count:
+            raise Refusal(
+                Reason.INVALID_REQUEST,
+                f"There are two steps at count {step.count} in {name}; keep one.",
+            )
+    return ordered
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,24 +163,61 @@ class Counting:
     ramp: tuple[BetStep, ...] = ()
     """In any order. The lowest step also covers lower counts; no steps is a flat one unit."""
     index_plays: tuple[IndexPlay, ...] = ()
+    spots: tuple[SpotStep, ...] = ()
+    """In any order. Below the lowest step there is one spot."""
+    leave_at: int | None = None
+    """At or below this count, the next deal comes from a new shoe."""
+    deck_estimate: float | None = None
+    """How finely the unseen decks are judged, such as 0.5. None knows the very number of cards."""
+    rounding: Rounding = Rounding.FLOOR
 
     def __post_init__(self) -> None:
-        check_limit("steps in a bet ramp", len(self.ramp), 2 * MAX_COUNT + 1)
-        object.__setattr__(self, "ramp", tuple(sorted(self.ramp)))
+        object.__setattr__(self, "ramp", _in_order(self.ramp, "a bet ramp"))
+        object.__setattr__(self, "spots", _in_order(self.spots, "a list of spots"))
         object.__setattr__(self, "index_plays", tuple(self.index_plays))
-        for step in self.ramp:
-            check_count("the count of a bet step", step.count)
-            check_range("the units of a bet step", step.units, 0, MAX_UNITS)
-        for step, following in pairwise(self.ramp):
-            if step.count == following.count:
-                raise Refusal(
-                    Reason.INVALID_REQUEST,
-                    f"The bet ramp has two steps at count {step.count}; keep one.",
-                )
+        for bet in self.ramp:
+            check_range("the units of a bet step", bet.units, 0, MAX_UNITS)
+        for step in self.spots:
+            check_range("spots", step.spots, 1, MAX_SPOTS)
         check_index_plays(self.index_plays)
+        if self.leave_at is not None:
+            check_count("leave_at", self.leave_at)
+        if not (self.deck_estimate is None or FINEST_ESTIMATE <= self.deck_estimate <= MAX_DECKS):
+            raise Refusal(
+                Reason.INVALID_REQUEST,
+                f"Set deck_estimate to between {FINEST_ESTIMATE} and {MAX_DECKS} decks, "
+                "such as 0.5, or leave it unset.",
+            )
+
+    @property
+    def most_spots(self) -> int:
+        return max((step.spots for step in self.spots), default=1)
+
+    def playing_count(self, running: float, unseen_cards: int) -> int:
+        """The count to bet and play by: the true count, as this player works it out.
+
+        An unbalanced system exists to spare that division, so it goes by the running count.
+        """
+        if not self.system.balanced:
+            return math.floor(running)
+        return self.rounding.whole(Fraction(running) / self.unseen_decks(unseen_cards))
+
+    def unseen_decks(self, unseen_cards: int) -> Fraction:
+        """What this player divides by, which is never 0."""
+        if self.deck_estimate is None:
+            return Fraction(max(unseen_cards, 1), CARDS_IN_DECK)
+        # The float 0.1 is not quite a tenth, and would put ties on the wrong side.
+        step = Fraction(self.deck_estimate).limit_denominator(1000)
+        return step * max(Rounding.NEAREST.whole(Fraction(unseen_cards, CARDS_IN_DECK) / step), 1)
+
+    def leaves(self, count: int) -> bool:
+        return self.leave_at is not None and count <= self.leave_at
+
+    def spots_at(self, count: int) -> int:
+        return next((step.spots for step in reversed(self.spots) if count >= step.count), 1)
 
     def bet(self, count: int) -> int:
-        """The units to bet at this playing count."""
+        """The units to bet on each spot at this playing count."""
         for step in reversed(self.ramp):
             if count >= step.count:
                 return step.units

@@ -1,6 +1,7 @@
 """Charts, counting systems and simulation reports."""
 
 import dataclasses
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,19 +11,27 @@ from croupier_server.analysis.simulation.plan import Simulation
 from croupier_server.analysis.simulation.report import Report
 from croupier_server.domain.blackjack.totals import ACE
 from croupier_server.domain.errors import Reason, Refusal, quote
-from croupier_server.domain.limits import check_limit
+from croupier_server.domain.limits import MAX_NAME_CHARACTERS, check_limit
 from croupier_server.domain.strategy import counting
 from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Chart, Kind, Row
 from croupier_server.domain.strategy.chart_csv import play_code, write_chart
 from croupier_server.domain.strategy.chart_labels import card_label, hand_rows, row_label
-from croupier_server.domain.strategy.counting import BetStep, Counting, CountingSystem, IndexPlay
+from croupier_server.domain.strategy.counting import (
+    BetStep,
+    Counting,
+    CountingSystem,
+    IndexPlay,
+    Rounding,
+    SpotStep,
+)
 from croupier_server.domain.strategy.index_plays import MAX_INDEX_PLAYS
-from croupier_server.domain.strategy.position import points
+from croupier_server.domain.strategy.position import Decision, points
 from croupier_server.rpc.convert.cards import read_card, read_cards
 from croupier_server.rpc.convert.rules import ACTIONS
-from croupier_server.rpc.convert.scalars import EnumMap
+from croupier_server.rpc.convert.scalars import EnumMap, given
 
 _KINDS = EnumMap(Kind, v1.HandKind)
+_ROUNDINGS = EnumMap(Rounding, v1.Rounding)
 
 
 def read_hand(cards: Sequence[v1.Card]) -> tuple[int, ...]:
@@ -62,14 +71,30 @@ def difference_message(row: Row, up: int, chart: Chart, best: Chart) -> v1.Chart
 
 
 def read_system(message: v1.CountingSystem) -> CountingSystem:
-    if message.name and message.tags:
-        raise Refusal(Reason.INVALID_REQUEST, "Give a counting system's name or tags, not both.")
-    if message.tags:
-        return CountingSystem(tuple(message.tags))
+    if sum(map(bool, (message.name, message.tags, message.fractional_tags))) > 1:
+        raise Refusal(
+            Reason.INVALID_REQUEST,
+            "Give only one of a counting system's name, tags and fractional_tags.",
+        )
+    if tags := message.tags or message.fractional_tags:
+        counting.check_ten_tags(len(tags))
+        return CountingSystem(tuple(tags))
     return counting.counting_system(message.name.lower()) if message.name else counting.HI_LO
 
 
+def count_fields(system: CountingSystem, decision: Decision) -> dict[str, Any]:
+    """The counts at a live table, under their names in advice."""
+    running = counting.running_count(system, decision.position.rules.decks, decision.shown)
+    return {
+        "running_count": math.floor(running),
+        "fractional_running_count": running,
+        "true_count": counting.true_count(running, sum(decision.position.unseen)),
+    }
+
+
 def read_counting(message: v1.Counting) -> Counting:
+    check_limit("steps in a bet ramp", len(message.ramp), counting.MAX_STEPS)
+    check_limit("steps in a list of spots", len(message.spots), counting.MAX_STEPS)
     check_limit("index plays", len(message.index_plays), MAX_INDEX_PLAYS)
     own = [_read_index_play(play) for play in message.index_plays]
     replaced = {(play.row, play.up, play.decides_surrender) for play in own}
@@ -78,8 +103,15 @@ def read_counting(message: v1.Counting) -> Counting:
         for play in (counting.ILLUSTRIOUS_18 if message.illustrious_18 else ())
         if (play.row, play.up, play.decides_surrender) not in replaced
     ]
-    ramp = tuple(BetStep(step.count, step.units) for step in message.ramp)
-    return Counting(read_system(message.system), ramp, (*built_in, *own))
+    return Counting(
+        system=read_system(message.system),
+        ramp=tuple(BetStep(step.count, step.units) for step in message.ramp),
+        index_plays=(*built_in, *own),
+        spots=tuple(SpotStep(step.count, step.spots) for step in message.spots),
+        leave_at=given(message, "leave_at"),
+        deck_estimate=message.deck_estimate or None,
+        rounding=_ROUNDINGS.read(message.rounding or v1.ROUNDING_FLOOR, "rounding"),
+    )
 
 
 def report_message(simulation: Simulation, report: Report) -> v1.SimulateResponse:
@@ -95,6 +127,7 @@ def report_message(simulation: Simulation, report: Report) -> v1.SimulateRespons
 
 
 def _read_index_play(message: v1.IndexPlay) -> IndexPlay:
+    check_limit("characters in an index play's hand", len(message.hand), MAX_NAME_CHARACTERS)
     if message.hand.strip().lower() == "insurance":
         row, up = None, read_up_card(message.up) if message.HasField("up") else ACE
     elif len(rows := hand_rows(message.hand.strip(), None)) == 1:

@@ -1,0 +1,93 @@
+"""Compile the chart and the way of counting into the house's tables.
+
+Each choice is made here once, from the actions that the rules allow, so a kernel never asks
+whether an action is legal.
+"""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cache
+
+from croupier_server.analysis.simulation.house import (
+    ACTIONS,
+    BY_COUNT,
+    COUNTS,
+    OTHERS,
+    PLAYER,
+    STAND,
+    ZERO_COUNT,
+    House,
+)
+from croupier_server.analysis.simulation.plan import Simulation
+from croupier_server.analysis.simulation.rulebook import CARDS, Legal
+from croupier_server.domain.blackjack.holding import Holding
+from croupier_server.domain.blackjack.rules import Action
+from croupier_server.domain.blackjack.totals import ACE
+from croupier_server.domain.strategy.chart import Chart, Kind, Row
+from croupier_server.domain.strategy.counting import Counting, Rounding
+
+_COUNTS = range(-ZERO_COUNT, COUNTS - ZERO_COUNT)
+"""The count of each column."""
+
+
+def write_strategy(house: House, simulation: Simulation, legal: Legal) -> None:
+    rules, player = simulation.rules, simulation.player
+    house["other_players"] = simulation.other_players
+    house["most_seats"] = simulation.most_seats
+    house["insures"] = [rules.insurance and player.insures(count) for count in _COUNTS]
+    house["spots"] = [player.spots_at(count) for count in _COUNTS]
+    house["leaves"] = [player.leaves(count) for count in _COUNTS]
+    _write_count(house, player, rules.decks)
+    _write_choices(house, PLAYER, legal, simulation.chart, player)
+    if simulation.other_players:
+        _write_choices(house, OTHERS, legal, simulation.basic or simulation.chart, Counting())
+
+
+def _write_count(house: House, player: Counting, decks: int) -> None:
+    """The kernels keep twice the running count, and `count_scale` takes that back out."""
+    system = player.system
+    house["initial_count"] = 2 * system.initial_count(decks)
+    house["tags"][ACE:] = [2 * tag for tag in system.tags]
+    for unseen in range(house["shoe_size"] + 1):
+        divisor = player.unseen_decks(unseen) if system.balanced else Fraction(1)
+        house["count_scale"][unseen] = divisor.denominator, 2 * divisor.numerator
+    rounding = player.rounding if system.balanced else Rounding.FLOOR
+    house["truncates"] = rounding is Rounding.TRUNCATE
+    house["rounding_offset"] = 0.5 if rounding is Rounding.NEAREST else 0
+
+
+def _write_choices(house: House, who: int, legal: Legal, chart: Chart, counting: Counting) -> None:
+    by_count: dict[bytes, int] = {}
+
+    @cache
+    def choice(hand: Holding, up: int, actions: tuple[Action, ...]) -> int:
+        if len(actions) == 1:
+            return STAND
+        columns = _actions_by_count(chart, counting, hand, up, actions)
+        if columns.count(columns[0]) == COUNTS:
+            return columns[0]
+        return BY_COUNT + by_count.setdefault(columns, len(by_count))
+
+    for number, (hand, by_up) in enumerate(legal.items()):
+        as_charted = Holding(hand.total, hand.soft, pair=hand.pair)  # a chart sees no more
+        house["choices"][who, ACE:, number] = [
+            choice(as_charted, up, actions) for up, actions in zip(CARDS, by_up, strict=True)
+        ]
+    for columns, row in by_count.items():
+        house["by_count"][row] = list(columns)
+
+
+def _actions_by_count(
+    chart: Chart, counting: Counting, hand: Holding, up: int, legal: Sequence[Action]
+) -> bytes:
+    """For each column, the choice of the chart as the index plays revise it."""
+    rows = [Row(Kind.SOFT if hand.soft else Kind.HARD, hand.total)]
+    rows += [Row(Kind.PAIR, hand.pair)] if hand.pair else []
+    indices = {play.index for play in counting.index_plays if play.up == up and play.row in rows}
+    columns = b""
+    # The action can change only at an index, so each answer holds until the next overwrites it.
+    for count in [_COUNTS[0], *sorted(indices)]:
+        cells = {(row, up): counting.play(row, up, chart.plays[row, up], count) for row in rows}
+        action = Chart(cells).choice(hand, up, legal)
+        columns = columns[: ZERO_COUNT + count].ljust(COUNTS, bytes([ACTIONS.index(action)]))
+    return columns

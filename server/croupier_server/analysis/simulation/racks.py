@@ -1,0 +1,102 @@
+"""The main loop: shuffle a rack, play its shoes, and enter their rounds in the ledger.
+
+A lone player's shoes go through the machine, and `one_round` plays whatever that leaves. At a
+shared table `one_round` plays every round.
+
+Only the top of each shoe is shuffled. A round that reads past that part is played again once the
+shuffle has gone as far as it read. That biases nothing, since whether a round gets that far
+depends only on the cards before.
+
+Shoes are entered whole and in order, so stopping at a number of rounds cuts short just one of
+them, as it would for a player who played them one after another.
+"""
+
+from croupier_server.analysis.jit import inlined, kernel
+from croupier_server.analysis.simulation.house import PUSH, House, count_column
+from croupier_server.analysis.simulation.lanes import CARDS_IN_MOST_ROUNDS, finish_round, walk
+from croupier_server.analysis.simulation.ledger import Ledger, deals_again, enter
+from croupier_server.analysis.simulation.machine import Machine
+from croupier_server.analysis.simulation.marks import gone_in, rounds_in, running_in, state_in
+from croupier_server.analysis.simulation.one_round import play_round, running_count
+from croupier_server.analysis.simulation.shoes import (
+    LANES,
+    Rack,
+    bring_next_shoe,
+    drop_discards,
+    shuffle_further,
+    shuffle_rack,
+)
+
+_CARDS_FOR_A_SEAT = 3
+
+
+@kernel
+def _play_out_shoe(
+    house: House, rack: Rack, ledger: Ledger, lane: int, start: int, running: int, shuffled: int
+) -> None:
+    """Play a lane's rounds one by one from `start`, through any shoe that comes in mid-round."""
+    size = house.shoe_size
+    while ledger.played < ledger.wanted:
+        column = count_column(house, running, size - start)
+        if not deals_again(house, start, column):
+            return
+        outcome, end = play_round(house, rack, lane, start, running, int(house.spots[column]))
+        if end <= shuffled:
+            enter(ledger, column, outcome)
+            running = running_count(house, rack, lane, start, end, running)
+            if end > size:
+                drop_discards(rack, lane, start, size)
+                end, shuffled = end - start, size
+            start = end
+        elif shuffled < size:
+            shuffle_further(rack, lane, shuffled, min(end, size), size)
+            shuffled = min(end, size)
+        elif shuffled < size + start:
+            bring_next_shoe(rack, lane, start, size)
+            shuffled = size + start
+        else:  # every card is on the table, so the round is void and the shoe is spent
+            enter(ledger, column, PUSH)
+            drop_discards(rack, lane, start, size)
+            return
+
+
+@inlined
+def _enter_walked_shoe(
+    house: House, machine: Machine, rack: Rack, ledger: Ledger, lane: int
+) -> None:
+    """Enter the rounds that `walk` logged for a lane, and play the shoe's last."""
+    stopped_at, before = ledger.marks[lane], ledger.log[0, lane]
+    logged = rounds_in(stopped_at)
+    for number in range(1, logged + 2):
+        column = count_column(house, running_in(before), house.shoe_size - gone_in(before))
+        if ledger.played == ledger.wanted or not deals_again(house, gone_in(before), column):
+            return
+        if number <= logged:
+            before = ledger.log[number, lane]
+            enter(ledger, column, state_in(before))
+    last, shuffled = finish_round(house, machine, rack, lane, stopped_at)
+    if rounds_in(last) > logged:
+        enter(ledger, column, state_in(last))
+    else:
+        _play_out_shoe(house, rack, ledger, lane, gone_in(before), running_in(before), shuffled)
+
+
+@kernel
+def play_rack(house: House, machine: Machine, rack: Rack, ledger: Ledger) -> None:
+    """Play the rack's shoes as they lie, stopping early if the ledger fills."""
+    if house.most_seats == 1:
+        walk(house, machine, rack, ledger)
+        for lane in range(LANES):
+            _enter_walked_shoe(house, machine, rack, ledger, lane)
+    else:
+        for lane in range(LANES):
+            _play_out_shoe(house, rack, ledger, lane, 0, house.initial_count, rack.shuffled)
+
+
+@kernel
+def play_racks(house: House, machine: Machine, rack: Rack, ledger: Ledger) -> None:
+    """Shuffle and play until the ledger is full."""
+    last_round = CARDS_IN_MOST_ROUNDS + _CARDS_FOR_A_SEAT * (house.most_seats - 1)
+    while ledger.played < ledger.wanted:
+        shuffle_rack(rack, house.shoe_size, min(house.cut_card + last_round, house.shoe_size))
+        play_rack(house, machine, rack, ledger)

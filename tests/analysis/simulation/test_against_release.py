@@ -1,0 +1,96 @@
+"""A simulation that the first release accepts gives the same figures for the same seed."""
+
+import os
+import pickle
+import random
+import subprocess
+import sys
+from dataclasses import asdict, fields, replace
+
+import pytest
+
+from croupier_server.analysis.simulation.plan import Simulation
+from croupier_server.analysis.simulation.report import report
+from croupier_server.analysis.simulation.run import play_piece
+from croupier_server.domain.blackjack.rules import EUROPEAN, SIMPLE, VEGAS, Rules, Surrender
+from croupier_server.domain.strategy.chart_csv import read_chart
+from croupier_server.domain.strategy.counting import ILLUSTRIOUS_18, BetStep, Counting
+from tests.analysis.random_rules import random_rules
+from tests.analysis.simulation.random_games import random_chart, random_counting
+from tests.release import checkout
+from tests.servers import ROOT
+
+RAMP = (BetStep(-1, 0), BetStep(0, 1), BetStep(2, 8))
+RELEASED_RULES = """decks penetration dealer hole_card naturals blackjack_pays twenty_one_wins
+double_on double_after_split max_hands resplit_aces hit_split_aces surrender insurance""".split()  # noqa: SIM905
+
+IN_THE_RELEASE = """
+import dataclasses, pickle, sys
+from croupier_server.analysis.simulation import plan, report, run
+from croupier_server.domain.blackjack.rules import Rules
+from croupier_server.domain.strategy.counting import Counting
+
+reports = []
+for rules, chart, rounds, seed, counting in pickle.load(sys.stdin.buffer):
+    game = plan.Simulation(Rules(**rules), chart, rounds, seed, Counting(*counting), 100)
+    tallies = [run.play_piece(game, index) for index in range(game.pieces)]
+    reports.append(dataclasses.asdict(report.report(game, sum(tallies[1:], tallies[0]))))
+pickle.dump(reports, sys.stdout.buffer)
+"""
+
+
+def played(simulation):
+    first, *rest = (play_piece(simulation, index) for index in range(simulation.pieces))
+    return report(simulation, sum(rest, first))
+
+
+@pytest.mark.parametrize(
+    ("rules", "rounds", "released"),
+    [
+        (VEGAS, 2_600_000, 0.015138846153846154),
+        (EUROPEAN, 200_000, 0.0106225),
+        (SIMPLE, 600_000, -0.38981666666666664),
+        (replace(VEGAS, penetration=0), 600_000, 0.0005441666666666666),
+    ],
+)
+def test_a_seed_gives_the_return_that_the_release_printed(rules, rounds, released):
+    chart = read_chart((ROOT / "tests/rpc/chart.csv").read_bytes())
+    counting = Counting(ramp=RAMP, index_plays=ILLUSTRIOUS_18)
+    assert played(Simulation(rules, chart, rounds, 1, counting)).expected_return == released
+
+
+def released_game(seed):
+    chance = random.Random(seed)
+    later = {rule.name: rule.default for rule in fields(Rules) if rule.name not in RELEASED_RULES}
+    rules = random_rules(chance, **later, surrender=chance.choice([Surrender.NONE, Surrender.LATE]))
+    if seed % 4 == 0:
+        rules = replace(rules, penetration=chance.choice([chance.random(), chance.random() / 8]))
+    counting = replace(random_counting(chance), ramp=RAMP)
+    return Simulation(rules, random_chart(chance), 510_000, seed, counting, 100)
+
+
+@pytest.mark.long
+def test_random_games_give_every_figure_that_the_release_gives(tmp_path):
+    if not checkout.unpack(tmp_path):
+        pytest.skip("This copy of the project has no history to take the release from.")
+    games = [released_game(seed) for seed in range(60)]
+    described = [
+        (
+            {name: getattr(game.rules, name) for name in RELEASED_RULES},
+            *(game.chart, game.rounds, game.seed),
+            (game.player.system, game.player.ramp, game.player.index_plays),
+        )
+        for game in games
+    ]
+    release = subprocess.run(
+        [sys.executable, "-c", IN_THE_RELEASE],
+        input=pickle.dumps(described),
+        env=os.environ | checkout.environment(tmp_path),
+        stdout=subprocess.PIPE,
+        check=True,
+    )
+    for game, then in zip(games, pickle.loads(release.stdout), strict=True):
+        now = asdict(played(game))
+        for row_now, row_then in zip(now["by_count"], then.pop("by_count"), strict=True):
+            assert row_then.items() <= row_now.items()
+        assert then.items() <= now.items()
