@@ -64,3 +64,26 @@ class Turns:
                 turn.set_result(None)
                 return
         self._free += 1
+
+
+class Pacer:
+    """Lets a crowd through a few at a time, so that the event loop does other work in between."""
+
+    def __init__(self, at_once: int) -> None:
+        self._at_once = at_once
+        self._waiting: RoundRobin[asyncio.Future[None]] = RoundRobin()
+
+    def turn(self, owner: str) -> "asyncio.Future[None]":
+        loop = asyncio.get_running_loop()
+        if not self._waiting:
+            loop.call_soon(self._let_some_through)
+        turn = loop.create_future()
+        self._waiting.add(owner, turn)
+        return turn
+
+    def _let_some_through(self) -> None:
+        for _ in range(self._at_once):
+            if self._waiting and not (turn := self._waiting.take()).done():
+                turn.set_result(None)
+        if self._waiting:
+            asyncio.get_running_loop().call_soon(self._let_some_through)

@@ -11,7 +11,7 @@ from google.protobuf import json_format
 
 import croupier
 from croupier import v1
-from croupier_server.store.interface import now
+from croupier_server.store.database import now
 from tests.expect import refused
 from tests.release import surface
 from tests.release.record_database import HERE, answers

@@ -5,9 +5,12 @@ from itertools import islice
 import grpc
 import psutil
 import pytest
+from google.protobuf.empty_pb2 import Empty
+from google.protobuf.unknown_fields import UnknownFieldSet
 
 import croupier
 from croupier import v1
+from croupier_server.rpc.command_stream import as_field
 from tests.expect import refused
 from tests.servers import Server
 
@@ -34,6 +37,26 @@ def test_commands_are_answered_in_order_and_a_refusal_leaves_the_stream_open(cli
     assert replies[5].act.table.seats[0].chips == 110
     assert replies[2] == replies[3]
     assert table.seat("ada").bet(10, request_id="bet") == replies[2].place_bet.table
+
+
+@pytest.mark.parametrize("number", [1, 15, 16, 2047, 2048, 2**29 - 1])
+@pytest.mark.parametrize("size", [0, 127, 128, 20_000])
+def test_a_reply_is_wrapped_whatever_its_field_number_and_size(number, size):
+    wrapped = Empty.FromString(as_field(number, b"x" * size))
+    assert [(one.field_number, one.data) for one in UnknownFieldSet(wrapped)] == [
+        (number, b"x" * size)
+    ]
+
+
+def test_a_read_on_the_stream_sees_the_changes_sent_before_it_and_none_after(each_client):
+    table = each_client.create_table(players={"ada": 0})
+    add = v1.StreamCommandsRequest(
+        add_chips={"table_id": table.id, "player_id": "ada", "amount": 1}
+    )
+    look = v1.StreamCommandsRequest(get_table={"table_id": table.id})
+    replies = each_client.stubs.blackjack.StreamCommands(iter([*[add] * 99, look] * 6))
+    seen = [one.get_table.table.seats[0].chips for one in replies if one.HasField("get_table")]
+    assert seen == [99, 198, 297, 396, 495, 594]
 
 
 def test_every_change_to_a_table_is_a_command():
@@ -69,12 +92,13 @@ def test_streams_have_their_own_limit_and_leave_room_for_calls(tmp_path):
     with (
         Server(tmp_path / "croupier.db", "--max-streams", 1) as server,
         croupier.Client(server.address) as client,
+        croupier.Client(server.address, timeout=1) as hasty,
     ):
         table = client.create_table()
         with closing(table.watch()) as watch:
             next(watch)
             with refused("SERVER_BUSY", "streams"):
-                next(table.watch())
-            with client.command_stream() as stream, pytest.raises(croupier.ResourceExhaustedError):
+                next(hasty.table(table.id).watch())
+            with hasty.command_stream() as stream, pytest.raises(croupier.ResourceExhaustedError):
                 stream.table(table.id).get()
             assert table.get().id == table.id

@@ -58,7 +58,8 @@ def test_a_newer_foreign_or_damaged_file_is_refused_and_left_untouched(ours, spo
 @pytest.mark.parametrize(
     ("spoil", "saying"),
     [
-        (lambda record: b"\x02" + record[1:], "newer Croupier"),
+        (lambda record: b"\x02" + record[1:], "newer"),
+        (lambda record: b"\x11" + record[1:], "damaged"),
         (lambda record: record.replace(b"AS", b"KS"), "damaged"),
         (lambda record: record[:3], "damaged"),
     ],
@@ -66,10 +67,29 @@ def test_a_newer_foreign_or_damaged_file_is_refused_and_left_untouched(ours, spo
 def test_a_newer_or_damaged_record_is_refused_and_the_others_still_work(ours, spoil, saying):
     ((record,),) = execute(ours, "SELECT record FROM things WHERE key = 'spoilt'")
     execute(ours, "UPDATE things SET record = ? WHERE key = 'spoilt'", spoil(record))
-    with croupier.local_server(database=ours) as address, croupier.Client(address) as client:
-        with refused("STORAGE_DAMAGED", saying):
+    checked = run("croupier-server", "check", "--database", ours)
+    assert (checked.returncode, saying in checked.stdout) == (1, True)
+    with (
+        croupier.local_server(database=ours) as address,
+        croupier.Client(address, timeout=1) as client,
+    ):
+        with refused(f"STORAGE_{saying.upper()}", saying):
             client.find_deck("spoilt")
         assert len(client.find_deck("sound").draw(52)) == 52
+
+
+def test_a_start_reads_little_of_the_file_and_check_reads_all_of_it(ours):
+    assert run("croupier-server", "check", "--database", ours).stdout == "The database is sound\n"
+    ((page,),) = execute(ours, "SELECT rootpage FROM sqlite_master WHERE name = 'things_by_age'")
+    with ours.open("r+b") as file:
+        file.seek((page - 1) * 4096)
+        file.write(b"\xff" * 4096)
+    checked = run("croupier-server", "check", "--database", ours)
+    assert (checked.returncode, "damaged" in checked.stderr) == (1, True)
+    with croupier.local_server(database=ours) as address, croupier.Client(address) as client:
+        assert client.find_deck("sound").get().remaining == 52
+        with refused("STORAGE_DAMAGED"):
+            list(client.list_decks())
 
 
 def test_the_file_is_private_and_in_wal_mode(ours):

@@ -3,32 +3,34 @@
 import asyncio
 
 import croupier
-from croupier_server.store.opening import open_store
+from croupier_server.store.opening import open_database
 from tests.expect import kinds, refused
 from tests.servers import Server, eventually
 
 HOUR = 60 * 60 * 1000
 
 
-def in_database(database, sql, *parameters):
+def in_database(database, work):
     async def run():
-        store = open_store(database)
+        opened = open_database(database)
         try:
-            return await store.write(lambda session: session.execute(sql, parameters).fetchall())
+            return await work(opened)
         finally:
-            await store.close()
+            await opened.close()
 
     return asyncio.run(run())
 
 
 def count(database, table):
-    return in_database(database, f"SELECT count(*) FROM {table}")[0][0]
+    return in_database(database, lambda db: db.query(f"SELECT count(*) FROM {table}"))[0][0]
 
 
 def age(database, hours):
-    for table, column in [("requests", "time"), ("things", "changed"), ("things", "deleted")]:
-        sql = f"UPDATE {table} SET {column} = {column} - ? RETURNING 1"
-        in_database(database, sql, hours * HOUR)
+    async def move_back(db):
+        for table, column in [("requests", "time"), ("things", "changed"), ("things", "deleted")]:
+            await db.execute(f"UPDATE {table} SET {column} = {column} - ?", hours * HOUR)
+
+    in_database(database, move_back)
 
 
 def test_request_ids_and_deleted_tables_last_a_day_and_live_things_for_ever(database):

@@ -226,21 +226,27 @@ class ListTablesResponse(_message.Message):
 
     TABLES_FIELD_NUMBER: _builtins.int
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    DAMAGED_IDS_FIELD_NUMBER: _builtins.int
     next_page_token: _builtins.str
     """Gets the next page. Unset on the last."""
     @_builtins.property
     def tables(self) -> _containers.RepeatedCompositeFieldContainer[_table_pb2.Table]:
         """Oldest first."""
 
+    @_builtins.property
+    def damaged_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The tables of this page that were left out as damaged. They can still be deleted."""
+
     def __init__(
         self,
         *,
         tables: _abc.Iterable[_table_pb2.Table] | None = ...,
         next_page_token: _builtins.str = ...,
+        damaged_ids: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_page_token", b"next_page_token", "tables", b"tables"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["damaged_ids", b"damaged_ids", "next_page_token", b"next_page_token", "tables", b"tables"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -240,21 +240,27 @@ class ListDecksResponse(_message.Message):
 
     DECKS_FIELD_NUMBER: _builtins.int
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    DAMAGED_IDS_FIELD_NUMBER: _builtins.int
     next_page_token: _builtins.str
     """Gets the next page. Unset on the last."""
     @_builtins.property
     def decks(self) -> _containers.RepeatedCompositeFieldContainer[Global___Deck]:
         """Oldest first."""
 
+    @_builtins.property
+    def damaged_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The decks of this page that were left out as damaged. They can still be deleted."""
+
     def __init__(
         self,
         *,
         decks: _abc.Iterable[Global___Deck] | None = ...,
         next_page_token: _builtins.str = ...,
+        damaged_ids: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["decks", b"decks", "next_page_token", b"next_page_token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["damaged_ids", b"damaged_ids", "decks", b"decks", "next_page_token", b"next_page_token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

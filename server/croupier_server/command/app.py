@@ -1,4 +1,4 @@
-"""Serving, backing up, and moving to PostgreSQL."""
+"""Serving, checking, backing up, and moving to PostgreSQL."""
 
 from enum import StrEnum, auto
 from pathlib import Path
@@ -9,8 +9,8 @@ import typer
 from croupier import __version__
 from croupier_server.analysis.cores import usable_cores
 from croupier_server.command import keys
-from croupier_server.command.options import Database, chosen_database, flag
-from croupier_server.serving import lifecycle
+from croupier_server.command.options import Database, chosen_database, flag, in_database
+from croupier_server.serving import event_loop, lifecycle
 from croupier_server.serving.logs import start_logging
 from croupier_server.serving.settings import (
     DEFAULT_LISTEN,
@@ -19,8 +19,9 @@ from croupier_server.serving.settings import (
     Settings,
     cluster_address,
 )
-from croupier_server.store import sqlite_file
+from croupier_server.store.checking import unreadable_records
 from croupier_server.store.opening import is_postgres
+from croupier_server.store.sqlite import file as sqlite_file
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.add_typer(keys.app, name="keys")
@@ -58,6 +59,9 @@ def serve(
         str | None,
         flag("cluster", "A Dask scheduler to send simulations to.", metavar="tcp://HOST:PORT"),
     ] = None,
+    max_queued: Annotated[
+        int, flag("max-queued", "Changes, or reads, that one owner may have waiting.", min=1)
+    ] = 1000,
     max_analyses: Annotated[
         int, flag("max-analyses", "Analyses running or queued at once.", min=0)
     ] = 64,
@@ -89,12 +93,24 @@ def serve(
         metrics=Address.parse(metrics) if metrics else None,
         workers=workers or usable_cores(),
         cluster=cluster_address(cluster) if cluster else None,
+        max_queued=max_queued,
         max_analyses=max_analyses,
         max_streams=max_streams,
         expire_after_days=expire_after_days,
         stop_with_stdin=stop_with_stdin,
     )
-    lifecycle.run(settings)
+    event_loop.run(lifecycle.serve(settings))
+
+
+@app.command()
+def check(context: typer.Context, database: Database = None) -> None:
+    """Read every record, and every page of a SQLite file, and name what is damaged."""
+    chosen = chosen_database(context, database)
+    if not is_postgres(chosen):
+        sqlite_file.check(Path(chosen).expanduser())
+    problems = in_database(context, database, unreadable_records)
+    print("\n".join(problems) or "The database is sound")
+    raise typer.Exit(1 if problems else 0)
 
 
 @app.command()
@@ -119,7 +135,7 @@ def copy_to_postgres(
     source = _sqlite_path(context, database, "Set --database to the SQLite file to copy from.")
     if not is_postgres(url):
         raise CannotServe("Give the destination as a postgresql:// URL.")
-    from croupier_server.store.postgres_database import copy_from_sqlite
+    from croupier_server.store.postgres.setup import copy_from_sqlite
 
     rows = copy_from_sqlite(source, url)
     print(f"Copied {sum(rows.values()):,} rows from {source}, which is unchanged")

@@ -1,19 +1,14 @@
 """`croupier-server keys`: API keys, and the quotas of their owners."""
 
-import asyncio
 import sys
 from datetime import UTC, datetime
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import typer
 
-from croupier_server.command.options import Database, chosen_database
+from croupier_server.command.options import Database, in_database
 from croupier_server.store import owners
-from croupier_server.store.interface import Work
-from croupier_server.store.opening import open_store
 from croupier_server.store.owners import Quotas
-
-T = TypeVar("T")
 
 app = typer.Typer(help="Manage API keys. Running servers follow within a second.")
 
@@ -27,14 +22,14 @@ def _quota(help: str) -> Any:
 @app.command()
 def add(context: typer.Context, owner: OwnerName, database: Database = None) -> None:
     """Make a key and print it. From the first key on, every call needs one."""
-    print(_in_database(context, database, lambda session: owners.add_key(session, owner)))
+    print(in_database(context, database, lambda db: owners.add_key(db, owner)))
     print("Save this key now: only its hash is stored.", file=sys.stderr)
 
 
 @app.command("list")
 def list_keys(context: typer.Context, database: Database = None) -> None:
     """List the keys by id, with their owners and quotas."""
-    for key in _in_database(context, database, owners.all_keys):
+    for key in in_database(context, database, owners.all_keys):
         made = datetime.fromtimestamp(key.created / 1000, UTC).date()
         state = "revoked" if key.revoked else "live"
         print(f"{key.id}  {made}  {state:7}  {key.owner.name}  {_described(key.owner.quotas)}")
@@ -47,7 +42,7 @@ def revoke(
     database: Database = None,
 ) -> None:
     """Stop a key from working, and end its streams. Its owner's things stay."""
-    _in_database(context, database, lambda session: owners.revoke_key(session, key_id))
+    in_database(context, database, lambda db: owners.revoke_key(db, key_id))
     print(f"Revoked {owners.key_id(key_id)}")
 
 
@@ -61,10 +56,8 @@ def quota(
     database: Database = None,
 ) -> None:
     """Show or change an owner's quotas."""
-    asked = {"things": things, "streams": streams, "analyses": analyses}
-    changes = {name: limit for name, limit in asked.items() if limit is not None}
-    quotas = _in_database(
-        context, database, lambda session: owners.set_quotas(session, owner, changes)
+    quotas = in_database(
+        context, database, lambda db: owners.set_quotas(db, owner, things, streams, analyses)
     )
     print(f"{owner}  {_described(quotas)}")
 
@@ -73,14 +66,3 @@ def _described(quotas: Quotas | None) -> str:
     if quotas is None:
         return ""
     return f"things={quotas.things} streams={quotas.streams} analyses={quotas.analyses}"
-
-
-def _in_database(context: typer.Context, database: str | None, work: Work[T]) -> T:
-    async def run() -> T:
-        store = open_store(chosen_database(context, database))
-        try:
-            return await store.write(work)
-        finally:
-            await store.close()
-
-    return asyncio.run(run())

@@ -1,10 +1,16 @@
 """Flags that several commands share. Each flag is also a CROUPIER_* variable."""
 
-from typing import Annotated, Any
+from collections.abc import Awaitable, Callable
+from typing import Annotated, Any, TypeVar
 
 import typer
 
+from croupier_server.serving import event_loop
 from croupier_server.serving.settings import default_database
+from croupier_server.store.database import Database as OpenDatabase
+from croupier_server.store.opening import open_database
+
+T = TypeVar("T")
 
 
 def flag(name: str, help: str, **more: Any) -> Any:
@@ -29,3 +35,16 @@ def chosen_database(context: typer.Context, database: str | None) -> str:
     if database and source and source.name == "COMMANDLINE":
         return database
     return context.find_root().params["database"] or default_database()
+
+
+def in_database(
+    context: typer.Context, database: str | None, work: Callable[[OpenDatabase], Awaitable[T]]
+) -> T:
+    async def run() -> T:
+        opened = open_database(chosen_database(context, database))
+        try:
+            return await work(opened)
+        finally:
+            await opened.close()
+
+    return event_loop.run(run())

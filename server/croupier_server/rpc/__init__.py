@@ -1,1 +1,1 @@
-"""gRPC: thin servicers, their conversions, and one error boundary."""
+"""The contract: thin servicers and their conversions, behind one dispatch."""

@@ -4,10 +4,13 @@ import hmac
 
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.store import owners
-from croupier_server.store.interface import Store
 from croupier_server.store.owners import DEFAULT_OWNER, ApiKey, Owner
+from croupier_server.store.store import Store
 
 ANYONE = Owner(DEFAULT_OWNER)
+
+_STRANGERS = ""
+"""Callers with unknown keys share one owner's turns at the database."""
 
 
 def unauthenticated() -> Refusal:
@@ -15,6 +18,11 @@ def unauthenticated() -> Refusal:
         Reason.UNAUTHENTICATED,
         "This server needs a live API key; send one as the metadata 'authorization: Bearer KEY'.",
     )
+
+
+def bearer_key(authorization: str) -> str:
+    scheme, _, key = authorization.partition(" ")
+    return key.strip() if scheme.lower() == "bearer" else ""
 
 
 class Keyring:
@@ -26,7 +34,7 @@ class Keyring:
         self.required = False
 
     async def refresh(self) -> None:
-        keys = await self._store.read(owners.all_keys)
+        keys = await owners.all_keys(self._store.database)
         # Added to, not replaced: `learn` may have found a key newer than this reading.
         self._keys |= {key.id: key for key in keys}
         self.required = self.required or bool(keys)
@@ -35,7 +43,7 @@ class Keyring:
         """Look up a key that is not in the copy, since it may have been made a moment ago."""
         key_id = owners.key_id(presented)
         if key_id not in self._keys and owners.KEY_ID.fullmatch(key_id):
-            for key in await self._store.read(lambda session: owners.all_keys(session, key_id)):
+            for key in await owners.all_keys(self._store.reader(_STRANGERS), key_id):
                 self._keys[key.id], self.required = key, True
 
     def owner(self, presented: str) -> Owner | None:

@@ -1,17 +1,20 @@
 """What a servicer has to work with."""
 
+import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from croupier_server.analysis.analyst import Analyst
 from croupier_server.domain.errors import Reason, Refusal
-from croupier_server.store.interface import Store
+from croupier_server.rpc.errors import as_refusal
 from croupier_server.store.owners import Owner
+from croupier_server.store.reading import Reader
+from croupier_server.store.store import Store
 
-Observer = Callable[[str, str, Refusal | None, float], None]
-"""Hears of each finished call or command: its method, its owner, any refusal, and its seconds."""
+NOBODY = Owner("")
+"""A call's owner until its key has been checked."""
 
 
 class Slots:
@@ -50,13 +53,26 @@ class Backend:
     analyst: Analyst
     streams: Slots
     analyses: Slots
-    observe: Observer
+    observe: Callable[["Call", Refusal | None], None]
+    """Hears of each call as it ends."""
 
 
 @dataclass(slots=True)
 class Call:
+    """One RPC, or one command on a stream."""
+
     backend: Backend
-    owner: Owner
+    method: str
+    owner: Owner = NOBODY
+    size: int = 0
+    """The request's, in bytes."""
+    stream: Hashable | None = None
+    """The same for all the commands of one stream."""
+    started: float = field(default_factory=time.perf_counter)
+
+    def reader(self) -> Reader:
+        store, owner = self.backend.store, self.owner.name
+        return store.reader(owner) if self.stream is None else store.stream_reader(owner)
 
     def stream_slot(self) -> AbstractContextManager[None]:
         quotas = self.owner.quotas
@@ -65,3 +81,12 @@ class Call:
     def analysis_slot(self) -> AbstractContextManager[None]:
         quotas = self.owner.quotas
         return self.backend.analyses.take(self.owner.name, quotas.analyses if quotas else None)
+
+    def succeed(self) -> None:
+        self.backend.observe(self, None)
+
+    def fail(self, error: BaseException) -> Refusal:
+        """What to tell the caller."""
+        refusal = as_refusal(error)
+        self.backend.observe(self, refusal)
+        return refusal

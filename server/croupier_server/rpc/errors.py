@@ -64,7 +64,7 @@ _REASONS = {
 CODES = {reason: code for code, reasons in _REASONS.items() for reason in reasons}
 
 
-def as_refusal(error: Exception) -> Refusal:
+def as_refusal(error: BaseException) -> Refusal:
     if isinstance(error, Refusal):
         return error
     log.error("A call failed unexpectedly", exc_info=error)

@@ -2,11 +2,11 @@
 
 import base64
 import re
-from typing import Protocol, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from croupier_server.domain.errors import Reason, Refusal
+from croupier_server.store.reading import Reader
 from croupier_server.store.things import Kind, Stored
-from croupier_server.store.transaction import Transaction
 
 T = TypeVar("T")
 
@@ -16,6 +16,12 @@ _PLACE = re.compile("([0-9]{1,18}) ([0-9a-f]*)")
 class PageRequest(Protocol):
     page_size: int
     page_token: str
+
+
+class Page(NamedTuple, Generic[T]):
+    things: list[Stored[T]]
+    fields: dict[str, Any]
+    """The rest of the reply, which is the same for every list."""
 
 
 def page_size(asked: int, usual: int, most: int) -> int:
@@ -41,12 +47,9 @@ def place(listing: str, page_token: str) -> tuple[int, str]:
     return int(match[1]), match[2]
 
 
-def page(tx: Transaction, kind: Kind[T], request: PageRequest) -> tuple[list[Stored[T]], str]:
-    """One page of an owner's things, and the next page's token."""
+async def page(reader: Reader, kind: Kind[T], request: PageRequest) -> Page[T]:
     size = page_size(request.page_size, usual=50, most=100)
     after = place(kind.name, request.page_token) if request.page_token else (0, "")
-    things = tx.page(kind, after, size + 1)
-    if len(things) <= size:
-        return things, ""
-    last = things[size - 1]
-    return things[:size], token(kind.name, last.created, last.id)
+    things, damaged_ids, last = await reader.page(kind, after, size)
+    next_token = token(kind.name, *last) if last else ""
+    return Page(things, {"damaged_ids": damaged_ids, "next_page_token": next_token})

@@ -4,12 +4,17 @@ Whatever the way, a method ends up as a function from a call and a request to th
 since a repeated request is answered with stored bytes.
 """
 
+import asyncio
+import re
 from collections.abc import AsyncGenerator, Awaitable, Callable
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from google.protobuf import descriptor_pool
+from google.protobuf import descriptor_pool, message_factory
+from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message import DecodeError, Message
 
+from croupier_server.domain.cards.deck import MAX_HANDS_IN_DEAL
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.limits import (
     MAX_MESSAGE_BYTES,
@@ -18,14 +23,17 @@ from croupier_server.domain.limits import (
     check_name,
 )
 from croupier_server.rpc.call import Call
-from croupier_server.store import requests
-from croupier_server.store.interface import Session
+from croupier_server.store.commands import Command, Creation
+from croupier_server.store.reading import Reader
+from croupier_server.store.requests import Request
+from croupier_server.store.things import ID, KINDS, Kind
 from croupier_server.store.transaction import Transaction
 
 M = TypeVar("M", bound=Message)
 
-Unary = Callable[[Call, Any], Awaitable[bytes]]
-Streaming = Callable[[Call, Any], AsyncGenerator[bytes, None]]
+Change = Callable[[Transaction, M], Message]
+
+_NAMES_THINGS = re.compile(rf"(\w+_)?({'|'.join(KINDS)})_ids?")
 
 
 def parse(kind: type[M], raw: bytes) -> M:
@@ -39,16 +47,23 @@ def parse(kind: type[M], raw: bytes) -> M:
         ) from None
 
 
-def method_name(snake_case: str) -> str:
-    return snake_case.title().replace("_", "")
+@dataclass(frozen=True, slots=True)
+class Method:
+    descriptor: MethodDescriptor
+    request_type: type[Message]
+    run: Callable[[Call, Any], Any]
+    """Gives something to await, or for a stream of replies an asynchronous generator."""
+    changes: bool
+
+    @property
+    def path(self) -> str:
+        return f"/{self.descriptor.containing_service.full_name}/{self.descriptor.name}"
 
 
 class Service:
     def __init__(self, name: str) -> None:
         self.descriptor = descriptor_pool.Default().FindServiceByName(f"croupier.v1.{name}")
-        self.unary: dict[str, Unary] = {}
-        self.streaming: dict[str, Streaming] = {}
-        self.conversations: dict[str, Unary] = {}
+        self.methods: dict[str, Method] = {}
 
     def answer(self, function: Callable[[M], Message]) -> None:
         """Needs nothing but the request."""
@@ -56,45 +71,27 @@ class Service:
         async def run(call: Call, request: M) -> bytes:
             return function(request).SerializeToString()
 
-        self.unary[method_name(function.__name__)] = run
+        self._add(function, run)
 
-    def read(self, function: Callable[[Transaction, M], Message]) -> None:
+    def read(self, function: Callable[[Reader, M], Awaitable[Message]]) -> None:
         """Looks at what is stored."""
 
-        def run(call: Call, request: M) -> Awaitable[bytes]:
-            def work(session: Session) -> bytes:
-                return function(Transaction(session, call.owner), request).SerializeToString()
+        async def run(call: Call, request: M) -> bytes:
+            return (await function(call.reader(), request)).SerializeToString()
 
-            return call.backend.store.read(work)
+        self._add(function, run)
 
-        self.unary[method_name(function.__name__)] = run
+    def change(self, function: Change[M]) -> None:
+        """Changes the things that the request names, all or none, and once for each request id."""
+        self._add_change(function)
 
-    def change(self, function: Callable[[Transaction, M], Message]) -> None:
-        """Changes what is stored, in one transaction, and once for each request id."""
-        name = method_name(function.__name__)
-        first_field = self.descriptor.methods_by_name[name].input_type.fields[0].name
-        target_field = first_field if first_field.endswith("_id") else ""
+    def change_with_holders(self, function: Change[M]) -> None:
+        """Changes a deck, and perhaps any hand that holds its cards."""
+        self._add_change(function, with_holders=True)
 
-        def run(call: Call, request: Any) -> Awaitable[bytes]:
-            request_id = request.request_id
-            check_name("request_id", request_id, MAX_REQUEST_ID_CHARACTERS)
-
-            def work(session: Session) -> bytes:
-                tx = Transaction(session, call.owner)
-
-                def reply() -> bytes:
-                    return function(tx, request).SerializeToString()
-
-                if not request_id:
-                    return reply()
-                target = getattr(request, target_field, "")
-                # Serialized afresh, since callers may order the same fields differently.
-                content = request.SerializeToString(deterministic=True)
-                return requests.once(tx, name, target, request_id, content, reply)
-
-            return call.backend.store.write(work)
-
-        self.unary[name] = run
+    def creation(self, kind: Kind[Any]) -> Callable[[Change[M]], None]:
+        """Creates one thing of this kind, under the request's key if it has one."""
+        return lambda function: self._add_change(function, creates=kind)
 
     def analysis(self, function: Callable[[Call, M], Awaitable[Message]]) -> None:
         """Waits for a worker, in a bounded queue."""
@@ -103,12 +100,56 @@ class Service:
             with call.analysis_slot():
                 return (await function(call, request)).SerializeToString()
 
-        self.unary[method_name(function.__name__)] = run
+        self._add(function, run)
 
-    def stream(self, function: Streaming) -> None:
+    def stream(self, function: Callable[[Call, M], AsyncGenerator[bytes, None]]) -> None:
         """Sends many replies to one request."""
-        self.streaming[method_name(function.__name__)] = function
+        self._add(function, function)
 
-    def conversation(self, function: Unary) -> None:
-        """Answers each message of a two-way stream in turn, given as bytes."""
-        self.conversations[method_name(function.__name__)] = function
+    def _described(self, function: Callable[..., Any]) -> MethodDescriptor:
+        descriptor: MethodDescriptor
+        descriptor = self.descriptor.methods_by_name[function.__name__.title().replace("_", "")]
+        return descriptor
+
+    def _add(
+        self, function: Callable[..., Any], run: Callable[[Call, Any], Any], changes: bool = False
+    ) -> None:
+        descriptor = self._described(function)
+        request_type = message_factory.GetMessageClass(descriptor.input_type)
+        self.methods[descriptor.name] = Method(descriptor, request_type, run, changes)
+
+    def _add_change(
+        self, function: Change[M], creates: Kind[Any] | None = None, with_holders: bool = False
+    ) -> None:
+        descriptor = self._described(function)
+        method, fields = descriptor.name, [field.name for field in descriptor.input_type.fields]
+        id_fields = [name for name in fields if _NAMES_THINGS.fullmatch(name)]
+
+        def submit(call: Call, request: Any) -> "asyncio.Future[bytes]":
+            def decide(tx: Transaction) -> bytes:
+                return function(tx, request).SerializeToString()
+
+            target = getattr(request, id_fields[0]) if id_fields else ""
+            command = Command(call.owner, _ids(request, id_fields), decide, size=call.size)
+            if request_id := request.request_id:
+                check_name("request_id", request_id, MAX_REQUEST_ID_CHARACTERS)
+                # Serialized afresh, since callers may order the same fields differently.
+                content = request.SerializeToString(deterministic=True)
+                command.request = Request.of(call.owner.name, method, target, request_id, content)
+            if creates:
+                check_name("key", request.key)
+                command.creates = Creation(creates, request.key)
+            if with_holders:
+                command.holders_of = target
+            return call.backend.store.scheduler.submit(command, call.stream)
+
+        self._add(function, submit, changes=True)
+
+
+def _ids(request: Message, fields: list[str]) -> list[str]:
+    """What could be an id in these fields. The method itself refuses the rest."""
+    ids: list[str] = []
+    for field in fields:
+        value = getattr(request, field)
+        ids += [value] if isinstance(value, str) else value[:MAX_HANDS_IN_DEAL]
+    return [one for one in ids if ID.fullmatch(one)]

@@ -6,7 +6,6 @@ import logging
 import os
 import signal
 import threading
-from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, suppress
 
 import grpc
@@ -15,43 +14,32 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from croupier_server.analysis.analyst import Analyst
 from croupier_server.domain.errors import Refusal
 from croupier_server.rpc.access import Keyring
-from croupier_server.rpc.boundary import Boundary
 from croupier_server.rpc.call import Backend, Slots
+from croupier_server.rpc.dispatch import Dispatch
+from croupier_server.rpc.grpc_server import Handlers
 from croupier_server.rpc.reflection import add_reflection
 from croupier_server.rpc.services import SERVICES
-from croupier_server.serving import listening
+from croupier_server.serving import chores, listening
 from croupier_server.serving.monitoring import Monitor
 from croupier_server.serving.settings import CannotServe, Settings
-from croupier_server.store import upkeep
-from croupier_server.store.interface import Store
-from croupier_server.store.opening import open_store
+from croupier_server.store.opening import open_database
+from croupier_server.store.store import Store
 
 GRACE_SECONDS = 5
 
+_STORE_GRACE_SECONDS = GRACE_SECONDS - 1.5
 _ALLOCATIONS_PER_COLLECTION = 20_000
-_TIMER_SECONDS = 0.05
 _CHECK_SECONDS = 0.5
-_CHECK_PATIENCE_SECONDS = 5
-_TIDY_SECONDS = 600
-_DAY_MILLISECONDS = 24 * 60 * 60 * 1000
 _SERVICE_NAMES = [service.descriptor.full_name for service in SERVICES]
 
 log = logging.getLogger(__name__)
 
 
-def run(settings: Settings) -> None:
-    """Serve until SIGTERM or SIGINT."""
-    try:
-        from uvloop import run as run_loop
-    except ImportError:
-        from asyncio import run as run_loop  # type: ignore[assignment]
-    run_loop(_serve(settings))
-
-
-async def _serve(settings: Settings) -> None:
+async def serve(settings: Settings) -> None:
+    """Until SIGTERM or SIGINT."""
     stopping = _stop_signal(settings)
     async with AsyncExitStack() as cleanup:
-        store = open_store(settings.database)
+        store = Store(open_database(settings.database), settings.max_queued)
         cleanup.push_async_callback(store.close)
         analyst = Analyst.open(settings.workers, settings.cluster)
         cleanup.push_async_callback(analyst.close)
@@ -71,24 +59,29 @@ class _Server:
         )
         self._monitor = monitor
         self._keyring = Keyring(store)
-        self._boundary = Boundary(self._backend, self._keyring)
+        self._dispatch = Dispatch(self._backend, self._keyring, SERVICES)
         self._health = health.aio.HealthServicer()
         self._database_up: bool | None = None
 
     async def serve_until(self, stopping: asyncio.Event) -> None:
         await self._keyring.refresh()
         server = await self._start()
-        chores = [
-            asyncio.create_task(_every(_CHECK_SECONDS, self._check_database)),
-            asyncio.create_task(_every(_TIMER_SECONDS, lambda: upkeep.fire_timers(self._store))),
-            asyncio.create_task(_every(_TIDY_SECONDS, self._tidy)),
+        checks = chores.every(_CHECK_SECONDS, self._check_database)
+        tasks = [
+            asyncio.create_task(chore)
+            for chore in (checks, *chores.store_chores(self._store, self._settings))
         ]
         await stopping.wait()
-        for chore in chores:
-            chore.cancel()
         await self._health.enter_graceful_shutdown()
-        self._boundary.end_streams()
-        await server.stop(GRACE_SECONDS)
+        self._dispatch.end_streams()
+        stopped = asyncio.create_task(server.stop(GRACE_SECONDS))
+        await asyncio.wait([stopped], timeout=_STORE_GRACE_SECONDS)
+        # Calls that still wait for the database are refused while there is time to tell them.
+        # This also frees any chore that waits for it, which could not be cancelled otherwise.
+        await self._store.close()
+        for task in tasks:
+            task.cancel()
+        await stopped
 
     async def _start(self) -> grpc.aio.Server:
         settings = self._settings
@@ -98,10 +91,7 @@ class _Server:
                 f"Listening on {settings.listen} with no API keys would let anyone in. "
                 "Run `croupier-server keys add OWNER`, or pass --allow-anonymous."
             )
-        server = grpc.aio.server(
-            handlers=[self._boundary.handler(service) for service in SERVICES],
-            options=listening.OPTIONS,
-        )
+        server = grpc.aio.server(handlers=[Handlers(self._dispatch)], options=listening.OPTIONS)
         health_pb2_grpc.add_HealthServicer_to_server(self._health, server)
         add_reflection(server, [*_SERVICE_NAMES, health.SERVICE_NAME])
         address = listening.listen(server, settings)
@@ -120,14 +110,14 @@ class _Server:
         return server
 
     async def _check_database(self) -> None:
-        """Reading the keys again also shows whether the database answers."""
         try:
-            await asyncio.wait_for(self._keyring.refresh(), _CHECK_PATIENCE_SECONDS)
-        except (Refusal, TimeoutError):
+            await self._store.database.check()
+            await self._keyring.refresh()
+        except Refusal:
             await self._report_database(up=False)
         else:
             await self._report_database(up=True)
-            self._boundary.end_streams_of_dead_keys()
+            self._dispatch.end_streams_of_dead_keys()
 
     async def _report_database(self, *, up: bool) -> None:
         if up == self._database_up:
@@ -139,22 +129,6 @@ class _Server:
         reply = health_pb2.HealthCheckResponse
         for name in ("", *_SERVICE_NAMES):
             await self._health.set(name, reply.SERVING if up else reply.NOT_SERVING)
-
-    async def _tidy(self) -> None:
-        await upkeep.prune(self._store)
-        if days := self._settings.expire_after_days:
-            await upkeep.expire(self._store, round(days * _DAY_MILLISECONDS))
-
-
-async def _every(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
-    while True:
-        try:
-            await chore()
-        except Refusal:
-            await asyncio.sleep(_CHECK_SECONDS)  # the database is down or full; health says so
-        except Exception:
-            log.exception("A background task failed")
-        await asyncio.sleep(seconds)
 
 
 def _stop_signal(settings: Settings) -> asyncio.Event:

@@ -9,14 +9,22 @@ import grpc
 from croupier_server.domain.limits import MAX_MESSAGE_BYTES
 from croupier_server.serving.settings import Address, CannotServe, Settings
 
+_PENDING_CALLS = 50_000
+
 OPTIONS = (
     ("grpc.so_reuseport", 0),  # or a second server would share the port without a word
     # Above the real limit, so that a message just past that gets a refusal which names it.
     ("grpc.max_receive_message_length", 4 * MAX_MESSAGE_BYTES),
     # Pings find watchers and servers that have vanished.
     ("grpc.keepalive_time_ms", 60_000),
-    ("grpc.http2.min_ping_interval_without_data_ms", 5_000),
     ("grpc.http2.max_pings_without_data", 0),
+    # A caller may ping too, even while it has no call open.
+    ("grpc.keepalive_permit_without_calls", 1),
+    ("grpc.http2.min_ping_interval_without_data_ms", 500),
+    # Calls that arrive faster than they are taken in wait for that. gRPC would start to cancel
+    # them at a thousand, with no reason given, whereas our own limits refuse them properly.
+    ("grpc.server.max_pending_requests", _PENDING_CALLS),
+    ("grpc.server.max_pending_requests_hard_limit", 2 * _PENDING_CALLS),
 )
 
 

@@ -1,11 +1,13 @@
 """A log line and metrics for each call. They name methods and reasons, never a call's contents."""
 
 import logging
+import math
+import time
 
 from prometheus_client import Counter, Gauge, Histogram, start_http_server
 
 from croupier_server.domain.errors import Reason, Refusal
-from croupier_server.rpc.call import Backend
+from croupier_server.rpc.call import Backend, Call
 from croupier_server.rpc.errors import CODES
 from croupier_server.serving.settings import Address, CannotServe
 
@@ -16,13 +18,16 @@ _FOR_THE_OPERATOR = {
     Reason.SERVER_BUSY,
     Reason.STORAGE_DAMAGED,
     Reason.STORAGE_FULL,
+    Reason.STORAGE_NEWER,
     Reason.STORAGE_UNAVAILABLE,
 }
+_QUIET_SECONDS = 1
 
 
 class Monitor:
     def __init__(self) -> None:
         self._measuring = False
+        self._quiet_until = dict.fromkeys(_FOR_THE_OPERATOR, 0.0)
         self._calls = Counter("croupier_calls", "Finished calls", ["method", "code", "reason"])
         self._seconds = Histogram(
             "croupier_call_seconds", "How long calls took", ["method"], buckets=_BUCKETS
@@ -40,15 +45,22 @@ class Monitor:
         self._measuring = True
         return Address(address.host, http.server_port)
 
-    def observe(self, method: str, owner: str, refusal: Refusal | None, seconds: float) -> None:
-        level = (
-            logging.WARNING if refusal and refusal.reason in _FOR_THE_OPERATOR else logging.DEBUG
-        )
+    def observe(self, call: Call, refusal: Refusal | None) -> None:
+        level = logging.WARNING if refusal and self._is_news(refusal.reason) else logging.DEBUG
         if not (self._measuring or log.isEnabledFor(level)):
             return
+        seconds = time.perf_counter() - call.started
         code, reason = (CODES[refusal.reason].name, refusal.reason.name) if refusal else ("OK", "")
         if self._measuring:
-            self._calls.labels(method, code, reason).inc()
-            self._seconds.labels(method).observe(seconds)
-        facts = {"method": method, "owner": owner, "code": code, "reason": reason}
+            self._calls.labels(call.method, code, reason).inc()
+            self._seconds.labels(call.method).observe(seconds)
+        facts = {"method": call.method, "owner": call.owner.name, "code": code, "reason": reason}
         log.log(level, "Call finished", extra={**facts, "seconds": round(seconds, 6)})
+
+    def _is_news(self, reason: Reason) -> bool:
+        """Whether to warn the operator. A flood of refusals must not become a flood of lines."""
+        moment = time.monotonic()
+        if moment < self._quiet_until.get(reason, math.inf):
+            return False
+        self._quiet_until[reason] = moment + _QUIET_SECONDS
+        return True

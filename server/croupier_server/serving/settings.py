@@ -49,6 +49,7 @@ class Settings:
     metrics: Address | None
     workers: int
     cluster: str | None
+    max_queued: int
     max_analyses: int
     max_streams: int
     expire_after_days: float | None

@@ -1,11 +1,11 @@
-"""Choosing a store by the form of `--database`."""
+"""Choosing a database by the form of `--database`."""
 
 import importlib.util
 import re
 from pathlib import Path
 
-from croupier_server.store.interface import CannotOpen, Store
-from croupier_server.store.sqlite import SqliteStore
+from croupier_server.store.database import CannotOpen, Database
+from croupier_server.store.sqlite.database import SqliteDatabase
 
 
 def is_postgres(database: str) -> bool:
@@ -20,10 +20,9 @@ def is_postgres(database: str) -> bool:
     return False
 
 
-def open_store(database: str) -> Store:
-    """Call this on the event loop that will use the store."""
+def open_database(database: str) -> Database:
     if not is_postgres(database):
-        return SqliteStore(Path(database).expanduser())
-    from croupier_server.store.postgres import PostgresStore
+        return SqliteDatabase(Path(database).expanduser())
+    from croupier_server.store.postgres.database import PostgresDatabase
 
-    return PostgresStore(database)
+    return PostgresDatabase(database)

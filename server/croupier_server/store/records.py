@@ -2,25 +2,31 @@
 
 Renaming a field or an event, or changing its meaning, needs a new format version and a reader for
 the old one. Adding a field with a default does not.
+
+A record whose checksum holds is as its writer meant it. If it has something that this server does
+not know, it is therefore newer, not damaged, and must be left for a server that does know.
 """
 
 import struct
 import zlib
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Generic, TypeVar
 
 import msgspec
 
-from croupier_server.domain.blackjack.events import Event
 from croupier_server.domain.errors import Reason, Refusal
+from croupier_server.domain.journal import Event
 
 T = TypeVar("T")
 
 VERSION = 1
 
 _HEADER = struct.Struct(">BI")
+# The checksum does not cover the version, so no format will take a number one flipped bit from 1.
+_FLIPPED_VERSIONS = {1 ^ (1 << bit) for bit in range(8)}
 _pack = msgspec.msgpack.Encoder().encode
+_unpack_plain = msgspec.msgpack.Decoder().decode
 
 
 def encode(value: object) -> bytes:
@@ -28,21 +34,44 @@ def encode(value: object) -> bytes:
     return _HEADER.pack(VERSION, zlib.crc32(body)) + body
 
 
+def encode_events(events: Sequence[Event]) -> bytes:
+    return encode([(type(event).__name__, event) for event in events])
+
+
 class Reader(Generic[T]):
     def __init__(self, shape: type[T]) -> None:
         self._unpack = msgspec.msgpack.Decoder(shape).decode
 
-    def decode(self, record: bytes) -> T:
+    def decode(self, record: bytes, what: str = "record") -> T:
+        return self.decode_body(_checked_body(record, what), what)
+
+    def decode_body(self, body: bytes, what: str) -> T:
         try:
-            version, checksum = _HEADER.unpack_from(record)
-            if version > VERSION:
-                raise _unreadable("is from a newer Croupier; upgrade this server")
-            body = record[_HEADER.size :]
-            if zlib.crc32(body) == checksum:
-                return self._unpack(body)
-        except (struct.error, TypeError, msgspec.DecodeError):
-            pass
-        raise _unreadable("is damaged; restore the database from a backup")
+            value = self._unpack(body)
+        except (msgspec.DecodeError, Refusal):
+            raise _newer(what) from None
+        # Decoding passes over a field that it does not know, and the next save would erase it.
+        again = _pack(value)
+        if again != body and _has_more(_unpack_plain(body), _unpack_plain(again)):
+            raise _newer(what)
+        return value
+
+
+class EventReader:
+    """Reads the events of one change, each stored under its class's name."""
+
+    _named = Reader(list[tuple[str, msgspec.Raw]])
+
+    def __init__(self, kinds: Iterable[type[Event]]) -> None:
+        self._readers = {kind.__name__: Reader(kind) for kind in kinds}
+
+    def decode(self, record: bytes, what: str = "record") -> list[Event]:
+        events = []
+        for name, fields in self._named.decode(record, what):
+            if name not in self._readers:
+                raise _newer(what)
+            events.append(self._readers[name].decode_body(bytes(fields), what))
+        return events
 
 
 class Recent:
@@ -66,17 +95,32 @@ class Recent:
         return value if saved == record else None
 
 
-_EVENT_LIST = Reader(list[tuple[str, msgspec.Raw]])
-_EVENTS = {kind.__name__: msgspec.msgpack.Decoder(kind) for kind in Event.__subclasses__()}
+def _checked_body(record: bytes, what: str) -> bytes:
+    if isinstance(record, bytes) and len(record) > _HEADER.size:
+        version, checksum = _HEADER.unpack_from(record)
+        body = record[_HEADER.size :]
+        if version not in _FLIPPED_VERSIONS:
+            if version > VERSION:
+                raise _newer(what)
+            if zlib.crc32(body) == checksum:
+                return body
+    raise Refusal(
+        Reason.STORAGE_DAMAGED,
+        f"The stored {what} is damaged; delete it, or restore the database from a backup.",
+    )
 
 
-def encode_events(events: Sequence[Event]) -> bytes:
-    return encode([(type(event).__name__, event) for event in events])
+def _has_more(stored: object, known: object) -> bool:
+    """Whether `stored` has a field, at any depth, that `known` lacks."""
+    if isinstance(stored, dict) and isinstance(known, dict):
+        return any(name not in known or _has_more(stored[name], known[name]) for name in stored)
+    if isinstance(stored, list) and isinstance(known, list):
+        return any(map(_has_more, stored, known))
+    return False
 
 
-def decode_events(record: bytes) -> list[Event]:
-    return [_EVENTS[kind].decode(fields) for kind, fields in _EVENT_LIST.decode(record)]
-
-
-def _unreadable(why: str) -> Refusal:
-    return Refusal(Reason.STORAGE_DAMAGED, f"A stored record {why}.")
+def _newer(what: str) -> Refusal:
+    return Refusal(
+        Reason.STORAGE_NEWER,
+        f"The stored {what} is from a newer Croupier; retry, or upgrade this server.",
+    )

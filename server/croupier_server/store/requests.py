@@ -1,41 +1,58 @@
 """Request ids: a change and its reply commit together, so a repeat gets the first reply."""
 
-from collections.abc import Callable
+import zlib
 from hashlib import blake2s
+from typing import NamedTuple
 
 from croupier_server.domain.errors import Reason, Refusal, quote
-from croupier_server.store.transaction import Transaction
+from croupier_server.store.database import damaged
+
+_WORTH_SHRINKING = 900
+_SHRUNK = b"\0"
+"""No reply starts with this byte."""
+
+# A long reply is mostly cards, so compression starts from the 52 as a reply spells them.
+# Stored replies can be read only with these very bytes: they must never change.
+_CARDS = b"".join(
+    b'2%c\b%c\x10%c\x1a\x02%c%c"%c%c of %s'
+    % (15 + len(suit), rank_number, suit_number, rank, suit.upper()[0], 5 + len(suit), rank, suit)
+    for suit_number, suit in enumerate((b"clubs", b"diamonds", b"hearts", b"spades"), start=1)
+    for rank_number, rank in enumerate(b"A23456789TJQK", start=1)
+)
 
 
-def once(
-    tx: Transaction,
-    method: str,
-    target: str,
-    request_id: str,
-    request: bytes,
-    change: Callable[[], bytes],
-) -> bytes:
-    # Only the target can hold a newline, so no two scopes run together into the same text.
-    scope = _digest(f"{tx.owner.name}\n{method}\n{request_id}\n{target}".encode())
-    fingerprint = _digest(request)
-    session = tx.session
-    session.lock(scope)
-    first: tuple[bytes, bytes] | None = session.execute(
-        "SELECT fingerprint, reply FROM requests WHERE scope = ?", (scope,)
-    ).fetchone()
-    if first is None:
-        reply = change()
-        session.execute(
-            "INSERT INTO requests VALUES (?, ?, ?, ?)", (scope, fingerprint, tx.now, reply)
-        )
+class Request(NamedTuple):
+    id: str
+    scope: bytes
+    """Stands for the id, with the owner, method and thing that it belongs to."""
+    fingerprint: bytes
+    """Stands for all that was asked."""
+
+    @classmethod
+    def of(cls, owner: str, method: str, target: str, request_id: str, content: bytes) -> "Request":
+        # Only the target can hold a newline, so no two scopes run together into the same text.
+        scope = f"{owner}\n{method}\n{request_id}\n{target}".encode()
+        return cls(request_id, blake2s(scope).digest()[:16], blake2s(content).digest()[:16])
+
+    def replay(self, fingerprint: bytes, stored_reply: bytes) -> bytes:
+        if fingerprint != self.fingerprint:
+            raise Refusal(
+                Reason.REQUEST_ID_REUSED,
+                f"The request id {quote(self.id)} was used for a different request; use a new one.",
+            )
+        return _restored(stored_reply) if stored_reply.startswith(_SHRUNK) else stored_reply
+
+
+def shrunk(reply: bytes) -> bytes:
+    """A reply as it is stored."""
+    if len(reply) < _WORTH_SHRINKING:
         return reply
-    if first[0] != fingerprint:
-        raise Refusal(
-            Reason.REQUEST_ID_REUSED,
-            f"The request id {quote(request_id)} was used for a different request; use a new one.",
-        )
-    return first[1]
+    packer = zlib.compressobj(level=3, memLevel=4, zdict=_CARDS)
+    return _SHRUNK + packer.compress(reply) + packer.flush()
 
 
-def _digest(data: bytes) -> bytes:
-    return blake2s(data).digest()[:16]
+def _restored(stored_reply: bytes) -> bytes:
+    try:
+        return zlib.decompressobj(zdict=_CARDS).decompress(stored_reply[len(_SHRUNK) :])
+    except zlib.error:
+        raise damaged() from None

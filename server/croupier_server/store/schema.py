@@ -1,9 +1,10 @@
 """The tables, as a list of migrations. A released step never changes: add another."""
 
+import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from croupier_server.store.interface import CannotOpen
+from croupier_server.store.database import CannotOpen
 
 
 class Dialect(NamedTuple):
@@ -59,10 +60,25 @@ _MIGRATIONS = (
             created BIGINT NOT NULL,
             revoked BIGINT)""",
     ),
+    (
+        # An owner's things number the sum of its rows. Transactions that run at the same time
+        # each add to a different slot, so that none waits for another.
+        """CREATE TABLE counts (
+            owner TEXT NOT NULL,
+            slot BIGINT NOT NULL,
+            things BIGINT NOT NULL,
+            PRIMARY KEY (owner, slot)) {clustered}""",
+        "INSERT INTO counts SELECT owner, 0, count(*) FROM things WHERE deleted IS NULL "
+        "GROUP BY owner",
+    ),
 )
 
 VERSION = len(_MIGRATIONS)
-TABLES = ("things", "holdings", "events", "requests", "owners", "api_keys")
+
+
+def tables(version: int = VERSION) -> list[str]:
+    statements = itertools.chain.from_iterable(_MIGRATIONS[:version])
+    return [one.split()[2] for one in statements if one.startswith("CREATE TABLE")]
 
 
 def check_not_newer(database: str, version: int) -> None:
@@ -73,8 +89,14 @@ def check_not_newer(database: str, version: int) -> None:
         )
 
 
-def upgrade(version: int, dialect: Dialect) -> Iterator[str]:
-    """The statements that bring a database from `version`, 0 if empty, to VERSION."""
-    for migration in _MIGRATIONS[version:]:
+def still_in_use(database: str) -> CannotOpen:
+    return CannotOpen(
+        f"{database} must be upgraded, and an older Croupier is using it; stop that first."
+    )
+
+
+def upgrade(version: int, dialect: Dialect, to: int = VERSION) -> Iterator[str]:
+    """The statements that bring a database on from `version`, which is 0 if it is empty."""
+    for migration in _MIGRATIONS[version:to]:
         for statement in migration:
             yield statement.format(**dialect._asdict())

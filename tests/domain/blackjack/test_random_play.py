@@ -24,7 +24,7 @@ from croupier_server.domain.errors import Refusal
 from croupier_server.rpc.convert.events import event_messages
 from croupier_server.rpc.convert.tables import table_message
 from croupier_server.store import records
-from croupier_server.store.tables import LoggedEvent
+from croupier_server.store.journal import LoggedEvent
 from croupier_server.store.things import TABLE, Stored
 from tests.domain.blackjack.replay import Replay
 
@@ -135,7 +135,7 @@ class Casino:
 
     def _keep(self, move):
         self.table, self._record = move.table, records.encode(move.table)
-        stored = records.decode_events(records.encode_events(move.events))
+        stored = TABLE.events.decode(records.encode_events(move.events))
         numbered = enumerate(stored, len(self.events) + 1)
         for event in event_messages(LoggedEvent(n, self.now, event) for n, event in numbered):
             self.events.append(event)

@@ -1,7 +1,7 @@
 """Cards leaving the shoe, and each shoe's life: committed, seeded, started, revealed."""
 
 from croupier_server.domain.blackjack import events
-from croupier_server.domain.blackjack.move import Entropy, Move
+from croupier_server.domain.blackjack.move import Move
 from croupier_server.domain.blackjack.shoe import (
     SECRET_BYTES,
     PlayerSeed,
@@ -12,6 +12,7 @@ from croupier_server.domain.blackjack.shoe import (
 from croupier_server.domain.blackjack.table import Phase, Seat
 from croupier_server.domain.blackjack.totals import score
 from croupier_server.domain.errors import Reason, Refusal
+from croupier_server.domain.journal import Entropy
 from croupier_server.domain.limits import check_limit, check_name
 
 MAX_SEEDS_PER_PLAYER = 4

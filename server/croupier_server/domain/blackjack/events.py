@@ -9,16 +9,13 @@ from enum import StrEnum, auto
 
 from croupier_server.domain.blackjack.rules import Action, Rules
 from croupier_server.domain.blackjack.table import Outcome
+from croupier_server.domain.journal import Event
 
 
 class Cause(StrEnum):
     PLAYER = auto()
     TIMEOUT = auto()
     LEAVING = auto()
-
-
-class Event:
-    pass
 
 
 @dataclass
@@ -183,3 +180,29 @@ class ShoeRevealed(Event):
     secret: str
     stack: list[str]
     dealt: int
+
+
+TABLE_EVENTS = (
+    TableCreated,
+    TableDeleted,
+    PlayerJoined,
+    PlayerLeaving,
+    PlayerLeft,
+    ChipsAdded,
+    SittingOutChanged,
+    BetPlaced,
+    BetReturned,
+    RoundStarted,
+    CardDealt,
+    TurnStarted,
+    ActionTaken,
+    DealerPeeked,
+    HoleCardRevealed,
+    InsuranceSettled,
+    HandSettled,
+    RoundEnded,
+    ShoeCommitted,
+    SeedAdded,
+    ShoeStarted,
+    ShoeRevealed,
+)

@@ -1,13 +1,9 @@
 """One change to a table, with all that it needs from the world outside."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from croupier_server.domain.blackjack.events import Event
 from croupier_server.domain.blackjack.table import Table
-
-Entropy = Callable[[int], bytes]
-"""Gives that many unpredictable bytes."""
+from croupier_server.domain.journal import Entropy, Event
 
 
 @dataclass(slots=True)

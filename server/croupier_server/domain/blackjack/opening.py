@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from croupier_server.domain.blackjack import dealing, events, seats
-from croupier_server.domain.blackjack.move import Entropy, Move
+from croupier_server.domain.blackjack.move import Move
 from croupier_server.domain.blackjack.rules import Rules
 from croupier_server.domain.blackjack.shoe import complete_stack
 from croupier_server.domain.blackjack.table import Table, Timers
+from croupier_server.domain.journal import Entropy
 from croupier_server.domain.limits import check_range
 
 MAX_TIMER_MILLISECONDS = 7 * 24 * 60 * 60 * 1000

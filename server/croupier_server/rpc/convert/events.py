@@ -9,7 +9,7 @@ from croupier_server.rpc.convert.cards import CARDS, card_messages
 from croupier_server.rpc.convert.rules import ACTIONS, rules_message
 from croupier_server.rpc.convert.scalars import EnumMap, duration, timestamp
 from croupier_server.rpc.convert.tables import OUTCOMES
-from croupier_server.store.tables import LoggedEvent
+from croupier_server.store.journal import LoggedEvent
 
 _KIND_FIELDS = {
     field.message_type.name: field.name

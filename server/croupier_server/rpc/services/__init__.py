@@ -1,14 +1,6 @@
 """One module for each service of the contract. They hold no game rule."""
 
-from croupier_server.rpc.services import (
-    blackjack,
-    cards,
-    commands,  # noqa: F401 (it adds a method to blackjack's service)
-    decks,
-    hands,
-    requirements,
-    strategy,
-)
+from croupier_server.rpc.services import blackjack, cards, decks, hands, requirements, strategy
 
 SERVICES = tuple(
     module.service for module in (blackjack, cards, decks, hands, requirements, strategy)

@@ -18,7 +18,8 @@ from croupier_server.rpc.convert.scalars import given, milliseconds
 from croupier_server.rpc.convert.tables import fill_table, table_message
 from croupier_server.rpc.service import Service
 from croupier_server.store import tables
-from croupier_server.store.interface import Session
+from croupier_server.store.journal import LoggedEvent, read_events
+from croupier_server.store.reading import Reader
 from croupier_server.store.things import TABLE
 from croupier_server.store.transaction import Transaction
 
@@ -26,7 +27,6 @@ Reply = TypeVar("Reply", bound="_ShowsTable")
 Arguments = TypeVarTuple("Arguments")
 
 _EVENTS_IN_PAGE = 1000
-_EVENTS_IN_WATCH_REPLY = 100
 
 service = Service("BlackjackService")
 
@@ -51,7 +51,7 @@ def _moved(
     return reply
 
 
-@service.change
+@service.creation(TABLE)
 def create_table(tx: Transaction, request: v1.CreateTableRequest) -> v1.CreateTableResponse:
     check_limit("players", len(request.players), MAX_SEATS)
     timeouts = (milliseconds(given(request, name)) for name in ("bet_timeout", "turn_timeout"))
@@ -69,14 +69,15 @@ def create_table(tx: Transaction, request: v1.CreateTableRequest) -> v1.CreateTa
 
 
 @service.read
-def get_table(tx: Transaction, request: v1.GetTableRequest) -> v1.GetTableResponse:
-    return v1.GetTableResponse(table=table_message(tx.find(TABLE, request.table_id, request.key)))
+async def get_table(reader: Reader, request: v1.GetTableRequest) -> v1.GetTableResponse:
+    found = await reader.find(TABLE, request.table_id, request.key)
+    return v1.GetTableResponse(table=table_message(found))
 
 
 @service.read
-def list_tables(tx: Transaction, request: v1.ListTablesRequest) -> v1.ListTablesResponse:
-    found, token = paging.page(tx, TABLE, request)
-    return v1.ListTablesResponse(tables=map(table_message, found), next_page_token=token)
+async def list_tables(reader: Reader, request: v1.ListTablesRequest) -> v1.ListTablesResponse:
+    page = await paging.page(reader, TABLE, request)
+    return v1.ListTablesResponse(tables=map(table_message, page.things), **page.fields)
 
 
 @service.change
@@ -145,11 +146,11 @@ def retire_shoe(tx: Transaction, request: v1.RetireShoeRequest) -> v1.RetireShoe
 
 
 @service.read
-def list_events(tx: Transaction, request: v1.ListEventsRequest) -> v1.ListEventsResponse:
+async def list_events(reader: Reader, request: v1.ListEventsRequest) -> v1.ListEventsResponse:
     table_id = request.table_id
     size = paging.page_size(request.page_size, usual=_EVENTS_IN_PAGE, most=_EVENTS_IN_PAGE)
     after = paging.place(table_id, request.page_token)[0] if request.page_token else request.after
-    page = tables.read_events(tx, table_id, after, size)
+    page = await read_events(reader, TABLE, table_id, after, size)
     return v1.ListEventsResponse(
         events=event_messages(page.events),
         next_page_token=paging.token(table_id, after + size) if page.more else "",
@@ -157,22 +158,9 @@ def list_events(tx: Transaction, request: v1.ListEventsRequest) -> v1.ListEvents
 
 
 @service.stream
-async def watch_events(call: Call, request: v1.WatchEventsRequest) -> AsyncGenerator[bytes, None]:
-    """A watcher holds only its place, and reads on from the store as fast as its caller does."""
-    store, after = call.backend.store, request.after
+def watch_events(call: Call, request: v1.WatchEventsRequest) -> AsyncGenerator[bytes, None]:
+    def render(events: list[LoggedEvent]) -> bytes:
+        return v1.WatchEventsResponse(events=event_messages(events)).SerializeToString()
 
-    def read_on(session: Session) -> tables.EventPage:
-        tx = Transaction(session, call.owner)
-        return tables.read_events(tx, request.table_id, after, _EVENTS_IN_WATCH_REPLY)
-
-    with store.signals.watching(request.table_id) as changed:
-        while True:
-            changed.clear()
-            page = await store.read(read_on)
-            if page.events:
-                after = page.events[-1].number
-                yield v1.WatchEventsResponse(events=event_messages(page.events)).SerializeToString()
-            if not page.more:
-                if page.table_deleted:
-                    return
-                await changed.wait()
+    watchers = call.backend.store.watchers
+    return watchers.follow(call.reader(), TABLE, request.table_id, request.after, render)

@@ -16,6 +16,7 @@ from croupier_server.rpc.convert import cards
 from croupier_server.rpc.convert.cards import deck_message, hand_message
 from croupier_server.rpc.convert.scalars import given
 from croupier_server.rpc.service import Service
+from croupier_server.store.reading import Reader
 from croupier_server.store.things import DECK, HAND, Stored, new_id
 from croupier_server.store.transaction import Transaction
 
@@ -49,7 +50,7 @@ def _contents(request: v1.CreateDeckRequest) -> list[str]:
     return packs(given(request, "packs", 1), notation.parse_ranks(request.ranks) or RANKS)
 
 
-@service.change
+@service.creation(DECK)
 def create_deck(tx: Transaction, request: v1.CreateDeckRequest) -> v1.CreateDeckResponse:
     deck, seeded = Deck(new_id(), _contents(request)), request.HasField("seed")
     if given(request, "shuffle", seeded or not request.cards):
@@ -60,19 +61,20 @@ def create_deck(tx: Transaction, request: v1.CreateDeckRequest) -> v1.CreateDeck
 
 
 @service.read
-def get_deck(tx: Transaction, request: v1.GetDeckRequest) -> v1.GetDeckResponse:
-    return v1.GetDeckResponse(deck=deck_message(tx.find(DECK, request.deck_id, request.key)))
+async def get_deck(reader: Reader, request: v1.GetDeckRequest) -> v1.GetDeckResponse:
+    found = await reader.find(DECK, request.deck_id, request.key)
+    return v1.GetDeckResponse(deck=deck_message(found))
 
 
 @service.read
-def list_decks(tx: Transaction, request: v1.ListDecksRequest) -> v1.ListDecksResponse:
-    decks, token = paging.page(tx, DECK, request)
-    return v1.ListDecksResponse(decks=map(deck_message, decks), next_page_token=token)
+async def list_decks(reader: Reader, request: v1.ListDecksRequest) -> v1.ListDecksResponse:
+    page = await paging.page(reader, DECK, request)
+    return v1.ListDecksResponse(decks=map(deck_message, page.things), **page.fields)
 
 
 @service.change
 def delete_deck(tx: Transaction, request: v1.DeleteDeckRequest) -> v1.DeleteDeckResponse:
-    tx.delete(_load(tx, request))
+    tx.delete(DECK, request.deck_id, given(request, "expected_version"))
     return v1.DeleteDeckResponse()
 
 
@@ -108,7 +110,7 @@ def deal_cards(tx: Transaction, request: v1.DealCardsRequest) -> v1.DealCardsRes
     return v1.DealCardsResponse(deck=_saved(tx, deck), hands=map(hand_message, hands))
 
 
-@service.change
+@service.change_with_holders
 def return_cards(tx: Transaction, request: v1.ReturnCardsRequest) -> v1.ReturnCardsResponse:
     deck, codes = _load(tx, request), cards.read_cards(request.cards, "cards")
     if not codes:
@@ -120,7 +122,7 @@ def return_cards(tx: Transaction, request: v1.ReturnCardsRequest) -> v1.ReturnCa
     return v1.ReturnCardsResponse(deck=_saved(tx, deck))
 
 
-@service.change
+@service.change_with_holders
 def gather_cards(tx: Transaction, request: v1.GatherCardsRequest) -> v1.GatherCardsResponse:
     deck = _load(tx, request)
     with _giving_up_cards(tx, tx.holders(deck.id)) as hands:

@@ -11,6 +11,7 @@ from croupier_server.rpc.convert import cards
 from croupier_server.rpc.convert.cards import card_message, hand_message
 from croupier_server.rpc.convert.scalars import given
 from croupier_server.rpc.service import Service
+from croupier_server.store.reading import Reader
 from croupier_server.store.things import HAND, Stored, new_id
 from croupier_server.store.transaction import Transaction
 
@@ -27,25 +28,26 @@ def _saved(tx: Transaction, hand: Stored[Hand], *, changed: bool = True) -> v1.H
     return hand_message(hand)
 
 
-@service.change
+@service.creation(HAND)
 def create_hand(tx: Transaction, request: v1.CreateHandRequest) -> v1.CreateHandResponse:
     return v1.CreateHandResponse(hand=hand_message(tx.create(HAND, new_id(), request.key, Hand())))
 
 
 @service.read
-def get_hand(tx: Transaction, request: v1.GetHandRequest) -> v1.GetHandResponse:
-    return v1.GetHandResponse(hand=hand_message(tx.find(HAND, request.hand_id, request.key)))
+async def get_hand(reader: Reader, request: v1.GetHandRequest) -> v1.GetHandResponse:
+    found = await reader.find(HAND, request.hand_id, request.key)
+    return v1.GetHandResponse(hand=hand_message(found))
 
 
 @service.read
-def list_hands(tx: Transaction, request: v1.ListHandsRequest) -> v1.ListHandsResponse:
-    hands, token = paging.page(tx, HAND, request)
-    return v1.ListHandsResponse(hands=map(hand_message, hands), next_page_token=token)
+async def list_hands(reader: Reader, request: v1.ListHandsRequest) -> v1.ListHandsResponse:
+    page = await paging.page(reader, HAND, request)
+    return v1.ListHandsResponse(hands=map(hand_message, page.things), **page.fields)
 
 
 @service.change
 def delete_hand(tx: Transaction, request: v1.DeleteHandRequest) -> v1.DeleteHandResponse:
-    tx.delete(_load(tx, request))
+    tx.delete(HAND, request.hand_id, given(request, "expected_version"))
     return v1.DeleteHandResponse()
 
 
@@ -69,9 +71,9 @@ def play_card(tx: Transaction, request: v1.PlayCardRequest) -> v1.PlayCardRespon
 
 
 @service.read
-def inspect_card(tx: Transaction, request: v1.InspectCardRequest) -> v1.InspectCardResponse:
-    card = tx.load(HAND, request.hand_id).value.inspect_card(request.index)
-    return v1.InspectCardResponse(card=card_message(card))
+async def inspect_card(reader: Reader, request: v1.InspectCardRequest) -> v1.InspectCardResponse:
+    hand = await reader.load(HAND, request.hand_id)
+    return v1.InspectCardResponse(card=card_message(hand.value.inspect_card(request.index)))
 
 
 @service.change

@@ -29,9 +29,7 @@ from croupier_server.rpc.convert import strategy as convert
 from croupier_server.rpc.convert.rules import ACTIONS, read_rules
 from croupier_server.rpc.convert.scalars import given
 from croupier_server.rpc.service import Service
-from croupier_server.store.interface import Session
 from croupier_server.store.things import TABLE
-from croupier_server.store.transaction import Transaction
 
 service = Service("StrategyService")
 
@@ -84,14 +82,11 @@ async def get_dealer_outcomes(
 
 @service.analysis
 async def get_advice(call: Call, request: v1.GetAdviceRequest) -> v1.GetAdviceResponse:
-    def look(session: Session) -> position.Decision:
-        table = Transaction(session, call.owner).load(TABLE, request.table_id).value
-        if request.player_id:
-            table.seat(request.player_id)
-        return position.decision(view(table), shown_counts(table), request.player_id)
-
     system = convert.read_system(request.system)
-    decision = await call.backend.store.read(look)
+    table = (await call.reader().load(TABLE, request.table_id)).value
+    if request.player_id:
+        table.seat(request.player_id)
+    decision = position.decision(view(table), shown_counts(table), request.player_id)
     values, exact = await _analyst(call).advise(decision)
     return v1.GetAdviceResponse(
         **convert.value_fields(values),

@@ -1,0 +1,80 @@
+"""The dispatch, over gRPC. Messages cross as bytes, so a malformed one gets a proper refusal."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any
+
+import grpc
+
+from croupier_server.domain.errors import Refusal
+from croupier_server.rpc import errors
+from croupier_server.rpc.access import bearer_key
+from croupier_server.rpc.dispatch import Dispatch
+from croupier_server.rpc.service import Method
+
+_Context = grpc.aio.ServicerContext[bytes, bytes]
+
+_COMMAND_STREAM = "/croupier.v1.BlackjackService/StreamCommands"
+
+
+class Handlers(grpc.GenericRpcHandler):
+    def __init__(self, dispatch: Dispatch) -> None:
+        self._handlers = {method.path: _handler(dispatch, method) for method in dispatch.methods}
+        self._handlers[_COMMAND_STREAM] = _command_stream_handler(dispatch)
+
+    def service(self, handler_call_details: grpc.HandlerCallDetails) -> Any:
+        return self._handlers.get(handler_call_details.method)
+
+
+def _handler(dispatch: Dispatch, method: Method) -> Any:
+    def call(key: str, raw: bytes, context: _Context) -> Awaitable[bytes]:
+        return dispatch.call(method, key, raw)
+
+    def stream(key: str, raw: bytes, context: _Context) -> Awaitable[None]:
+        return dispatch.stream(method, key, raw, partial(_send, context))
+
+    if method.descriptor.server_streaming:
+        return grpc.unary_stream_rpc_method_handler(_with_status(stream))
+    return grpc.unary_unary_rpc_method_handler(_with_status(call))
+
+
+def _command_stream_handler(dispatch: Dispatch) -> Any:
+    def converse(key: str, requests: object, context: _Context) -> Awaitable[None]:
+        return dispatch.command_stream(key, partial(_receive, context), partial(_send, context))
+
+    return grpc.stream_stream_rpc_method_handler(_with_status(converse))
+
+
+def _with_status(serve: Callable[[str, Any, _Context], Awaitable[Any]]) -> Callable[..., Any]:
+    async def handle(request: Any, context: _Context) -> Any:
+        try:
+            return await serve(_presented_key(context), request, context)
+        except Refusal as refusal:
+            status = errors.status(refusal)
+        # Outside the `try`, since aborting raises an exception of its own.
+        return await context.abort_with_status(status)
+
+    return handle
+
+
+async def _receive(context: _Context) -> bytes | None:
+    try:
+        raw = await context.read()
+    except grpc.aio.BaseError:
+        return None
+    return raw if isinstance(raw, bytes) else None
+
+
+async def _send(context: _Context, reply: bytes) -> None:
+    try:
+        await context.write(reply)
+    except grpc.aio.InternalError:
+        raise asyncio.CancelledError from None  # the caller went away in mid-write
+
+
+def _presented_key(context: _Context) -> str:
+    for name, value in context.invocation_metadata() or ():
+        if name == "authorization":
+            return bearer_key(str(value))
+    return ""

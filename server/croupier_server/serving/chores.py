@@ -1,0 +1,40 @@
+"""What a server does beside answering calls. Each chore is a task, and waits behind no caller."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from typing import Any
+
+from croupier_server.domain.errors import Refusal
+from croupier_server.serving.settings import Settings
+from croupier_server.store import upkeep
+from croupier_server.store.store import Store
+
+_TIMER_SECONDS = 0.05
+_PRUNE_SECONDS = 60
+_EXPIRE_SECONDS = 600
+_OUTAGE_SECONDS = 0.5
+_DAY_MILLISECONDS = 24 * 60 * 60 * 1000
+
+log = logging.getLogger(__name__)
+
+
+def store_chores(store: Store, settings: Settings) -> Iterator[Coroutine[Any, Any, None]]:
+    database, watchers = store.database, store.watchers
+    yield database.listen(watchers.wake)
+    yield every(database.poll_seconds, lambda: watchers.poll(database))
+    yield every(_TIMER_SECONDS, upkeep.Timers(store).fire_those_due)
+    yield every(_PRUNE_SECONDS, lambda: upkeep.prune(database))
+    if days := settings.expire_after_days:
+        yield every(_EXPIRE_SECONDS, lambda: upkeep.expire(store, round(days * _DAY_MILLISECONDS)))
+
+
+async def every(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
+    while True:
+        try:
+            await chore()
+        except Refusal:
+            await asyncio.sleep(_OUTAGE_SECONDS)  # the database is down or full; health says so
+        except Exception:
+            log.exception("A background task failed")
+        await asyncio.sleep(seconds)
