@@ -26,10 +26,6 @@ def note(folder, name):
     return name
 
 
-def note_quickly(folder, name):
-    return note(folder, name)
-
-
 class Scene:
     def __init__(self, analyst, folder):
         self.analyst, self.pool, self.folder = analyst, analyst.pool, folder
@@ -52,31 +48,39 @@ class Scene:
 @pytest.fixture(scope="module")
 def running():
     with asyncio.Runner() as runner:
-        pool = Pool(1)
-        yield runner, pool
-        runner.run(pool.close())
+        analyst = Analyst.open(workers=1, cluster_address=None)
+        yield runner, analyst
+        runner.run(analyst.close())
 
 
 @pytest.fixture
 def play(running, tmp_path, monkeypatch):
     monkeypatch.setattr(workers, "PATIENCE_SECONDS", math.inf)
-    runner, pool = running
-    return lambda story: runner.run(story(Scene(Analyst(pool), tmp_path)))
+    runner, analyst = running
+    return lambda story: runner.run(story(Scene(analyst, tmp_path)))
 
 
-def test_a_quick_question_goes_first_and_a_simulation_last(play, monkeypatch):
-    assert jobs.hand_values in jobs.QUICK
-    monkeypatch.setattr(jobs, "QUICK", {note_quickly})
-
+def test_a_question_goes_ahead_of_a_simulation(play):
     async def story(scene):
         return await scene.finish(
             await scene.ask("running"),
             await scene.ask("piece", lane=Lane.SIMULATION),
             await scene.start(scene.analyst.recall(note, scene.folder, "chart")),
-            await scene.start(scene.analyst.recall(note_quickly, scene.folder, "advice")),
         )
 
-    assert play(story) == ["running", "advice", "chart", "piece"]
+    assert play(story) == ["running", "chart", "piece"]
+
+
+def test_a_quick_question_is_answered_while_every_worker_is_busy(play, monkeypatch):
+    assert jobs.hand_values in jobs.QUICK
+    monkeypatch.setattr(jobs, "QUICK", {abs})
+
+    async def story(scene):
+        running = await scene.ask("running", lane=Lane.SIMULATION)
+        assert (await scene.analyst.recall(abs, -1), running.done()) == (1, False)
+        await scene.finish(running)
+
+    play(story)
 
 
 def test_a_lane_that_has_waited_long_is_not_starved(play, monkeypatch):
@@ -84,11 +88,11 @@ def test_a_lane_that_has_waited_long_is_not_starved(play, monkeypatch):
 
     async def story(scene):
         return await scene.finish(
-            *[await scene.ask("advice", lane=Lane.QUICK) for _ in range(4)],
+            *[await scene.ask("edge") for _ in range(4)],
             *[await scene.ask("piece", lane=Lane.SIMULATION) for _ in range(2)],
         )
 
-    assert play(story) == ["advice", "advice", "piece", "advice", "piece", "advice"]
+    assert play(story) == ["edge", "edge", "piece", "edge", "piece", "edge"]
 
 
 def test_owners_take_turns(play):

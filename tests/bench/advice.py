@@ -3,7 +3,6 @@
 import statistics
 import tempfile
 import time
-from contextlib import ExitStack, closing
 
 import croupier
 from croupier import v1
@@ -11,7 +10,7 @@ from tests.bench.load import NEW_TABLE, next_move
 from tests.servers import Server
 
 SIMULATIONS = 16
-QUESTIONS = 100
+QUESTIONS = 200
 PASSES = 3
 
 
@@ -37,10 +36,15 @@ def report():
 
 
 def _beside_simulations(client):
-    with ExitStack() as running:
-        for seed in range(SIMULATIONS):
-            next(running.enter_context(closing(client.simulate("vegas", 10**11, seed=seed))))
+    endless = v1.SimulateRequest(rules=v1.Rules(preset="vegas"), rounds=10**11)
+    running = [client.stubs.strategy.Simulate(endless) for _ in range(SIMULATIONS)]
+    try:
+        for simulation in running:
+            next(simulation)
         return _waits(client)
+    finally:
+        for simulation in running:
+            simulation.cancel()
 
 
 def _waits(client):

@@ -8,7 +8,7 @@ import croupier
 from tests.clusters import Cluster
 from tests.servers import Server
 
-SECONDS = 8
+SECONDS = 6
 PASSES = 3
 
 

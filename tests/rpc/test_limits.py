@@ -16,12 +16,12 @@ CHARACTERS = 300_007
 NEVER_READ = {"Card.text", "Requirement.text", "Requirement.description"}
 ONLY_LOOKED_UP = re.compile(
     r".*\.((table|deck|hand|to_hand|player)_id|hand_ids|turn_token|page_token|commitment)"
-    r"|Rules\.blackjack_pays|CountingSystem\.name|IndexPlay\.hand|ChartFile\.CodesEntry\.\w+"
+    r"|Rules\.blackjack_pays|CountingSystem\.name|IndexPlay\.hand"
 )
 """Text that is compared with what exists and never kept, so any refusal will do."""
 STORED_IDS = {"JoinTableRequest.player_id", "NewPlayer.player_id"}
 GIVES_AN_ILLEGAL_CARD = {"MakeCard.card.code", "TakeCard.card.code"}
-EXACTLY_TEN = {"shoe", "unseen", "tags", "half_tags"}
+EXACTLY_TEN = {"shoe", "unseen", "tags", "fractional_tags"}
 
 # What a request needs in order to get as far as the field that is too large.
 SENSIBLE = {

@@ -1,6 +1,7 @@
 """Analysis as the server asks for it: spread over the workers, and remembered within a bound."""
 
 import asyncio
+import math
 import pickle
 import time
 from collections import OrderedDict
@@ -30,6 +31,9 @@ MAX_CLUSTER_ROUNDS = 10**13
 CACHED_RESULTS = 512
 PROGRESS_SECONDS = 0.25
 
+_WORKERS_PER_QUICK_ONE = 4
+_QUICK_NICENESS = 2
+
 
 def insurance_choice(value: float) -> Action:
     return Action.INSURE if value > 0 else Action.DECLINE
@@ -38,6 +42,8 @@ def insurance_choice(value: float) -> Action:
 @dataclass(frozen=True, slots=True)
 class Analyst:
     pool: Pool
+    quick_pool: Pool
+    """For `jobs.QUICK` alone. Even first in a shared queue, they would wait for a piece to end."""
     cluster: "Cluster | None" = None
     """If there is one, it plays the simulations."""
     owner: str = ""
@@ -45,16 +51,16 @@ class Analyst:
 
     @classmethod
     def open(cls, workers: int, cluster_address: str | None) -> "Analyst":
+        pools = Pool(workers), Pool(math.ceil(workers / _WORKERS_PER_QUICK_ONE), _QUICK_NICENESS)
         if not cluster_address:
-            return cls(Pool(workers))
+            return cls(*pools)
         from croupier_server.analysis.cluster import Cluster  # needs the dask extra
 
-        return cls(Pool(workers), Cluster(cluster_address))
+        return cls(*pools, Cluster(cluster_address))
 
     async def close(self) -> None:
-        await self.pool.close()
-        if self.cluster:
-            await self.cluster.close()
+        for workers in filter(None, (self.pool, self.quick_pool, self.cluster)):
+            await workers.close()
 
     def for_owner(self, owner: str) -> "Analyst":
         """The same workers and results, with jobs that wait for this owner's turn."""
@@ -98,7 +104,7 @@ class Analyst:
         tally, reported = Tally(), 0.0
 
         def start_ranges() -> None:
-            # Here a job is a single piece, since advice may have to wait for its end.
+            # Here a job is a single piece, since a question may have to wait for its end.
             seconds = self.cluster.range_seconds if self.cluster else 0
             while waiting and len(running) < workers.size:
                 pieces = waiting.take(seconds, workers.size)
@@ -126,8 +132,8 @@ class Analyst:
     def _ask(
         self, question: Hashable, job: Callable[[*Arguments], T], *arguments: *Arguments
     ) -> Awaitable[T]:
-        lane = Lane.QUICK if job in jobs.QUICK else Lane.ORDINARY
-        return self.pool.run(job, *arguments, owner=self.owner, lane=lane, question=question)
+        pool = self.quick_pool if job in jobs.QUICK else self.pool
+        return pool.run(job, *arguments, owner=self.owner, question=question)
 
     async def _values(self, position: Position) -> HandValues:
         if position.actions and Action.INSURE in position.actions:

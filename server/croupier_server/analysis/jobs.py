@@ -56,4 +56,4 @@ def play_pieces(simulation: Simulation, pieces: range) -> tuple[Tally, float]:
 
 
 QUICK = frozenset({hand_values, dealer_outcomes})
-"""These take about a millisecond, and go ahead of everything else."""
+"""These take about a millisecond, and a player may be waiting for them."""

@@ -23,8 +23,10 @@ log = logging.getLogger(__name__)
 class Pool(Workers):
     """This machine's workers. Each starts when it is first needed."""
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, niceness: int = 10) -> None:
+        """Workers are nicer than the server, so that moves come first."""
         super().__init__(size)
+        self._niceness = niceness
         self._all: set[_Worker] = set()
         self._idle: list[_Worker] = []
 
@@ -35,7 +37,7 @@ class Pool(Workers):
 
     async def _execute(self, work: Callable[[], T]) -> T:
         for _ in range(2):
-            worker = self._idle.pop() if self._idle else _Worker()
+            worker = self._idle.pop() if self._idle else _Worker(self._niceness)
             self._all.add(worker)
             try:
                 return await asyncio.wrap_future(worker.executor.submit(work))
@@ -55,9 +57,9 @@ class _Worker(SpawnContext):
     An executor can't be told to kill its process, so this poses as the context that makes it.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, niceness: int) -> None:
         self._process: SpawnProcess | None = None
-        self.executor = ProcessPoolExecutor(1, self, _prepare_worker)
+        self.executor = ProcessPoolExecutor(1, self, _prepare_worker, (niceness,))
 
     def Process(self, **arguments: Any) -> SpawnProcess:  # type: ignore[override]
         self._process = SpawnProcess(**arguments)
@@ -69,11 +71,11 @@ class _Worker(SpawnContext):
         self.executor.shutdown()
 
 
-def _prepare_worker() -> None:
+def _prepare_worker(niceness: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     if hasattr(os, "nice"):
-        os.nice(10)  # moves come first
+        os.nice(niceness)
     threading.Thread(target=_exit_with_server, daemon=True).start()
 
 

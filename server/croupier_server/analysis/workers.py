@@ -1,6 +1,6 @@
 """Who goes next when there are more jobs than workers, on this machine or on a cluster.
 
-Jobs wait in lanes, the most urgent first, and owners take turns within a lane. Callers who ask
+Questions go ahead of simulations, and owners take turns in each of those lanes. Callers who ask
 the same question share one job, which is dropped if they all go before it starts.
 """
 
@@ -19,13 +19,11 @@ T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 
 PATIENCE_SECONDS = 0.5
-"""A lane that has been passed over for this long goes next, so that none can starve another."""
+"""A lane that has been passed over for this long goes next, so that it is never starved."""
 
 
 class Lane(Enum):
-    QUICK = auto()
-    """One hand's values, which a player may be waiting for."""
-    ORDINARY = auto()
+    QUESTION = auto()
     SIMULATION = auto()
 
 
@@ -56,7 +54,7 @@ class Workers(ABC):
         function: Callable[[*Arguments], T],
         *arguments: *Arguments,
         owner: str = "",
-        lane: Lane = Lane.ORDINARY,
+        lane: Lane = Lane.QUESTION,
         question: Hashable = None,
     ) -> T:
         """Calls that name the same `question` while it is in progress share its answer."""
