@@ -8,7 +8,7 @@ PRODUCT := $(VENV)/.product
 TOOLS := $(VENV)/.tools
 
 .DEFAULT_GOAL := help
-.PHONY: help run play test test-all lint proto proto-check bench interop
+.PHONY: help run play test test-all lint proto stubs proto-check bench interop
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
@@ -33,15 +33,19 @@ lint: $(TOOLS) proto-check ## Check style, types, imports and the contract
 	$(BIN)/buf lint proto
 	$(BIN)/buf format --diff --exit-code proto
 
-proto: $(TOOLS) ## Regenerate the committed stubs
+proto: stubs ## Regenerate the committed stubs, and the blocking SDK from the asyncio one
+	$(BIN)/python client/generate_blocking.py
+
+stubs: $(TOOLS)
 	rm -f $(STUBS)/croupier/v1/*_pb2*
 	PATH="$(abspath $(BIN)):$$PATH" python -m grpc_tools.protoc -Iproto \
 		--python_out=$(STUBS) --mypy_out=quiet:$(STUBS) proto/croupier/v1/*.proto
 	PATH="$(abspath $(BIN)):$$PATH" python -m grpc_tools.protoc -Iproto \
 		--grpc_python_out=$(STUBS) --mypy_grpc_out=quiet:$(STUBS) proto/croupier/v1/*_service.proto
 
-proto-check: $(TOOLS) ## Check that the committed stubs match the protos
-	@fresh=$$(mktemp -d) && trap 'rm -rf "$$fresh"' EXIT && $(MAKE) -s proto STUBS="$$fresh" && \
+proto-check: $(TOOLS) ## Check that the generated files are up to date
+	$(BIN)/python client/generate_blocking.py --check
+	@fresh=$$(mktemp -d) && trap 'rm -rf "$$fresh"' EXIT && $(MAKE) -s stubs STUBS="$$fresh" && \
 		diff -r -x __init__.py -x __pycache__ "$$fresh/croupier/v1" client/croupier/v1
 
 bench: $(TOOLS) ## Measure speed and memory (ARGS picks parts: analysis moves scale stores)

@@ -8,13 +8,13 @@ from croupier import aio, fairness, v1
 from croupier._connection import DEFAULT_ADDRESS
 from croupier._local import local_server
 from croupier._names import RuleChanges, action_name, counting, index_play, rules
-from croupier._sync.client import Client, CommandStream
-from croupier._sync.handles import Deck, Hand, Seat, Table
+from croupier._sync import Client, CommandStream, Deck, Hand, Seat, Table
 from croupier._version import __version__
 from croupier.errors import (
     AbortedError,
     AlreadyExistsError,
     CroupierError,
+    DamagedWarning,
     DeadlineExceededError,
     FailedPreconditionError,
     InvalidArgumentError,
@@ -24,6 +24,7 @@ from croupier.errors import (
     UnauthenticatedError,
     UnavailableError,
     VerificationError,
+    WrongTypeError,
 )
 from croupier.fairness import verify
 
@@ -34,6 +35,7 @@ __all__ = [
     "Client",
     "CommandStream",
     "CroupierError",
+    "DamagedWarning",
     "DeadlineExceededError",
     "Deck",
     "FailedPreconditionError",
@@ -48,6 +50,7 @@ __all__ = [
     "UnauthenticatedError",
     "UnavailableError",
     "VerificationError",
+    "WrongTypeError",
     "__version__",
     "action_name",
     "aio",

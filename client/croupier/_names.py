@@ -1,15 +1,34 @@
 """Messages from plain names: `rules("vegas", dealer="hits_soft_17")`, `"stand"`."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypeAlias, TypedDict, Unpack
+from collections.abc import Iterable, Mapping
+from numbers import Integral
+from typing import Any, Literal, TypedDict, Unpack
 
-from google.protobuf.descriptor import EnumDescriptor, FieldDescriptor
+from google.protobuf.descriptor import FieldDescriptor
 
 from croupier import v1
-from croupier.errors import InvalidArgumentError
+from croupier._requests import (
+    ActionLike,
+    CardLike,
+    SystemLike,
+    build,
+    enum_numbers,
+    from_dict,
+    whole,
+    wrong_type,
+)
+from croupier._vocabulary import (
+    ActionName,
+    DealerName,
+    DoubleOnName,
+    HoleCardName,
+    NaturalTakesName,
+    RoundingName,
+    SurrenderName,
+)
+from croupier.errors import InvalidArgumentError, WrongTypeError
 
-ActionLike: TypeAlias = str | v1.Action.ValueType
-SystemLike = str | Sequence[int]
+Preset = Literal["simple", "vegas", "european"]
 
 _TRUTHS = dict.fromkeys(("true", "yes", "on", "1"), True)
 _TRUTHS |= dict.fromkeys(("false", "no", "off", "0"), False)
@@ -21,41 +40,46 @@ class RuleChanges(TypedDict, total=False):
     decks: int
     penetration: float
     seats: int
-    dealer: str
-    hole_card: str
+    dealer: DealerName | str
+    hole_card: HoleCardName | str
     naturals: bool
     blackjack_pays: str
     twenty_one_wins: bool
-    double_on: str
+    double_on: DoubleOnName | str
     double_after_split: bool
     max_hands: int
     resplit_aces: bool
     hit_split_aces: bool
-    surrender: str
+    surrender: SurrenderName | str
     insurance: bool
     min_bet: int
     max_bet: int | None
-    natural_takes: str
+    natural_takes: NaturalTakesName | str
     charlie: int | None
 
 
-def rules(preset: str = "simple", **changes: Unpack[RuleChanges]) -> v1.Rules:
+def rules(preset: Preset | str = "simple", **changes: Unpack[RuleChanges]) -> v1.Rules:
     """A preset, or shorthand such as "6D H17 DAS LS", with some rules changed.
 
     Any value may also be text, such as "2" or "yes".
     """
-    message = v1.Rules(preset=preset)
+    message = build(v1.Rules, preset=preset)
     for name, value in changes.items():
         if name not in RuleChanges.__annotations__:
             names = ", ".join(RuleChanges.__annotations__)
-            raise _bad_rule(f"There is no rule {name!r}; choose from {names}.")
+            why = f"There is no rule {name!r}; choose from {names}."
+            raise InvalidArgumentError(why, "INVALID_RULES")
         if value is None or (name in ("max_bet", "charlie") and str(value).lower() == "none"):
             continue
         field = v1.Rules.DESCRIPTOR.fields_by_name[name]
         try:
-            setattr(message, name, _from_text(field, value) if isinstance(value, str) else value)
-        except (KeyError, TypeError, ValueError):
-            raise _bad_rule(f"Set {name} to {_expected(field)}, not {value!r}.") from None
+            setattr(
+                message, name, _from_text(field, value) if isinstance(value, str) else whole(value)
+            )
+        except (KeyError, TypeError, ValueError) as error:
+            kind = WrongTypeError if isinstance(error, TypeError) else InvalidArgumentError
+            why = f"Set {name} to {_expected(field)}, not {value!r}."
+            raise kind(why, "INVALID_RULES") from None
     return message
 
 
@@ -64,63 +88,54 @@ def counting(
     *,
     ramp: Mapping[int, int] | None = None,
     illustrious_18: bool = False,
-    index_plays: Iterable[v1.IndexPlay] = (),
+    index_plays: v1.IndexPlay | Iterable[v1.IndexPlay] = (),
+    spots: Mapping[int, int] | None = None,
+    leave_at: int | None = None,
+    deck_estimate: float | None = None,
+    rounding: RoundingName | str = "floor",
 ) -> v1.Counting:
-    """How a simulated player counts: a system's name or ten tags, and units to bet by count."""
-    return v1.Counting(
-        system=counting_system(system),
-        ramp=[v1.BetStep(count=count, units=units) for count, units in (ramp or {}).items()],
+    """How a simulated player counts: a system's name or ten tags, and units to bet by count.
+
+    `spots` gives the hands to play from each count, and `leave_at` the count at which to take a
+    new shoe. The true count divides by the unseen decks to the nearest `deck_estimate`, and its
+    `rounding` is "floor", "truncate" or "nearest".
+    """
+    return build(
+        v1.Counting,
+        system=system,
+        ramp=from_dict("ramp", ramp, v1.BetStep, "count", "units"),
         illustrious_18=illustrious_18,
         index_plays=index_plays,
+        spots=from_dict("spots", spots, v1.SpotStep, "count", "spots"),
+        leave_at=leave_at,
+        deck_estimate=deck_estimate,
+        rounding=rounding,
     )
 
 
 def index_play(
-    hand: str, up: str, index: int, at_or_above: ActionLike, below: ActionLike
+    hand: str, up: CardLike, index: int, at_or_above: ActionLike, below: ActionLike
 ) -> v1.IndexPlay:
     """A decision that changes at a count: `index_play("16", "T", 0, "stand", "hit")`."""
-    return v1.IndexPlay(
-        hand=hand,
-        up=v1.Card(code=up),
-        index=index,
-        at_or_above=action_number(at_or_above),
-        below=action_number(below),
-    )
+    return build(v1.IndexPlay, hand=hand, up=up, index=index, at_or_above=at_or_above, below=below)
 
 
-def action_name(action: v1.Action.ValueType) -> str:
-    """The name of an action in a reply, such as "stand" for `best`."""
+def action_name(action: v1.Action.ValueType) -> ActionName | str:
+    """The name of an action in a reply, such as "stand" for `best`.
+
+    One that only a newer server knows is called by its number, as "action_8", which `act` takes.
+    """
+    if not isinstance(action, Integral):
+        raise wrong_type("action", "an action from a reply", action)
+    if action not in v1.Action.values():
+        return f"action_{action}"
     return v1.Action.Name(action).removeprefix("ACTION_").lower()
-
-
-def action_number(action: ActionLike) -> v1.Action.ValueType:
-    if not isinstance(action, str):
-        return action
-    numbers = _numbers(v1.Action.DESCRIPTOR)
-    name = action.strip().lower().removeprefix("action_")
-    if name not in numbers:
-        raise InvalidArgumentError(
-            f"There is no action {action!r}; choose from {', '.join(numbers)}.", "INVALID_REQUEST"
-        )
-    return v1.Action.ValueType(numbers[name])
-
-
-def counting_system(system: SystemLike) -> v1.CountingSystem:
-    if isinstance(system, str):
-        return v1.CountingSystem(name=system.replace("-", "_"))
-    return v1.CountingSystem(tags=system)
-
-
-def _numbers(enum: EnumDescriptor | Any) -> dict[str, int]:
-    unspecified, *values = enum.values
-    prefix = unspecified.name.removesuffix("UNSPECIFIED")
-    return {value.name.removeprefix(prefix).lower(): value.number for value in values}
 
 
 def _from_text(field: FieldDescriptor | Any, text: str) -> object:
     text = text.strip().lower()
     if field.enum_type:
-        return _numbers(field.enum_type)[text]
+        return enum_numbers(field.enum_type)[text]
     if field.type == field.TYPE_BOOL:
         return _TRUTHS[text]
     if field.type == field.TYPE_STRING:
@@ -130,14 +145,10 @@ def _from_text(field: FieldDescriptor | Any, text: str) -> object:
 
 def _expected(field: FieldDescriptor | Any) -> str:
     if field.enum_type:
-        return f"one of {', '.join(_numbers(field.enum_type))}"
+        return f"one of {', '.join(enum_numbers(field.enum_type))}"
     kinds = {
         field.TYPE_BOOL: "true or false",
         field.TYPE_STRING: "a ratio such as '3:2'",
         field.TYPE_DOUBLE: "a share such as 0.75",
     }
     return kinds.get(field.type, "a whole number")
-
-
-def _bad_rule(message: str) -> InvalidArgumentError:
-    return InvalidArgumentError(message, "INVALID_RULES")

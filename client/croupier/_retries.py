@@ -1,5 +1,6 @@
 """Turning gRPC's failures into the SDK's, and deciding which to try again."""
 
+import math
 import random
 import time
 from collections.abc import Callable
@@ -91,14 +92,13 @@ class Attempts:
         request_id: str = "",
         retried: Callable[[CroupierError], bool] = is_passing,
     ) -> None:
-        self._seconds = seconds
+        self._deadline = time.monotonic() + seconds
         self._request_id = request_id
         self._retried = retried
         self._outage: CroupierError | None = None
-        self.restart()
+        self._pause = _FIRST_PAUSE
 
-    def restart(self) -> None:
-        self._deadline = time.monotonic() + self._seconds
+    def shorten_pauses(self) -> None:
         self._pause = _FIRST_PAUSE
 
     @property
@@ -118,3 +118,33 @@ class Attempts:
             self._outage = error
         self._pause = min(2 * self._pause, _LONGEST_PAUSE)
         return pause
+
+
+class StreamAttempts:
+    """The tries of a stream of replies, which has no deadline unless its caller gives one."""
+
+    def __init__(self, timeout: float | None, admission: float, *, resumes: bool) -> None:
+        self._timeout = timeout
+        self._whole = Attempts(math.inf if timeout is None else timeout, retried=is_outage)
+        self._admission = admission
+        self._resumes = resumes
+        self._begun = False
+        self._waiting: Attempts | None = None
+
+    @property
+    def time_left(self) -> float | None:
+        return None if self._timeout is None else self._whole.time_left
+
+    def replied(self) -> None:
+        self._begun, self._waiting = True, None
+        self._whole.shorten_pauses()
+
+    def pause_after(self, error: CroupierError) -> float:
+        """How long to wait before the next try. Raises an error if there should be none."""
+        if is_busy(error) and (self._resumes or not self._begun):
+            self._waiting = self._waiting or Attempts(min(self._admission, self._whole.time_left))
+            return self._waiting.pause_after(error)
+        if not self._resumes:
+            raise error from None
+        self._waiting = None
+        return self._whole.pause_after(error)

@@ -2,6 +2,8 @@
 
 import grpc
 
+from croupier._vocabulary import ErrorReasonName
+
 
 class CroupierError(Exception):
     """A call that failed. Its text names the cause and the way out.
@@ -15,7 +17,7 @@ class CroupierError(Exception):
 
     def __init__(self, message: str, reason: str = "") -> None:
         super().__init__(message)
-        self.reason = reason or self.code.name
+        self.reason: ErrorReasonName | str = reason or self.code.name
         self.request_id = ""
 
 
@@ -23,6 +25,13 @@ class InvalidArgumentError(CroupierError):
     """The request makes no sense, or is past a limit."""
 
     code = grpc.StatusCode.INVALID_ARGUMENT
+
+
+class WrongTypeError(InvalidArgumentError, TypeError):
+    """An argument is of the wrong type, so nothing was sent. The text names it."""
+
+    def __init__(self, message: str, reason: str = "INVALID_REQUEST") -> None:
+        super().__init__(message, reason)
 
 
 class NotFoundError(CroupierError):
@@ -81,3 +90,11 @@ class VerificationError(CroupierError):
     """A table's history does not prove what it claims."""
 
     code = grpc.StatusCode.DATA_LOSS
+
+
+class DamagedWarning(UserWarning):
+    """A list left out things whose stored records are damaged. `args` holds their ids."""
+
+    def __str__(self) -> str:
+        ids = ", ".join(map(repr, self.args))
+        return f"The list leaves out {ids}, stored damaged. Delete by id, or restore a backup."

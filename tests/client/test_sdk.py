@@ -81,9 +81,9 @@ def tour(client):
 def test_a_tour_of_the_sdk_reaches_every_rpc(connect, monkeypatch):
     sent, send = set(), Connection.send
 
-    def noting(self, request, timeout):
-        sent.add(type(request).__name__.removesuffix("Request"))
-        return send(self, request, timeout)
+    def noting(self, call, timeout):
+        sent.add(type(call.request).__name__.removesuffix("Request"))
+        return send(self, call, timeout)
 
     monkeypatch.setattr(Connection, "send", noting)
     with croupier.local_server() as address:

@@ -30,7 +30,9 @@ def current():
         for made in [*handles, client.table("").seat(""), client.stubs, croupier.CroupierError("")]:
             public = [name for name in vars(made) if not name.startswith("_")]
             lines += [f"croupier.{type(made).__name__} has {name}" for name in public]
-    return set(lines)
+    # A keyword that was promised without its default may since have been written out with one.
+    keywords = {line.partition("=")[0] for line in lines if " at " not in line}
+    return set(lines) | (keywords & released())
 
 
 def _member(path, member):
@@ -38,6 +40,8 @@ def _member(path, member):
         yield from _function(path, member)
     elif not inspect.isclass(member):
         yield path + (f" = {member}" if path.endswith("ADDRESS") else "")
+    elif issubclass(member, Warning):
+        yield path
     elif issubclass(member, Exception):
         bases = [base.__name__ for base in member.__mro__[1:-3]]
         yield f"{path}({', '.join(bases)}) code {member.code.name}"

@@ -1,6 +1,9 @@
 """The SDK for asyncio: the same methods as `croupier.Client`, to be awaited or iterated."""
 
 from croupier.aio._client import Client, CommandStream
-from croupier.aio._handles import Deck, Hand, Seat, Table
+from croupier.aio._decks import Deck
+from croupier.aio._hands import Hand
+from croupier.aio._seats import Seat
+from croupier.aio._tables import Table
 
 __all__ = ["Client", "CommandStream", "Deck", "Hand", "Seat", "Table"]

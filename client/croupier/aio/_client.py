@@ -1,50 +1,41 @@
-"""The asyncio client, and its stream of table commands."""
+"""The client, and its stream of table commands."""
 
 import os
 from typing import TYPE_CHECKING, Self
 
-import grpc
-
-from croupier._calls import cards, decks, hands, requirements, strategy, tables
 from croupier._connection import (
     DEFAULT_ADDRESS,
     DEFAULT_ANALYSIS_TIMEOUT,
     DEFAULT_TIMEOUT,
+    ChannelOptions,
     Connection,
 )
-from croupier.aio._handles import Deck, Hand, Table
-from croupier.aio._methods import handle, paged, streamed, unary
-from croupier.aio._runner import Runner, StreamRunner
+from croupier.aio._cards import CardCalls
+from croupier.aio._commands import StreamRunner
+from croupier.aio._decks import DeckCalls
+from croupier.aio._hands import HandCalls
+from croupier.aio._requirements import RequirementCalls
+from croupier.aio._runner import Runner
+from croupier.aio._strategy import StrategyCalls
+from croupier.aio._tables import TableCalls
 
 if TYPE_CHECKING:
     from croupier._connection import AsyncStubs
 
 
-class _Tables:
-    _runner: Runner
-
-    def table(self, table_id: str) -> Table:
-        """The table with this id."""
-        return Table(self._runner, table_id)
-
-    create_table = handle(tables.create, table)
-    find_table = handle(tables.find, table)
-
-
-class CommandStream(_Tables):
+class CommandStream(TableCalls):
     """Tables from here send their commands over one stream, which costs the server less.
 
     They behave just as the client's do. Commands go one at a time, so open a stream for each
-    task that should not wait for the others.
+    caller that should not wait for the others.
     """
-
-    _runner: StreamRunner
 
     def __init__(self, connection: Connection) -> None:
         self._runner = StreamRunner(connection)
 
     async def close(self) -> None:
-        self._runner.close()
+        """End the stream. The client stays open."""
+        await self._runner.close()
 
     async def __aenter__(self) -> Self:
         return self
@@ -53,8 +44,16 @@ class CommandStream(_Tables):
         await self.close()
 
 
-class Client(_Tables):
-    """`croupier.Client` for asyncio, with the same arguments. Make it on the loop that uses it."""
+class Client(CardCalls, DeckCalls, HandCalls, RequirementCalls, StrategyCalls, TableCalls):
+    """A connection to a Croupier server.
+
+    Threads may share a blocking client. Make an asyncio one on the loop that uses it.
+
+    A call is retried with the same request id while the server is out of reach, for `timeout`
+    seconds in all, or `analysis_timeout` for an analysis. Each method also takes a `timeout` and
+    gRPC `metadata` of its own. `tls` trusts the usual authorities, and `ca_file` turns TLS on and
+    trusts only that one. `channel_options` are gRPC's, and replace the SDK's of the same name.
+    """
 
     def __init__(
         self,
@@ -65,58 +64,32 @@ class Client(_Tables):
         tls: bool = False,
         timeout: float = DEFAULT_TIMEOUT,
         analysis_timeout: float = DEFAULT_ANALYSIS_TIMEOUT,
+        channel_options: ChannelOptions = None,
     ) -> None:
-        connection = Connection(grpc.aio, address, api_key, ca_file, tls, timeout, analysis_timeout)
+        connection = Connection(
+            Runner.library,
+            address,
+            api_key=api_key,
+            ca_file=ca_file,
+            tls=tls,
+            timeout=timeout,
+            analysis_timeout=analysis_timeout,
+            channel_options=channel_options,
+        )
         self._runner = Runner(connection)
         self.stubs: AsyncStubs = connection.stubs
         self.metadata = connection.metadata
 
+    def command_stream(self) -> CommandStream:
+        """A cheaper way to send many table commands. Close it when done."""
+        return CommandStream(self._runner.connection)
+
     async def close(self) -> None:
-        self._runner.connection.closed = True
-        await self._runner.connection.channel.close()
+        """Close the connection. Its watches end, and later calls are refused."""
+        await self._runner.close()
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *exception: object) -> None:
         await self.close()
-
-    def hand(self, hand_id: str) -> Hand:
-        """The hand with this id."""
-        return Hand(self._runner, hand_id)
-
-    def deck(self, deck_id: str) -> Deck:
-        """The deck with this id."""
-        return Deck(self._runner, deck_id)
-
-    def command_stream(self) -> CommandStream:
-        """A cheaper way to send many table commands. Close it when done."""
-        return CommandStream(self._runner.connection)
-
-    make_card = unary(cards.make)
-    parse_cards = unary(cards.parse)
-    score_cards = unary(cards.score)
-
-    create_hand = handle(hands.create, hand)
-    find_hand = handle(hands.find, hand)
-    list_hands = paged(hands.list_all)
-
-    create_deck = handle(decks.create, deck)
-    find_deck = handle(decks.find, deck)
-    list_decks = paged(decks.list_all)
-
-    list_tables = paged(tables.list_all)
-
-    parse_requirements = unary(requirements.parse)
-    format_requirements = unary(requirements.format_text)
-    describe_requirements = unary(requirements.describe)
-    check_requirements = unary(requirements.check)
-
-    house_edge = unary(strategy.house_edge)
-    evaluate_hand = unary(strategy.evaluate_hand)
-    evaluate_insurance = unary(strategy.evaluate_insurance)
-    dealer_outcomes = unary(strategy.dealer_outcomes)
-    chart = unary(strategy.chart)
-    read_chart = unary(strategy.read_chart)
-    evaluate_chart = unary(strategy.evaluate_chart)
-    simulate = streamed(strategy.simulate)

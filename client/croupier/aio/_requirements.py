@@ -1,0 +1,81 @@
+"""Catan requirements."""
+
+from collections.abc import Iterable, Mapping
+
+from croupier import v1
+from croupier._call import Call, Metadata
+from croupier._requests import (
+    Numbers,
+    Seconds,
+    build,
+    listed,
+    pairs,
+)
+from croupier.aio._caller import Caller
+
+Requirements = v1.Requirement | Iterable[v1.Requirement]
+
+
+class RequirementCalls(Caller):
+    async def parse_requirements(
+        self, text: str, *, timeout: Seconds = None, metadata: Metadata = None
+    ) -> v1.ParseRequirementsResponse:
+        """The `requirements` in a string, its canonical `text`, and its `description`."""
+        request = build(v1.ParseRequirementsRequest, text=text)
+        call = Call(request, timeout, metadata)
+        return await self._runner.run(call, v1.ParseRequirementsResponse)
+
+    async def format_requirements(
+        self, requirements: Requirements, *, timeout: Seconds = None, metadata: Metadata = None
+    ) -> str:
+        """The canonical string, such as "2C@N2,8V"."""
+        request = build(v1.FormatRequirementsRequest, requirements=requirements)
+        call = Call(request, timeout, metadata)
+        reply = await self._runner.run(call, v1.FormatRequirementsResponse)
+        return reply.text
+
+    async def describe_requirements(
+        self,
+        requirements: str | Requirements,
+        *,
+        timeout: Seconds = None,
+        metadata: Metadata = None,
+    ) -> str:
+        """The requirements in plain English."""
+        request = build(v1.DescribeRequirementsRequest, **_either(requirements))
+        call = Call(request, timeout, metadata)
+        reply = await self._runner.run(call, v1.DescribeRequirementsResponse)
+        return reply.description
+
+    async def check_requirements(
+        self,
+        requirements: str | Requirements,
+        *,
+        settlements: Numbers = (),
+        cities: Numbers = (),
+        victory_points: int = 0,
+        route_length: int = 0,
+        ports: Numbers = (),
+        node_lists: Mapping[str, Numbers] | None = None,
+        timeout: Seconds = None,
+        metadata: Metadata = None,
+    ) -> v1.CheckRequirementsResponse:
+        """Whether all are `met`, and `checks` that say what each lacks. Places are coordinates."""
+        player = build(
+            v1.CatanPlayer,
+            settlements=settlements,
+            cities=cities,
+            victory_points=victory_points,
+            route_length=route_length,
+        )
+        lists = {name: {"nodes": listed(nodes)} for name, nodes in pairs("node_lists", node_lists)}
+        board = build(v1.CatanBoard, ports=ports, node_lists=lists)
+        request = build(
+            v1.CheckRequirementsRequest, **_either(requirements), player=player, board=board
+        )
+        call = Call(request, timeout, metadata)
+        return await self._runner.run(call, v1.CheckRequirementsResponse)
+
+
+def _either(requirements: str | Requirements) -> dict[str, str | Requirements]:
+    return {"text" if isinstance(requirements, str) else "requirements": requirements}

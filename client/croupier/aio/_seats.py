@@ -1,0 +1,144 @@
+"""One player's seat at a table."""
+
+from croupier import v1
+from croupier._call import Call, Metadata
+from croupier._names import action_name
+from croupier._requests import (
+    ActionLike,
+    Seconds,
+    SystemLike,
+    build,
+)
+from croupier._vocabulary import ActionName
+from croupier.aio._caller import Caller
+from croupier.aio._runner import Runner
+from croupier.errors import NotFoundError
+
+
+class Seat(Caller):
+    """One player's place at a table. A move is refused if it has a `turn_token` that is stale."""
+
+    def __init__(self, runner: Runner, table_id: str, player_id: str) -> None:
+        self._runner = runner
+        self.table_id = table_id
+        self.player_id = player_id
+
+    def __repr__(self) -> str:
+        return f"Seat({self.table_id!r}, {self.player_id!r})"
+
+    @property
+    def _ids(self) -> dict[str, str]:
+        return {"table_id": self.table_id, "player_id": self.player_id}
+
+    async def get(self, *, timeout: Seconds = None, metadata: Metadata = None) -> v1.Seat:
+        """The seat as it stands."""
+        request = build(v1.GetTableRequest, table_id=self.table_id)
+        reply = await self._runner.run(Call(request, timeout, metadata), v1.GetTableResponse)
+        for seat in reply.table.seats:
+            if seat.player_id == self.player_id:
+                return seat
+        why = f"No player {self.player_id!r} sits at this table; join it first."
+        raise NotFoundError(why, "PLAYER_NOT_SEATED")
+
+    async def legal_actions(
+        self, *, timeout: Seconds = None, metadata: Metadata = None
+    ) -> list[ActionName | str]:
+        """The names of the actions that `act` accepts now; none unless it is this seat's turn."""
+        seat = await self.get(timeout=timeout, metadata=metadata)
+        return [action_name(action) for action in seat.legal_actions]
+
+    async def bet(
+        self,
+        amount: int | None = None,
+        *,
+        turn_token: str = "",
+        request_id: str = "",
+        timeout: Seconds = None,
+        metadata: Metadata = None,
+    ) -> v1.Table:
+        """Put down a bet, by default the least allowed. The deal comes when every seat has bet."""
+        request = build(
+            v1.PlaceBetRequest,
+            **self._ids,
+            amount=amount,
+            turn_token=turn_token,
+            request_id=request_id,
+        )
+        reply = await self._runner.run(Call(request, timeout, metadata), v1.PlaceBetResponse)
+        return reply.table
+
+    async def act(
+        self,
+        action: ActionLike,
+        *,
+        turn_token: str = "",
+        request_id: str = "",
+        timeout: Seconds = None,
+        metadata: Metadata = None,
+    ) -> v1.Table:
+        """Make a decision, by its name or as an analysis's `best` gives it."""
+        request = build(
+            v1.ActRequest, **self._ids, action=action, turn_token=turn_token, request_id=request_id
+        )
+        reply = await self._runner.run(Call(request, timeout, metadata), v1.ActResponse)
+        return reply.table
+
+    async def add_chips(
+        self,
+        amount: int,
+        *,
+        request_id: str = "",
+        timeout: Seconds = None,
+        metadata: Metadata = None,
+    ) -> v1.Table:
+        """Add to the balance."""
+        request = build(v1.AddChipsRequest, **self._ids, amount=amount, request_id=request_id)
+        reply = await self._runner.run(Call(request, timeout, metadata), v1.AddChipsResponse)
+        return reply.table
+
+    async def add_seed(
+        self,
+        seed: str,
+        *,
+        commitment: str = "",
+        request_id: str = "",
+        timeout: Seconds = None,
+        metadata: Metadata = None,
+    ) -> v1.Table:
+        """Mix unguessable text into the next shoe. With its `commitment`, only into that shoe."""
+        request = build(
+            v1.AddSeedRequest, **self._ids, seed=seed, commitment=commitment, request_id=request_id
+        )
+        reply = await self._runner.run(Call(request, timeout, metadata), v1.AddSeedResponse)
+        return reply.table
+
+    async def sit_out(
+        self, *, request_id: str = "", timeout: Seconds = None, metadata: Metadata = None
+    ) -> v1.Table:
+        """Let the table deal without this seat, until it sits in or bets."""
+        request = build(v1.SitOutRequest, **self._ids, request_id=request_id)
+        reply = await self._runner.run(Call(request, timeout, metadata), v1.SitOutResponse)
+        return reply.table
+
+    async def sit_in(
+        self, *, request_id: str = "", timeout: Seconds = None, metadata: Metadata = None
+    ) -> v1.Table:
+        """Have the table wait for this seat's bet again."""
+        request = build(v1.SitInRequest, **self._ids, request_id=request_id)
+        reply = await self._runner.run(Call(request, timeout, metadata), v1.SitInResponse)
+        return reply.table
+
+    async def leave(
+        self, *, request_id: str = "", timeout: Seconds = None, metadata: Metadata = None
+    ) -> v1.LeaveTableResponse:
+        """Give up the seat. The reply has its `chips`, and `chips_final` if no hand is in play."""
+        request = build(v1.LeaveTableRequest, **self._ids, request_id=request_id)
+        return await self._runner.run(Call(request, timeout, metadata), v1.LeaveTableResponse)
+
+    async def advice(
+        self, *, system: SystemLike = "hi_lo", timeout: Seconds = None, metadata: Metadata = None
+    ) -> v1.GetAdviceResponse:
+        """The value of each of this seat's legal actions, the `best`, and the count."""
+        request = build(v1.GetAdviceRequest, **self._ids, system=system)
+        call = Call(request, timeout, metadata)
+        return await self._runner.run(call, v1.GetAdviceResponse, analysis=True)

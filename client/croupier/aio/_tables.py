@@ -1,0 +1,163 @@
+"""Blackjack tables."""
+
+from collections.abc import AsyncGenerator, Iterable, Mapping
+
+from croupier import v1
+from croupier._call import Call, Metadata
+from croupier._requests import (
+    Cards,
+    RulesLike,
+    Seconds,
+    SystemLike,
+    build,
+    from_dict,
+    id_of,
+    wrong_type,
+)
+from croupier.aio._caller import Caller, Handle
+from croupier.aio._seats import Seat
+
+
+class Table(Handle):
+    """A blackjack table."""
+
+    def seat(self, player_id: str) -> Seat:
+        """The seat of a player who has joined."""
+        if not isinstance(player_id, str):
+            raise wrong_type("player_id", "text", player_id)
+        return Seat(self._runner, self.id, player_id)
+
+    async def join(
+        self,
+        player_id: str,
+        chips: int = 0,
+        *,
+        name: str = "",
+        request_id: str = "",
+        timeout: Seconds = None,
+        metadata: Metadata = None,
+    ) -> Seat:
+        """Seat a player. In mid-round, the player waits for the next."""
+        request = build(
+            v1.JoinTableRequest,
+            table_id=self.id,
+            player_id=player_id,
+            chips=chips,
+            name=name,
+            request_id=request_id,
+        )
+        await self._runner.run(Call(request, timeout, metadata), v1.JoinTableResponse)
+        return self.seat(request.player_id)
+
+    async def get(self, *, timeout: Seconds = None, metadata: Metadata = None) -> v1.Table:
+        """The table as a player may see it."""
+        request = build(v1.GetTableRequest, table_id=self.id)
+        reply = await self._runner.run(Call(request, timeout, metadata), v1.GetTableResponse)
+        return reply.table
+
+    async def delete(
+        self, *, request_id: str = "", timeout: Seconds = None, metadata: Metadata = None
+    ) -> list[v1.Event]:
+        """Close the table. Its last events hold the final chips and the remaining secrets."""
+        request = build(v1.DeleteTableRequest, table_id=self.id, request_id=request_id)
+        reply = await self._runner.run(Call(request, timeout, metadata), v1.DeleteTableResponse)
+        return list(reply.events)
+
+    async def deal(
+        self, *, request_id: str = "", timeout: Seconds = None, metadata: Metadata = None
+    ) -> v1.Table:
+        """Deal now, to the bets that are down."""
+        request = build(v1.DealRoundRequest, table_id=self.id, request_id=request_id)
+        reply = await self._runner.run(Call(request, timeout, metadata), v1.DealRoundResponse)
+        return reply.table
+
+    async def retire_shoe(
+        self, *, request_id: str = "", timeout: Seconds = None, metadata: Metadata = None
+    ) -> v1.Table:
+        """Between rounds, end the shoe in use and reveal its secret."""
+        request = build(v1.RetireShoeRequest, table_id=self.id, request_id=request_id)
+        reply = await self._runner.run(Call(request, timeout, metadata), v1.RetireShoeResponse)
+        return reply.table
+
+    async def advice(
+        self, *, system: SystemLike = "hi_lo", timeout: Seconds = None, metadata: Metadata = None
+    ) -> v1.GetAdviceResponse:
+        """The value of each legal action for the hand in play, the `best`, and the count."""
+        request = build(v1.GetAdviceRequest, table_id=self.id, system=system)
+        call = Call(request, timeout, metadata)
+        return await self._runner.run(call, v1.GetAdviceResponse, analysis=True)
+
+    def events(
+        self, *, after: int = 0, timeout: Seconds = None, metadata: Metadata = None
+    ) -> AsyncGenerator[v1.Event, None]:
+        """The events so far, after the one with this number, fetched a page at a time."""
+        request = build(v1.ListEventsRequest, table_id=self.id, after=after)
+        return self._runner.pages(Call(request, timeout, metadata), lambda page: page.events)
+
+    def watch(
+        self, *, after: int = 0, timeout: Seconds = None, metadata: Metadata = None
+    ) -> AsyncGenerator[v1.Event, None]:
+        """Each event after this number, once and in order, as it happens.
+
+        It reconnects by itself for as long as it takes, unless you give a `timeout` for the whole
+        watch. It ends when the table is deleted, or when it or the client is closed.
+        """
+        request = build(v1.WatchEventsRequest, table_id=self.id, after=after)
+        call = Call(request, timeout, metadata)
+        return self._runner.watch(call, lambda reply: reply.events, lambda event: event.number)
+
+
+class TableCalls(Caller):
+    def table(self, table_id: str) -> Table:
+        """The table with this id."""
+        return Table(self._runner, id_of("table_id", table_id))
+
+    async def create_table(
+        self,
+        rules: RulesLike = None,
+        *,
+        players: Mapping[str, int] | v1.NewPlayer | Iterable[v1.NewPlayer] = (),
+        stack: Cards = (),
+        seed: int | None = None,
+        bet_timeout: Seconds = None,
+        turn_timeout: Seconds = None,
+        key: str = "",
+        request_id: str = "",
+        timeout: Seconds = None,
+        metadata: Metadata = None,
+    ) -> Table:
+        """A new table, with `rules` from `croupier.rules()` or a preset's name.
+
+        `players` maps ids to chips, timeouts are in seconds, and `key` is a name of your own to
+        find it by. A `stack` or a `seed` makes the cards repeatable, and marks the shoe as such.
+        """
+        if isinstance(players, Mapping):
+            players = from_dict("players", players, v1.NewPlayer, "player_id", "chips")
+        request = build(
+            v1.CreateTableRequest,
+            rules=rules,
+            players=players,
+            stack=stack,
+            seed=seed,
+            bet_timeout=bet_timeout,
+            turn_timeout=turn_timeout,
+            key=key,
+            request_id=request_id,
+        )
+        reply = await self._runner.run(Call(request, timeout, metadata), v1.CreateTableResponse)
+        return self.table(reply.table.id)
+
+    async def find_table(
+        self, key: str, *, timeout: Seconds = None, metadata: Metadata = None
+    ) -> Table:
+        """The table that was created with this key."""
+        request = build(v1.GetTableRequest, key=key)
+        reply = await self._runner.run(Call(request, timeout, metadata), v1.GetTableResponse)
+        return self.table(reply.table.id)
+
+    def list_tables(
+        self, *, timeout: Seconds = None, metadata: Metadata = None
+    ) -> AsyncGenerator[v1.Table, None]:
+        """All your tables, oldest first, a page at a time. Damaged ones give a `DamagedWarning`."""
+        call = Call(v1.ListTablesRequest(), timeout, metadata)
+        return self._runner.pages(call, lambda page: page.tables)
