@@ -1,7 +1,6 @@
 from contextlib import closing
 
 import pytest
-import trustme
 
 import croupier
 from tests.expect import refused
@@ -83,42 +82,24 @@ def succeeds(call):
         return None
 
 
-@pytest.fixture
-def tls_files(tmp_path):
-    authority = trustme.CA()
-    certificate = authority.issue_cert("127.0.0.1")
-    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
-    trustme.CA().cert_pem.write_to_path(tmp_path / "other-ca.pem")
-    certificate.cert_chain_pems[0].write_to_path(tmp_path / "cert.pem")
-    certificate.private_key_pem.write_to_path(tmp_path / "key.pem")
-    return tmp_path
+def test_an_operator_registers_a_key_that_a_secret_store_made(database, tmp_path):
+    key, file = "kq3/+Zr8_tV0m1xWb7-PfLh5yNc2DgE9=", tmp_path / "secret"
+    file.write_text(f"\ufeff{key}\r\n", encoding="utf-8")
+    said = keys(database, "add", "acme", "--from-file", file)
+    again = ["keys", "add", "acme", "--from-file", "-", "--database", database]
+    assert run("croupier-server", *again, text=key).stdout == said
+    assert key not in said + keys(database, "list")
+    with Server(database) as server, croupier.Client(server.address, api_key=key) as client:
+        watch = client.create_table().watch()
+        next(watch)
+        assert keys(database, "revoke", key).split()[1] == said.split()[1]
+        with refused("UNAUTHENTICATED"):
+            list(watch)
+    assert "has been revoked" in run("croupier-server", *again, text=key).stderr
 
 
-def test_the_sdk_and_the_terminal_take_a_key_and_a_ca_file(tls_files):
-    database, ca_file = tls_files / "croupier.db", tls_files / "ca.pem"
-    key = add_key(database, "acme")
-    flags = ["--tls-cert", tls_files / "cert.pem", "--tls-key", tls_files / "key.pem"]
-    with Server(database, *flags) as server:
-        with croupier.Client(server.address, api_key=key, ca_file=ca_file) as client:
-            assert client.parse_cards("AS")
-        for distrust in ({}, {"ca_file": tls_files / "other-ca.pem"}):
-            client = croupier.Client(server.address, api_key=key, timeout=0.5, **distrust)
-            with client, pytest.raises((croupier.UnavailableError, croupier.DeadlineExceededError)):
-                client.parse_cards("AS")
-        flags = ["--address", server.address, "--ca-file", ca_file]
-        assert (
-            "2 cities" in run("croupier", "requirements", "2C", *flags, CROUPIER_API_KEY=key).stdout
-        )
-        assert "needs a live API key" in run("croupier", "requirements", "2C", *flags).stderr
-
-
-@pytest.mark.parametrize(
-    ("cert", "key", "saying"),
-    [("ca.pem", "key.pem", "not a certificate and its"), ("none.pem", "key.pem", "Cannot read")],
-)
-def test_a_bad_certificate_is_one_clear_line(tls_files, cert, key, saying):
-    flags = ["--tls-cert", tls_files / cert, "--tls-key", tls_files / key]
-    flags += ["--listen", "127.0.0.1:0", "--database", tls_files / "croupier.db"]
-    refusal = run("croupier-server", *flags)
-    assert (refusal.returncode, len(refusal.stderr.splitlines())) == (1, 1)
-    assert saying in refusal.stderr
+@pytest.mark.parametrize("key", ["", "short", "a" * 40, "0123456789abcdef 0123456789abcdef"])
+def test_a_weak_key_is_refused(tmp_path, key):
+    flags = ["--from-file", "-", "--database", tmp_path / "croupier.db"]
+    refusal = run("croupier-server", "keys", "add", "acme", *flags, text=key)
+    assert (refusal.returncode, "32 to 512" in refusal.stderr) == (1, True)

@@ -1,6 +1,10 @@
-"""Every RPC that reflection lists, with no key, a stranger's key, nothing, and too much."""
+"""Every RPC that reflection lists, with no key, a stranger's key, nothing, and too much.
+
+Each walk is made over gRPC on both stores, and over HTTP.
+"""
 
 import re
+from contextlib import suppress
 
 import grpc
 import pytest
@@ -15,8 +19,10 @@ import croupier
 from croupier import v1
 from croupier_server.domain.errors import Reason
 from croupier_server.rpc.errors import CODES
+from croupier_server.rpc.services import SERVICES
 from tests.conftest import STORES, new_database
-from tests.servers import ROOT, Server, add_key
+from tests.connect import Connect, ConnectError
+from tests.servers import ROOT, Server, add_key, free_port
 
 ANSWERS_AN_EMPTY_REQUEST = re.compile(
     "Create|List(?!Events)|MakeCard|ParseCards|ScoreCards|.*Requirements|GetHouseEdge|GetChart"
@@ -79,6 +85,7 @@ class Walk:
         pool = descriptor_pool.DescriptorPool(reflected)
         names = [name for name in reflected.get_services() if name.startswith("croupier.")]
         self.methods = [m for name in names for m in pool.FindServiceByName(name).methods]
+        assert len(self.methods) == sum(len(service.descriptor.methods) for service in SERVICES)
 
     def things(self):
         hand = self.client.create_hand().id
@@ -96,37 +103,66 @@ class Walk:
 
     def outcome(self, method, request, who="owner"):
         """OK, or the reason for a refusal, once its code and wording have been checked."""
+        key = self.keys[who] if who else None
+        if not (refusal := self.refusal(method, request, key)):
+            return "OK"
+        code, reason, message = refusal
+        assert reason != "INTERNAL", (method.name, str(request)[:300])
+        assert code == CODES[Reason[reason]].value[0]
+        assert re.fullmatch(r".{10,600}\.", message), message
+        return reason
+
+    def refusal(self, method, request, key):
         raw = request if isinstance(request, bytes) else request.SerializeToString()
         path = f"/{method.containing_service.full_name}/{method.name}"
-        metadata = [("authorization", f"Bearer {self.keys[who]}")] if who else []
+        metadata = [("authorization", f"Bearer {key}")] if key else []
         call = self.channel.stream_stream(path)(iter([raw]), metadata=metadata, timeout=240)
         try:
             reply = next(call)
         except grpc.RpcError as failure:
             info = error_details_pb2.ErrorInfo()
             rpc_status.from_call(failure).details[0].Unpack(info)
-            code, reason, message = failure.code().value[0], info.reason, failure.details()
-        else:
-            call.cancel()
-            error = v1.StreamCommandsResponse.FromString(reply * method.client_streaming).error
-            if not error.code:
-                return "OK"
-            code, message = error.code, error.message
-            reason = v1.ErrorReason.Name(error.reason).removeprefix("ERROR_REASON_")
-        assert reason != "INTERNAL", (method.name, str(request)[:300])
-        assert code == CODES[Reason[reason]].value[0]
-        assert re.fullmatch(r".{10,600}\.", message), message
-        return reason
+            return failure.code().value[0], info.reason, failure.details()
+        call.cancel()
+        error = v1.StreamCommandsResponse.FromString(reply * method.client_streaming).error
+        reason = v1.ErrorReason.Name(error.reason).removeprefix("ERROR_REASON_")
+        return error.code and (error.code, reason, error.message)
 
 
-@pytest.fixture(scope="module", params=STORES)
+class HttpWalk(Walk):
+    def __init__(self, server, keys, address, codec):
+        super().__init__(server, keys)
+        self.address, self.codec = address, codec
+        self.methods = [method for method in self.methods if not method.client_streaming]
+
+    def refusal(self, method, request, key):
+        if not isinstance(request, bytes) and self.codec == "json":
+            # A field that has been spoilt may have no JSON form. Then it goes in binary.
+            with suppress(json_format.Error):
+                return self._send(method, json_format.MessageToJson(request).encode(), key, "json")
+        raw = request if isinstance(request, bytes) else request.SerializeToString()
+        return self._send(method, raw, key, self.codec if raw is request else "proto")
+
+    def _send(self, method, raw, key, codec):
+        name = f"{method.containing_service.name}/{method.name}"
+        with Connect(self.address, key, codec) as http:
+            try:
+                next(http.stream(name, raw)) if method.server_streaming else http.call(name, raw)
+            except ConnectError as error:
+                return grpc.StatusCode[error.code.upper()].value[0], error.reason, error.message
+        return None
+
+
+@pytest.fixture(scope="module", params=[*STORES, "json", "proto"])
 def walk(request, tmp_path_factory):
-    database = new_database(request, tmp_path_factory.mktemp("walk"))
+    database, http = tmp_path_factory.mktemp("walk") / "croupier.db", f"127.0.0.1:{free_port()}"
+    if request.param in STORES:
+        database = new_database(request, database.parent)
     keys = {who: add_key(database, who) for who in ("owner", "stranger")}
     keys["forger"] = keys["owner"][:-1] + "x"
-    with Server(database) as server:
-        walking = Walk(server, keys)
-        assert len(walking.methods) == 54
+    with Server(database, "--http", http) as server:
+        over_grpc = request.param in STORES
+        walking = Walk(server, keys) if over_grpc else HttpWalk(server, keys, http, request.param)
         assert server.health() == "SERVING"  # with no key
         with walking.channel, walking.client:
             yield walking

@@ -1,4 +1,4 @@
-"""Serving, checking, backing up, and moving to PostgreSQL."""
+"""The command itself, which serves."""
 
 from enum import StrEnum, auto
 from pathlib import Path
@@ -8,8 +8,9 @@ import typer
 
 from croupier import __version__
 from croupier_server.analysis.cores import usable_cores
-from croupier_server.command import keys
-from croupier_server.command.options import Database, chosen_database, flag, in_database
+from croupier_server.command import keys, probe
+from croupier_server.command.database import app as database_commands
+from croupier_server.command.options import Database, chosen_database, flag
 from croupier_server.serving import event_loop, lifecycle
 from croupier_server.serving.logs import start_logging
 from croupier_server.serving.settings import (
@@ -19,12 +20,11 @@ from croupier_server.serving.settings import (
     Settings,
     cluster_address,
 )
-from croupier_server.store.checking import unreadable_records
-from croupier_server.store.opening import is_postgres
-from croupier_server.store.sqlite import file as sqlite_file
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.add_typer(keys.app, name="keys")
+app.add_typer(database_commands)
+app.command()(probe.health)
 
 
 class LogLevel(StrEnum):
@@ -40,6 +40,9 @@ def serve(
     listen: Annotated[
         str, flag("listen", "Where to serve. Port 0 picks a free one.", metavar="HOST:PORT")
     ] = DEFAULT_LISTEN,
+    http: Annotated[
+        str | None, flag("http", "Where to serve plain HTTP as well.", metavar="HOST:PORT")
+    ] = None,
     database: Database = None,
     tls_cert: Annotated[Path | None, flag("tls-cert", "The certificate chain, in PEM.")] = None,
     tls_key: Annotated[Path | None, flag("tls-key", "Its private key, in PEM.")] = None,
@@ -66,6 +69,16 @@ def serve(
         int, flag("max-analyses", "Analyses running or queued at once.", min=0)
     ] = 64,
     max_streams: Annotated[int, flag("max-streams", "Streams open at once.", min=0)] = 5000,
+    max_connection_age: Annotated[
+        int,
+        flag(
+            "max-connection-age",
+            "After this, callers reconnect for new calls.",
+            metavar="SECONDS",
+            min=1,
+            max=1_000_000,
+        ),
+    ] = 300,
     expire_after_days: Annotated[
         float | None,
         flag("expire-after-days", "Delete decks, hands and tables unchanged for this long."),
@@ -75,7 +88,7 @@ def serve(
     ] = False,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
-    """Serve Croupier over gRPC, until SIGTERM or Ctrl-C."""
+    """Serve Croupier, until SIGTERM or Ctrl-C."""
     if version:
         print(f"croupier-server {__version__}")
         raise typer.Exit
@@ -86,6 +99,7 @@ def serve(
     start_logging(log_level)
     settings = Settings(
         listen=Address.parse(listen),
+        http=Address.parse(http) if http else None,
         database=chosen_database(context, database),
         tls_cert=tls_cert,
         tls_key=tls_key,
@@ -96,53 +110,8 @@ def serve(
         max_queued=max_queued,
         max_analyses=max_analyses,
         max_streams=max_streams,
+        max_connection_age=max_connection_age,
         expire_after_days=expire_after_days,
         stop_with_stdin=stop_with_stdin,
     )
     event_loop.run(lifecycle.serve(settings))
-
-
-@app.command()
-def check(context: typer.Context, database: Database = None) -> None:
-    """Read every record, and every page of a SQLite file, and name what is damaged."""
-    chosen = chosen_database(context, database)
-    if not is_postgres(chosen):
-        sqlite_file.check(Path(chosen).expanduser())
-    problems = in_database(context, database, unreadable_records)
-    print("\n".join(problems) or "The database is sound")
-    raise typer.Exit(1 if problems else 0)
-
-
-@app.command()
-def backup(
-    context: typer.Context,
-    destination: Annotated[Path, typer.Argument(help="A file that does not exist yet.")],
-    database: Database = None,
-) -> None:
-    """Copy the SQLite database, even while a server is using it."""
-    source = _sqlite_path(context, database, "Back up PostgreSQL with pg_dump.")
-    sqlite_file.back_up(source, destination)
-    print(f"Backed up {source} to {destination}")
-
-
-@app.command()
-def copy_to_postgres(
-    context: typer.Context,
-    url: Annotated[str, typer.Argument(help="The postgresql:// URL of an empty database.")],
-    database: Database = None,
-) -> None:
-    """Copy all of the SQLite database into PostgreSQL. Stop the server first."""
-    source = _sqlite_path(context, database, "Set --database to the SQLite file to copy from.")
-    if not is_postgres(url):
-        raise CannotServe("Give the destination as a postgresql:// URL.")
-    from croupier_server.store.postgres.setup import copy_from_sqlite
-
-    rows = copy_from_sqlite(source, url)
-    print(f"Copied {sum(rows.values()):,} rows from {source}, which is unchanged")
-
-
-def _sqlite_path(context: typer.Context, database: str | None, otherwise: str) -> Path:
-    chosen = chosen_database(context, database)
-    if is_postgres(chosen):
-        raise CannotServe(otherwise)
-    return Path(chosen).expanduser()

@@ -10,6 +10,8 @@ from croupier_server.command.options import Database, in_database
 from croupier_server.store import owners
 from croupier_server.store.owners import Quotas
 
+_LONGEST_FILE = 4096
+
 app = typer.Typer(help="Manage API keys. Running servers follow within a second.")
 
 OwnerName = Annotated[str, typer.Argument(help="Keys with one owner see the same things.")]
@@ -20,10 +22,28 @@ def _quota(help: str) -> Any:
 
 
 @app.command()
-def add(context: typer.Context, owner: OwnerName, database: Database = None) -> None:
-    """Make a key and print it. From the first key on, every call needs one."""
-    print(in_database(context, database, lambda db: owners.add_key(db, owner)))
-    print("Save this key now: only its hash is stored.", file=sys.stderr)
+def add(
+    context: typer.Context,
+    owner: OwnerName,
+    from_file: Annotated[
+        typer.FileBinaryRead | None,
+        typer.Option(
+            metavar="FILE", help="Register the key in this file, or - for standard input."
+        ),
+    ] = None,
+    database: Database = None,
+) -> None:
+    """Make a key and print it, or register one. From the first key on, every call needs one."""
+    if from_file:
+        key = from_file.read(_LONGEST_FILE).decode("utf-8-sig", "replace").strip()
+    else:
+        key = owners.new_key()
+    in_database(context, database, lambda db: owners.add_key(db, owner, key))
+    if from_file:
+        print(f"Registered {owners.key_id(key)}")
+    else:
+        print(key)
+        print("Save this key now: only its hash is stored.", file=sys.stderr)
 
 
 @app.command("list")
@@ -42,8 +62,8 @@ def revoke(
     database: Database = None,
 ) -> None:
     """Stop a key from working, and end its streams. Its owner's things stay."""
-    in_database(context, database, lambda db: owners.revoke_key(db, key_id))
-    print(f"Revoked {owners.key_id(key_id)}")
+    revoked = in_database(context, database, lambda db: owners.revoke_key(db, key_id))
+    print(f"Revoked {revoked}")
 
 
 @app.command()

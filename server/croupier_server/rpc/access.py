@@ -16,7 +16,7 @@ _STRANGERS = ""
 def unauthenticated() -> Refusal:
     return Refusal(
         Reason.UNAUTHENTICATED,
-        "This server needs a live API key; send one as the metadata 'authorization: Bearer KEY'.",
+        "This server needs a live API key; send one in the header 'authorization: Bearer KEY'.",
     )
 
 
@@ -42,7 +42,7 @@ class Keyring:
     async def learn(self, presented: str) -> None:
         """Look up a key that is not in the copy, since it may have been made a moment ago."""
         key_id = owners.key_id(presented)
-        if key_id not in self._keys and owners.KEY_ID.fullmatch(key_id):
+        if key_id and key_id not in self._keys:
             for key in await owners.all_keys(self._store.reader(_STRANGERS), key_id):
                 self._keys[key.id], self.required = key, True
 

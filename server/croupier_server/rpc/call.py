@@ -6,6 +6,8 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 
+from google.protobuf.message import Message
+
 from croupier_server.analysis.analyst import Analyst
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.rpc.errors import as_refusal
@@ -63,7 +65,9 @@ class Call:
 
     backend: Backend
     method: str
+    traceparent: str
     owner: Owner = NOBODY
+    request: Message | None = None
     size: int = 0
     """The request's, in bytes."""
     stream: Hashable | None = None

@@ -85,13 +85,14 @@ class CommandStream:
 
     async def _start(self, raw: bytes) -> _Pending:
         opening, reply_field = self._call, 0
-        call = Call(opening.backend, opening.method, opening.owner, len(raw), opening.stream)
+        call = Call(opening.backend, opening.method, opening.traceparent, opening.owner)
+        call.size, call.stream = len(raw), opening.stream
         try:
             envelope = parse(v1.StreamCommandsRequest, raw)
             if not (name := envelope.WhichOneof("command")):
                 raise Refusal(Reason.INVALID_REQUEST, "Set one command, such as place_bet or act.")
             (method, reply_field), request = self._commands[name], getattr(envelope, name)
-            call.method = method.descriptor.name
+            call.method, call.request = method.descriptor.name, request
             if method.changes:
                 self._changes.append(method.run(call, request))
                 return _Pending(call, reply_field, self._changes[-1])

@@ -6,13 +6,24 @@ Every call passes through here, so keys, limits, errors and metrics are dealt wi
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import aclosing
-from typing import Any
+from typing import Any, NamedTuple
+
+from google.protobuf.message import Message
 
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.rpc.access import Keyring, unauthenticated
 from croupier_server.rpc.call import Backend, Call
 from croupier_server.rpc.command_stream import CommandStream, Receive, Send, stream_commands
 from croupier_server.rpc.service import Method, Service, parse
+
+
+class Caller(NamedTuple):
+    """What a transport knows of a call beside its method and bytes."""
+
+    key: str
+    traceparent: str
+    read: Callable[[type[Message], bytes], Message] = parse
+    """It runs only once the key has been accepted."""
 
 
 class Dispatch:
@@ -24,36 +35,39 @@ class Dispatch:
         self._commands = stream_commands(self.methods)
         self._stream_keys: dict[asyncio.Task[Any], str] = {}
         self._endings: dict[asyncio.Task[Any], Refusal] = {}
+        self._stopping = False
 
-    async def call(self, method: Method, key: str, raw: bytes) -> bytes:
-        call = Call(self._backend, method.descriptor.name, size=len(raw))
+    async def call(self, method: Method, caller: Caller, raw: bytes) -> bytes:
+        call = Call(self._backend, method.descriptor.name, caller.traceparent, size=len(raw))
         try:
-            await self._identify(call, key)
-            reply: bytes = await method.run(call, parse(method.request_type, raw))
+            await self._identify(call, caller.key)
+            call.request = caller.read(method.request_type, raw)
+            reply: bytes = await method.run(call, call.request)
         except Exception as error:
             raise call.fail(error) from None
         call.succeed()
         return reply
 
-    async def stream(self, method: Method, key: str, raw: bytes, send: Send) -> None:
+    async def stream(self, method: Method, caller: Caller, raw: bytes, send: Send) -> None:
         async def send_all(call: Call) -> None:
-            async with aclosing(method.run(call, parse(method.request_type, raw))) as replies:
+            call.request = caller.read(method.request_type, raw)
+            async with aclosing(method.run(call, call.request)) as replies:
                 async for reply in replies:
                     await send(reply)
 
-        await self._as_stream(method.descriptor.name, key, send_all)
+        await self._as_stream(method.descriptor.name, caller, send_all)
 
-    async def command_stream(self, key: str, receive: Receive, send: Send) -> None:
+    async def command_stream(self, caller: Caller, receive: Receive, send: Send) -> None:
         def converse(call: Call) -> Awaitable[None]:
             return CommandStream(call, self._commands).serve(receive, send)
 
-        await self._as_stream("StreamCommands", key, converse)
+        await self._as_stream("StreamCommands", caller, converse)
 
     def end_streams(self) -> None:
         """An open stream would hold up a shutdown for its whole grace period."""
-        stopping = Refusal(Reason.SHUTTING_DOWN, "The server is stopping; reconnect and resume.")
+        self._stopping = True
         for task in self._stream_keys:
-            self._end(task, stopping)
+            self._end(task, _stopping())
 
     def end_streams_of_dead_keys(self) -> None:
         live = {key for key in set(self._stream_keys.values()) if self._keyring.owner(key)}
@@ -69,15 +83,17 @@ class Dispatch:
         call.owner = owner
 
     async def _as_stream(
-        self, method: str, key: str, serve: Callable[[Call], Awaitable[None]]
+        self, method: str, caller: Caller, serve: Callable[[Call], Awaitable[None]]
     ) -> None:
         """Count it against the limits on streams, and let the server end it."""
         task = asyncio.current_task()
         assert task is not None
-        call = Call(self._backend, method, stream=task)
+        call = Call(self._backend, method, caller.traceparent, stream=task)
         try:
-            await self._identify(call, key)
-            self._stream_keys[task] = key
+            await self._identify(call, caller.key)
+            if self._stopping:
+                raise _stopping()
+            self._stream_keys[task] = caller.key
             with call.stream_slot():
                 await serve(call)
         except asyncio.CancelledError:
@@ -96,3 +112,7 @@ class Dispatch:
         if task not in self._endings:
             self._endings[task] = why
             task.cancel()
+
+
+def _stopping() -> Refusal:
+    return Refusal(Reason.SHUTTING_DOWN, "The server is stopping; reconnect and resume.")

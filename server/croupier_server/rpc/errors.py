@@ -1,6 +1,7 @@
 """From any exception to what the caller is told."""
 
 import logging
+from typing import Any
 
 import grpc
 from google.protobuf import any_pb2
@@ -71,9 +72,13 @@ def as_refusal(error: BaseException) -> Refusal:
     return Refusal(Reason.INTERNAL, "The server met a fault of its own; its log says where.")
 
 
+def error_info(refusal: Refusal) -> Any:
+    return error_details_pb2.ErrorInfo(reason=refusal.reason.name, domain="croupier")
+
+
 def status(refusal: Refusal) -> grpc.Status:
     detail = any_pb2.Any()
-    detail.Pack(error_details_pb2.ErrorInfo(reason=refusal.reason.name, domain="croupier"))
+    detail.Pack(error_info(refusal))
     code = CODES[refusal.reason].value[0]
     return rpc_status.to_status(
         status_pb2.Status(code=code, message=refusal.message, details=[detail])

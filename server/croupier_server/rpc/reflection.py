@@ -1,14 +1,18 @@
-"""Server reflection that also finds methods, as `grpcurl describe pkg.Service.Method` needs."""
+"""Server reflection, in both of its versions, which differ only in name."""
 
 from collections.abc import Iterable
 from typing import Any, cast
 
 import grpc
-from google.protobuf import descriptor_pool
-from grpc_reflection.v1alpha import reflection
+from google.protobuf import descriptor_pb2, descriptor_pool, text_format
+from grpc_reflection.v1alpha import reflection, reflection_pb2
+
+_VERSIONS = [f"grpc.reflection.{version}.ServerReflection" for version in ("v1", "v1alpha")]
 
 
 class _PoolWithMethods:
+    """Also finds methods, as `grpcurl describe pkg.Service.Method` needs."""
+
     def __init__(self) -> None:
         self._pool = descriptor_pool.Default()
 
@@ -23,5 +27,25 @@ class _PoolWithMethods:
 
 
 def add_reflection(server: grpc.aio.Server, service_names: Iterable[str]) -> None:
+    _describe_v1()
     pool = cast(descriptor_pool.DescriptorPool, _PoolWithMethods())
-    reflection.enable_server_reflection([*service_names, reflection.SERVICE_NAME], server, pool)
+    servicer = reflection.aio.ReflectionServicer([*service_names, *_VERSIONS], pool)
+    handler = grpc.stream_stream_rpc_method_handler(
+        servicer.ServerReflectionInfo,
+        reflection_pb2.ServerReflectionRequest.FromString,
+        reflection_pb2.ServerReflectionResponse.SerializeToString,
+    )
+    server.add_generic_rpc_handlers(
+        [
+            grpc.method_handlers_generic_handler(name, {"ServerReflectionInfo": handler})
+            for name in _VERSIONS
+        ]
+    )
+
+
+def _describe_v1() -> None:
+    """The library has only v1alpha, and a service that is listed must have a description."""
+    alpha = descriptor_pb2.FileDescriptorProto.FromString(reflection_pb2.DESCRIPTOR.serialized_pb)
+    renamed = text_format.MessageToString(alpha).replace("v1alpha", "v1")
+    described = text_format.Parse(renamed, descriptor_pb2.FileDescriptorProto())
+    descriptor_pool.Default().AddSerializedFile(described.SerializeToString())

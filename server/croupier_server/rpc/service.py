@@ -8,11 +8,13 @@ import asyncio
 import re
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, TypeVar
 
-from google.protobuf import descriptor_pool, message_factory
-from google.protobuf.descriptor import MethodDescriptor
+from google.protobuf import descriptor_pool
+from google.protobuf.descriptor import Descriptor, MethodDescriptor
 from google.protobuf.message import DecodeError, Message
+from google.protobuf.message_factory import GetMessageClass
 
 from croupier_server.domain.cards.deck import MAX_HANDS_IN_DEAL
 from croupier_server.domain.errors import Reason, Refusal
@@ -47,10 +49,11 @@ def parse(kind: type[M], raw: bytes) -> M:
         ) from None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Method:
     descriptor: MethodDescriptor
     request_type: type[Message]
+    reply_type: type[Message]
     run: Callable[[Call, Any], Any]
     """Gives something to await, or for a stream of replies an asynchronous generator."""
     changes: bool
@@ -115,41 +118,50 @@ class Service:
         self, function: Callable[..., Any], run: Callable[[Call, Any], Any], changes: bool = False
     ) -> None:
         descriptor = self._described(function)
-        request_type = message_factory.GetMessageClass(descriptor.input_type)
-        self.methods[descriptor.name] = Method(descriptor, request_type, run, changes)
+        request, reply = map(GetMessageClass, (descriptor.input_type, descriptor.output_type))
+        self.methods[descriptor.name] = Method(descriptor, request, reply, run, changes)
 
     def _add_change(
         self, function: Change[M], creates: Kind[Any] | None = None, with_holders: bool = False
     ) -> None:
-        descriptor = self._described(function)
-        method, fields = descriptor.name, [field.name for field in descriptor.input_type.fields]
-        id_fields = [name for name in fields if _NAMES_THINGS.fullmatch(name)]
+        method = self._described(function).name
 
         def submit(call: Call, request: Any) -> "asyncio.Future[bytes]":
             def decide(tx: Transaction) -> bytes:
                 return function(tx, request).SerializeToString()
 
-            target = getattr(request, id_fields[0]) if id_fields else ""
-            command = Command(call.owner, _ids(request, id_fields), decide, size=call.size)
+            command = Command(call.owner, _ids(request), decide, size=call.size)
             if request_id := request.request_id:
                 check_name("request_id", request_id, MAX_REQUEST_ID_CHARACTERS)
                 # Serialized afresh, since callers may order the same fields differently.
                 content = request.SerializeToString(deterministic=True)
-                command.request = Request.of(call.owner.name, method, target, request_id, content)
+                scope = (call.owner.name, method, target(request), request_id)
+                command.request = Request.of(*scope, content)
             if creates:
                 check_name("key", request.key)
                 command.creates = Creation(creates, request.key)
             if with_holders:
-                command.holders_of = target
+                command.holders_of = target(request)
             return call.backend.store.scheduler.submit(command, call.stream)
 
         self._add(function, submit, changes=True)
 
 
-def _ids(request: Message, fields: list[str]) -> list[str]:
-    """What could be an id in these fields. The method itself refuses the rest."""
+def target(request: Message) -> str:
+    """The id of the thing that a request names first, if any."""
+    fields = _id_fields(request.DESCRIPTOR)
+    return getattr(request, fields[0]) if fields else ""
+
+
+@cache
+def _id_fields(request: Descriptor) -> list[str]:
+    return [field.name for field in request.fields if _NAMES_THINGS.fullmatch(field.name)]
+
+
+def _ids(request: Message) -> list[str]:
+    """What could be an id in the request. The method itself refuses the rest."""
     ids: list[str] = []
-    for field in fields:
+    for field in _id_fields(request.DESCRIPTOR):
         value = getattr(request, field)
         ids += [value] if isinstance(value, str) else value[:MAX_HANDS_IN_DEAL]
     return [one for one in ids if ID.fullmatch(one)]

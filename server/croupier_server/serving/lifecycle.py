@@ -8,29 +8,28 @@ import signal
 import threading
 from contextlib import AsyncExitStack, suppress
 
-import grpc
-from grpc_health.v1 import health, health_pb2, health_pb2_grpc
-
 from croupier_server.analysis.analyst import Analyst
 from croupier_server.domain.errors import Refusal
 from croupier_server.rpc.access import Keyring
 from croupier_server.rpc.call import Backend, Slots
+from croupier_server.rpc.connect.app import ConnectApp
 from croupier_server.rpc.dispatch import Dispatch
-from croupier_server.rpc.grpc_server import Handlers
-from croupier_server.rpc.reflection import add_reflection
-from croupier_server.rpc.services import SERVICES
-from croupier_server.serving import chores, listening
+from croupier_server.rpc.services import SERVICE_NAMES, SERVICES
+from croupier_server.serving.certificates import Certificates
+from croupier_server.serving.chores import every, store_chores
+from croupier_server.serving.grpc_port import GrpcPort
+from croupier_server.serving.health import Health
+from croupier_server.serving.http_port import HttpPort
 from croupier_server.serving.monitoring import Monitor
 from croupier_server.serving.settings import CannotServe, Settings
 from croupier_server.store.opening import open_database
 from croupier_server.store.store import Store
 
-GRACE_SECONDS = 5
-
-_STORE_GRACE_SECONDS = GRACE_SECONDS - 1.5
+# A server exits within five seconds of being told to.
+_STORE_GRACE_SECONDS, _CALLS_GRACE_SECONDS = 3.5, 4.5
 _ALLOCATIONS_PER_COLLECTION = 20_000
 _CHECK_SECONDS = 0.5
-_SERVICE_NAMES = [service.descriptor.full_name for service in SERVICES]
+_CERTIFICATE_SECONDS = 1
 
 log = logging.getLogger(__name__)
 
@@ -60,75 +59,78 @@ class _Server:
         self._monitor = monitor
         self._keyring = Keyring(store)
         self._dispatch = Dispatch(self._backend, self._keyring, SERVICES)
-        self._health = health.aio.HealthServicer()
-        self._database_up: bool | None = None
+        self._health = Health(SERVICE_NAMES)
+        secure = settings.tls_cert or settings.tls_key
+        self._tls = Certificates(settings.tls_cert, settings.tls_key) if secure else None
 
     async def serve_until(self, stopping: asyncio.Event) -> None:
         await self._keyring.refresh()
-        server = await self._start()
-        checks = chores.every(_CHECK_SECONDS, self._check_database)
-        tasks = [
-            asyncio.create_task(chore)
-            for chore in (checks, *chores.store_chores(self._store, self._settings))
+        ports = await self._start()
+        chores = [
+            every(_CHECK_SECONDS, self._check_database),
+            *store_chores(self._store, self._settings),
         ]
+        if self._tls:
+            chores.append(every(_CERTIFICATE_SECONDS, self._tls.reload))
+        tasks = [asyncio.create_task(chore) for chore in chores]
         await stopping.wait()
-        await self._health.enter_graceful_shutdown()
+        await self._health.report_stopping()
         self._dispatch.end_streams()
-        stopped = asyncio.create_task(server.stop(GRACE_SECONDS))
-        await asyncio.wait([stopped], timeout=_STORE_GRACE_SECONDS)
+        stops = [asyncio.create_task(port.stop(_CALLS_GRACE_SECONDS)) for port in ports]
+        await asyncio.wait(stops, timeout=_STORE_GRACE_SECONDS)
         # Calls that still wait for the database are refused while there is time to tell them.
         # This also frees any chore that waits for it, which could not be cancelled otherwise.
         await self._store.close()
         for task in tasks:
             task.cancel()
-        await stopped
+        await asyncio.gather(*stops)
 
-    async def _start(self) -> grpc.aio.Server:
-        settings = self._settings
-        exposed = not settings.listen.is_loopback()
-        if exposed and not (self._keyring.required or settings.allow_anonymous):
-            raise CannotServe(
-                f"Listening on {settings.listen} with no API keys would let anyone in. "
-                "Run `croupier-server keys add OWNER`, or pass --allow-anonymous."
-            )
-        server = grpc.aio.server(handlers=[Handlers(self._dispatch)], options=listening.OPTIONS)
-        health_pb2_grpc.add_HealthServicer_to_server(self._health, server)
-        add_reflection(server, [*_SERVICE_NAMES, health.SERVICE_NAME])
-        address = listening.listen(server, settings)
-        metrics = settings.metrics and self._monitor.serve_metrics(settings.metrics, self._backend)
-        await self._report_database(up=True)
-        await server.start()
-        facts = {"tls": bool(settings.tls_cert), "keys": self._keyring.required}
-        log.info("Serving", extra={"address": address, "metrics": metrics, **facts})
-        if exposed and self._keyring.required and not settings.tls_cert:
-            log.warning("API keys cross the network unencrypted unless a proxy adds TLS")
+    async def _start(self) -> list[GrpcPort | HttpPort]:
+        settings, max_age = self._settings, self._settings.max_connection_age
+        self._check_exposure()
+        await self._health.report_database(up=True)
+        metrics = settings.metrics and self._monitor.serve_metrics(
+            settings.metrics, self._backend, self._health
+        )
+        grpc = GrpcPort(self._dispatch, self._health, settings.listen, self._tls, max_age)
+        app = ConnectApp(self._dispatch, self._health.is_ready, self._may_be_exposed)
+        http = settings.http and HttpPort(app, settings.http, self._tls, max_age)
+        await grpc.start()
+        places = {"address": grpc.address, "http": http and http.address, "metrics": metrics}
+        log.info(
+            "Serving", extra={**places, "tls": bool(self._tls), "keys": self._keyring.required}
+        )
         # Calls make many short-lived objects. Left alone, the collector would keep looking at
         # those, and at all the modules loaded so far.
         gc.freeze()
         gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
-        print(f"Croupier is serving on {address}", flush=True)
-        return server
+        also = f", and over HTTP on {http.address}" if http else ""
+        print(f"Croupier is serving on {grpc.address}{also}", flush=True)
+        return [grpc, http] if http else [grpc]
+
+    def _may_be_exposed(self) -> bool:
+        return self._keyring.required or self._settings.allow_anonymous
+
+    def _check_exposure(self) -> None:
+        addresses = (self._settings.listen, self._settings.http)
+        exposed = [address for address in addresses if address and not address.is_loopback()]
+        if exposed and not self._may_be_exposed():
+            raise CannotServe(
+                f"Listening on {exposed[0]} with no API keys would let anyone in. "
+                "Run `croupier-server keys add OWNER`, or pass --allow-anonymous."
+            )
+        if exposed and self._keyring.required and not self._tls:
+            log.warning("API keys cross the network unencrypted unless a proxy adds TLS")
 
     async def _check_database(self) -> None:
         try:
             await self._store.database.check()
             await self._keyring.refresh()
         except Refusal:
-            await self._report_database(up=False)
+            await self._health.report_database(up=False)
         else:
-            await self._report_database(up=True)
+            await self._health.report_database(up=True)
             self._dispatch.end_streams_of_dead_keys()
-
-    async def _report_database(self, *, up: bool) -> None:
-        if up == self._database_up:
-            return
-        if self._database_up is not None:
-            log.warning("The database is back" if up else "The database is not answering")
-        self._database_up = up
-        self._monitor.database_up.set(up)
-        reply = health_pb2.HealthCheckResponse
-        for name in ("", *_SERVICE_NAMES):
-            await self._health.set(name, reply.SERVING if up else reply.NOT_SERVING)
 
 
 def _stop_signal(settings: Settings) -> asyncio.Event:
@@ -136,6 +138,9 @@ def _stop_signal(settings: Settings) -> asyncio.Event:
     for number in (signal.SIGINT, signal.SIGTERM):
         with suppress(NotImplementedError):
             loop.add_signal_handler(number, stopping.set)
+    if hasattr(signal, "SIGHUP"):
+        # Tools send this to ask for a reload, which happens by itself.
+        loop.add_signal_handler(signal.SIGHUP, log.info, "SIGHUP is ignored")
 
     def stop_at_end_of_input() -> None:
         while os.read(0, 1024):

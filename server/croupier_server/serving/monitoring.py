@@ -1,20 +1,25 @@
-"""A log line and metrics for each call. They name methods and reasons, never a call's contents."""
+"""A log line and metrics for each call. They name methods, ids and reasons, never a card."""
 
 import logging
 import math
+import re
 import time
 
 from prometheus_client import Counter, Gauge, Histogram, start_http_server
 
 from croupier_server.domain.errors import Reason, Refusal
+from croupier_server.domain.limits import MAX_NAME_CHARACTERS, MAX_REQUEST_ID_CHARACTERS
 from croupier_server.rpc.call import Backend, Call
 from croupier_server.rpc.errors import CODES
+from croupier_server.rpc.service import target
+from croupier_server.serving.health import Health
 from croupier_server.serving.settings import Address, CannotServe
 
 log = logging.getLogger(__name__)
 
 _BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 30)
 _FOR_THE_OPERATOR = {
+    Reason.INTERNAL,
     Reason.SERVER_BUSY,
     Reason.STORAGE_DAMAGED,
     Reason.STORAGE_FULL,
@@ -22,6 +27,7 @@ _FOR_THE_OPERATOR = {
     Reason.STORAGE_UNAVAILABLE,
 }
 _QUIET_SECONDS = 1
+_TRACEPARENT = re.compile("[0-9a-f]{2}-([0-9a-f]{32})-")
 
 
 class Monitor:
@@ -32,9 +38,10 @@ class Monitor:
         self._seconds = Histogram(
             "croupier_call_seconds", "How long calls took", ["method"], buckets=_BUCKETS
         )
-        self.database_up = Gauge("croupier_database_up", "1 while the database answers")
 
-    def serve_metrics(self, address: Address, backend: Backend) -> Address:
+    def serve_metrics(self, address: Address, backend: Backend, health: Health) -> Address:
+        database_up = Gauge("croupier_database_up", "1 while the database answers")
+        database_up.set_function(lambda: bool(health.database_up))
         for slots in (backend.streams, backend.analyses):
             gauge = Gauge(f"croupier_{slots.what}", f"How many {slots.what} are under way")
             gauge.set_function(slots.taken)
@@ -54,8 +61,9 @@ class Monitor:
         if self._measuring:
             self._calls.labels(call.method, code, reason).inc()
             self._seconds.labels(call.method).observe(seconds)
-        facts = {"method": call.method, "owner": call.owner.name, "code": code, "reason": reason}
-        log.log(level, "Call finished", extra={**facts, "seconds": round(seconds, 6)})
+        if log.isEnabledFor(level):
+            outcome = {"code": code, "reason": reason, "seconds": round(seconds, 6)}
+            log.log(level, "Call finished", extra={**_identity(call), **outcome})
 
     def _is_news(self, reason: Reason) -> bool:
         """Whether to warn the operator. A flood of refusals must not become a flood of lines."""
@@ -64,3 +72,15 @@ class Monitor:
             return False
         self._quiet_until[reason] = moment + _QUIET_SECONDS
         return True
+
+
+def _identity(call: Call) -> dict[str, str]:
+    """What finds this call among the caller's own records. The ids may be anything, so are cut."""
+    trace = _TRACEPARENT.match(call.traceparent)
+    return {
+        "method": call.method,
+        "owner": call.owner.name,
+        "trace_id": trace[1] if trace else "",
+        "request_id": getattr(call.request, "request_id", "")[:MAX_REQUEST_ID_CHARACTERS],
+        "target": target(call.request)[:MAX_NAME_CHARACTERS] if call.request else "",
+    }

@@ -42,6 +42,7 @@ class Address:
 @dataclass(frozen=True, slots=True)
 class Settings:
     listen: Address
+    http: Address | None
     database: str
     tls_cert: Path | None
     tls_key: Path | None
@@ -52,6 +53,7 @@ class Settings:
     max_queued: int
     max_analyses: int
     max_streams: int
+    max_connection_age: int
     expire_after_days: float | None
     stop_with_stdin: bool
 

@@ -12,7 +12,9 @@ from croupier_server.store.database import Database, Queries, now
 DEFAULT_OWNER = "default"
 """Owns whatever is created while the database has no keys."""
 
-KEY_ID = re.compile("[0-9a-f]{12}")
+_OUR_KEY = re.compile("croupier_([0-9a-f]{12})_.*")
+_ANY_KEY = re.compile("[!-~]{32,512}")
+_FEWEST_CHARACTERS = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,34 +40,52 @@ class ApiKey:
 
 
 def key_id(key: str) -> str:
-    """A key is `croupier_ID_SECRET`. The id finds it, and is no secret."""
-    return key.removeprefix("croupier_").partition("_")[0]
+    """What finds a key, and is no secret. Empty for text that cannot be a key."""
+    if ours := _OUR_KEY.fullmatch(key):
+        return ours[1]
+    return key_digest(key)[:6].hex() if _ANY_KEY.fullmatch(key) else ""
+
+
+def new_key() -> str:
+    return f"croupier_{secrets.token_hex(6)}_{secrets.token_hex(32)}"
 
 
 def key_digest(key: str) -> bytes:
-    # A key has 256 random bits, so a slow hash would add nothing.
+    # A key is long and random, so a slow hash would add nothing.
     return hashlib.sha256(key.encode(errors="replace")).digest()
 
 
-async def add_key(database: Database, owner: str) -> str:
+async def add_key(database: Database, owner: str, key: str) -> None:
+    """Adding an owner's live key again changes nothing, so a deployment may do so every time."""
     if not owner:
         raise Refusal(Reason.INVALID_REQUEST, "Give the key an owner.")
     check_name("an owner's name", owner)
+    if not _ANY_KEY.fullmatch(key) or len(set(key)) < _FEWEST_CHARACTERS:
+        raise Refusal(
+            Reason.INVALID_REQUEST,
+            "A key must be random, and have 32 to 512 ASCII characters with no spaces.",
+        )
     await database.execute(
         "INSERT INTO owners VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", owner, *astuple(Quotas())
     )
-    key = f"croupier_{secrets.token_hex(6)}_{secrets.token_hex(32)}"
     await database.execute(
-        "INSERT INTO api_keys VALUES (?, ?, ?, ?, NULL)", key_id(key), owner, key_digest(key), now()
+        "INSERT INTO api_keys VALUES (?, ?, ?, ?, NULL) ON CONFLICT DO NOTHING",
+        *(key_id(key), owner, key_digest(key), now()),
     )
-    return key
+    (stored,) = await all_keys(database, key_id(key))
+    if (stored.owner.name, stored.digest, stored.revoked) != (owner, key_digest(key), False):
+        raise Refusal(
+            Reason.INVALID_REQUEST,
+            f"The key {stored.id} has been revoked, or is someone else's; make a new one.",
+        )
 
 
-async def revoke_key(database: Database, key_or_id: str) -> None:
+async def revoke_key(database: Database, key_or_id: str) -> str:
     """The row stays, so that revoking the last key shuts the server rather than opening it."""
-    wanted = key_id(key_or_id)
+    wanted = key_id(key_or_id) or key_or_id.removeprefix("croupier_")
     if not await database.execute("UPDATE api_keys SET revoked = ? WHERE id = ?", now(), wanted):
         raise Refusal(Reason.INVALID_REQUEST, f"No key has the id {quote(wanted)}; list the keys.")
+    return wanted
 
 
 async def set_quotas(

@@ -5,3 +5,4 @@ from croupier_server.rpc.services import blackjack, cards, decks, hands, require
 SERVICES = tuple(
     module.service for module in (blackjack, cards, decks, hands, requirements, strategy)
 )
+SERVICE_NAMES = [service.descriptor.full_name for service in SERVICES]

@@ -10,7 +10,7 @@ import grpc
 from croupier_server.domain.errors import Refusal
 from croupier_server.rpc import errors
 from croupier_server.rpc.access import bearer_key
-from croupier_server.rpc.dispatch import Dispatch
+from croupier_server.rpc.dispatch import Caller, Dispatch
 from croupier_server.rpc.service import Method
 
 _Context = grpc.aio.ServicerContext[bytes, bytes]
@@ -28,11 +28,11 @@ class Handlers(grpc.GenericRpcHandler):
 
 
 def _handler(dispatch: Dispatch, method: Method) -> Any:
-    def call(key: str, raw: bytes, context: _Context) -> Awaitable[bytes]:
-        return dispatch.call(method, key, raw)
+    def call(caller: Caller, raw: bytes, context: _Context) -> Awaitable[bytes]:
+        return dispatch.call(method, caller, raw)
 
-    def stream(key: str, raw: bytes, context: _Context) -> Awaitable[None]:
-        return dispatch.stream(method, key, raw, partial(_send, context))
+    def stream(caller: Caller, raw: bytes, context: _Context) -> Awaitable[None]:
+        return dispatch.stream(method, caller, raw, partial(_send, context))
 
     if method.descriptor.server_streaming:
         return grpc.unary_stream_rpc_method_handler(_with_status(stream))
@@ -40,16 +40,16 @@ def _handler(dispatch: Dispatch, method: Method) -> Any:
 
 
 def _command_stream_handler(dispatch: Dispatch) -> Any:
-    def converse(key: str, requests: object, context: _Context) -> Awaitable[None]:
-        return dispatch.command_stream(key, partial(_receive, context), partial(_send, context))
+    def converse(caller: Caller, requests: object, context: _Context) -> Awaitable[None]:
+        return dispatch.command_stream(caller, partial(_receive, context), partial(_send, context))
 
     return grpc.stream_stream_rpc_method_handler(_with_status(converse))
 
 
-def _with_status(serve: Callable[[str, Any, _Context], Awaitable[Any]]) -> Callable[..., Any]:
+def _with_status(serve: Callable[[Caller, Any, _Context], Awaitable[Any]]) -> Callable[..., Any]:
     async def handle(request: Any, context: _Context) -> Any:
         try:
-            return await serve(_presented_key(context), request, context)
+            return await serve(_caller(context), request, context)
         except Refusal as refusal:
             status = errors.status(refusal)
         # Outside the `try`, since aborting raises an exception of its own.
@@ -73,8 +73,6 @@ async def _send(context: _Context, reply: bytes) -> None:
         raise asyncio.CancelledError from None  # the caller went away in mid-write
 
 
-def _presented_key(context: _Context) -> str:
-    for name, value in context.invocation_metadata() or ():
-        if name == "authorization":
-            return bearer_key(str(value))
-    return ""
+def _caller(context: _Context) -> Caller:
+    metadata: dict[str, Any] = dict(context.invocation_metadata() or ())
+    return Caller(bearer_key(metadata.get("authorization", "")), metadata.get("traceparent", ""))

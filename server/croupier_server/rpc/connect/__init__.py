@@ -1,0 +1,1 @@
+"""The dispatch over plain HTTP, in the Connect protocol: https://connectrpc.com/docs/protocol."""

@@ -1,0 +1,76 @@
+"""The gRPC port, with or without TLS."""
+
+import socket
+
+import grpc
+from grpc_health.v1 import health_pb2_grpc
+from grpc_health.v1.health import SERVICE_NAME as HEALTH_SERVICE
+
+from croupier_server.domain.limits import MAX_MESSAGE_BYTES
+from croupier_server.rpc.dispatch import Dispatch
+from croupier_server.rpc.grpc_handlers import Handlers
+from croupier_server.rpc.reflection import add_reflection
+from croupier_server.rpc.services import SERVICE_NAMES
+from croupier_server.serving.certificates import Certificates
+from croupier_server.serving.health import Health
+from croupier_server.serving.settings import Address, CannotServe
+
+_PENDING_CALLS = 50_000
+
+_OPTIONS = (
+    ("grpc.so_reuseport", 0),  # or a second server would share the port without a word
+    # Above the real limit, so that a message just past that gets a refusal which names it.
+    ("grpc.max_receive_message_length", 4 * MAX_MESSAGE_BYTES),
+    # Pings find watchers and servers that have vanished.
+    ("grpc.keepalive_time_ms", 60_000),
+    ("grpc.http2.max_pings_without_data", 0),
+    # A caller may ping too, even while it has no call open.
+    ("grpc.keepalive_permit_without_calls", 1),
+    ("grpc.http2.min_ping_interval_without_data_ms", 500),
+    # Calls that arrive faster than they are taken in wait for that. gRPC would start to cancel
+    # them at a thousand, with no reason given, whereas our own limits refuse them properly.
+    ("grpc.server.max_pending_requests", _PENDING_CALLS),
+    ("grpc.server.max_pending_requests_hard_limit", 2 * _PENDING_CALLS),
+)
+
+
+class GrpcPort:
+    def __init__(
+        self,
+        dispatch: Dispatch,
+        health: Health,
+        address: Address,
+        tls: Certificates | None,
+        max_age: int,
+    ) -> None:
+        # An old connection takes no new calls. With no grace period set, it waits for those it has.
+        options = [*_OPTIONS, ("grpc.max_connection_age_ms", 1000 * max_age)]
+        self._server = server = grpc.aio.server(handlers=[Handlers(dispatch)], options=options)
+        health_pb2_grpc.add_HealthServicer_to_server(health.servicer, server)
+        add_reflection(server, [*SERVICE_NAMES, HEALTH_SERVICE])
+        try:
+            if tls:
+                port = server.add_secure_port(str(address), tls.for_grpc())
+            else:
+                port = server.add_insecure_port(str(address))
+        except RuntimeError:
+            raise CannotServe(
+                f"Cannot listen on {address}: {_why_not(address)}. Choose another with --listen."
+            ) from None
+        self.address = Address(address.host, port)
+
+    async def start(self) -> None:
+        await self._server.start()
+
+    async def stop(self, grace: float) -> None:
+        await self._server.stop(grace)
+
+
+def _why_not(address: Address) -> str:
+    """gRPC does not say, so ask the system."""
+    try:
+        with socket.socket(socket.AF_INET6 if ":" in address.host else socket.AF_INET) as trial:
+            trial.bind((address.host, address.port))
+    except OSError as error:
+        return str(error.strerror).lower()
+    return "the port cannot be opened"
