@@ -39,7 +39,7 @@ def _share(deal: Deal, chart: Chart) -> float:
         if moves[DRAWS[hand]] == SPLIT and dealt[0, DRAWS[hand]]:
             dealt[0, DRAWS[hand]] = 0
             split = split_of(deal.rules, deal.up, card)
-            value = split.value(deal.without(card, 2), after_split[split.start.holdings])
+            value = split.value(deal.without_pair(card), after_split[split.start.holdings])
             share += deal.chances[hand] * value
     return share + follow(deal.dealer, deal.shoe.reshape(1, -1), deal.start, moves, dealt)
 

@@ -38,6 +38,8 @@ PLACE = np.dtype(
         ("first_row", np.int64),
         ("end_row", np.int64),
         ("longest", np.int64),  # the largest size among the steps
+        ("best_payback", np.float64),  # from which the threats are taken
+        ("payback_on_21", np.float64),  # if the dealer makes 21, but no natural
     ]
 )
 """Where to find one showdown's steps and its rows of threats."""
@@ -46,12 +48,11 @@ PLACE = np.dtype(
 class Showdown(NamedTuple):
     chased: int
     """The player's total if the dealer chases it, or else 0."""
-    threats: tuple[float, ...]
-    """What the dealer takes by ending on each of `final_totals`."""
+    paybacks: tuple[float, ...]
+    """What a standing hand gets back if the dealer ends on each of `final_totals`."""
 
-
-SURE_WIN = Showdown(0, ())
-"""That of a hand that no total can beat, against which the dealer does not draw."""
+    def against(self, dealer_total: int) -> float:
+        return self.paybacks[final_totals(self.chased).index(dealer_total)]
 
 
 class UpCard(NamedTuple):
@@ -74,9 +75,10 @@ def lay_out(
     """The first three fields of an UpCard."""
     parts = [_against(dealer, up, showdown) for showdown in showdowns]
     places, step, row = [], 0, 0
-    for steps, threats in parts:
+    for showdown, (steps, threats) in zip(showdowns, parts, strict=True):
         longest = steps["size"].max(initial=0)
-        places.append((step, step + len(steps), row, row + len(threats), longest))
+        paid = max(showdown.paybacks), showdown.against(21)
+        places.append((step, step + len(steps), row, row + len(threats), longest, *paid))
         step, row = step + len(steps), row + len(threats)
     all_steps, all_threats = zip(*parts, strict=True)
     return np.array(places, PLACE), np.concatenate(all_steps, dtype=STEP), np.vstack(all_threats)
@@ -84,7 +86,7 @@ def lay_out(
 
 @cache
 def _against(dealer: Dealer, up: int, showdown: Showdown) -> tuple[NDArray[np.void], Floats]:
-    if showdown == SURE_WIN:
+    if len(set(showdown.paybacks)) == 1:  # a sure win, against which the dealer does not draw
         return np.zeros(0, STEP), np.zeros((1, BY_CARD))
     orders = drawing_hands(dealer, up, showdown.chased)
     prefixes = {drawn[:size] for drawn in orders for size in range(len(drawn) + 1)}
@@ -105,6 +107,5 @@ def _against(dealer: Dealer, up: int, showdown: Showdown) -> tuple[NDArray[np.vo
 @cache
 def _threats(dealer: Dealer, held: Score, showdown: Showdown) -> tuple[float, ...]:
     """What each next card takes. One that leaves the dealer drawing takes nothing yet."""
-    taken = dict(zip(final_totals(showdown.chased), showdown.threats, strict=True))
-    ends = endings(dealer, held, showdown.chased)
-    return (0.0, *(0.0 if end is None else taken[end] for end in ends))
+    best, ends = max(showdown.paybacks), endings(dealer, held, showdown.chased)
+    return (0.0, *(0.0 if end is None else best - showdown.against(end) for end in ends))

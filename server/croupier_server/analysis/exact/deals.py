@@ -41,9 +41,9 @@ class Deal(NamedTuple):
     in_play: Floats
     """For each hand, the chance that it is played: that no peek finds a natural first."""
 
-    def without(self, card: int, copies: int) -> Floats:
+    def without_pair(self, card: int) -> Floats:
         unseen = self.shoe.copy()
-        unseen[card] -= copies
+        unseen[card] -= 2
         return unseen
 
     def ended_by_the_peek(self) -> float:

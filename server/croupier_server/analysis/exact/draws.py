@@ -55,6 +55,7 @@ COPIES = np.array([[cards.count(card) for card in range(BY_CARD)] for cards in _
 """`COPIES[draw, card]` is how many of that card the draw holds."""
 POINTS = np.array([sum(cards) for cards in _DRAWS], np.int16)
 """Each draw's points, with the ace as 1."""
+EVERY_DRAW = np.arange(len(_DRAWS), dtype=np.int16)
 SIZE = np.array([len(cards) for cards in _DRAWS], np.int16)
 """How many cards each draw holds."""
 WITH_CARD = _successors()

@@ -43,12 +43,15 @@ def follow(dealer: UpCard, shoes: Floats, start: Start, moves: Numbers, dealt: F
                 continue
             left = cards - SIZE[draw]
             natural = natural_chance(dealer, shoe, draw, left)
-            facts, stake = start.facts[start.holdings[draw]], single_stake(start, natural)
-            value -= dealt[number, draw] * stake
+            stake = single_stake(start, natural)
+            if dealt[number, draw]:
+                value -= dealt[number, draw] * stake
             if move == STAND:
                 standing[number, draw] += weight
-                value += weight * natural * facts.refund
+                if natural:
+                    value += weight * natural * start.facts[start.holdings[draw]].refund
             elif move == SURRENDER:
+                facts = start.facts[start.holdings[draw]]
                 value += weight * (stake + surrender_value(facts, natural))
             elif move == UNKNOWN or left <= 1:  # the last card is kept for the dealer
                 return np.nan
@@ -68,5 +71,6 @@ def follow(dealer: UpCard, shoes: Floats, start: Start, moves: Numbers, dealt: F
     paid = paybacks(dealer, shoes, start, standing != 0)
     for number in range(len(shoes)):
         for draw in range(len(moves)):
-            value += standing[number, draw] * paid[number, draw]
+            if standing[number, draw]:
+                value += standing[number, draw] * paid[number, draw]
     return value

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Sequence
 
-from croupier_server.analysis.exact.best_play import solve, standing_paybacks, weigh
+from croupier_server.analysis.exact.best_play import solve
 from croupier_server.analysis.exact.checks import (
     certain_natural,
     check_counts,
@@ -11,7 +11,7 @@ from croupier_server.analysis.exact.checks import (
     out_of_cards,
 )
 from croupier_server.analysis.exact.dealer import natural_chance
-from croupier_server.analysis.exact.draws import NO_CARDS, Floats, draw_of, shoe_of
+from croupier_server.analysis.exact.draws import EVERY_DRAW, NO_CARDS, Floats, draw_of, shoe_of
 from croupier_server.analysis.exact.moves import ACTIONS, SPLIT, best_action
 from croupier_server.analysis.exact.rule_tables import start_of, up_card
 from croupier_server.analysis.exact.splits import split_of
@@ -67,17 +67,14 @@ def pair_values(
     rules: Rules, up: int, unseen: Floats, card: int, hands: int = 1, first: bool = True
 ) -> list[float]:
     """The value of each move, not yet divided by the chance that a peek finds no natural."""
-    # Split hands choose as if the other half of the pair were in the shoe. The paybacks from that
-    # shoe also serve the pair itself, which is the hand that draws that half.
+    # Split hands choose as if the other half of the pair were in the shoe. Solving that way also
+    # values the pair itself, as the hand that draws that half.
     shoe = unseen.copy()
     shoe[card] += 1
-    start, split = (
-        start_of(rules, up, [card], hands, first),
-        split_of(rules, up, card, hands, first),
-    )
-    standing = standing_paybacks(split.dealer, shoe, start)
-    values: list[float] = weigh(split.dealer, shoe, start, standing)[0][draw_of([card])].tolist()
-    values[SPLIT] = split.value(unseen, split.best_moves(shoe, standing))
+    split = split_of(rules, up, card, hands, first)
+    solved = solve(split.dealer, shoe, start_of(rules, up, [card], hands, first))
+    values: list[float] = solved[draw_of([card])].tolist()
+    values[SPLIT] = split.best_value(unseen, solved, EVERY_DRAW[: len(solved)])
     return values
 
 

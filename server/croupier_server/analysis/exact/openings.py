@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from croupier_server.analysis.exact.best_play import IN_PLAY, standing_paybacks, weigh
+from croupier_server.analysis.exact.best_play import IN_PLAY, solve
 from croupier_server.analysis.exact.checks import out_of_cards
 from croupier_server.analysis.exact.deals import DRAWS, PAIRS, Deal, deals
 from croupier_server.analysis.exact.draws import FITTING, WITH_CARD, Flags, Floats
@@ -13,6 +13,8 @@ from croupier_server.analysis.exact.splits import split_of
 from croupier_server.domain.blackjack.rules import Rules
 
 _BITS = 1 << np.arange(len(ACTIONS))
+_BESIDE = {card: WITH_CARD[: FITTING[card], card].copy() for card in PAIRS}
+"""`_BESIDE[card][draw]` is the whole hand that the draw makes beside one card of a split pair."""
 
 
 def expected_return(rules: Rules, shoe: Sequence[int]) -> float:
@@ -26,21 +28,17 @@ def expected_return(rules: Rules, shoe: Sequence[int]) -> float:
 
 
 def best_play(deal: Deal) -> tuple[Floats, Floats]:
-    """`openings[hand, move]` for the two-card HANDS, splits too, and then `weigh`'s values.
+    """`openings[hand, move]` for the two-card HANDS, splits too, and then all that `solve` gave.
 
     An opening's value is 0 if the move is not allowed, or the hand is never played.
     """
-    standing = standing_paybacks(deal.dealer, deal.shoe, deal.start)
-    values, _ = weigh(deal.dealer, deal.shoe, deal.start, standing)
+    values = solve(deal.dealer, deal.shoe, deal.start)
     played = allowed_moves(deal) & (deal.chances * deal.in_play > 0)[:, np.newaxis]
     openings = values[DRAWS, :IN_PLAY]
     for card, hand in PAIRS.items():
         if played[hand, SPLIT]:
-            # A split hand is its first card plus a draw, and standing on those cards is known.
-            same_cards = WITH_CARD[: FITTING[card], card]
             split = split_of(deal.rules, deal.up, card)
-            moves = split.best_moves(deal.without(card, 1), standing[same_cards])
-            openings[hand, SPLIT] = split.value(deal.without(card, 2), moves)
+            openings[hand, SPLIT] = split.best_value(deal.without_pair(card), values, _BESIDE[card])
     openings[~played] = 0
     if np.isnan(openings).any():
         raise out_of_cards()

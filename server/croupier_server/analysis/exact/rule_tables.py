@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from croupier_server.analysis.exact.dealer import CARDS, final_totals, total_to_chase
-from croupier_server.analysis.exact.dealer_tables import SURE_WIN, Showdown, UpCard, lay_out
+from croupier_server.analysis.exact.dealer_tables import Showdown, UpCard, lay_out
 from croupier_server.analysis.exact.draws import FITTING, HIGHEST, REST, Numbers
 from croupier_server.analysis.exact.moves import ACTIONS
 from croupier_server.domain.blackjack.choices import allowed
@@ -28,8 +28,6 @@ FACTS = np.dtype(
     [
         ("allowed", np.uint8),  # bit `1 << move` is set for each move that the holding may make
         ("showdown", np.uint8),  # its place among the dealer's showdowns
-        ("best_payback", np.float64),  # for standing, if the dealer ends as badly as can be
-        ("payback_on_21", np.float64),  # for standing, if the dealer makes 21 but no natural
         ("refund", np.float64),  # from a dealer natural, beyond what a bust hand would get
         ("doubled_refund", np.float64),  # the same, if the hand came here by doubling
         ("surrender", np.float64),  # the value of giving up, if the dealer has no natural
@@ -50,6 +48,10 @@ class Start(NamedTuple):
     bust_refund: float
     """What a bust hand gets back from a dealer natural."""
     doubled_bust_refund: float
+
+    def masks(self) -> Numbers:
+        """For each draw that fits, the moves that are `allowed`."""
+        return self.facts["allowed"][self.holdings].astype(np.int16)
 
 
 @lru_cache(maxsize=10 * _RULE_SETS)
@@ -129,14 +131,11 @@ def _payments(rules: Rules, hands: int, first: bool) -> tuple[NDArray[np.void], 
     showdowns = _showdowns(rules)
     rows = []
     for hand in holdings(rules, hands):
-        best_payback, showdown = _standing(rules, hand)
         given_up = Finished(hand, surrendered=True, first=first)
         rows.append(
             (
                 0,
-                showdowns.index(showdown),
-                best_payback,
-                1 + float(net(rules, Finished(hand), 21, False)),
+                showdowns.index(_showdown(rules, hand)),
                 refund(hand, False) - bust_refund,
                 refund(hand, True) - doubled_bust_refund,
                 float(net(rules, given_up, 21, False)),
@@ -149,13 +148,10 @@ def _payments(rules: Rules, hands: int, first: bool) -> tuple[NDArray[np.void], 
 @lru_cache(maxsize=_RULE_SETS)
 def _showdowns(rules: Rules) -> tuple[Showdown, ...]:
     """Those of an unsplit hand. A split may change which one a hand has, but adds none."""
-    return tuple(sorted({_standing(rules, hand)[1] for hand in holdings(rules, 1)}))
+    return tuple(sorted({_showdown(rules, hand) for hand in holdings(rules, 1)}))
 
 
-def _standing(rules: Rules, hand: Holding) -> tuple[float, Showdown]:
-    """The most that standing can pay back, and how much less each end of the dealer's gives."""
+def _showdown(rules: Rules, hand: Holding) -> Showdown:
     played, chased = Finished(hand), total_to_chase(rules.dealer, hand.total)
     paybacks = [1 + float(net(rules, played, end, False)) for end in final_totals(chased)]
-    best = max(paybacks)
-    threats = tuple([best - payback for payback in paybacks])
-    return best, Showdown(chased, threats) if any(threats) else SURE_WIN
+    return Showdown(chased, tuple(paybacks))

@@ -19,10 +19,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from croupier_server.analysis.exact.best_play import weigh
+from croupier_server.analysis.exact.best_play import best_moves, solve
 from croupier_server.analysis.exact.dealer_tables import UpCard
-from croupier_server.analysis.exact.draws import BY_CARD, NO_CARDS, WITH_CARD, Floats, Numbers
+from croupier_server.analysis.exact.draws import (
+    BY_CARD,
+    EVERY_DRAW,
+    NO_CARDS,
+    SIZE,
+    WITH_CARD,
+    Floats,
+    Numbers,
+)
 from croupier_server.analysis.exact.fixed_play import follow
+from croupier_server.analysis.exact.moves import HIT
 from croupier_server.analysis.exact.rule_tables import Start, net_to_natural, start_of, up_card
 from croupier_server.analysis.jit import kernel
 from croupier_server.domain.blackjack.choices import allowed
@@ -69,6 +78,10 @@ class Split(NamedTuple):
     dealer: UpCard
     start: Start
     """Of each hand: one card of the pair."""
+    allowed: Numbers
+    """For each draw beside that card, the mask of the moves that the hand may make."""
+    hits_as_unsplit: bool
+    """Whether a hit leads to the same choices as for an unsplit hand, and so is worth as much."""
     weights: Floats
     first_hand_share: float
     """What a dealer natural costs beyond the hands' own values, if one of them is the seat's first.
@@ -76,9 +89,18 @@ class Split(NamedTuple):
     The hands are all valued alike, as if none were first, so the original bet is counted here.
     """
 
-    def best_moves(self, shoe: Floats, standing: Floats) -> Numbers:
-        """Each draw's best move for a hand that has the shoe to itself, bar its first card."""
-        return weigh(self.dealer, shoe, self.start, standing)[1]
+    def best_value(self, unseen: Floats, unsplit: Floats, rows: Numbers) -> float:
+        """The value when each hand plays as would be best if it had the shoe to itself.
+
+        `unsplit[rows[draw]]` is what `solve` gave an unsplit hand of the same cards. That mostly
+        serves to choose the moves, and saves solving again.
+        """
+        if self.hits_as_unsplit:
+            return self.value(unseen, best_moves(unsplit, rows, self.allowed))
+        shoe = unseen.copy()
+        shoe[self.start.points] += 1
+        values = solve(self.dealer, shoe, self.start)
+        return self.value(unseen, best_moves(values, EVERY_DRAW[: len(values)], self.allowed))
 
     def value(self, unseen: Floats, moves: Numbers) -> float:
         """The total of all the hands, each played by `moves`. `unseen` is without the pair."""
@@ -89,7 +111,7 @@ class Split(NamedTuple):
         return float(value)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2048)
 def split_of(rules: Rules, up: int, card: int, hands: int = 1, first: bool = True) -> Split:
     """`hands` is how many the seat has before the split, and `first` whether the pair is first."""
     most = hands + 1
@@ -98,7 +120,10 @@ def split_of(rules: Rules, up: int, card: int, hands: int = 1, first: bool = Tru
     pair = holding(rules, [card, card], hands)
     own, other = (net_to_natural(rules, Finished(pair, first=place)) for place in (first, False))
     start = start_of(rules, up, [card], MAX_HANDS, first=False)
-    return Split(up_card(rules, up), start, _weights(most - hands + 1), own - other)
+    masks, unsplit_masks = start.masks(), start_of(rules, up, [card], hands).masks()
+    hit = SIZE[: len(masks)] > 1
+    alike = np.array_equal(masks[hit], unsplit_masks[hit]) or not (masks[~hit] & 1 << HIT).any()
+    return Split(up_card(rules, up), start, masks, alike, _weights(most - hands + 1), own - other)
 
 
 @kernel

@@ -35,7 +35,7 @@ def paybacks(dealer: UpCard, shoes: Floats, start: Start, wanted: Flags) -> Floa
     """
     result = np.zeros(wanted.shape)
     queues, lengths = _queue_by_showdown(dealer, start, wanted)
-    left = np.empty((BY_CARD, LANES))  # by card and lane: what that lane's dealer can draw
+    left = np.zeros((BY_CARD, LANES))  # by card and lane: what that lane's dealer can draw
     scratch = np.empty((3, _ROWS, LANES))
     threat = np.empty(LANES)
     sizes = np.empty(len(shoes))
@@ -51,29 +51,27 @@ def paybacks(dealer: UpCard, shoes: Floats, start: Start, wanted: Flags) -> Floa
                 left[_ALL, lane] = sizes[shoe] - SIZE[draw]
 
             _sum_threats(dealer, place, left, len(queue), scratch, threat)
+            if dealer.natural_card and place.payback_on_21:
+                # The sum took a natural for any other 21, so it must also take what that is paid.
+                for lane in range(len(queue)):
+                    natural = left[dealer.natural_card, lane] / left[_ALL, lane]
+                    threat[lane] += natural * place.payback_on_21
 
             for lane in range(len(queue)):
-                shoe, draw = queue[lane, 0], queue[lane, 1]
-                facts = start.facts[start.holdings[draw]]
-                payback = facts.best_payback - threat[lane]
-                if dealer.natural_card:
-                    # The sum took a natural for any other 21, so take off what that was paid.
-                    natural = left[dealer.natural_card, lane] / left[_ALL, lane]
-                    payback -= natural * facts.payback_on_21
-                result[shoe, draw] = payback
+                result[queue[lane, 0], queue[lane, 1]] = place.best_payback - threat[lane]
     return result
 
 
 @inlined
 def _queue_by_showdown(dealer: UpCard, start: Start, wanted: Flags) -> tuple[Any, Any]:
     """For each showdown, the shoe and draw of its wanted hands, and how many those are."""
-    shoes, draws = wanted.shape
     queues = np.empty((len(dealer.showdowns), wanted.size, 2), np.uint16)
     lengths = np.zeros(len(dealer.showdowns), np.int64)
-    for draw in range(draws):
-        for shoe in range(shoes):
+    facts, holdings = start.facts, start.holdings
+    for shoe in range(wanted.shape[0]):
+        for draw in range(wanted.shape[1]):
             if wanted[shoe, draw]:
-                showdown = start.facts[start.holdings[draw]].showdown
+                showdown = facts[holdings[draw]].showdown
                 queues[showdown, lengths[showdown], 0] = shoe
                 queues[showdown, lengths[showdown], 1] = draw
                 lengths[showdown] += 1
@@ -82,12 +80,13 @@ def _queue_by_showdown(dealer: UpCard, start: Start, wanted: Flags) -> tuple[Any
 
 @inlined
 def _sum_threats(
-    dealer: UpCard, place: Any, left: Floats, lanes: int, scratch: Floats, threat: Floats
+    dealer: UpCard, place: Any, left: Floats, hands: int, scratch: Floats, threat: Floats
 ) -> None:
     """Fill in each lane's `threat`.
 
     Division is slow, so the terms count ways to draw cards, and become chances only at the end.
     """
+    lanes = (hands + 3) // 4 * 4  # spare lanes do no harm, and whole vectors of four are faster
     next_card, ways, by_size = scratch[0], scratch[1], scratch[2]
     threats = dealer.threats[place.first_row : place.end_row]
     steps = dealer.steps[place.first_step : place.end_step]
@@ -129,7 +128,7 @@ def _sum_threats(
             ways[0, lane] *= choices
     for lane in range(lanes):
         threat[lane] /= ways[0, lane]
-    for lane in range(lanes):
+    for lane in range(hands):
         if left[_ALL, lane] <= place.longest and _runs_out(steps, left[:, lane], ways[:, lane]):
             threat[lane] = np.nan
 
