@@ -50,6 +50,19 @@ def random_rules(chance, **fixed):
     raise AssertionError(f"No rule set has {fixed}.")
 
 
+def covering_rules(chance, ignoring=()):
+    """A few rule sets that have every value of every rule between them, for slow comparisons."""
+    chosen = []
+    for _ in range(50):
+        if not never_generated(chosen, ignoring):
+            break
+        drawn = [random_rules(chance) for _ in range(10)]
+        chosen.append(
+            min(drawn, key=lambda rules: len(never_generated([*chosen, rules], ignoring)))
+        )
+    return chosen
+
+
 def never_generated(rule_sets, ignoring=()):
     """Each rule and value that none of these rule sets has."""
     return [

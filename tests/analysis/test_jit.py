@@ -58,6 +58,7 @@ def test_code_is_reused_until_a_file_that_it_imports_changes(package: Path) -> N
     assert settle_in_new_process(package) == (40, COMPILED)
 
 
+@pytest.mark.long
 def test_a_truncated_file_is_compiled_again(package: Path) -> None:
     settle_in_new_process(package)
     (stored,) = package.glob("__pycache__/*.nbc")
@@ -65,6 +66,7 @@ def test_a_truncated_file_is_compiled_again(package: Path) -> None:
     assert settle_in_new_process(package) == (30, COMPILED)
 
 
+@pytest.mark.long
 def test_a_read_only_install_caches_in_the_users_folder(package: Path) -> None:
     block(package / "__pycache__")
     assert settle_in_new_process(package) == (30, COMPILED)
@@ -72,6 +74,7 @@ def test_a_read_only_install_caches_in_the_users_folder(package: Path) -> None:
     assert list((package.parent / "home").rglob("*.nbc"))
 
 
+@pytest.mark.long
 def test_kernels_run_with_nowhere_to_write(package: Path) -> None:
     block(package / "__pycache__")
     block(package.parent / "home")

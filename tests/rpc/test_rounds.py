@@ -38,6 +38,10 @@ def test_reference_rounds(client, row):
         ("european", {}, "5 4 9", "", "hit stand double"),
         ("european", {}, "A 8 9", "", "hit stand"),
         ("european", {}, "8 8 9 8", "split", "hit stand"),
+        ("ES", {}, "T 6 A", "", "insure decline"),
+        ("ES", {}, "T 6 A", "decline", "hit stand double surrender"),
+        ("ES10", {}, "T 6 A", "decline", "hit stand double"),
+        ("ES10", {}, "T 6 T", "", "hit stand double surrender"),
     ],
 )
 def test_legal_actions(client, preset, changes, stack, actions, legal):
@@ -56,6 +60,19 @@ def test_legal_actions(client, preset, changes, stack, actions, legal):
         ("vegas", {"twenty_one_wins": True}, "T 5 6 6 5 T", "hit", "5 6", 10),
         ("vegas", {"hole_card": "unpeeked"}, "8 A 8 T 3 9 T", "split double stand", "A T", -30),
         ("simple", {"hole_card": "none"}, "6 4 T 5", "stand", "T 5", -10),
+        ("ES", {}, "T 6 T A", "surrender", "T", -5),
+        ("ES", {}, "T 6 A K", "insure surrender", "A K", 5),
+        ("ES", {"hole_card": "unpeeked"}, "T A 6 T", "surrender", "A T", -5),
+        ("OBO", {}, "T 6 T K A", "hit", "T", -10),
+        ("OBO", {}, "T 6 T K A", "double", "T A", -10),
+        ("OBO", {}, "T 6 T K 5", "double", "T 5", -20),
+        ("OBO", {}, "T 6 9 K 5", "double", "9", -20),
+        ("OBBO", {}, "T 6 T K A", "double", "T", -20),
+        ("vegas", {"charlie": 5}, "2 T 2 T 2 2 2", "hit hit hit", "T T", 10),
+        ("vegas", {"charlie": 5}, "2 5 2 6 4 4 T", "hit hit hit", "5 6", -10),
+        ("ENHC", {"charlie": 5}, "2 2 9 2 2 2", "hit hit hit", "9", 10),
+        ("ENHC", {"charlie": 5}, "2 2 T 2 2 2 6", "hit hit hit", "T 6", 10),
+        ("ENHC", {"charlie": 5}, "2 2 T 2 2 2 A", "hit hit hit", "T A", -10),
     ],
 )
 def test_the_dealer_draws_only_what_matters(client, preset, changes, stack, actions, dealer, net):
@@ -70,6 +87,27 @@ def test_the_view_gives_each_hands_total_outcome_and_payout(client):
         (20, True, v1.OUTCOME_WIN, 20),
         (22, False, v1.OUTCOME_BUST, 0),
     ]
+
+
+@pytest.mark.parametrize(
+    ("preset", "payouts"), [("ENHC", [0, 0, 0]), ("OBO", [10, 10, 20]), ("OBBO", [10, 0, 0])]
+)
+def test_what_a_natural_leaves_is_the_payout_of_a_hand_that_still_lost(client, preset, payouts):
+    actions = "split split double hit double"
+    _, seat = play(client, preset, "8 8 T 8 3 9 7 K 6 Q A", actions)
+    hands = seat.get().hands
+    assert [hand.outcome for hand in hands] == [v1.OUTCOME_LOSE, v1.OUTCOME_BUST, v1.OUTCOME_BUST]
+    assert [hand.payout for hand in hands] == payouts
+
+
+def test_in_advice_only_the_first_hand_bears_the_original_bet(client):
+    def standing(preset, actions):
+        table, _ = play(client, preset, "8 8 T 9 9", actions)
+        return client.stubs.strategy.GetAdvice(v1.GetAdviceRequest(table_id=table.id)).stand
+
+    assert standing("OBO", "split") == pytest.approx(standing("ENHC", "split"))
+    refund = standing("OBO", "split stand") - standing("ENHC", "split stand")
+    assert refund == pytest.approx(24 / 307)
 
 
 def test_an_illegal_action_says_why_and_what_is_legal(client):
@@ -112,12 +150,20 @@ def test_a_shoe_lasts_until_the_penetration_is_reached(client, penetration, roun
         ("vegas", {"blackjack_pays": "3:0"}, "blackjack_pays"),
         ("vegas", {"blackjack_pays": "1.5"}, "ratio"),
         ("vegas", {"min_bet": 10, "max_bet": 5}, "max_bet"),
+        ("vegas", {"surrender": "early"}, "natural_takes=original.* figures of a peeked game"),
+        ("vegas", {"charlie": 4}, "charlie"),
+        ("6D H18", {}, "'H18'"),
         ("reno", {}, "simple, vegas, european"),
     ],
 )
 def test_rules_that_break_a_need_are_refused(client, preset, changes, saying):
     with refused("INVALID_RULES", saying):
         client.create_table(croupier.rules(preset, **changes))
+
+
+@pytest.mark.parametrize("none", [None, "none", 0])
+def test_a_charlie_of_none_is_unset(client, none):
+    assert not client.create_table(croupier.rules(charlie=none)).get().rules.HasField("charlie")
 
 
 def test_unset_rules_take_the_presets_values_and_a_reply_can_be_sent_back(client):

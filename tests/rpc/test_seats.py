@@ -41,6 +41,17 @@ def test_the_last_seat_to_bet_can_also_step_aside(client, move):
     assert ada.legal_actions()
 
 
+def test_a_table_can_be_deleted_while_a_later_seat_is_leaving(client):
+    table = client.create_table(croupier.rules("vegas"), stack="T T 9 9 8 9")
+    ada, bo = table.join("ada", 100), table.join("bo", 100)
+    ada.bet(10)
+    bo.bet(10)
+    assert not bo.leave().chips_final
+    table.delete()
+    with refused("TABLE_NOT_FOUND"):
+        table.get()
+
+
 def test_a_round_is_dealt_on_request_to_the_bets_that_are_down(client):
     table, _, bo = seated(client)
     with refused("NO_BETS"):

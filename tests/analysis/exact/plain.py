@@ -1,27 +1,35 @@
 """Blackjack by plain recursion, card by card, as a check on the engine.
 
-It shares none of the engine's short cuts: the hole card shifts the odds of each draw, and a split
-plays out all of its hands, in turn, from one shoe.
+It asks the table's own functions what a hand may do and is paid, and shares none of the engine's
+short cuts: the hole card shifts the odds of each draw, and a split plays out all of its hands, in
+turn, from one shoe. A hand's cards are sorted, except that one that was split comes first.
 """
 
 from collections import defaultdict
 from functools import cache
 from itertools import product
 
-from croupier_server.domain.blackjack.rules import Action, HoleCard, Surrender
-from croupier_server.domain.blackjack.totals import ACE, score_points
+from croupier_server.domain.blackjack.choices import allowed
+from croupier_server.domain.blackjack.holding import holding
+from croupier_server.domain.blackjack.outcomes import Finished, Waits, net, waits_for
+from croupier_server.domain.blackjack.rules import Action, Dealer, HoleCard
+from croupier_server.domain.blackjack.totals import score_points
 
 NATURAL = "natural"
+
+holding = cache(holding)
 
 
 class EmptyShoe(Exception):
     pass
 
 
+@cache
 def without(shoe, *cards):
     return tuple(count - cards.count(card) for card, count in enumerate(shoe, 1))
 
 
+@cache
 def odds(shoe):
     if not any(shoe):
         raise EmptyShoe
@@ -32,6 +40,7 @@ def is_natural(rules, cards):
     return rules.naturals and sorted(cards) == [1, 10]
 
 
+@cache
 def hole_odds(rules, up, shoe):
     peeked = rules.hole_card is HoleCard.PEEKED
     holes = [(c, p) for c, p in odds(shoe) if not (peeked and is_natural(rules, (up, c)))]
@@ -63,78 +72,69 @@ def dealer_ends(rules, cards, shoe, player_total):
 
 
 @cache
-def settle(rules, total, up, shoe):
-    if total > 21:
-        return -1.0
-    value = 0.0
+def settle(rules, hand, up, shoe):
+    """The value of a `Finished` hand."""
+    value, drawing = 0.0, waits_for(rules, hand) is Waits.TOTAL
+    chased = hand.hand.total if rules.dealer is Dealer.CHASES else 0
+    ends = defaultdict(float)
     for hole, chance in hole_odds(rules, up, shoe):
         if is_natural(rules, (up, hole)):
-            value -= chance
-        elif total == 21 and rules.twenty_one_wins:
-            value += chance
+            value += chance * float(net(rules, hand, 21, True))
+        elif drawing:
+            for end, share in dealer_ends(rules, (up, hole), without(shoe, hole), chased).items():
+                ends[end] += chance * share
         else:
-            for end, share in dealer_ends(rules, (up, hole), without(shoe, hole), total).items():
-                value += chance * share * (1 if end == 22 or end < total else -(end > total))
-    return value
+            ends[21] += chance
+    return value + sum(chance * float(net(rules, hand, end, False)) for end, chance in ends.items())
 
 
-def legal(rules, hand, hands=1):
-    total, soft = score_points(hand)
-    if total >= 21:
-        return [Action.STAND]
-    two_cards, split_ace = len(hand) == 2, hands > 1 and hand[0] == ACE
-    may = {
-        Action.STAND: True,
-        Action.HIT: rules.hit_split_aces or not split_ace,
-        Action.DOUBLE: two_cards
-        and rules.may_double(total, soft=soft)
-        and (hands == 1 or rules.double_after_split)
-        and not split_ace,
-        Action.SPLIT: two_cards
-        and hand[0] == hand[1]
-        and hands < rules.max_hands
-        and (rules.resplit_aces or not split_ace),
-        Action.SURRENDER: two_cards and hands == 1 and rules.surrender is Surrender.LATE,
-    }
-    return [action for action, allowed in may.items() if allowed]
+def legal(rules, hand, up, hands=1):
+    """Standing first, since a tie goes to it."""
+    actions = allowed(rules, holding(rules, hand, hands), up)
+    return sorted(actions, key=lambda action: action is not Action.STAND)
 
 
-def values(rules, hand, up, shoe, hands=1, chart=None):
-    return {a: value(rules, hand, up, shoe, a, hands, chart) for a in legal(rules, hand, hands)}
+def with_card(hand, card, hands):
+    return (hand[0], *sorted((*hand[1:], card))) if hands > 1 else tuple(sorted((*hand, card)))
+
+
+def values(rules, hand, up, shoe, hands=1, first=True):
+    actions = legal(rules, hand, up, hands)
+    return {action: value(rules, hand, up, shoe, action, hands, first) for action in actions}
 
 
 @cache
-def value(rules, hand, up, shoe, action, hands=1, chart=None):
+def value(rules, hand, up, shoe, action, hands=1, first=True, chart=None):
     """The action's value, followed by best play or by `chart(hand, up, legal)`."""
-    if action is Action.SURRENDER:
-        return -0.5
     if action is Action.SPLIT:
-        return split(rules, hand[0], up, shoe, hands, chart)
-    if action is Action.STAND:
-        if hands == 1 and is_natural(rules, hand):
-            wins = [p for c, p in hole_odds(rules, up, shoe) if not is_natural(rules, (up, c))]
-            return float(rules.natural_payout) * sum(wins)
-        return settle(rules, score_points(hand).total, up, shoe)
+        return split(rules, hand[0], up, shoe, hands, first, chart)
+    if action in (Action.STAND, Action.SURRENDER):
+        ended = Finished(holding(rules, hand, hands), False, action is Action.SURRENDER, first)
+        return settle(rules, ended, up, shoe)
     average = 0.0
     for card, chance in draw_odds(rules, up, shoe):
-        longer, rest = tuple(sorted((*hand, card))), without(shoe, card)
+        longer, rest = with_card(hand, card, hands), without(shoe, card)
         if action is Action.DOUBLE:
-            average += chance * 2 * settle(rules, score_points(longer).total, up, rest)
+            doubled = Finished(holding(rules, longer, hands), True, False, first)
+            average += chance * settle(rules, doubled, up, rest)
         else:
-            average += chance * played(rules, longer, up, rest, chart)
+            average += chance * played(rules, longer, up, rest, hands, first, chart)
     return average
 
 
-def played(rules, hand, up, shoe, chart):
-    if chart and sum(hand) <= 21:
-        return value(rules, hand, up, shoe, chart(hand, up, legal(rules, hand)), 1, chart)
-    return max(values(rules, hand, up, shoe).values())
+@cache
+def played(rules, hand, up, shoe, hands, first, chart):
+    actions = legal(rules, hand, up, hands)
+    if chart and len(actions) > 1:
+        actions = [chart(hand, up, actions)]
+    return max(value(rules, hand, up, shoe, action, hands, first, chart) for action in actions)
 
 
-def split(rules, card, up, unseen, hands_before, chart):
+def split(rules, card, up, unseen, hands_before, first, chart):
+    @cache
     def choose(hand, hands):
-        actions = legal(rules, hand, hands)
-        if chart and sum(hand) <= 21:
+        actions = legal(rules, hand, up, hands)
+        if chart and len(actions) > 1:
             return chart(hand, up, actions)
         if Action.SPLIT in actions or len(actions) == 1:
             return actions[-1]
@@ -147,21 +147,22 @@ def split(rules, card, up, unseen, hands_before, chart):
         if action is Action.SPLIT:
             return play((card,), waiting + 1, hands + 1, finished, shoe)
         if action is Action.STAND:
-            return finish(hand, 1, waiting, hands, finished, shoe)
+            return finish(hand, False, waiting, hands, finished, shoe)
         average = 0.0
         for drawn, chance in draw_odds(rules, up, shoe):
-            longer, rest = (card, *sorted((*hand[1:], drawn))), without(shoe, drawn)
+            longer, rest = with_card(hand, drawn, hands), without(shoe, drawn)
             if action is Action.DOUBLE:
-                average += chance * finish(longer, 2, waiting, hands, finished, rest)
+                average += chance * finish(longer, True, waiting, hands, finished, rest)
             else:
                 average += chance * play(longer, waiting, hands, finished, rest)
         return average
 
-    def finish(hand, stake, waiting, hands, finished, shoe):
-        finished = tuple(sorted((*finished, (min(score_points(hand).total, 22), stake))))
+    def finish(hand, doubled, waiting, hands, finished, shoe):
+        ended = Finished(holding(rules, hand, 2), doubled, False, first and not finished)
+        finished = tuple(sorted((*finished, ended)))
         if waiting:
             return play((card,), waiting - 1, hands, finished, shoe)
-        return sum(stake * settle(rules, total, up, shoe) for total, stake in finished)
+        return sum(settle(rules, ended, up, shoe) for ended in finished)
 
     unseen_and_pair = tuple(count + 2 * (c == card) for c, count in enumerate(unseen, 1))
     return play((card,), 1, hands_before + 1, (), unseen)
@@ -181,5 +182,5 @@ def round_return(rules, shoe, chart=None):
             ends_at_once = sum(p for hole, p in odds(rest) if is_natural(rules, (up, hole)))
         average -= chance * ends_at_once * (not is_natural(rules, hand))
         if ends_at_once < 1:
-            average += chance * (1 - ends_at_once) * played(rules, hand, up, rest, chart)
+            average += chance * (1 - ends_at_once) * played(rules, hand, up, rest, 1, True, chart)
     return average

@@ -1,7 +1,8 @@
-"""Rules that no reference covers agree with a plain recursion on small shoes."""
+"""Under chosen and random rules, the engine agrees with a plain recursion on small shoes."""
 
 import random
 from dataclasses import replace
+from itertools import product
 
 import pytest
 
@@ -19,13 +20,17 @@ from croupier_server.domain.blackjack.rules import (
     Dealer,
     DoubleOn,
     HoleCard,
+    NaturalTakes,
     Surrender,
 )
 from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Chart, Kind
 from tests.analysis.exact import plain
+from tests.analysis.random_rules import covering_rules, never_generated, random_rules
+from tests.effort import THOROUGH, count
 
 CHASING = replace(SIMPLE, naturals=True, double_on=DoubleOn.ANY)
-RULES = {
+ORIGINAL = replace(VEGAS, hole_card=HoleCard.NONE, natural_takes=NaturalTakes.ORIGINAL)
+CHOSEN = {
     "simple": SIMPLE,
     "chasing, 21 wins": replace(SIMPLE, twenty_one_wins=True),
     "chasing, no hole card": replace(CHASING, hole_card=HoleCard.NONE),
@@ -39,16 +44,26 @@ RULES = {
     "hit and resplit aces": replace(EUROPEAN, hit_split_aces=True, resplit_aces=True, max_hands=4),
     "no double after split": replace(VEGAS, double_after_split=False, surrender=Surrender.LATE),
     "no splitting or doubling": replace(VEGAS, max_hands=1, double_on=DoubleOn.NEVER),
+    "original bets, early surrender": replace(ORIGINAL, surrender=Surrender.EARLY),
+    "original and busted bets": replace(ORIGINAL, natural_takes=NaturalTakes.ORIGINAL_AND_BUSTED),
+    "charlie, hit split aces": replace(ORIGINAL, charlie=5, hit_split_aces=True),
 }
+# The shoe is given apart from the rules here, so these two play no part.
+OF_THE_SHOE = ("decks", "penetration")
+RANDOM = covering_rules(random.Random(1), ignoring=OF_THE_SHOE)
+RANDOM += [random_rules(random.Random(seed)) for seed in range(count(0, 30))]
+RULES = [pytest.param(rules, id=name, marks=pytest.mark.long) for name, rules in CHOSEN.items()]
+RULES += [pytest.param(rules, id=f"random {number}") for number, rules in enumerate(RANDOM)]
 # Few ranks keep the recursion quick, and enough high cards keep four hands from using them up.
 SHOES = [
     (5, 0, 0, 0, 0, 0, 0, 5, 0, 9),
     (2, 0, 0, 0, 4, 3, 0, 0, 0, 11),
     (0, 3, 0, 0, 0, 0, 6, 0, 10, 0),
 ]
+ROUND_SHOES = SHOES if THOROUGH else SHOES[:1]
 EVERY_RANK = (2, 2, 1, 2, 1, 2, 1, 1, 1, 5)
 
-each_rule_set = pytest.mark.parametrize("rules", RULES.values(), ids=RULES)
+each_rule_set = pytest.mark.parametrize("rules", RULES)
 
 
 def close_to(expected):
@@ -70,14 +85,18 @@ def random_chart(rng):
     return Chart(plays)
 
 
+def test_the_random_rules_take_every_value_of_every_rule():
+    assert never_generated(RANDOM, ignoring=OF_THE_SHOE) == []
+
+
 @each_rule_set
-@pytest.mark.parametrize("shoe", SHOES)
+@pytest.mark.parametrize("shoe", ROUND_SHOES)
 def test_expected_return(rules, shoe):
     assert expected_return(rules, shoe) == close_to(plain.round_return(rules, shoe))
 
 
 @each_rule_set
-@pytest.mark.parametrize("shoe", SHOES)
+@pytest.mark.parametrize("shoe", ROUND_SHOES)
 def test_the_return_of_an_arbitrary_chart(rules, shoe):
     chart = random_chart(random.Random(f"{rules}{shoe}"))
     expected = plain.round_return(rules, shoe, lambda *turn: chart.action(*turn))
@@ -88,7 +107,7 @@ def test_the_return_of_an_arbitrary_chart(rules, shoe):
 def test_dealt_hands(rules):
     rng = random.Random(1)
     rules = replace(rules, max_hands=1)
-    for size in [2, 2, 3] * 8:
+    for size in [2, 3, 4] * count(2, 10):
         up, *hand = rng.sample(cards_of(EVERY_RANK), size + 1)
         if sum(hand) <= 21:
             unseen = plain.without(EVERY_RANK, up, *hand)
@@ -97,17 +116,18 @@ def test_dealt_hands(rules):
 
 
 @each_rule_set
-@pytest.mark.parametrize("up", [1, 8, 10])
-@pytest.mark.parametrize("hand", [(1, 1), (8, 8), (10, 10), (1, 10), (1, 8), (8, 1), (1, 1, 8)])
-def test_hands_before_and_after_each_split(rules, hand, up):
-    unseen = plain.without(SHOES[0], up, *hand)
-    for hands in range(1, rules.max_hands + 1):
-        computed = hand_values(rules, hand, up, unseen, split_hands=hands)
-        assert computed.values == close_to(plain.values(rules, hand, up, unseen, hands))
+def test_hands_before_and_after_each_split(rules):
+    for hand, up in product(
+        [(1, 1), (8, 8), (10, 10), (1, 10), (1, 8), (8, 1), (1, 1, 8)], [1, 8, 10]
+    ):
+        unseen = plain.without(SHOES[0], up, *hand)
+        for seat in [(1, True), *product(range(2, rules.max_hands + 1), [True, False])]:
+            computed = hand_values(rules, hand, up, unseen, None, *seat)
+            assert computed.values == close_to(plain.values(rules, hand, up, unseen, *seat))
 
 
 @each_rule_set
-@pytest.mark.parametrize("player_total", [4, 12, 17, 21])
+@pytest.mark.parametrize("player_total", count([17], [4, 12, 17, 21]))
 def test_dealer_outcomes(rules, player_total):
     for up in UP_CARDS:
         computed = dealer_outcomes(rules, up, EVERY_RANK, player_total)

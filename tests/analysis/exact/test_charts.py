@@ -5,9 +5,17 @@ from dataclasses import replace
 import pytest
 
 from croupier_server.analysis.exact.api import basic_strategy, chart_return, expected_return
-from croupier_server.domain.blackjack.rules import EUROPEAN, SIMPLE, VEGAS, Action
+from croupier_server.domain.blackjack.rules import (
+    EUROPEAN,
+    SIMPLE,
+    VEGAS,
+    Action,
+    NaturalTakes,
+    Surrender,
+)
 from croupier_server.domain.blackjack.totals import full_shoe
 from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Chart, Kind, Row
+from croupier_server.domain.strategy.comparison import differing_cells
 from tests.analysis.exact import plain
 
 NO_TENS = (24,) * 9 + (0,)
@@ -33,6 +41,7 @@ def test_without_a_peek_less_is_staked_against_a_ten():
     assert plays[Row(Kind.HARD, 11), 10] == plays[Row(Kind.PAIR, 8), 10] == (Action.HIT,)
 
 
+@pytest.mark.long
 def test_a_cell_averages_its_two_card_hands_without_the_pairs():
     shoe = (0, 2, 3, 1, 3, 4, 2, 2, 1, 6)
     rules = replace(VEGAS, max_hands=1)
@@ -48,6 +57,28 @@ def test_a_cell_averages_its_two_card_hands_without_the_pairs():
                         unseen = plain.without(rest, *hand)
                         sums[action] += ways * plain.value(rules, hand, up, unseen, action)
             assert plays[Row(Kind.HARD, total), up][0] is max(sums, key=sums.get)
+
+
+def test_early_surrender_gives_up_more_hands_and_only_where_it_is_offered():
+    def surrendered(surrender, up):
+        rules = replace(EUROPEAN, surrender=surrender, natural_takes=NaturalTakes.ORIGINAL)
+        plays = basic_strategy(rules, full_shoe(6)).plays
+        hard = [row for row in ROWS if row.kind is Kind.HARD]
+        return [row.number for row in hard if plays[row, up][0] is Action.SURRENDER]
+
+    assert surrendered(Surrender.EARLY, 1) == [5, 6, 7, 12, 13, 14, 15, 16, 17]
+    assert surrendered(Surrender.EARLY_NOT_ACE, 1) == []
+    assert (
+        surrendered(Surrender.EARLY, 10) == surrendered(Surrender.EARLY_NOT_ACE, 10) == [14, 15, 16]
+    )
+
+
+def test_charts_differ_only_where_the_rules_let_them():
+    early = replace(EUROPEAN, surrender=Surrender.EARLY)
+    not_ace = replace(early, surrender=Surrender.EARLY_NOT_ACE)
+    one, other = (basic_strategy(rules, full_shoe(6)) for rules in (early, not_ace))
+    assert {up for _, up in differing_cells(early, one, other)} == {1}
+    assert list(differing_cells(not_ace, one, other)) == []
 
 
 def test_a_total_made_only_by_longer_hands_is_judged_by_them():

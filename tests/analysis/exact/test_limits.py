@@ -21,6 +21,7 @@ from croupier_server.domain.blackjack.rules import EUROPEAN, SIMPLE, VEGAS, Acti
 from croupier_server.domain.blackjack.totals import full_shoe
 from croupier_server.domain.errors import Reason, Refusal
 from tests.analysis.exact import plain
+from tests.effort import count
 
 SIX_DECKS = full_shoe(6)
 
@@ -71,7 +72,7 @@ def test_a_shoe_that_cannot_finish_a_round_is_refused(shoe):
 def test_a_tiny_shoe_is_refused_exactly_when_plain_play_runs_out(rules):
     rng = random.Random(1)
     seen = Counter()
-    for _ in range(150):
+    for _ in range(count(50, 150)):
         up, *hand = rng.choices(range(2, 10), k=3)
         unseen = shoe_of(*rng.choices([1, 2, 5, 7, 9, 10], k=rng.randint(2, 9)))
         try:
@@ -82,7 +83,7 @@ def test_a_tiny_shoe_is_refused_exactly_when_plain_play_runs_out(rules):
         else:
             assert hand_values(rules, hand, up, unseen).values == pytest.approx(expected, abs=1e-12)
             seen["valued"] += 1
-    assert min(seen["refused"], seen["valued"]) > 20
+    assert min(seen["refused"], seen["valued"]) > count(5, 20)
 
 
 def test_only_the_actions_asked_about_need_cards():

@@ -2,22 +2,14 @@
 
 import random
 from collections import Counter
-from contextlib import suppress
 
 import pytest
 
 import croupier
 from croupier import v1
-from croupier_server.domain.blackjack import dealing, opening, play, seats
+from croupier_server.domain.blackjack import dealing, events, opening, play, seats
 from croupier_server.domain.blackjack.move import Move
-from croupier_server.domain.blackjack.rules import (
-    Action,
-    Dealer,
-    DoubleOn,
-    HoleCard,
-    Rules,
-    Surrender,
-)
+from croupier_server.domain.blackjack.rules import Action, Dealer, Rules
 from croupier_server.domain.blackjack.table import Phase, Timers
 from croupier_server.domain.cards.card import PACK
 from croupier_server.domain.errors import Refusal
@@ -26,32 +18,22 @@ from croupier_server.rpc.convert.tables import table_message
 from croupier_server.store import records
 from croupier_server.store.journal import LoggedEvent
 from croupier_server.store.things import TABLE, Stored
+from tests.analysis.random_rules import random_rules
 from tests.domain.blackjack.replay import Replay
+from tests.effort import count
 
 PLAYERS = [f"p{number}" for number in range(9)]
-SWITCHES = ["naturals", "double_after_split", "resplit_aces", "hit_split_aces", "insurance"]
 
 
-def random_rules(rng):
-    dealer = rng.choice(list(Dealer))
-    alone = dealer is Dealer.CHASES
-    while True:
-        with suppress(Refusal):
-            return Rules(
-                decks=rng.choice([1, 1, 1, 2, 8]),
-                penetration=rng.choice([0, 0.5, 0.95, 1, 1, 1]),
-                seats=1 if alone else rng.randint(1, 7),
-                dealer=dealer,
-                hole_card=rng.choice(list(HoleCard)),
-                blackjack_pays=rng.choice([(3, 2), (6, 5), (2, 1)]),
-                twenty_one_wins=rng.random() < 0.2,
-                double_on=rng.choice(list(DoubleOn)),
-                max_hands=1 if alone else rng.randint(1, 4),
-                surrender=rng.choice(list(Surrender)),
-                min_bet=rng.choice([0, 1, 5]),
-                max_bet=rng.choice([None, 25]),
-                **{name: rng.random() < 0.75 for name in SWITCHES},
-            )
+def random_table_rules(rng):
+    return random_rules(
+        rng,
+        decks=rng.choice([1, 1, 1, 2, 8]),
+        penetration=rng.choice([0, 0.5, 0.95, 1, 1, 1]),
+        seats=rng.choice([1, *range(1, 8)]),
+        min_bet=rng.choice([0, 1, 5]),
+        max_bet=rng.choice([None, 25]),
+    )
 
 
 class Casino:
@@ -105,6 +87,7 @@ class Casino:
     def check(self):
         self._check_chips()
         self._check_cards()
+        self._check_closing()
         view = table_message(Stored("", "", 0, 1, self.table))
         view.ClearField("create_time")
         assert self.replay.view() == view
@@ -112,6 +95,17 @@ class Casino:
         for seat in self.rng.sample(list(view.seats), min(2, len(view.seats))):
             accepted = [a for a in Action if self.attempt(play.act, seat.player_id, a, keep=False)]
             assert set(accepted) == set(map(croupier.action_name, seat.legal_actions))
+
+    def _check_closing(self):
+        """Close a copy of the table: every seat leaves, with every hand settled."""
+        move = Move(TABLE.reader.decode(self._record), self.now, self.rng.randbytes)
+        opening.close_table(move)
+        assert (move.table.seats, move.table.phase) == ([], Phase.BETTING)
+        left = [event for event in move.events if isinstance(event, events.PlayerLeft)]
+        settling = (events.HandSettled, events.InsuranceSettled)
+        won = sum(e.payout - e.stake for e in move.events if isinstance(e, settling))
+        assert len(left) == len(self.table.seats)
+        assert sum(event.chips for event in left) == self.brought + won
 
     def _check_chips(self):
         table = self.table
@@ -146,14 +140,14 @@ class Casino:
                 self.replay.take(event)
 
 
-@pytest.mark.parametrize("first_seed", range(0, 80, 20))
+@pytest.mark.parametrize("first_seed", range(0, count(20, 80), 20))
 def test_random_play_keeps_every_promise(first_seed):
     seen = Counter()
     for seed in range(first_seed, first_seed + 20):
         rng = random.Random(seed)
         timers = Timers(rng.choice([None, 100]), rng.choice([None, 30]))
-        casino = Casino(rng, random_rules(rng), timers=timers, seed=rng.choice([None, seed]))
-        for _ in range(300):
+        casino = Casino(rng, random_table_rules(rng), timers=timers, seed=rng.choice([None, seed]))
+        for _ in range(count(150, 300)):
             casino.random_step()
             casino.check()
         assert casino.attempt(opening.close_table)

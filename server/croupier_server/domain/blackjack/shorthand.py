@@ -57,10 +57,10 @@ def named_rules(name: str, changes: Changes) -> Rules:
     check_limit("characters in a preset", len(name), MAX_CHARACTERS)
     if preset := PRESETS.get(name.strip().lower()):
         return replace(preset, **changes)
-    return replace(VEGAS, **_read_shorthand(name, changes) | changes)
+    return replace(VEGAS, **_read_shorthand(name) | changes)
 
 
-def _read_shorthand(text: str, changes: Changes) -> Changes:
+def _read_shorthand(text: str) -> Changes:
     rules: Changes = {}
     said_by: dict[str, str] = {}
     for word in _WORD.findall(text) or [text]:
@@ -69,12 +69,10 @@ def _read_shorthand(text: str, changes: Changes) -> Changes:
                 raise _disagreement(said_by[rule], word, f"disagree about {rule}")
             said_by.setdefault(rule, word)
 
-    final = rules | changes
-    if final.get("surrender") is Surrender.LATE and final.get("hole_card") is HoleCard.NONE:
-        if "surrender" in said_by and "hole_card" in said_by:
-            why = "disagree, as late surrender needs a peek"
-            raise _disagreement(said_by["surrender"], said_by["hole_card"], why)
-    elif rules.get("surrender") in (Surrender.EARLY, Surrender.EARLY_NOT_ACE):
+    if "hole_card" in rules and rules.get("surrender") is Surrender.LATE:
+        why = "disagree, as late surrender needs a peek"
+        raise _disagreement(said_by["surrender"], said_by["hole_card"], why)
+    if rules.get("surrender") in (Surrender.EARLY, Surrender.EARLY_NOT_ACE):
         return _WORDS["OBO"] | rules
     return rules
 
@@ -89,6 +87,12 @@ def _meaning(word: str) -> Changes:
         return {"blackjack_pays": (int(match[1]), int(match[2]))}
     if match := _PENETRATION.fullmatch(upper):
         return {"penetration": float(Fraction(match[1]) / 100)}
+    if word.lower() in PRESETS:
+        raise Refusal(
+            Reason.INVALID_RULES,
+            f"{quote(word)} is a preset, and shorthand always changes vegas; "
+            "give one or the other, and set any further rules by name.",
+        )
     raise Refusal(
         Reason.INVALID_RULES,
         f"There is no preset or shorthand {quote(word)}; choose one of {', '.join(PRESETS)}, "
