@@ -50,6 +50,9 @@ ErrorReasonName = Literal[
     "INTERNAL",
     "STORAGE_NEWER",
     "CLUSTER_UNAVAILABLE",
+    "SEAT_TAKEN",
+    "INVALID_CURSOR",
+    "CURSOR_EXPIRED",
 ]
 HoleCardName = Literal["peeked", "unpeeked", "none"]
 NaturalTakesName = Literal["all", "original", "original_and_busted"]

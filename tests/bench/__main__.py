@@ -3,13 +3,14 @@
 import platform
 import sys
 
-from tests.bench import advice, analysis, cluster, fairness, growth, moves, scale
+from tests.bench import advice, analysis, cluster, fairness, growth, moves, over_http, scale
 
 PARTS = {
     "advice": advice.report,
     "analysis": analysis.report,
     "cluster": cluster.report,
     "moves": moves.report_cost,
+    "http": over_http.report,
     "stores": moves.report_stores,
     "commits": moves.report_slow_commits,
     "fairness": fairness.report,

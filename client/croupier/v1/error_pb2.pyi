@@ -116,6 +116,16 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """UNAVAILABLE: the cluster for simulations is down, or runs another version of Croupier. The
     sentence says which; retry when the operator has put it right.
     """
+    ERROR_REASON_SEAT_TAKEN: _ErrorReason.ValueType  # 44
+    """FAILED_PRECONDITION: another player has that seat. Choose another, or leave the choice unset."""
+    ERROR_REASON_INVALID_CURSOR: _ErrorReason.ValueType  # 45
+    """INVALID_ARGUMENT: the cursor is not from your feed, or is past its end, as after the database
+    was restored from a backup. Reconcile, and start again without one.
+    """
+    ERROR_REASON_CURSOR_EXPIRED: _ErrorReason.ValueType  # 46
+    """FAILED_PRECONDITION: entries after the cursor are over seven days old, and gone. Reconcile, and
+    start again without one.
+    """
 
 class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
     """Why a call was refused. A refused call changed nothing.
@@ -220,6 +230,16 @@ that has been upgraded.
 ERROR_REASON_CLUSTER_UNAVAILABLE: ErrorReason.ValueType  # 43
 """UNAVAILABLE: the cluster for simulations is down, or runs another version of Croupier. The
 sentence says which; retry when the operator has put it right.
+"""
+ERROR_REASON_SEAT_TAKEN: ErrorReason.ValueType  # 44
+"""FAILED_PRECONDITION: another player has that seat. Choose another, or leave the choice unset."""
+ERROR_REASON_INVALID_CURSOR: ErrorReason.ValueType  # 45
+"""INVALID_ARGUMENT: the cursor is not from your feed, or is past its end, as after the database
+was restored from a backup. Reconcile, and start again without one.
+"""
+ERROR_REASON_CURSOR_EXPIRED: ErrorReason.ValueType  # 46
+"""FAILED_PRECONDITION: entries after the cursor are over seven days old, and gone. Reconcile, and
+start again without one.
 """
 Global___ErrorReason: _TypeAlias = ErrorReason  # noqa: Y015
 

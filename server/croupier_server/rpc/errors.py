@@ -27,6 +27,7 @@ _REASONS = {
         Reason.INVALID_CHART,
         Reason.SHOE_TOO_SMALL,
         Reason.INVALID_PAGE_TOKEN,
+        Reason.INVALID_CURSOR,
         Reason.REQUEST_ID_REUSED,
     ),
     StatusCode.NOT_FOUND: (
@@ -43,6 +44,8 @@ _REASONS = {
         Reason.CARD_NOT_HELD,
         Reason.HAND_FULL,
         Reason.TABLE_FULL,
+        Reason.SEAT_TAKEN,
+        Reason.CURSOR_EXPIRED,
         Reason.NOT_ENOUGH_CHIPS,
         Reason.ROUND_IN_PROGRESS,
         Reason.NO_BETS,
