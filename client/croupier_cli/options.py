@@ -24,7 +24,8 @@ System = Annotated[
     str | None,
     typer.Option(
         metavar="NAME_OR_TAGS",
-        help="hi_lo (the default), ko, hi_opt_ii, omega_ii, zen, or tags for A, 2 to 9, T.",
+        help="hi_lo (the default), ko, hi_opt_i, hi_opt_ii, omega_ii, zen, halves, "
+        "or tags for A, 2 to 9, T.",
     ),
 ]
 
@@ -92,9 +93,14 @@ def numbers(text: str, flag: str) -> list[int]:
         raise bad_flag(f"Write {flag} as whole numbers, split by commas or spaces.") from None
 
 
-def counting_system(text: str | None) -> str | list[int]:
+def counting_system(text: str | None) -> str | list[float]:
     name = text or "hi_lo"
-    return numbers(name, "--system") if re.search("[0-9]", name) else name
+    if not re.search("[0-9]", name):
+        return name
+    try:
+        return [float(piece) for piece in re.findall(r"[^\s,;]+", name)]
+    except ValueError:
+        raise bad_flag("Write --system as a name, or as ten tags such as -1 or 0.5.") from None
 
 
 def bad_flag(message: str) -> croupier.CroupierError:
