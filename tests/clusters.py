@@ -19,11 +19,12 @@ class Cluster:
         self._processes = []
 
     def start_scheduler(self, **environment):
-        command = ["scheduler", "--port", str(self._port)]
+        command = [BIN / "dask", "scheduler", "--port", str(self._port)]
         return self._start(1, "Scheduler at", command, environment)[0]
 
-    def start_workers(self, count, **environment):
-        command = ["worker", self.address, "--nthreads", "1", "--no-nanny"]
+    def start_workers(self, count, niceness=0, **environment):
+        command = ["nice", "-n", str(niceness), BIN / "dask", "worker", self.address]
+        command += ["--nthreads", "1", "--no-nanny"]
         return self._start(count, "Registered to", command, environment)
 
     def _start(self, count, ready, command, environment):
@@ -33,9 +34,7 @@ class Cluster:
             with tempfile.NamedTemporaryFile(dir=self._folder.name, delete=False) as log:
                 logs.append(Path(log.name))
                 self._processes.append(
-                    subprocess.Popen(
-                        [BIN / "dask", *command, *_PRIVATE], stdout=log, stderr=log, env=environment
-                    )
+                    subprocess.Popen([*command, *_PRIVATE], stdout=log, stderr=log, env=environment)
                 )
         eventually(lambda: all(ready in log.read_text() for log in logs), 60)
         return self._processes[-count:]
