@@ -56,6 +56,7 @@ class RuleChanges(TypedDict, total=False):
     max_bet: int | None
     natural_takes: NaturalTakesName | str
     charlie: int | None
+    double_after_hit: bool
 
 
 def rules(preset: Preset | str = "simple", **changes: Unpack[RuleChanges]) -> v1.Rules:

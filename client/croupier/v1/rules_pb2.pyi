@@ -84,7 +84,7 @@ class _DoubleOnEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_DoubleOn.Val
     """Hard totals only."""
 
 class DoubleOn(_DoubleOn, metaclass=_DoubleOnEnumTypeWrapper):
-    """Which two-card hands may double."""
+    """Which hands may double: those of two cards, and longer ones under `double_after_hit`."""
 
 DOUBLE_ON_UNSPECIFIED: DoubleOn.ValueType  # 0
 DOUBLE_ON_NEVER: DoubleOn.ValueType  # 1
@@ -215,6 +215,7 @@ class Rules(_message.Message):
     MAX_BET_FIELD_NUMBER: _builtins.int
     NATURAL_TAKES_FIELD_NUMBER: _builtins.int
     CHARLIE_FIELD_NUMBER: _builtins.int
+    DOUBLE_AFTER_HIT_FIELD_NUMBER: _builtins.int
     preset: _builtins.str
     """"simple", "vegas" or "european". Unset is "simple". Or shorthand that changes "vegas", such as
     "6D H17 DAS LS", in up to 200 characters; the rules page lists its words.
@@ -259,6 +260,8 @@ class Rules(_message.Message):
     """A hand of this many cards, from 5 to 7, stops and wins unless it is bust or the dealer has a
     natural. No preset has one, so unset is none, in a reply too. 0 is also none.
     """
+    double_after_hit: _builtins.bool
+    """Whether a hand of more than two cards may double wherever one of two cards could."""
     def __init__(
         self,
         *,
@@ -282,15 +285,18 @@ class Rules(_message.Message):
         max_bet: _builtins.int | None = ...,
         natural_takes: Global___NaturalTakes.ValueType = ...,
         charlie: _builtins.int | None = ...,
+        double_after_hit: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_charlie", b"_charlie", "_decks", b"_decks", "_double_after_split", b"_double_after_split", "_hit_split_aces", b"_hit_split_aces", "_insurance", b"_insurance", "_max_bet", b"_max_bet", "_max_hands", b"_max_hands", "_min_bet", b"_min_bet", "_naturals", b"_naturals", "_penetration", b"_penetration", "_resplit_aces", b"_resplit_aces", "_seats", b"_seats", "_twenty_one_wins", b"_twenty_one_wins", "charlie", b"charlie", "decks", b"decks", "double_after_split", b"double_after_split", "hit_split_aces", b"hit_split_aces", "insurance", b"insurance", "max_bet", b"max_bet", "max_hands", b"max_hands", "min_bet", b"min_bet", "naturals", b"naturals", "penetration", b"penetration", "resplit_aces", b"resplit_aces", "seats", b"seats", "twenty_one_wins", b"twenty_one_wins"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_charlie", b"_charlie", "_decks", b"_decks", "_double_after_hit", b"_double_after_hit", "_double_after_split", b"_double_after_split", "_hit_split_aces", b"_hit_split_aces", "_insurance", b"_insurance", "_max_bet", b"_max_bet", "_max_hands", b"_max_hands", "_min_bet", b"_min_bet", "_naturals", b"_naturals", "_penetration", b"_penetration", "_resplit_aces", b"_resplit_aces", "_seats", b"_seats", "_twenty_one_wins", b"_twenty_one_wins", "charlie", b"charlie", "decks", b"decks", "double_after_hit", b"double_after_hit", "double_after_split", b"double_after_split", "hit_split_aces", b"hit_split_aces", "insurance", b"insurance", "max_bet", b"max_bet", "max_hands", b"max_hands", "min_bet", b"min_bet", "naturals", b"naturals", "penetration", b"penetration", "resplit_aces", b"resplit_aces", "seats", b"seats", "twenty_one_wins", b"twenty_one_wins"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_charlie", b"_charlie", "_decks", b"_decks", "_double_after_split", b"_double_after_split", "_hit_split_aces", b"_hit_split_aces", "_insurance", b"_insurance", "_max_bet", b"_max_bet", "_max_hands", b"_max_hands", "_min_bet", b"_min_bet", "_naturals", b"_naturals", "_penetration", b"_penetration", "_resplit_aces", b"_resplit_aces", "_seats", b"_seats", "_twenty_one_wins", b"_twenty_one_wins", "blackjack_pays", b"blackjack_pays", "charlie", b"charlie", "dealer", b"dealer", "decks", b"decks", "double_after_split", b"double_after_split", "double_on", b"double_on", "hit_split_aces", b"hit_split_aces", "hole_card", b"hole_card", "insurance", b"insurance", "max_bet", b"max_bet", "max_hands", b"max_hands", "min_bet", b"min_bet", "natural_takes", b"natural_takes", "naturals", b"naturals", "penetration", b"penetration", "preset", b"preset", "resplit_aces", b"resplit_aces", "seats", b"seats", "surrender", b"surrender", "twenty_one_wins", b"twenty_one_wins"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_charlie", b"_charlie", "_decks", b"_decks", "_double_after_hit", b"_double_after_hit", "_double_after_split", b"_double_after_split", "_hit_split_aces", b"_hit_split_aces", "_insurance", b"_insurance", "_max_bet", b"_max_bet", "_max_hands", b"_max_hands", "_min_bet", b"_min_bet", "_naturals", b"_naturals", "_penetration", b"_penetration", "_resplit_aces", b"_resplit_aces", "_seats", b"_seats", "_twenty_one_wins", b"_twenty_one_wins", "blackjack_pays", b"blackjack_pays", "charlie", b"charlie", "dealer", b"dealer", "decks", b"decks", "double_after_hit", b"double_after_hit", "double_after_split", b"double_after_split", "double_on", b"double_on", "hit_split_aces", b"hit_split_aces", "hole_card", b"hole_card", "insurance", b"insurance", "max_bet", b"max_bet", "max_hands", b"max_hands", "min_bet", b"min_bet", "natural_takes", b"natural_takes", "naturals", b"naturals", "penetration", b"penetration", "preset", b"preset", "resplit_aces", b"resplit_aces", "seats", b"seats", "surrender", b"surrender", "twenty_one_wins", b"twenty_one_wins"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__charlie: _TypeAlias = _typing.Literal["charlie"]  # noqa: Y015
     _WhichOneofArgType__charlie: _TypeAlias = _typing.Literal["_charlie", b"_charlie"]  # noqa: Y015
     _WhichOneofReturnType__decks: _TypeAlias = _typing.Literal["decks"]  # noqa: Y015
     _WhichOneofArgType__decks: _TypeAlias = _typing.Literal["_decks", b"_decks"]  # noqa: Y015
+    _WhichOneofReturnType__double_after_hit: _TypeAlias = _typing.Literal["double_after_hit"]  # noqa: Y015
+    _WhichOneofArgType__double_after_hit: _TypeAlias = _typing.Literal["_double_after_hit", b"_double_after_hit"]  # noqa: Y015
     _WhichOneofReturnType__double_after_split: _TypeAlias = _typing.Literal["double_after_split"]  # noqa: Y015
     _WhichOneofArgType__double_after_split: _TypeAlias = _typing.Literal["_double_after_split", b"_double_after_split"]  # noqa: Y015
     _WhichOneofReturnType__hit_split_aces: _TypeAlias = _typing.Literal["hit_split_aces"]  # noqa: Y015
@@ -317,6 +323,8 @@ class Rules(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__charlie) -> _WhichOneofReturnType__charlie | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__decks) -> _WhichOneofReturnType__decks | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__double_after_hit) -> _WhichOneofReturnType__double_after_hit | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__double_after_split) -> _WhichOneofReturnType__double_after_split | None: ...
     @_typing.overload

@@ -47,6 +47,10 @@ CHOSEN = {
     "original bets, early surrender": replace(ORIGINAL, surrender=Surrender.EARLY),
     "original and busted bets": replace(ORIGINAL, natural_takes=NaturalTakes.ORIGINAL_AND_BUSTED),
     "charlie, hit split aces": replace(ORIGINAL, charlie=5, hit_split_aces=True),
+    "double after a hit, charlie": replace(ORIGINAL, double_after_hit=True, charlie=5),
+    "double after a hit but not a split": replace(
+        VEGAS, double_after_hit=True, double_after_split=False, hit_split_aces=True
+    ),
 }
 # The shoe is given apart from the rules here, so these two play no part.
 OF_THE_SHOE = ("decks", "penetration")

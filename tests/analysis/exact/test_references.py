@@ -67,11 +67,7 @@ def test_house_edge(row):
     assert computed == pytest.approx(float(row["ev"]), abs=1e-9)
 
 
-@pytest.mark.parametrize(
-    "row",
-    [r for r in reference("rule_edges") if "after_hit" not in r["vegas_with"]],
-    ids=lambda row: row["vegas_with"],
-)
+@pytest.mark.parametrize("row", reference("rule_edges"), ids=lambda row: row["vegas_with"])
 def test_the_edge_under_each_rule(row):
     changes = dict(change.split("=") for change in row["vegas_with"].split())
     rules = read_rules(croupier.rules("vegas", **changes))

@@ -30,7 +30,7 @@ def _hit_obstacle(rules: Rules, hand: Holding) -> str | None:
 
 
 def _double_obstacle(rules: Rules, hand: Holding) -> str | None:
-    if hand.cards > 2:
+    if hand.cards > 2 and not rules.double_after_hit:
         return "only a two-card hand may double"
     if hand.split_ace:
         return "a split ace never doubles"

@@ -81,6 +81,7 @@ class Rules:
     max_bet: int | None = None
     natural_takes: NaturalTakes = NaturalTakes.ALL
     charlie: int | None = None
+    double_after_hit: bool = False
 
     def __post_init__(self) -> None:
         self._check_ranges()
