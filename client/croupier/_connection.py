@@ -1,22 +1,17 @@
-"""What both clients need in order to connect: settings, credentials and stubs."""
+"""What both clients need in order to connect: settings and credentials."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Any
 
 import grpc
 
 from croupier._call import Call, seconds
+from croupier._channels import Channels
 from croupier._requests import Seconds, wrong_type
-from croupier._retries import Attempts
-from croupier.errors import InvalidArgumentError
-from croupier.v1 import blackjack_service_pb2_grpc as blackjack
-from croupier.v1 import card_service_pb2_grpc as card
-from croupier.v1 import deck_service_pb2_grpc as deck
-from croupier.v1 import hand_service_pb2_grpc as hand
-from croupier.v1 import requirement_service_pb2_grpc as requirement
-from croupier.v1 import strategy_service_pb2_grpc as strategy
+from croupier._retries import Attempts, closed
+from croupier.errors import CroupierError, InvalidArgumentError, UnavailableError
 
 DEFAULT_ADDRESS = "127.0.0.1:50051"
 DEFAULT_TIMEOUT = 10.0
@@ -44,56 +39,9 @@ _OPTIONS: dict[str, str | int] = {
 }
 _LOOPBACK = ("127.", "localhost:", "[::1]:")
 
-Card_ = TypeVar("Card_")
-Hand_ = TypeVar("Hand_")
-Deck_ = TypeVar("Deck_")
-Blackjack_ = TypeVar("Blackjack_")
-Strategy_ = TypeVar("Strategy_")
-Requirement_ = TypeVar("Requirement_")
-
-
-class Stubs(Generic[Card_, Hand_, Deck_, Blackjack_, Strategy_, Requirement_]):
-    """The generated stubs. Pass them `metadata=client.metadata` if the server needs a key."""
-
-    card: Card_
-    hand: Hand_
-    deck: Deck_
-    blackjack: Blackjack_
-    strategy: Strategy_
-    requirement: Requirement_
-
-    def __init__(self, channel: Any) -> None:
-        vars(self).update(
-            card=card.CardServiceStub(channel),
-            hand=hand.HandServiceStub(channel),
-            deck=deck.DeckServiceStub(channel),
-            blackjack=blackjack.BlackjackServiceStub(channel),
-            strategy=strategy.StrategyServiceStub(channel),
-            requirement=requirement.RequirementServiceStub(channel),
-        )
-
-
-if TYPE_CHECKING:
-    SyncStubs = Stubs[
-        card.CardServiceStub,
-        hand.HandServiceStub,
-        deck.DeckServiceStub,
-        blackjack.BlackjackServiceStub,
-        strategy.StrategyServiceStub,
-        requirement.RequirementServiceStub,
-    ]
-    AsyncStubs = Stubs[
-        card.CardServiceAsyncStub,
-        hand.HandServiceAsyncStub,
-        deck.DeckServiceAsyncStub,
-        blackjack.BlackjackServiceAsyncStub,
-        strategy.StrategyServiceAsyncStub,
-        requirement.RequirementServiceAsyncStub,
-    ]
-
 
 class Connection:
-    """A channel from `grpc` or from `grpc.aio`, which make theirs in the same way."""
+    """Channels from `grpc` or from `grpc.aio`, which make theirs in the same way."""
 
     def __init__(
         self,
@@ -117,15 +65,9 @@ class Connection:
         options = _options(address, channel_options)
         if tls or ca_file:
             credentials = grpc.ssl_channel_credentials(_read_ca(ca_file) if ca_file else None)
-            self.channel = library.secure_channel(address, credentials, options)
+            self.channels = Channels(address, library.secure_channel, credentials, options)
         else:
-            self.channel = library.insecure_channel(address, options)
-        self.stubs: Any = Stubs(self.channel)
-        self._methods: dict[str, Callable[..., Any]] = {
-            f"{name}Request": method
-            for stub in vars(self.stubs).values()
-            for name, method in vars(stub).items()
-        }
+            self.channels = Channels(address, library.insecure_channel, options)
 
     def attempts(self, call: Call, *, analysis: bool = False) -> Attempts:
         usual = self.analysis_timeout if analysis else self.timeout
@@ -137,8 +79,11 @@ class Connection:
         if call.metadata:
             own = dict(call.metadata)
             metadata = (*(entry for entry in metadata if entry[0] not in own), *call.metadata)
-        method = self._methods[type(call.request).__name__]
-        return method(call.request, timeout=timeout, metadata=metadata)
+        return self.channels.current.send(call.request, timeout, metadata)
+
+    def cut_off(self) -> CroupierError:
+        """The error for a call whose channel or stream was closed under it."""
+        return closed() if self.closed else UnavailableError("The connection was closed.")
 
 
 def _authorization(api_key: str) -> tuple[tuple[str, str], ...]:

@@ -21,7 +21,7 @@ from croupier._sync._strategy import StrategyCalls
 from croupier._sync._tables import TableCalls
 
 if TYPE_CHECKING:
-    from croupier._connection import SyncStubs
+    from croupier._stubs import SyncStubs
 
 
 class CommandStream(TableCalls):
@@ -78,7 +78,7 @@ class Client(CardCalls, DeckCalls, HandCalls, RequirementCalls, StrategyCalls, T
             channel_options=channel_options,
         )
         self._runner = Runner(connection)
-        self.stubs: SyncStubs = connection.stubs
+        self.stubs: SyncStubs = connection.channels.first.stubs
         self.metadata = connection.metadata
 
     def command_stream(self) -> CommandStream:

@@ -67,7 +67,7 @@ class _OpenStream:
         self._replies: queue.SimpleQueue[v1.StreamCommandsResponse | Exception] = (
             queue.SimpleQueue()
         )
-        self._call = connection.stubs.blackjack.StreamCommands(
+        self._call = connection.channels.current.stubs.blackjack.StreamCommands(
             iter(self._requests.get, None), metadata=connection.metadata
         )
         threading.Thread(target=self._read, args=(self._call,), daemon=True).start()

@@ -25,7 +25,8 @@ class Runner:
 
     def close(self) -> None:
         self.connection.closed = True
-        self.connection.channel.close()
+        for channel in self.connection.channels.every():
+            channel.close()
 
     def run(self, call: Call, reply_kind: type[T], *, analysis: bool = False) -> T:
         """The reply. An `analysis` is given longer."""
@@ -34,8 +35,10 @@ class Runner:
             try:
                 with self._translating():
                     reply: T = self._try(call, attempts.time_left)
+                    self.connection.channels.note_reply()
                     return reply
             except CroupierError as error:
+                self._note(error)
                 time.sleep(attempts.pause_after(error))
 
     def pages(self, call: Call, items: Callable[[Any], Iterable[T]]) -> Generator[T, None, None]:
@@ -83,8 +86,16 @@ class Runner:
                         yield reply
                     return
             except CroupierError as error:
-                if stop.is_set() or stop.wait(attempts.pause_after(error)):
+                if stop.is_set():
                     return
+                self._note(error)
+                if stop.wait(attempts.pause_after(error)):
+                    return
+
+    def _note(self, error: CroupierError) -> None:
+        if not self.connection.closed:
+            for spent in self.connection.channels.note_failure(error):
+                spent.close()
 
     def _try(self, call: Call, seconds: float) -> Any:
         return self.connection.send(call, seconds)
@@ -97,7 +108,7 @@ class Runner:
             yield
         except grpc.RpcError as failure:
             raise _retries.from_rpc(failure, self.connection.address) from None
-        except ValueError:
-            if self.connection.closed:  # by another thread, just as the call began
-                raise _retries.closed() from None
+        except ValueError as error:
+            if "closed" in str(error):  # by another thread, just as the call began
+                raise self.connection.cut_off() from None
             raise

@@ -20,7 +20,7 @@ from croupier.aio._strategy import StrategyCalls
 from croupier.aio._tables import TableCalls
 
 if TYPE_CHECKING:
-    from croupier._connection import AsyncStubs
+    from croupier._stubs import AsyncStubs
 
 
 class CommandStream(TableCalls):
@@ -77,7 +77,7 @@ class Client(CardCalls, DeckCalls, HandCalls, RequirementCalls, StrategyCalls, T
             channel_options=channel_options,
         )
         self._runner = Runner(connection)
-        self.stubs: AsyncStubs = connection.stubs
+        self.stubs: AsyncStubs = connection.channels.first.stubs
         self.metadata = connection.metadata
 
     def command_stream(self) -> CommandStream:

@@ -38,7 +38,7 @@ class StreamRunner(Runner):
     async def _exchange(self, request: v1.StreamCommandsRequest) -> v1.StreamCommandsResponse:
         if self._closed:
             raise _retries.closed()
-        stubs, metadata = self.connection.stubs, self.connection.metadata
+        stubs, metadata = self.connection.channels.current.stubs, self.connection.metadata
         stream = self._open = self._open or stubs.blackjack.StreamCommands(metadata=metadata)
         try:
             # If the stream has ended, reading says why.

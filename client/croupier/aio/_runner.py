@@ -24,7 +24,8 @@ class Runner:
 
     async def close(self) -> None:
         self.connection.closed = True
-        await self.connection.channel.close()
+        for channel in self.connection.channels.every():
+            await channel.close()
 
     async def run(self, call: Call, reply_kind: type[T], *, analysis: bool = False) -> T:
         """The reply. An `analysis` is given longer."""
@@ -33,8 +34,10 @@ class Runner:
             try:
                 with self._translating():
                     reply: T = await self._try(call, attempts.time_left)
+                    self.connection.channels.note_reply()
                     return reply
             except CroupierError as error:
+                await self._note(error)
                 await asyncio.sleep(attempts.pause_after(error))
 
     async def pages(
@@ -81,7 +84,13 @@ class Runner:
                     finally:
                         replies.cancel()
             except CroupierError as error:
+                await self._note(error)
                 await asyncio.sleep(attempts.pause_after(error))
+
+    async def _note(self, error: CroupierError) -> None:
+        if not self.connection.closed:
+            for spent in self.connection.channels.note_failure(error):
+                await spent.close()
 
     async def _try(self, call: Call, seconds: float) -> Any:
         return await self.connection.send(call, seconds)
@@ -98,5 +107,5 @@ class Runner:
             # Closing a channel cancels its calls, which must not pass for cancelling the task.
             task = asyncio.current_task()
             if task and not task.cancelling():
-                raise _retries.closed() from None
+                raise self.connection.cut_off() from None
             raise

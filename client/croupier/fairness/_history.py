@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from google.protobuf import json_format
 
 from croupier import v1
+from croupier._requests import wrong_type
 from croupier.errors import InvalidArgumentError
 
 _VERSION = 1
@@ -28,6 +29,8 @@ def dump_history(events: Iterable[v1.Event]) -> str:
 
 def load_history(data: str | bytes) -> History:
     """Read what `dump_history` wrote, or what grpcurl printed from ListEvents or WatchEvents."""
+    if not isinstance(data, str | bytes | bytearray):
+        raise wrong_type("data", "a file's text or bytes", data)
     events: list[v1.Event] = []
     last_event = 0
     try:
@@ -49,6 +52,7 @@ def load_history(data: str | bytes) -> History:
             raise ValueError("it holds no events")
     except (ValueError, TypeError, OverflowError, RecursionError, json_format.ParseError) as error:
         why = str(error).partition("\n")[0][:200].rstrip(".")
+        why = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in why)
         raise InvalidArgumentError(
             f"That is not a table's history in JSON: {why}.", "INVALID_REQUEST"
         ) from None
@@ -70,4 +74,8 @@ def _documents(text: str) -> Iterator[Any]:
 def _event(entry: object) -> v1.Event:
     if not isinstance(entry, dict):
         raise ValueError("an event is not an object")
+    try:
+        json.dumps(entry, ensure_ascii=False).encode()
+    except UnicodeEncodeError:  # which, in a field's name, protobuf makes a SystemError of
+        raise ValueError("an event holds text that is not valid Unicode") from None
     return json_format.ParseDict(entry, v1.Event(), ignore_unknown_fields=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 
 from croupier import v1
+from croupier._requests import wrong_type
 from croupier.errors import VerificationError
 from croupier.fairness._order import shoe_order
 
@@ -40,7 +41,9 @@ def verify(
     the `last_event` seen.
     """
     replay = _Replay()
-    for event in events:
+    for event in events if isinstance(events, Iterable) else [events]:
+        if not isinstance(event, v1.Event):
+            raise wrong_type("events", "a list, each a v1.Event", event)
         replay.take(event)
     if replay.number < max(last_event, 1):
         raise _failure(f"The history ends before event {max(last_event, 1)}.")
@@ -210,8 +213,10 @@ class _Replay:
 
     def _code(self, card: v1.Card) -> str:
         """A card says what it is three times over, and a program might show any of them."""
-        code = _RANKS[card.rank : card.rank + 1] + _SUITS[card.suit : card.suit + 1]
-        text = f"{code[:1]} of {_SUIT_NAMES.get(code[1:])}"
+        is_known = 0 < card.rank < len(_RANKS) and 0 < card.suit < len(_SUITS)
+        self._require(is_known, "a card is not one that a shoe holds")
+        code = _RANKS[card.rank] + _SUITS[card.suit]
+        text = f"{code[0]} of {_SUIT_NAMES[code[1]]}"
         self._require((card.code, card.text) == (code, text), "a card contradicts itself")
         return code
 

@@ -1,0 +1,57 @@
+"""The generated stubs of every service, on one channel."""
+
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from croupier.v1 import blackjack_service_pb2_grpc as blackjack
+from croupier.v1 import card_service_pb2_grpc as card
+from croupier.v1 import deck_service_pb2_grpc as deck
+from croupier.v1 import hand_service_pb2_grpc as hand
+from croupier.v1 import requirement_service_pb2_grpc as requirement
+from croupier.v1 import strategy_service_pb2_grpc as strategy
+
+Card_ = TypeVar("Card_")
+Hand_ = TypeVar("Hand_")
+Deck_ = TypeVar("Deck_")
+Blackjack_ = TypeVar("Blackjack_")
+Strategy_ = TypeVar("Strategy_")
+Requirement_ = TypeVar("Requirement_")
+
+
+class Stubs(Generic[Card_, Hand_, Deck_, Blackjack_, Strategy_, Requirement_]):
+    """The generated stubs. Pass them `metadata=client.metadata` if the server needs a key."""
+
+    card: Card_
+    hand: Hand_
+    deck: Deck_
+    blackjack: Blackjack_
+    strategy: Strategy_
+    requirement: Requirement_
+
+    def __init__(self, channel: Any) -> None:
+        vars(self).update(
+            card=card.CardServiceStub(channel),
+            hand=hand.HandServiceStub(channel),
+            deck=deck.DeckServiceStub(channel),
+            blackjack=blackjack.BlackjackServiceStub(channel),
+            strategy=strategy.StrategyServiceStub(channel),
+            requirement=requirement.RequirementServiceStub(channel),
+        )
+
+
+if TYPE_CHECKING:
+    SyncStubs = Stubs[
+        card.CardServiceStub,
+        hand.HandServiceStub,
+        deck.DeckServiceStub,
+        blackjack.BlackjackServiceStub,
+        strategy.StrategyServiceStub,
+        requirement.RequirementServiceStub,
+    ]
+    AsyncStubs = Stubs[
+        card.CardServiceAsyncStub,
+        hand.HandServiceAsyncStub,
+        deck.DeckServiceAsyncStub,
+        blackjack.BlackjackServiceAsyncStub,
+        strategy.StrategyServiceAsyncStub,
+        requirement.RequirementServiceAsyncStub,
+    ]
