@@ -7,6 +7,10 @@ from pathlib import Path
 from tests.servers import BIN, clean_environment, eventually, free_port
 
 _PRIVATE = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+_AS_THE_DOCS_ADVISE = {
+    "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False",
+    "DASK_DISTRIBUTED__ADMIN__TICK__INTERVAL": "1s",
+}
 
 
 class Cluster:
@@ -28,7 +32,9 @@ class Cluster:
         return self._start(count, "Registered to", command, environment)
 
     def _start(self, count, ready, command, environment):
-        environment = clean_environment(DASK_TEMPORARY_DIRECTORY=self._folder.name, **environment)
+        environment = clean_environment(
+            DASK_TEMPORARY_DIRECTORY=self._folder.name, **_AS_THE_DOCS_ADVISE, **environment
+        )
         logs = []
         for _ in range(count):
             with tempfile.NamedTemporaryFile(dir=self._folder.name, delete=False) as log:
