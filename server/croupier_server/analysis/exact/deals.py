@@ -11,7 +11,7 @@ from croupier_server.analysis.exact.checks import check_counts
 from croupier_server.analysis.exact.dealer import CARDS
 from croupier_server.analysis.exact.dealer_tables import UpCard
 from croupier_server.analysis.exact.draws import COPIES, Floats, draw_of, shoe_of
-from croupier_server.analysis.exact.rule_tables import Start, start_of, up_card
+from croupier_server.analysis.exact.rule_tables import Start, rules_of_play, start_of, up_card
 from croupier_server.domain.blackjack.holding import holding
 from croupier_server.domain.blackjack.outcomes import Finished, net
 from croupier_server.domain.blackjack.rules import Rules
@@ -53,7 +53,7 @@ class Deal(NamedTuple):
 
 def deals(rules: Rules, counts: Sequence[int]) -> Iterator[Deal]:
     check_counts(counts, least=4)
-    cards = sum(counts)
+    rules, cards = rules_of_play(rules), sum(counts)
     for up, copies in enumerate(counts, 1):
         if copies == 0:
             continue

@@ -13,7 +13,7 @@ from croupier_server.analysis.exact.checks import (
 from croupier_server.analysis.exact.dealer import natural_chance
 from croupier_server.analysis.exact.draws import EVERY_DRAW, NO_CARDS, Floats, draw_of, shoe_of
 from croupier_server.analysis.exact.moves import ACTIONS, SPLIT, best_action
-from croupier_server.analysis.exact.rule_tables import start_of, up_card
+from croupier_server.analysis.exact.rule_tables import rules_of_play, start_of, up_card
 from croupier_server.analysis.exact.splits import split_of
 from croupier_server.analysis.results import HandValues
 from croupier_server.domain.blackjack.choices import allowed
@@ -39,6 +39,7 @@ def hand_values(
     """
     _check_hand(hand, up, split_hands)
     check_counts(unseen, least=1)
+    rules = rules_of_play(rules)
     dealer = up_card(rules, up)
     in_play = 1 - natural_chance(rules, up, unseen) if dealer.peeked else 1.0
     if in_play == 0:

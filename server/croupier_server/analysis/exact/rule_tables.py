@@ -6,6 +6,7 @@ those two functions changes every exact value with no more work.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -52,6 +53,12 @@ class Start(NamedTuple):
     def masks(self) -> Numbers:
         """For each draw that fits, the moves that are `allowed`."""
         return self.facts["allowed"][self.holdings].astype(np.int16)
+
+
+@lru_cache(maxsize=1024)
+def rules_of_play(rules: Rules) -> Rules:
+    """The rules without those of the shoe and the seats, so that more games share their tables."""
+    return replace(rules, decks=1, penetration=1, seats=1, min_bet=0, max_bet=None)
 
 
 @lru_cache(maxsize=10 * _RULE_SETS)
