@@ -7,8 +7,9 @@ from typing import Annotated
 import typer
 
 import croupier
-from croupier_cli import analysis, charts, requirements, simulation, verify
+from croupier_cli import analysis, charts, requirements, simulation, tables, verify
 from croupier_cli.options import with_shared_flags
+from croupier_cli.output import as_text
 from croupier_cli.play import command as play
 
 app = typer.Typer(
@@ -20,6 +21,7 @@ app = typer.Typer(
 
 for command in (
     play.play,
+    tables.tables,
     analysis.edge,
     charts.chart,
     analysis.advise,
@@ -45,5 +47,5 @@ def main() -> None:
         sys.stdout.reconfigure(errors="replace")  # not every terminal can show a suit
     try:
         app(prog_name="croupier")
-    except croupier.CroupierError as error:
-        sys.exit(f"croupier: {error}")
+    except (croupier.CroupierError, OSError) as error:
+        sys.exit(f"croupier: {as_text(str(error))}")

@@ -1,26 +1,67 @@
-"""Where results and remarks go. Colour follows the terminal, and NO_COLOR."""
+"""Where results and remarks go. Colour follows the terminal, and NO_COLOR.
 
+Text from a server or a file stays text. Both consoles read no markup, and pass all that they print
+through `as_text`, but for its line breaks. Call it yourself on a value that must not add a line.
+"""
+
+import unicodedata
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
+from dataclasses import dataclass
 
 from google.protobuf import json_format
 from google.protobuf.message import Message
 from rich import box
-from rich.console import Console
+from rich.console import Console, ConsoleOptions, ConsoleRenderable, RenderHook, RenderResult
+from rich.segment import Segment
 from rich.table import Table
 from rich.text import Text
 
 from croupier import v1
 
-# Markup is off, so that a player's name is never read as a style.
-console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
-remarks = Console(highlight=False, markup=False, emoji=False, soft_wrap=True, stderr=True)
-
+# Control codes, invisible formatting such as bidi overrides, lone surrogates, and line separators.
+_UNSAFE_CATEGORIES = {"Cc", "Cf", "Cs", "Zl", "Zp"}
+_JOINERS = "\u200c\u200d"  # Persian words and many emoji are spelt with these
 _SUITS = {"C": ("♣", "green"), "D": ("♦", "red"), "H": ("♥", "red"), "S": ("♠", "cyan")}
 
 
+def as_text(text: str) -> str:
+    r"""Each character that a terminal would obey is written out instead, as in `\x1b`."""
+    return text if text.isprintable() else "".join(map(_written_out, text))
+
+
+def _written_out(character: str) -> str:
+    if character in _JOINERS or unicodedata.category(character) not in _UNSAFE_CATEGORIES:
+        return character
+    return character.encode("unicode_escape").decode()
+
+
+@dataclass
+class _OnlyText:
+    inner: ConsoleRenderable
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        for text, style, control in console.render(self.inner, options):
+            shown = text if control else "\n".join(map(as_text, text.split("\n")))
+            yield Segment(shown, style, control)
+
+
+class _KeepToText(RenderHook):
+    def process_renderables(self, renderables: list[ConsoleRenderable]) -> list[ConsoleRenderable]:
+        return [_OnlyText(renderable) for renderable in renderables]
+
+
+def _console(*, stderr: bool) -> Console:
+    made = Console(highlight=False, markup=False, emoji=False, soft_wrap=True, stderr=stderr)
+    made.push_render_hook(_KeepToText())
+    return made
+
+
+console, remarks = _console(stderr=False), _console(stderr=True)
+
+
 def note(remark: str) -> None:
-    remarks.print(remark, style="dim")
+    remarks.print(as_text(remark), style="dim")
 
 
 def working() -> AbstractContextManager[object]:
@@ -48,5 +89,7 @@ def cards_text(cards: Iterable[v1.Card]) -> Text:
 
 
 def card_text(card: v1.Card) -> Text:
+    if card.code[1:] not in _SUITS:  # a newer server's
+        return Text(as_text(card.code) or "?")
     symbol, colour = _SUITS[card.code[1]]
     return Text.assemble((card.code[0].replace("T", "10") + symbol, f"bold {colour}"))

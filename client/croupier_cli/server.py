@@ -50,7 +50,7 @@ class Server:
                 )
             elif for_a_table:
                 raise croupier.UnavailableError(
-                    f"--table needs a running server, and none is at {croupier.DEFAULT_ADDRESS}; "
+                    f"This needs a running server, and none is at {croupier.DEFAULT_ADDRESS}; "
                     "start croupier-server, or give --address."
                 )
             else:

@@ -10,7 +10,7 @@ import typer
 import croupier
 from croupier.fairness import History, ShoeReport, dump_history, load_history
 from croupier_cli.options import AsJson, bad_flag
-from croupier_cli.output import console
+from croupier_cli.output import as_text, console
 from croupier_cli.server import Server, looks_like_id, table_named
 
 
@@ -54,7 +54,7 @@ def verify(
         print(json.dumps({"ok": True, "shoes": list(map(dataclasses.asdict, shoes))}, indent=2))
         return
     for shoe in shoes:
-        console.print(f"Shoe {shoe.number} ({shoe.commitment[:12]}): {_finding(shoe)}")
+        console.print(f"Shoe {shoe.number} ({as_text(shoe.commitment[:12])}): {_finding(shoe)}")
     console.print(summary(shoes))
 
 

@@ -1,49 +1,11 @@
-import os
-import pty
-import select
 import signal
 import socket
-import subprocess
 
 import pytest
 
 import croupier
-from tests.servers import BIN, clean_environment, run
-
-
-class Terminal:
-    """`croupier play` on a real terminal."""
-
-    def __init__(self, server, *arguments, **environment):
-        self._screen, tty = pty.openpty()
-        self.shown, self._read_to = "", 0
-        self.process = subprocess.Popen(
-            [BIN / "croupier", "play", "--address", server.address, *arguments],
-            stdin=tty,
-            stdout=tty,
-            stderr=tty,
-            env=clean_environment(**{"TERM": "xterm", "NO_COLOR": "1", **environment}),
-        )
-        os.close(tty)
-
-    def sees(self, text):
-        while text not in self.shown[self._read_to :]:
-            assert select.select([self._screen], [], [], 60)[0], self.shown
-            self.shown += os.read(self._screen, 65536).decode(errors="replace")
-        self._read_to = self.shown.index(text, self._read_to) + len(text)
-        return True
-
-    def answers(self, question, answer):
-        self.sees(question)
-        os.write(self._screen, f"{answer}\n".encode())
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *exception):
-        self.process.kill()
-        self.process.wait()
-        os.close(self._screen)
+from tests.cli.terminals import Terminal
+from tests.servers import run
 
 
 def test_a_simple_round_from_start_to_end(croupier_says):
@@ -54,7 +16,7 @@ def test_a_simple_round_from_start_to_end(croupier_says):
         "Dealer: ?, 4♠",
         "You: 5♣, 8♥ (13)",
         "Hit or stand? (h/s) what",
-        "Please answer hit or stand.",
+        "Please answer hit or stand. Type ? for help.",
         "Hit or stand? (h/s) DRAW",
         "You draw 3♣.",
         "You: 5♣, 8♥, 3♣ (16)",
@@ -65,7 +27,7 @@ def test_a_simple_round_from_start_to_end(croupier_says):
         "Dealer: 5♦, 4♠, 10♦ (19)",
         "You lose.",
         "Play again? (yes/no) ",
-        "Please answer yes or no.",
+        "Please answer yes or no. Type ? for help.",
         "Play again? (yes/no) No",
         "Goodbye.",
     ]
@@ -112,6 +74,66 @@ def test_vegas_has_bets_insurance_splits_and_doubles(croupier_says):
         "You leave with 1,050 chips.",
     ]:
         assert line in shown
+
+
+def test_a_new_shoe_is_announced_once_and_before_the_bet(croupier_says):
+    flags = ["--rules", "vegas", "--set", "penetration=0", "--stack", "T 9 T 9"]
+    shown = croupier_says("play", *flags, text="10\ns\ny\n10\n")
+    before_the_second_deal = shown[: shown.index("Round 2")]
+    assert before_the_second_deal.count("new shoe") == 1
+    assert shown.index("You win") < shown.index("new shoe") < shown.index("Play again?")
+
+
+def test_a_question_mark_lists_the_answers(croupier_says):
+    shown = croupier_says("play", "--rules", "vegas", "--stack", "T 9 6 8", text="?\n\n?\nq\n")
+    assert "  Enter                 Bet 10\n" in shown
+    assert (
+        "Hit, stand or double? (h/s/d) ?\n"
+        "  hit, draw, h   Take a card\n"
+        "  stand, s       Take no more cards\n"
+        "  double, d      Double the stake, for just one more card\n"
+        "  quit, exit, q  Stand, and leave the table\n"
+    ) in shown
+
+
+@pytest.mark.parametrize(
+    ("rules", "stack", "moves", "lines"),
+    [
+        (
+            ["hole_card=unpeeked", "surrender=early"],
+            "T K 6 A",
+            "no r",
+            ["You surrender.", "Dealer has blackjack.", "Surrendered early. You lose 5."],
+        ),
+        (
+            ["charlie=5"],
+            "2 T 3 9 2 3 4",
+            "h h h",
+            ["That is a 5-card Charlie.", "Charlie! You win 10."],
+        ),
+        (
+            ["hole_card=none", "natural_takes=original"],
+            "8 8 T 3 9 7 K A",
+            "p d h",
+            [
+                "Dealer has blackjack.",
+                "You lose 10 on hand 1, and get 10 back.",
+                "Bust! You lose nothing on hand 2, and get 10 back.",
+            ],
+        ),
+        (
+            ["double_after_hit=yes"],
+            "2 T 3 7 6 9",
+            "h d",
+            ["Hit, stand or double? (h/s/d) d", "You double for 10.", "You win 20."],
+        ),
+    ],
+    ids=["early surrender", "charlie", "refunds", "double after a hit"],
+)
+def test_rarer_rules_are_narrated(croupier_says, rules, stack, moves, lines):
+    flags = ["--rules", "vegas", "--stack", stack, *(f"--set={rule}" for rule in rules)]
+    shown = croupier_says("play", *flags, text="\n".join(["10", *moves.split(), "no"]))
+    assert [line for line in shown.splitlines() if line in lines] == lines, shown
 
 
 def test_the_coach_says_what_each_mistake_cost(croupier_says):

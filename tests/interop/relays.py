@@ -17,6 +17,7 @@ from croupier.v1.blackjack_service_pb2_grpc import BlackjackServiceStub
 
 SERVICE = pb.DESCRIPTOR.services_by_name["BlackjackService"]
 NO_LINGER = struct.pack("ii", 1, 0)
+RST_STREAM = bytes([0, 0, 4, 3, 0])  # how its frame begins: length, type and flags
 
 # Given a request and the server's method for it, returns the reply or the stream of replies.
 Detour = Callable[[Any, Callable[[Any], Any], grpc.ServicerContext], Any]
@@ -86,9 +87,41 @@ def breaking_relay(
                         return
                     (client if source is server else server).sendall(data)
 
-    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Pipe) as relay:
+    with _serving(Pipe) as relay:
+        yield relay, broke
+
+
+@contextmanager
+def resetting_relay(address: str, *, at: bytes, error_code: int) -> Iterator[str]:
+    """Forwards HTTP/2, but sends RST_STREAM, as a proxy does, for a frame that holds `at`."""
+    host, port = address.rsplit(":", 1)
+
+    class Pipe(socketserver.BaseRequestHandler):
+        def handle(self) -> None:
+            client = self.request
+            with socket.create_connection((host, int(port))) as server, suppress(ConnectionError):
+                while True:
+                    if client in select.select([client, server], [], [])[0]:
+                        if not (data := client.recv(65536)):
+                            return
+                        server.sendall(data)
+                    elif header := server.recv(9, socket.MSG_WAITALL):
+                        size, stream = int.from_bytes(header[:3]), header[5:]
+                        payload = server.recv(size, socket.MSG_WAITALL) if size else b""
+                        reset = RST_STREAM + stream + error_code.to_bytes(4)
+                        client.sendall(reset if at in payload else header + payload)
+                    else:
+                        return
+
+    with _serving(Pipe) as relay:
+        yield relay
+
+
+@contextmanager
+def _serving(pipe: type[socketserver.BaseRequestHandler]) -> Iterator[str]:
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), pipe) as relay:
         threading.Thread(target=relay.serve_forever, args=[0.01]).start()
         try:
-            yield f"127.0.0.1:{relay.server_address[1]}", broke
+            yield f"127.0.0.1:{relay.server_address[1]}"
         finally:
             relay.shutdown()

@@ -4,17 +4,20 @@ import re
 import socket
 import subprocess
 import sys
+import threading
 from collections.abc import Iterator
 from pathlib import Path
 
 import grpc
 import pytest
 import trustme
+from google.rpc import error_details_pb2, status_pb2
+from grpc_status import rpc_status
 
 from croupier.v1 import blackjack_service_pb2 as pb
 from croupier.v1.blackjack_service_pb2_grpc import BlackjackServiceStub
 from tests.interop.programs import GO_PLAY, TYPESCRIPT_PLAY, run
-from tests.interop.relays import breaking_relay, call_relay
+from tests.interop.relays import breaking_relay, call_relay, resetting_relay
 
 pytestmark = pytest.mark.interop
 
@@ -153,6 +156,43 @@ def test_resumes_watching_after_the_last_event_received(play, stacked):
     assert story(result) == STORY
     assert afters == [0, 10, 20]
     assert result.stderr == "Resuming after event 10\nResuming after event 20\n"
+
+
+@pytest.mark.parametrize("error_code", [0, 2, 8], ids=["NO_ERROR", "INTERNAL_ERROR", "CANCEL"])
+def test_resumes_a_watch_that_a_proxy_has_reset(play, stacked, error_code):
+    cue, watches = "the proxy's cue", []
+
+    def cue_the_proxy_once(request, forward, context):
+        watches.append(request)
+        for batch in forward(request):
+            yield batch
+            if len(watches) == 1:
+                yield pb.WatchEventsResponse(events=[{"seed_added": {"seed": cue}}])
+                context.add_callback((ended := threading.Event()).set)
+                ended.wait(30)
+                return
+
+    with (
+        call_relay(stacked, WatchEvents=cue_the_proxy_once) as behind,
+        resetting_relay(behind, at=cue.encode(), error_code=error_code) as proxy,
+    ):
+        result = run(play, proxy)
+
+    assert story(result) == STORY
+    assert (len(watches), result.stderr) == (2, f"Resuming after event {watches[1].after}\n")
+
+
+def test_does_not_resume_after_the_servers_own_internal_error(play, stacked):
+    def fail(request, forward, context):
+        status = status_pb2.Status(code=grpc.StatusCode.INTERNAL.value[0], message="It broke.")
+        status.details.add().Pack(error_details_pb2.ErrorInfo(domain="croupier", reason="NEWER"))
+        context.abort_with_status(rpc_status.to_status(status))
+
+    with call_relay(stacked, WatchEvents=fail) as relay:
+        result = run(play, relay)
+
+    assert (result.returncode, "Resuming" in result.stderr) == (1, False)
+    assert "It broke." in result.stderr
 
 
 @pytest.mark.parametrize("reset", [False, True], ids=["closed", "reset"])

@@ -17,6 +17,9 @@ class Coach:
         with working():
             advice = self._seat.advice()
         values, best = action_values(advice), croupier.action_name(advice.best)
+        if best not in values:
+            console.print("Coach: the best play needs a newer croupier.", style="dim")
+            return
         cost = values[best] - values.get(action, values[best])
         self._costs.append(cost)
         if cost < _NEGLIGIBLE:

@@ -1,6 +1,5 @@
 """Finding or opening a table, and clearing up afterwards."""
 
-import signal
 from contextlib import suppress
 from typing import Annotated, Any
 
@@ -8,8 +7,10 @@ import typer
 
 import croupier
 from croupier_cli.options import House
-from croupier_cli.output import console, note
+from croupier_cli.output import as_text, console, note
+from croupier_cli.play.endings import interrupt_on_signals
 from croupier_cli.play.game import Game
+from croupier_cli.play.keyboard import open_keyboard
 from croupier_cli.server import Server, table_named
 from croupier_cli.verify import summary
 
@@ -47,23 +48,26 @@ def play(
         "bet_timeout": bet_timeout,
         "turn_timeout": turn_timeout,
     }
-    for ending in ("SIGINT", "SIGTERM", "SIGHUP"):
-        if hasattr(signal, ending):
-            signal.signal(getattr(signal, ending), signal.default_int_handler)
-    with suppress(KeyboardInterrupt), server.connect(for_a_table=bool(table)) as client:
+    interrupt_on_signals()
+    with (
+        suppress(KeyboardInterrupt),
+        server.connect(for_a_table=bool(table)) as client,
+        open_keyboard() as keyboard,
+    ):
         if table:
             chosen = house != House() or stack or any((seed is not None, bet_timeout, turn_timeout))
             shared = _shared_table(client, table, settings, bool(chosen))
-            game = Game(shared, name, chips, coached=coach)
-            game.play()
+            game = Game(shared, name, keyboard, coached=coach)
+            game.play(chips)
             note(f"To check the shoes: croupier verify --table {shared.id}{game.evidence_flags()}")
             return
         own = client.create_table(**settings)
         try:
-            game = Game(own, name or _DEFAULT_NAME, chips, coached=coach)
+            game = Game(own, name or _DEFAULT_NAME, keyboard, coached=coach)
             if server.is_running and own.get().rules.seats > 1:
-                console.print(f"Others can join with: croupier play --table {own.id} --name NAME")
-            game.play()
+                joining = f"croupier play --table {as_text(own.id)} --name NAME"
+                console.print(f"Others can join with: {joining}")
+            game.play(chips)
         finally:
             if deserted := not own.get().seats:
                 own.delete()

@@ -1,27 +1,19 @@
 """One player's game: ask when the table waits on this seat, and otherwise tell what happens."""
 
-import os
-import re
+import math
 import secrets
 from contextlib import suppress
 
 import croupier
 from croupier import v1
-from croupier_cli.output import console
+from croupier_cli.output import as_text, console
+from croupier_cli.play import questions
 from croupier_cli.play.coach import Coach
+from croupier_cli.play.endings import then_undisturbed
 from croupier_cli.play.inbox import Inbox
+from croupier_cli.play.keyboard import Keyboard
 from croupier_cli.play.narrator import Narrator
 
-_YES, _NO, _QUIT = ("yes", "y"), ("no", "n"), ("quit", "q", "exit")
-_ANSWERS = {
-    "hit": ("draw", "h"),
-    "stand": ("s",),
-    "double": ("d",),
-    "split": ("p",),
-    "surrender": ("r",),
-    "insure": ("i", *_YES),
-    "decline": _NO,
-}
 _USUAL_BET = 10
 
 
@@ -30,40 +22,54 @@ class _Quit(Exception):
 
 
 class Game:
-    def __init__(self, table: croupier.Table, name: str, chips: int, *, coached: bool) -> None:
-        try:
-            self._seat = table.join(name, chips)
-        except croupier.AlreadyExistsError:
-            self._seat = table.seat(name)
-            console.print(f"Back in the seat of {name}.")
-        self._table, self._view = table, table.get()
+    def __init__(
+        self, table: croupier.Table, name: str, keyboard: Keyboard, *, coached: bool
+    ) -> None:
+        self._table, self._view, self._seat = table, table.get(), table.seat(name)
         self._with_chips = self._view.rules.min_bet > 0
         self._bet = max(_USUAL_BET, self._view.rules.min_bet) if self._with_chips else 0
         self._narrator = Narrator(self._view, name)
         self._inbox = Inbox(table.watch(after=self._view.last_event))
+        self._keyboard = keyboard
         self._coach = Coach(self._seat) if coached else None
         self._played = False
         self._waiting_for: object = None
         self.seeds: dict[str, str] = {}
         """The seed that this player added to each shoe, by its commitment."""
 
-    def play(self) -> None:
+    def play(self, chips: int) -> None:
+        """Sit down, play, and leave. If the server fails, the seat is kept to come back to."""
         try:
-            while True:
-                # Another player or a timer may move first. The next look shows what happened.
-                with suppress(croupier.AbortedError, croupier.FailedPreconditionError):
-                    self._step()
-        except _Quit:
-            pass
-        except (EOFError, KeyboardInterrupt):
-            console.print()
-        self._leave()
+            with then_undisturbed():
+                self._sit_down(chips)
+                while True:
+                    # Another player or a timer may move first. The next look shows what happened.
+                    with suppress(croupier.AbortedError, croupier.FailedPreconditionError):
+                        self._step()
+        except croupier.CroupierError:
+            raise
+        except (_Quit, EOFError, KeyboardInterrupt) as ending:
+            # Leave before printing, as the terminal may have closed.
+            if left := self._leave():
+                if not isinstance(ending, _Quit):
+                    console.print()
+                self._say_goodbye(left)
+        except BaseException:  # such as output that can no longer be written
+            self._leave()
+            raise
 
     def evidence_flags(self) -> str:
         """For the shoe in use, or else the last one that this player seeded."""
         in_use = self._view.shoe.commitment
         commitment = in_use if in_use in self.seeds else next(reversed(self.seeds), None)
         return f" --commitment {commitment} --seed {self.seeds[commitment]}" if commitment else ""
+
+    def _sit_down(self, chips: int) -> None:
+        try:
+            self._table.join(self._seat.player_id, chips)
+        except croupier.AlreadyExistsError:
+            console.print(f"Back in the seat of {self._seat.player_id}.")
+        self._narrator.set_the_scene(self._view)
 
     def _step(self) -> None:
         me = self._look()
@@ -74,63 +80,35 @@ class Game:
         elif self._with_chips and me.chips < self._view.rules.min_bet:
             console.print("You have too few chips for another bet.")
             raise _Quit
-        elif self._played:
-            self._offer_another_round(me)
-        else:
+        elif not self._played:
             self._place_bet(me)
+        elif self._ask(questions.another_round(me.chips if self._with_chips else None), me):
+            self._played = False
 
     def _decide(self, me: v1.Seat) -> None:
         self._played = True
-        actions = [croupier.action_name(action) for action in me.legal_actions]
-        if "insure" in actions:
-            question, choices = "Insurance? (yes/no)", "yes or no"
-        else:
-            choices = f"{', '.join(actions[:-1])} or {actions[-1]}"
-            question = f"{choices.capitalize()}? ({'/'.join(_ANSWERS[a][-1] for a in actions)})"
-        answer = self._ask(question, me)
-        action = next((one for one in actions if answer in (one, *_ANSWERS[one])), None)
-        if action:
+        if not (question := questions.decision(me.legal_actions)):
+            console.print("This table asks for a move that only a newer croupier knows.")
+            raise _Quit
+        if isinstance(action := self._ask(question, me), str):
             if self._coach:
                 self._coach.judge(action, me.hands[me.hand_index].stake)
             self._seat.act(action, turn_token=me.turn_token)
-        elif answer is not None:
-            console.print(f"Please answer {choices}.")
-
-    def _offer_another_round(self, me: v1.Seat) -> None:
-        balance = f"You have {me.chips:,} chips. " if self._with_chips else ""
-        answer = self._ask(f"{balance}Play again? (yes/no)", me)
-        if answer in _NO:
-            raise _Quit
-        if answer in _YES:
-            self._played = False
-        elif answer is not None:
-            console.print("Please answer yes or no.")
 
     def _place_bet(self, me: v1.Seat) -> None:
-        amount = self._ask_bet(me) if self._with_chips else 0
-        if amount is None:
+        rules = self._view.rules
+        most = min(me.chips, rules.max_bet or me.chips)
+        question = questions.bet(rules.min_bet, most, usual=min(self._bet, most))
+        amount = self._ask(question, me) if self._with_chips else 0
+        if not isinstance(amount, int):
             return
         self._seed_next_shoe()
         try:
             self._seat.bet(amount, turn_token=me.turn_token)
         except (croupier.InvalidArgumentError, croupier.FailedPreconditionError) as refusal:
-            console.print(str(refusal))
+            console.print(as_text(str(refusal)))
         else:
             self._bet, self._played = amount, True
-
-    def _ask_bet(self, me: v1.Seat) -> int | None:
-        rules = self._view.rules
-        most = min(me.chips, rules.max_bet or me.chips)
-        usual = min(self._bet, most)
-        answer = self._ask(f"Your bet, {rules.min_bet:,} to {most:,}? [{usual:,}]", me)
-        if answer in _NO:
-            raise _Quit
-        if not answer:
-            return None if answer is None else usual
-        if not re.fullmatch("[0-9]{1,18}|[0-9]{1,3}(,[0-9]{3}){1,5}", answer):
-            console.print("Please answer with a whole number of chips, or quit.")
-            return None
-        return int(answer.replace(",", ""))
 
     def _seed_next_shoe(self) -> None:
         shoe = self._view.next_shoe
@@ -140,56 +118,71 @@ class Game:
                 self._seat.add_seed(seed, commitment=shoe.commitment)
                 self.seeds[shoe.commitment] = seed
 
-    def _ask(self, question: str, me: v1.Seat) -> str | None:
+    def _ask(self, question: questions.Question, me: v1.Seat) -> str | int | None:
         """The answer, or None if the table moved on and the question lapsed."""
-        while True:
-            console.print(question, end=" ", style="bold")
-            arrival = self._inbox.next_line_or_event()
-            if isinstance(arrival, str):
-                break
-            self._clear_question()
-            self._narrator.tell(arrival)
+        while (line := self._read_line(question.text, me)) is not None:
+            answer = question.understand(line)
+            if answer == "quit":
+                raise _Quit
+            if answer is not None:
+                return answer
+            if line.lower() in ("?", "help"):
+                console.print(question.listing())
+            else:
+                console.print(f"Please answer {question.expected}. Type ? for help.")
+        return None
+
+    def _read_line(self, question: str, me: v1.Seat) -> str | None:
+        def with_timer() -> str:
+            return f"{left}. {question}" if (left := self._time_left()) else question
+
+        self._keyboard.discard_typing()
+        while (line := self._keyboard.read(with_timer, self._inbox.has_news)) is None:
+            self._narrator.tell(self._inbox.next_event())
             now = self._look()
             if (now.turn_token, now.legal_actions) != (me.turn_token, me.legal_actions):
-                return None
-        if not os.isatty(0):
-            console.print(arrival)
-        answer = arrival.lower().lstrip("\ufeff")
-        if answer in _QUIT:
-            raise _Quit
-        return answer
+                break
+        return line
 
-    def _clear_question(self) -> None:
-        print("\r\x1b[K" if console.is_terminal else "\n", end="")
+    def _time_left(self) -> str:
+        if not self._view.HasField("deadline"):
+            return ""
+        seconds = self._view.deadline.ToNanoseconds() / 1e9 - self._inbox.server_time()
+        return f"{max(math.ceil(seconds), 0)} s left"
 
     def _wait(self) -> None:
         view = self._view
         betting = view.phase == v1.PHASE_BETTING
         slow = [
-            seat.name or seat.player_id
+            as_text(seat.name or seat.player_id)
             for seat in view.seats
             if seat.legal_actions or (betting and not (seat.HasField("bet") or seat.sitting_out))
         ]
         if self._waiting_for != (view.round, slow):
             self._waiting_for = (view.round, slow)
-            console.print(f"Waiting for {', '.join(slow)}...", style="dim")
+            timer = f" ({left})" if (left := self._time_left()) else ""
+            console.print(f"Waiting for {', '.join(slow) or 'the table'}{timer}...", style="dim")
         self._narrator.tell(self._inbox.next_event())
 
     def _look(self) -> v1.Seat:
         """Get the table, and tell all that led to it."""
-        self._catch_up(self._table.get())
-        for seat in self._view.seats:
+        view = self._view = self._table.get()
+        while self._narrator.told < view.last_event:
+            self._narrator.tell(self._inbox.next_event())
+        if view.phase == v1.PHASE_BETTING and not view.HasField("shoe"):
+            self._narrator.announce_shoe(view.next_shoe.number)
+        for seat in view.seats:
             if seat.player_id == self._seat.player_id:
                 return seat
         raise croupier.NotFoundError("You are no longer seated at this table.")
 
-    def _catch_up(self, view: v1.Table) -> None:
-        self._view = view
-        while self._narrator.told < view.last_event:
-            self._narrator.tell(self._inbox.next_event())
+    def _leave(self) -> v1.LeaveTableResponse | None:
+        try:
+            return self._seat.leave()
+        except croupier.NotFoundError:  # interrupted before sitting down
+            return None
 
-    def _leave(self) -> None:
-        left = self._seat.leave()
+    def _say_goodbye(self, left: v1.LeaveTableResponse) -> None:
         # Not from the inbox, since Ctrl-C may have come between taking an event and telling it.
         for event in self._table.events(after=self._narrator.told):
             self._narrator.tell(event)

@@ -1,78 +1,42 @@
-"""Waiting for the keyboard and the table at once."""
+"""A table's events, gathered in the background so that they can interrupt a question."""
 
-import os
 import queue
 import threading
-from collections import deque
+import time
 from collections.abc import Iterable
 
 import croupier
 from croupier import v1
 
-_LONGEST_LINE = 1000
-
 
 class Inbox:
-    """Two threads fill one queue. A line is read only when asked for, so piped answers wait."""
-
     def __init__(self, events: Iterable[v1.Event]) -> None:
-        self._arrivals: queue.SimpleQueue[v1.Event | str | Exception] = queue.SimpleQueue()
-        self._typed: deque[str | EOFError] = deque()
-        self._line_wanted = threading.Semaphore(0)
-        self._asking = False
+        self._arrivals: queue.SimpleQueue[v1.Event | Exception] = queue.SimpleQueue()
+        self._clock_offset: float | None = None
         threading.Thread(target=self._watch, args=(events,), daemon=True).start()
-        threading.Thread(target=self._read_lines, daemon=True).start()
+
+    def has_news(self) -> bool:
+        return not self._arrivals.empty()
 
     def next_event(self) -> v1.Event:
-        while not isinstance(arrival := self._next_arrival(), v1.Event):
-            self._keep(arrival)
-            if isinstance(arrival, str) and os.isatty(0):
-                self._typed.pop()  # it answers a question that has lapsed, not the next one
-        return arrival
-
-    def next_line_or_event(self) -> str | v1.Event:
-        """Raises EOFError at the end of input."""
-        if not self._typed:
-            if not self._asking:
-                self._asking = True
-                self._line_wanted.release()
-            if isinstance(arrival := self._next_arrival(), v1.Event):
-                return arrival
-            self._keep(arrival)
-        if isinstance(line := self._typed.popleft(), EOFError):
-            raise line
-        return line
-
-    def _keep(self, line: str | EOFError) -> None:
-        self._asking = False
-        self._typed.append(line)
-
-    def _next_arrival(self) -> v1.Event | str | EOFError:
-        arrival = self._arrivals.get()
-        if isinstance(arrival, Exception) and not isinstance(arrival, EOFError):
+        if isinstance(arrival := self._arrivals.get(), Exception):
             raise arrival
         return arrival
+
+    def server_time(self) -> float:
+        """Deadlines go by the server's clock, which may differ from this machine's."""
+        return time.time() if self._clock_offset is None else time.monotonic() + self._clock_offset
+
+    def _read_the_clock(self, event: v1.Event) -> None:
+        """The event that took least time to arrive gives the greatest offset, and the truest."""
+        offset = event.time.seconds + event.time.nanos / 1e9 - time.monotonic()
+        self._clock_offset = max(offset, self._clock_offset or offset)
 
     def _watch(self, events: Iterable[v1.Event]) -> None:
         try:
             for event in events:
+                self._read_the_clock(event)
                 self._arrivals.put(event)
             self._arrivals.put(croupier.NotFoundError("The table has been closed."))
-        except croupier.CroupierError as error:
+        except Exception as error:  # the game would otherwise wait for ever
             self._arrivals.put(error)
-
-    def _read_lines(self) -> None:
-        while self._line_wanted.acquire():
-            line = _read_line()
-            self._arrivals.put(line.decode(errors="replace").strip() if line else EOFError())
-
-
-def _read_line() -> bytes:
-    """Unbuffered, since Python cannot exit while a thread holds `sys.stdin`."""
-    line = b""
-    try:
-        while not line.endswith(b"\n") and len(line) < _LONGEST_LINE and (byte := os.read(0, 1)):
-            line += byte
-    except OSError:
-        pass
-    return line

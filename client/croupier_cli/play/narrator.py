@@ -1,20 +1,23 @@
 """A table's events, told from one seat."""
 
+from collections import defaultdict
+
 from rich.text import Text
 
 import croupier
 from croupier import v1
-from croupier_cli.output import card_text, cards_text, console
+from croupier_cli.output import as_text, card_text, cards_text, console
 
-_RESULTS = {
-    v1.OUTCOME_WIN: ("", "win", "green"),
-    v1.OUTCOME_NATURAL: ("Blackjack! ", "win", "bold green"),
-    v1.OUTCOME_LOSE: ("", "lose", "red"),
-    v1.OUTCOME_BUST: ("Bust! ", "lose", "red"),
-    v1.OUTCOME_SURRENDER: ("Surrendered. ", "lose", "red"),
-    v1.OUTCOME_PUSH: ("It's a tie. ", "push", "yellow"),
-    v1.OUTCOME_VOID: ("The cards ran out. ", "push", "yellow"),
+_LEADS = {
+    v1.OUTCOME_NATURAL: "Blackjack! ",
+    v1.OUTCOME_BUST: "Bust! ",
+    v1.OUTCOME_SURRENDER: "Surrendered. ",
+    v1.OUTCOME_PUSH: "It's a tie. ",
+    v1.OUTCOME_VOID: "The cards ran out. ",
 }
+_WINS = (v1.OUTCOME_WIN, v1.OUTCOME_NATURAL)
+_DEFEATS = (v1.OUTCOME_LOSE, v1.OUTCOME_BUST)
+_COLOURS = {"win": "green", "lose": "red", "push": "yellow"}
 _QUIET_WHEN_MINE = (v1.ACTION_HIT, v1.ACTION_STAND, v1.ACTION_DECLINE)
 
 
@@ -23,16 +26,19 @@ class Narrator:
 
     def __init__(self, view: v1.Table, me: str) -> None:
         self.told = view.last_event
-        self._me = me
+        self._me, self._rules = me, view.rules
         self._names = {seat.player_id: seat.name for seat in view.seats}
-        self._hands = {
-            seat.player_id: [list(hand.cards) for hand in seat.hands] for seat in view.seats
-        }
+        self._hands: defaultdict[str, list[list[v1.Card]]] = defaultdict(list)
+        for seat in view.seats:
+            self._hands[seat.player_id] = [list(hand.cards) for hand in seat.hands]
         self._totals = {seat.player_id: _total(seat.hands[0]) for seat in view.seats if seat.hands}
         self._dealer = list(view.dealer.cards)
         self._hole_card_down = view.dealer.hole_card_down
-        self._dealing = False
-        if others := [self._name(who) for who in self._names if who != me]:
+        self._dealing = self._dealer_natural = False
+        self._shoe_announced = 1
+
+    def set_the_scene(self, view: v1.Table) -> None:
+        if others := [self._name(who) for who in self._names if who != self._me]:
             console.print(f"At the table: {', '.join(others)}.")
         if view.phase != v1.PHASE_BETTING:
             console.print("A round is being played.")
@@ -46,6 +52,12 @@ class Narrator:
         kind = str(event.WhichOneof("kind"))
         if step := getattr(self, f"_on_{kind}", None):
             step(getattr(event, kind))
+
+    def announce_shoe(self, number: int) -> None:
+        """Once for each shoe but the first. Its event comes with the deal, too late for a bet."""
+        if number > self._shoe_announced:
+            self._shoe_announced = number
+            console.print("The dealer brings in a new shoe.", style="dim")
 
     def _on_player_joined(self, joined: v1.PlayerJoined) -> None:
         self._names[joined.player_id] = joined.name
@@ -61,11 +73,11 @@ class Narrator:
         self._about_another(bet.player_id, f"bets {bet.amount:,}." if bet.amount else "is ready.")
 
     def _on_shoe_started(self, started: v1.ShoeStarted) -> None:
-        if started.shoe_number > 1:
-            console.print("The dealer brings in a new shoe.", style="dim")
+        self.announce_shoe(started.shoe_number)
 
     def _on_round_started(self, started: v1.RoundStarted) -> None:
-        self._hands, self._dealer, self._dealing = {}, [], True
+        self._hands.clear()
+        self._dealer, self._dealing, self._dealer_natural = [], True, False
         console.print(f"\nRound {started.round}", style="bold")
 
     def _on_card_dealt(self, dealt: v1.CardDealt) -> None:
@@ -73,33 +85,39 @@ class Narrator:
         if dealt.face_down:
             self._hole_card_down = True
         elif who:
-            self._hands.setdefault(who, [[]])[dealt.hand_index].append(dealt.card)
+            self._hand(who, dealt.hand_index).append(dealt.card)
             self._totals[who] = _total(dealt)
             if not self._dealing:
                 self._show_draw(f"{self._does(who, 'draw')} ", dealt.card)
                 self._show_hand(who, dealt.hand_index, _total(dealt))
+                if self._is_charlie(who, dealt.hand_index) and dealt.total <= 21:
+                    console.print(f"That is a {self._rules.charlie}-card Charlie.")
         elif self._dealing:  # the up card ends the deal
             self._dealer, self._dealing = [dealt.card], False
             self._show_dealer(dealt)
             for player_id in self._hands:
-                self._show_hand(player_id, 0, self._totals[player_id])
+                self._show_hand(player_id, 0, self._totals.get(player_id, ""))
         else:
             self._dealer.append(dealt.card)
             self._show_draw("Dealer draws ", dealt.card)
             self._show_dealer(dealt)
+            self._notice_natural(dealt.total)
 
     def _on_action_taken(self, taken: v1.ActionTaken) -> None:
         who, index = taken.player_id, taken.hand_index
-        if taken.action == v1.ACTION_SPLIT:
-            self._hands[who].insert(index + 1, [self._hands[who][index].pop()])
+        if taken.action == v1.ACTION_SPLIT and (pair := self._hand(who, index)):
+            self._hands[who].insert(index + 1, [pair.pop()])
         if who == self._me and taken.cause == v1.CAUSE_PLAYER and taken.action in _QUIET_WHEN_MINE:
             return
         late = "Time is up. " if taken.cause == v1.CAUSE_TIMEOUT else ""
         detail = " insurance" if taken.action == v1.ACTION_DECLINE else ""
         detail += f" for {taken.stake:,}" if taken.stake else ""
-        console.print(f"{late}{self._does(who, croupier.action_name(taken.action))}{detail}.")
+        known = taken.action and taken.action in v1.Action.values()
+        verb = croupier.action_name(taken.action) if known else "move"
+        console.print(f"{late}{self._does(who, verb)}{detail}.")
 
     def _on_dealer_peeked(self, peeked: v1.DealerPeeked) -> None:
+        self._dealer_natural = peeked.natural
         console.print(f"Dealer peeks, and has {'' if peeked.natural else 'no '}blackjack.")
 
     def _on_hole_card_revealed(self, revealed: v1.HoleCardRevealed) -> None:
@@ -107,6 +125,7 @@ class Narrator:
         self._hole_card_down = False
         self._show_draw("Dealer turns over ", revealed.card)
         self._show_dealer(revealed)
+        self._notice_natural(revealed.total)
 
     def _on_insurance_settled(self, settled: v1.InsuranceSettled) -> None:
         net = settled.payout - settled.stake
@@ -114,12 +133,29 @@ class Narrator:
         console.print(f"{self._does(settled.player_id, verb)} {abs(net):,} on insurance.")
 
     def _on_hand_settled(self, settled: v1.HandSettled) -> None:
-        lead, verb, style = _RESULTS[settled.outcome]
-        split = len(self._hands.get(settled.player_id, ())) > 1
+        who, outcome, verb = settled.player_id, settled.outcome, _verb(settled)
+        lead = _LEADS.get(outcome, "")
+        if outcome == v1.OUTCOME_WIN and self._is_charlie(who, settled.hand_index):
+            lead = "Charlie! "
+        elif outcome == v1.OUTCOME_SURRENDER and self._dealer_natural:
+            lead = "Surrendered early. "
         net = abs(settled.payout - settled.stake)
         amount = f" {net:,}" if net else ""
-        hand = f" on hand {settled.hand_index + 1}" if split else ""
-        console.print(f"{lead}{self._does(settled.player_id, verb)}{amount}{hand}.", style=style)
+        hand = f" on hand {settled.hand_index + 1}" if len(self._hands[who]) > 1 else ""
+        refund = ""
+        if outcome in _DEFEATS and settled.payout:
+            amount = amount or " nothing"
+            refund = f", and {self._agreeing(who, 'get')} {settled.payout:,} back"
+        console.print(f"{lead}{self._does(who, verb)}{amount}{hand}{refund}.", style=_COLOURS[verb])
+
+    def _notice_natural(self, total: int) -> None:
+        natural = self._rules.naturals and len(self._dealer) == 2 and total == 21
+        if natural and not self._dealer_natural:
+            self._dealer_natural = True
+            console.print("Dealer has blackjack.")
+
+    def _is_charlie(self, who: str, index: int) -> bool:
+        return 0 < self._rules.charlie <= len(self._hand(who, index))
 
     def _show_dealer(self, scored: v1.DealerHand | v1.CardDealt | v1.HoleCardRevealed) -> None:
         hole = "?, " if self._hole_card_down else ""
@@ -127,9 +163,16 @@ class Narrator:
         console.print(Text.assemble(f"Dealer: {hole}", cards_text(self._dealer), total))
 
     def _show_hand(self, who: str, index: int, total: str) -> None:
+        cards = self._hand(who, index)
+        label = self._name(who) + (f", hand {index + 1}" if len(self._hands[who]) > 1 else "")
+        console.print(Text.assemble(f"{label}: ", cards_text(cards), total))
+
+    def _hand(self, who: str, index: int) -> list[v1.Card]:
+        """A newer server may open a hand by a move or an event that this release skips."""
         hands = self._hands[who]
-        label = self._name(who) + (f", hand {index + 1}" if len(hands) > 1 else "")
-        console.print(Text.assemble(f"{label}: ", cards_text(hands[index]), total))
+        if index >= len(hands):
+            hands.append([])
+        return hands[min(index, len(hands) - 1)]
 
     def _show_draw(self, lead: str, card: v1.Card) -> None:
         console.print(Text.assemble(lead, card_text(card), "."))
@@ -139,11 +182,22 @@ class Narrator:
             console.print(f"{self._name(who)} {news}")
 
     def _name(self, who: str) -> str:
-        return "You" if who == self._me else self._names.get(who) or who
+        return "You" if who == self._me else as_text(self._names.get(who) or who)
 
     def _does(self, who: str, verb: str) -> str:
-        ending = "" if who == self._me else "es" if verb.endswith("sh") else "s"
-        return f"{self._name(who)} {verb}{ending}"
+        return f"{self._name(who)} {self._agreeing(who, verb)}"
+
+    def _agreeing(self, who: str, verb: str) -> str:
+        return verb + ("" if who == self._me else "es" if verb.endswith("sh") else "s")
+
+
+def _verb(settled: v1.HandSettled) -> str:
+    """The outcome speaks where there are no bets, and the chips where the outcome is unknown."""
+    if settled.outcome in _WINS or settled.payout > settled.stake:
+        return "win"
+    if settled.outcome in (*_DEFEATS, v1.OUTCOME_SURRENDER) or settled.payout < settled.stake:
+        return "lose"
+    return "push"
 
 
 def _total(scored: v1.SeatHand | v1.DealerHand | v1.CardDealt | v1.HoleCardRevealed) -> str:

@@ -12,14 +12,31 @@ import (
 	pb "example/gen/croupier/v1"
 )
 
-// reason says why the server refused a call. It is UNSPECIFIED for any other error.
-func reason(err error) pb.ErrorReason {
+// errorInfo is nil unless the error came from Croupier itself.
+func errorInfo(err error) *errdetails.ErrorInfo {
 	for _, detail := range status.Convert(err).Details() {
 		if info, ok := detail.(*errdetails.ErrorInfo); ok && info.Domain == "croupier" {
-			return pb.ErrorReason(pb.ErrorReason_value["ERROR_REASON_"+info.Reason])
+			return info
 		}
 	}
-	return pb.ErrorReason_ERROR_REASON_UNSPECIFIED
+	return nil
+}
+
+// reason says why the server refused a call. It is UNSPECIFIED for any other error.
+func reason(err error) pb.ErrorReason {
+	return pb.ErrorReason(pb.ErrorReason_value["ERROR_REASON_"+errorInfo(err).GetReason()])
+}
+
+// unavailable says whether another try may work. A stream that a proxy has reset, as many do when
+// it is idle, ends as INTERNAL or CANCELLED, but without the ErrorInfo that Croupier always sends.
+func unavailable(ctx context.Context, err error) bool {
+	switch status.Code(err) {
+	case codes.Unavailable:
+		return true
+	case codes.Internal, codes.Canceled:
+		return errorInfo(err) == nil && ctx.Err() == nil
+	}
+	return false
 }
 
 // retry sends a call again while the server is unavailable, for about three seconds. The first try
@@ -29,7 +46,7 @@ func retry(ctx context.Context, method string, request, reply any,
 ) error {
 	for delay := 100 * time.Millisecond; ; delay *= 2 {
 		err := invoke(ctx, method, request, reply, conn, options...)
-		if status.Code(err) != codes.Unavailable || delay > 2*time.Second {
+		if !unavailable(ctx, err) || delay > 2*time.Second {
 			return err
 		}
 		select {

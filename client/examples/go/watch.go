@@ -6,9 +6,6 @@ import (
 	"log"
 	"time"
 
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
-
 	pb "example/gen/croupier/v1"
 )
 
@@ -35,7 +32,7 @@ func watch(ctx context.Context, client pb.BlackjackServiceClient, tableID string
 		}
 	}
 	for {
-		if err := follow(); status.Code(err) != codes.Unavailable {
+		if err := follow(); !unavailable(ctx, err) {
 			return err
 		}
 		log.Println("Resuming after event", last)

@@ -1,0 +1,61 @@
+"""Asking at a terminal, with line editing, history, and a question that can count down."""
+
+import asyncio
+import os
+from collections.abc import Callable
+
+from prompt_toolkit import PromptSession
+from prompt_toolkit.document import Document
+from prompt_toolkit.input.typeahead import clear_typeahead
+
+from croupier_cli.play.keyboard import GLANCE_SECONDS
+
+_REDRAW_SECONDS = 0.25
+
+
+class _Interrupted(Exception):
+    pass
+
+
+class Editor:
+    def __init__(self) -> None:
+        # Asking where the cursor is serves only menus, and stalls a terminal that won't say.
+        os.environ.setdefault("PROMPT_TOOLKIT_NO_CPR", "1")
+        self._session: PromptSession[str] = PromptSession(
+            refresh_interval=_REDRAW_SECONDS, enable_suspend=True
+        )
+        self._unfinished = Document()
+
+    def discard_typing(self) -> None:
+        keys = self._session.input
+        while keys.read_keys():
+            pass
+        keys.flush_keys()
+        clear_typeahead(keys)
+        self._unfinished = Document()
+
+    def read(self, question: Callable[[], str], interrupted: Callable[[], bool]) -> str | None:
+        app = self._session.app
+
+        async def give_way() -> None:
+            while not interrupted():
+                await asyncio.sleep(GLANCE_SECONDS)
+            if not app.is_done:
+                app.erase_when_done = True
+                self._unfinished = self._session.default_buffer.document
+                app.exit(exception=_Interrupted)
+
+        def begin() -> None:
+            app.erase_when_done = False
+            app.create_background_task(give_way())
+
+        try:
+            return self._session.prompt(
+                lambda: [("bold", question()), ("", " ")],
+                default=self._unfinished,
+                pre_run=begin,
+                handle_sigint=False,
+                set_exception_handler=False,
+            ).strip()
+        except _Interrupted:
+            return None

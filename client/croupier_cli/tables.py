@@ -1,0 +1,48 @@
+"""`croupier tables`."""
+
+from rich.cells import cell_len, set_cell_size
+
+from croupier import v1
+from croupier_cli.options import AsJson
+from croupier_cli.output import as_text, console, print_json
+from croupier_cli.server import Server
+
+_HEADINGS = ("Id", "Key", "Decks", "Bets", "Round", "Seats", "Players")
+
+
+def tables(server: Server, as_json: AsJson = False) -> None:
+    """List the server's tables, oldest first."""
+    listed = v1.ListTablesResponse()
+    with server.connect(for_a_table=True) as client:
+        listed.tables.extend(client.list_tables(on_damaged=listed.damaged_ids.append))
+    if as_json:
+        print_json(listed)
+        return
+    if listed.tables:
+        _show([_HEADINGS, *map(_row, listed.tables)])
+    elif not listed.damaged_ids:
+        console.print("No tables. Open one with: croupier play --table KEY --name NAME")
+    for damaged in listed.damaged_ids:
+        console.print(f"{as_text(damaged)}  is damaged, and can only be deleted.", style="red")
+
+
+def _row(table: v1.Table) -> tuple[str, ...]:
+    rules = table.rules
+    bets = f"{rules.min_bet:,}" + (f" to {rules.max_bet:,}" if rules.max_bet else "+")
+    return (
+        as_text(table.id),
+        as_text(table.key) or "-",
+        str(rules.decks),
+        bets if rules.min_bet else "-",
+        str(table.round),
+        f"{len(table.seats)}/{rules.seats}",
+        as_text(", ".join(seat.name or seat.player_id for seat in table.seats)),
+    )
+
+
+def _show(rows: list[tuple[str, ...]]) -> None:
+    """Not a grid, which would fold or cut an id to fit the screen."""
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        line = "  ".join(map(set_cell_size, row, widths)).rstrip()
+        console.print(line, style="bold" if row is _HEADINGS else None)

@@ -1,0 +1,35 @@
+import json
+import re
+
+from tests.interop.relays import call_relay
+from tests.servers import run
+
+
+def test_tables_are_listed_one_to_a_line(croupier_says, client):
+    rules = {"players": {"ada": 50, "bo": 50}, "key": "listed"}
+    shared, simple = client.create_table("vegas", **rules), client.create_table()
+    rows = [re.split("  +", line) for line in croupier_says("tables", COLUMNS="40").splitlines()]
+    assert rows[0] == ["Id", "Key", "Decks", "Bets", "Round", "Seats", "Players"]
+    assert rows[-2:] == [
+        [shared.id, "listed", "6", "1+", "0", "2/7", "ada, bo"],
+        [simple.id, "-", "1", "-", "0", "0/1"],
+    ]
+
+
+def test_damaged_tables_are_named_from_every_page(server, client):
+    tables = [client.create_table(), client.create_table()]
+
+    def all_damaged(request, forward, _):
+        request.page_size = 1
+        reply = forward(request)
+        reply.damaged_ids.extend(table.id for table in reply.tables)
+        reply.ClearField("tables")
+        return reply
+
+    with call_relay(server.address, ListTables=all_damaged) as relay:
+        shown = run("croupier", "tables", "--address", relay).stdout
+        listed = json.loads(run("croupier", "tables", "--address", relay, "--json").stdout)
+    assert shown.splitlines()[-2:] == [
+        f"{table.id}  is damaged, and can only be deleted." for table in tables
+    ]
+    assert (listed["tables"], listed["damaged_ids"][-2:]) == ([], [table.id for table in tables])
