@@ -51,7 +51,7 @@ def chart(
         _show_grid(result.chart, result.differences)
         _show_cost(result)
     elif as_csv:
-        print(result.csv, end="")
+        console.print(result.csv, end="")
     else:
         _show_grid(result, ())
 
@@ -66,7 +66,7 @@ def _show_grid(shown: v1.Chart, differences: Sequence[v1.ChartDifference]) -> No
                 gap + " " * 8 + "".join(f" {up:4}" for up in shown.up_cards), style="bold"
             )
         cells = [
-            (f" {play + '*' * ((row.label, up) in marked):4}", _STYLES[play[0]])
+            (f" {play + '*' * ((row.label, up) in marked):4}", _STYLES.get(play[:1], ""))
             for up, play in zip(shown.up_cards, row.plays, strict=True)
         ]
         console.print(Text.assemble(f"{row.label:8}", *cells))

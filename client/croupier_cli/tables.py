@@ -1,8 +1,10 @@
 """`croupier tables`."""
 
+import warnings
+
 from rich.cells import cell_len, set_cell_size
 
-from croupier import v1
+from croupier import DamagedWarning, v1
 from croupier_cli.options import AsJson
 from croupier_cli.output import as_text, console, print_json
 from croupier_cli.server import Server
@@ -12,9 +14,12 @@ _HEADINGS = ("Id", "Key", "Decks", "Bets", "Round", "Seats", "Players")
 
 def tables(server: Server, as_json: AsJson = False) -> None:
     """List the server's tables, oldest first."""
-    listed = v1.ListTablesResponse()
-    with server.connect(for_a_table=True) as client:
-        listed.tables.extend(client.list_tables(on_damaged=listed.damaged_ids.append))
+    with server.connect(for_a_table=True) as client, warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", DamagedWarning)
+        listed = v1.ListTablesResponse(tables=list(client.list_tables()))
+    for warning in caught:
+        if isinstance(warning.message, DamagedWarning):
+            listed.damaged_ids.extend(warning.message.args)
     if as_json:
         print_json(listed)
         return
@@ -23,7 +28,9 @@ def tables(server: Server, as_json: AsJson = False) -> None:
     elif not listed.damaged_ids:
         console.print("No tables. Open one with: croupier play --table KEY --name NAME")
     for damaged in listed.damaged_ids:
-        console.print(f"{as_text(damaged)}  is damaged, and can only be deleted.", style="red")
+        console.print(
+            f"{as_text(damaged)}  is damaged. Delete it, or restore a backup.", style="red"
+        )
 
 
 def _row(table: v1.Table) -> tuple[str, ...]:

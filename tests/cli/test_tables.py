@@ -30,6 +30,6 @@ def test_damaged_tables_are_named_from_every_page(server, client):
         shown = run("croupier", "tables", "--address", relay).stdout
         listed = json.loads(run("croupier", "tables", "--address", relay, "--json").stdout)
     assert shown.splitlines()[-2:] == [
-        f"{table.id}  is damaged, and can only be deleted." for table in tables
+        f"{table.id}  is damaged. Delete it, or restore a backup." for table in tables
     ]
     assert (listed["tables"], listed["damaged_ids"][-2:]) == ([], [table.id for table in tables])
