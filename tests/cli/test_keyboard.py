@@ -11,6 +11,10 @@ from tests.servers import BIN, clean_environment, eventually
 LEFT, UP, HOME, BACKSPACE, CTRL_C, CTRL_D = "\x1b[D", "\x1b[A", "\x01", "\x7f", "\x03", "\x04"
 
 
+def in_full(case):
+    return pytest.param(case, marks=pytest.mark.long)
+
+
 @pytest.fixture
 def table(client):
     """Bo has bet, and plays first. Whoever joins next is dealt 16, and a hit would bust it."""
@@ -28,7 +32,7 @@ def seated(table):
     return [seat.player_id for seat in table.get().seats if not seat.leaving]
 
 
-@pytest.mark.parametrize("moment", ["betting", "waiting", "deciding"])
+@pytest.mark.parametrize("moment", [in_full("betting"), "waiting", in_full("deciding")])
 def test_a_closed_terminal_leaves_its_seat(server, table, moment):
     with ada_at(server, table) as ada:
         ada.is_asked("Your bet")
@@ -44,6 +48,7 @@ def test_a_closed_terminal_leaves_its_seat(server, table, moment):
     assert seated(table) == ["bo"]
 
 
+@pytest.mark.long
 def test_a_closed_terminal_clears_a_table_of_its_own(server, client):
     before = {table.id for table in client.list_tables()}
     with Terminal(server, "--stack", "T 5 8 9") as terminal:
@@ -53,6 +58,7 @@ def test_a_closed_terminal_clears_a_table_of_its_own(server, client):
     assert {table.id for table in client.list_tables()} == before
 
 
+@pytest.mark.long
 def test_output_that_nobody_reads_any_more_leaves_the_seat(server, table):
     command = [BIN / "croupier", "play", "--table", table.id, "--name", "ada"]
     environment = clean_environment(CROUPIER_ADDRESS=server.address)
@@ -64,7 +70,7 @@ def test_output_that_nobody_reads_any_more_leaves_the_seat(server, table):
     assert seated(table) == ["bo"]
 
 
-@pytest.mark.parametrize("kind", ["xterm", "dumb"])
+@pytest.mark.parametrize("kind", ["xterm", in_full("dumb")])
 def test_what_is_typed_while_waiting_is_not_played(server, table, kind):
     with ada_at(server, table, TERM=kind) as ada:
         ada.answers("Your bet", 10)
@@ -107,6 +113,7 @@ def test_the_timer_counts_down_in_the_question(server):
 
 
 @pytest.mark.parametrize("key", [CTRL_C, CTRL_D])
+@pytest.mark.long
 def test_ctrl_c_or_d_at_a_question_leaves_and_restores_the_terminal(server, key):
     with Terminal(server, "--stack", "T 5 8 9") as terminal:
         terminal.is_asked("Hit or stand?")
@@ -115,6 +122,7 @@ def test_ctrl_c_or_d_at_a_question_leaves_and_restores_the_terminal(server, key)
         assert (terminal.process.wait(30), terminal.echoes) == (0, True)
 
 
+@pytest.mark.long
 def test_ctrl_c_while_waiting_leaves(server, table):
     with ada_at(server, table) as ada:
         ada.answers("Your bet", 10)

@@ -1,6 +1,8 @@
 import json
 import re
 
+import pytest
+
 from tests.interop.relays import call_relay
 from tests.servers import run
 
@@ -16,6 +18,7 @@ def test_tables_are_listed_one_to_a_line(croupier_says, client):
     ]
 
 
+@pytest.mark.long
 def test_damaged_tables_are_named_from_every_page(server, client):
     tables = [client.create_table(), client.create_table()]
 

@@ -42,6 +42,7 @@ def test_an_unknown_card_shows_as_its_code():
     assert [card_text(v1.Card(code=code)).plain for code in ("X1", "", "K")] == ["X1", "?", "K"]
 
 
+@pytest.mark.long
 def test_a_name_cannot_turn_the_text_around(croupier_says, client):
     table = client.create_table("vegas", key="\u202eyek", players={"\u202eob": 0})
     shown = croupier_says("play", "--table", table.id, "--name", "ada") + croupier_says("tables")
@@ -49,6 +50,7 @@ def test_a_name_cannot_turn_the_text_around(croupier_says, client):
     assert (shown.count(r"\u202eob"), shown.count(r"\u202eyek")) == (2, 1)
 
 
+@pytest.mark.long
 def test_a_servers_refusal_is_one_line_of_text(server):
     def refuse(request, forward, context):
         context.abort(grpc.StatusCode.INVALID_ARGUMENT, "No.\n\x1b[2J")
@@ -107,6 +109,7 @@ def test_unknown_events_actions_and_outcomes_are_played_past(server):
     assert "You win 10 on hand 2." in shown
 
 
+@pytest.mark.long
 def test_a_turn_with_no_known_action_leaves_the_table(server):
     def in_a_new_phase(request, forward, _):
         reply = forward(request)
