@@ -6,8 +6,11 @@ import zlib
 from contextlib import closing, contextmanager
 
 import msgspec
+import pytest
 
 HOUR = 60 * 60 * 1000
+SQLITE_THEN_POSTGRES = ["sqlite", pytest.param("postgres", marks=pytest.mark.long)]
+"""Parameters for a costly test, whose quick run is on one store."""
 _HEADER = struct.Struct(">BI")
 
 

@@ -116,6 +116,7 @@ class Replicated:
     def __enter__(self):
         with ExitStack() as stack:
             self.primary = stack.enter_context(Postgres())
+            self.primary.set("fsync", "off")  # or each recovery would first sync every file
             self.standby = stack.enter_context(Postgres(following=self.primary))
             self._stack = stack.pop_all()
         hosts = f"127.0.0.1:{self.primary.port},127.0.0.1:{self.standby.port}"
@@ -132,6 +133,7 @@ class Replicated:
         if not self.standby.running:
             self.standby.start()
         self._promote()
+        self.standby = None
 
     def switch_over(self):
         """Swap the two in good order, so that the old primary still answers, as a standby."""

@@ -14,8 +14,6 @@ from tests.servers import ROOT
 
 LONGEST_SECONDS = 120
 _REFUSED = {grpc.StatusCode.RESOURCE_EXHAUSTED, grpc.StatusCode.UNAUTHENTICATED}
-# The first release cancels calls that arrive faster than it takes them.
-_PASSING = _REFUSED | {grpc.StatusCode.CANCELLED}
 
 
 @contextmanager
@@ -42,7 +40,7 @@ async def callers(line, count):
             try:
                 return await line.unary(command, request)
             except grpc.RpcError as error:
-                if error.code() not in _PASSING:
+                if error.code() not in _REFUSED:
                     raise
             await asyncio.sleep(pause * random.uniform(0.5, 1))
             pause = min(2 * pause, 1)

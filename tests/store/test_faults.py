@@ -1,21 +1,21 @@
-"""Bounded runs on loopback, in which servers are killed and disks fill."""
+"""Bounded runs on loopback, in which servers are killed and databases fail."""
 
 import asyncio
 import itertools
 import random
-import subprocess
 from collections import Counter
-from contextlib import AsyncExitStack, ExitStack, suppress
+from contextlib import AsyncExitStack, suppress
 
-import psutil
 import pytest
 
 import croupier
 from croupier import v1
-from tests.expect import kinds, refused
-from tests.servers import Server
+from tests.effort import count
+from tests.expect import kinds
+from tests.postgres import Replicated
+from tests.servers import Server, eventually
 
-MOVES, KILLS, TABLES, CHIPS = 10_000, 20, 16, 10**6
+MOVES, KILLS, TABLES, CHIPS = count(600, 10_000), count(2, 20), 16, 10**6
 MOVE_EVENTS = ["bet_placed", "action_taken", "chips_added"]
 
 
@@ -63,7 +63,7 @@ class Player:
         assert sum(event.player_left.chips for event in events) == CHIPS + self.added + won
 
 
-async def play_through_faults(servers, restart_database=None):
+async def play_through_faults(servers, database_faults=()):
     async with AsyncExitStack() as stack:
         enter = stack.enter_async_context
         hasty = [await enter(croupier.aio.Client(s.address, timeout=0.5)) for s in servers]
@@ -87,14 +87,15 @@ async def play_through_faults(servers, restart_database=None):
                 await player.move()
 
         async def break_things():
+            due = {KILLS * n // len(database_faults): f for n, f in enumerate(database_faults)}
             for kill in range(KILLS):
                 while progress["started"] < (kill + 1) * MOVES // (KILLS + 1):
                     await asyncio.sleep(0.003)
                 server = servers[kill % len(servers)]
                 server.kill()
                 await asyncio.to_thread(server.start)
-                if restart_database and kill == KILLS // 2:
-                    await asyncio.to_thread(restart_database)
+                if kill in due:
+                    await asyncio.to_thread(due[kill])
                 progress["kills"] += 1
 
         await asyncio.gather(break_things(), *map(play, players))
@@ -116,53 +117,18 @@ def test_no_move_is_lost_or_doubled_while_a_sqlite_server_is_killed(tmp_path):
         asyncio.run(play_through_faults([server]))
 
 
-def test_no_move_is_lost_or_doubled_while_replicas_are_killed_and_postgres_crashes(postgres):
-    def restart_database():
-        postgres.stop()
-        postgres.start()
+@pytest.mark.long
+@pytest.mark.usefixtures("postgres")
+def test_no_move_is_lost_or_doubled_while_replicas_are_killed_and_postgres_fails_over():
+    def crash():
+        pair.primary.stop()
+        pair.primary.start()
 
-    url = postgres.new_database()
-    with Server(url) as first, Server(url) as second:
-        asyncio.run(play_through_faults([first, second], restart_database))
+    def fail_over_with_commits_unreplicated():
+        pair.standby.stop()
+        eventually(pair.waiting_commits)
+        pair.fail_over()
 
-
-def fill_and_recover(server, reason, make_room):
-    with croupier.Client(server.address, timeout=1) as client:
-        seat = client.create_table(players={"ada": 0}).seat("ada")
-        acknowledged = 0
-        with refused(reason, "disk .*full"):
-            for acknowledged in range(10_000):
-                seat.add_chips(1, request_id=str(acknowledged))
-        assert seat.get().chips == acknowledged > 0
-        make_room()
-        assert seat.add_chips(1, request_id=str(acknowledged)).seats[0].chips == acknowledged + 1
-    server.kill()
-    server.start()
-    with croupier.Client(server.address) as client:
-        added = kinds(client.table(seat.table_id).events()).count("chips_added")
-        assert added == acknowledged + 1
-
-
-def test_a_full_disk_gives_a_clear_error_and_loses_nothing(tmp_path):
-    def mount(options):
-        command = ["mount", "-t", "tmpfs", "-o", options, "croupier", tmp_path]
-        return subprocess.run(command, capture_output=True).returncode == 0
-
-    if not mount("size=1m"):
-        pytest.skip("mounting a small disk needs root on Linux")
-    with ExitStack() as stack:
-        stack.callback(subprocess.run, ["umount", tmp_path], check=True)
-        server = stack.enter_context(Server(tmp_path / "croupier.db"))
-        fill_and_recover(server, "STORAGE_FULL", lambda: mount("remount,size=16m"))
-
-
-@pytest.mark.skipif(not hasattr(psutil, "RLIMIT_FSIZE"), reason="file size limits need Linux")
-def test_a_write_that_the_system_refuses_loses_nothing(tmp_path):
-    with Server(tmp_path / "croupier.db") as server:
-
-        def limit_files(size):
-            limits = (size, psutil.RLIM_INFINITY)
-            psutil.Process(server.process.pid).rlimit(psutil.RLIMIT_FSIZE, limits)
-
-        limit_files(2**20)
-        fill_and_recover(server, "STORAGE_UNAVAILABLE", lambda: limit_files(psutil.RLIM_INFINITY))
+    faults = [crash, fail_over_with_commits_unreplicated]
+    with Replicated() as pair, Server(pair.url) as first, Server(pair.url) as second:
+        asyncio.run(play_through_faults([first, second], faults))

@@ -149,4 +149,6 @@ class SqliteDatabase(Database):
                 raise disk_full() from error
             if file.is_damaged(error):
                 raise damaged() from error
-            raise unavailable("The database file is locked, or its disk is failing") from error
+            raise unavailable(
+                "The database file is locked, or its disk is full or failing"
+            ) from error

@@ -1,0 +1,5 @@
+from tests.bench.growth import stored_for_a_draw
+
+
+def test_a_draw_from_eight_packs_stores_under_a_kilobyte(each_server, each_client):
+    assert 0 < stored_for_a_draw(each_client, each_server.database) < 1000

@@ -1,0 +1,216 @@
+"""Whose command runs next. Writes are held up from outside, so that a queue forms to order."""
+
+import itertools
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
+
+import pytest
+
+import croupier
+from croupier import v1
+from tests.bench.crowd import crowd
+from tests.conftest import new_database
+from tests.databases import SQLITE_THEN_POSTGRES, execute, is_postgres, writes_held
+from tests.faults.calls import (
+    adding,
+    balance,
+    catch_up,
+    chips,
+    new_table,
+    outcome,
+    start_adding,
+    stream_of,
+    timed_table,
+    timer_fired,
+)
+from tests.servers import Server, add_key, administer, eventually
+
+USUAL_BOUND = 1000
+
+
+@pytest.fixture(scope="module", params=SQLITE_THEN_POSTGRES)
+def keyed(request, tmp_path_factory):
+    database = new_database(request, tmp_path_factory.mktemp("store"))
+    return database, add_key(database, "loud"), add_key(database, "quiet")
+
+
+def serving(keyed, *flags):
+    database, *keys = keyed
+    with (
+        Server(database, *flags) as server,
+        croupier.Client(server.address, api_key=keys[0], timeout=30) as loud,
+        croupier.Client(server.address, api_key=keys[1], timeout=30) as quiet,
+    ):
+        yield SimpleNamespace(database=database, server=server, loud=loud, quiet=quiet)
+
+
+@pytest.fixture(scope="module")
+def usual(keyed):
+    yield from serving(keyed)
+
+
+@pytest.fixture(scope="module")
+def tight(keyed):
+    yield from serving(keyed, "--max-queued", 5)
+
+
+def fill_the_queue(client, table):
+    """Calls, up to and past the first that is refused."""
+    calls = []
+    while not any(call.done() for call in calls[-200:]):
+        assert len(calls) < 2 * USUAL_BOUND, "none was refused"
+        calls += [start_adding(client, table) for _ in range(50)]
+        catch_up(client)
+    return calls
+
+
+def times_of(table, kind):
+    return [event.time.ToMilliseconds() for event in table.events() if event.HasField(kind)]
+
+
+def test_an_owner_past_its_bound_is_refused_and_another_is_not(tight):
+    table, other = new_table(tight.loud), new_table(tight.quiet)
+    with writes_held(tight.database):
+        calls = fill_the_queue(tight.loud, table)
+        polite = start_adding(tight.quiet, other)
+        catch_up(tight.quiet)
+    outcomes = Counter(map(outcome, calls))
+    assert outcomes.keys() == {"OK", "SERVER_BUSY"}
+    assert 5 <= outcomes["OK"] == chips(table)
+    assert outcome(polite) == "OK"
+
+
+def test_the_sdk_backs_off_and_retries_when_the_queue_is_full(tight):
+    table = new_table(tight.loud)
+    with ThreadPoolExecutor() as threads:
+        with writes_held(tight.database):
+            calls = fill_the_queue(tight.loud, table)
+            retried = threads.submit(table.seat("ada").add_chips, 1000)
+            time.sleep(0.2)
+            assert not retried.done()
+        retried.result()
+    assert list(map(outcome, calls)).count("OK") + 1000 == chips(table)
+
+
+def test_a_stream_past_the_bound_is_slowed_and_never_refused(tight):
+    table = new_table(tight.loud)
+    with writes_held(tight.database):
+        replies = stream_of(tight.loud, [adding(table)] * 100)
+        time.sleep(0.2)
+    assert list(map(balance, replies)) == list(range(1, 101))
+
+
+def test_a_stream_past_the_bound_is_not_read(tight):
+    table, sent = new_table(tight.loud), []
+    bulky = adding(table)
+    bulky.MergeFromString(b"\xfa\x7f\x80\x80\x20" + bytes(2**19))  # a field that nobody knows
+
+    def requests():
+        for number in range(200):
+            sent.append(number)
+            yield bulky
+
+    def has_stalled():
+        before = len(sent)
+        time.sleep(0.2)
+        return len(sent) == before > 0
+
+    with writes_held(tight.database):
+        replies = stream_of(tight.loud, requests())
+        eventually(has_stalled)
+        assert len(sent) < 100
+        replies.cancel()
+
+
+def test_another_owner_and_a_timer_go_ahead_of_a_full_queue(usual):
+    table, other = new_table(usual.loud), new_table(usual.quiet)
+    timed = timed_table(usual.loud, 0.3)
+    with writes_held(usual.database):
+        calls = fill_the_queue(usual.loud, table)
+        polite = start_adding(usual.quiet, other)
+        time.sleep(0.3)
+        assert usual.server.health() == "SERVING"
+    assert outcome(polite) == "OK"
+    assert list(map(outcome, calls)).count("OK") >= USUAL_BOUND - 1  # the timer may take a place
+    middle = times_of(table, "chips_added")[USUAL_BOUND // 2]
+    assert times_of(other, "chips_added")[0] <= middle
+    assert eventually(lambda: times_of(timed, "action_taken"))[0] <= middle
+
+
+def test_a_command_whose_caller_has_gone_is_dropped(usual):
+    client, table = usual.loud, new_table(usual.loud)
+    with writes_held(usual.database):
+        ahead = []
+        for _ in range(20):  # one at a time, to keep busy every writer that the server has
+            ahead.append(start_adding(client, table))
+            catch_up(client)
+        late = client.stubs.blackjack.AddChips.future(
+            adding(table, 100), metadata=client.metadata, timeout=0.1
+        )
+        cancelled = [start_adding(client, table, 100), stream_of(client, [adding(table, 100)] * 3)]
+        assert outcome(late) == "DEADLINE_EXCEEDED"
+        for call in cancelled:
+            call.cancel()
+        time.sleep(0.1)
+        catch_up(client)
+        behind = start_adding(client, table)
+    assert {outcome(call) for call in [*ahead, behind]} == {"OK"}
+    assert chips(table) == 21
+
+
+def test_many_commands_in_flight_are_applied_and_answered_in_order(usual):
+    client, tables = usual.quiet, [new_table(usual.quiet) for _ in range(3)]
+    commands, expected, balances = [], [], Counter()
+    for number, table in zip(range(1, 200), itertools.cycle(tables)):
+        balances[table.id] += number
+        move = v1.StreamCommandsRequest(add_chips=adding(table, number, str(number)))
+        look = v1.StreamCommandsRequest(get_table={"table_id": table.id})
+        refusal = v1.StreamCommandsRequest(add_chips=adding(table, -1))
+        commands += [move, move, look, refusal, v1.StreamCommandsRequest()]
+        expected += [balances[table.id]] * 3 + [v1.ERROR_REASON_INVALID_REQUEST] * 2
+    replies = client.stubs.blackjack.StreamCommands(iter(commands), metadata=client.metadata)
+    assert [
+        reply.error.reason or getattr(reply, reply.WhichOneof("result")).table.seats[0].chips
+        for reply in replies
+    ] == expected
+
+
+def test_a_key_is_revoked_while_its_queue_is_full(usual):
+    if not is_postgres(usual.database):
+        pytest.skip("SQLite cannot store the revocation while its writes are held")
+    key = add_key(usual.database, "doomed")
+    with croupier.Client(usual.server.address, api_key=key) as client:
+        table = new_table(client)
+        with writes_held(usual.database):
+            calls = fill_the_queue(client, table)
+            execute(usual.database, "UPDATE api_keys SET revoked = 1 WHERE owner = 'doomed'")
+            eventually(lambda: is_refused(client))
+            assert usual.server.health() == "SERVING"
+        assert "DEADLINE_EXCEEDED" not in map(outcome, calls)
+
+
+def is_refused(client):
+    try:
+        client.make_card()
+    except croupier.UnauthenticatedError:
+        return True
+    return False
+
+
+@pytest.mark.long
+def test_a_key_with_2000_callers_is_refused_within_two_seconds_of_its_revocation(database):
+    key, other = add_key(database, "loud"), add_key(database, "quiet")
+    with (
+        Server(database) as server,
+        croupier.Client(server.address, api_key=key) as loud,
+        croupier.Client(server.address, api_key=other) as quiet,
+        crowd("callers", 2000, server, key),
+    ):
+        table = timed_table(quiet, 0.05)
+        eventually(lambda: timer_fired(table))
+        administer(database, "keys", "revoke", key)
+        time.sleep(2)
+        assert (is_refused(loud), server.health()) == (True, "SERVING")
+        assert [entry["message"] for entry in server.log_entries] == ["Serving"]
