@@ -16,12 +16,12 @@ from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.store.batch import Batch
 from croupier_server.store.commands import Command
 from croupier_server.store.database import PATIENCE_SECONDS, Database, unavailable
+from croupier_server.store.intake import Intake
 from croupier_server.turns import RoundRobin
 
 _SMALLEST_BATCH, _LARGEST_BATCH = 32, 512
 _COMMAND_SECONDS = 0.0005
 """A batch may take about as long to run as to commit, so slow commits get large batches."""
-_LULL_SECONDS, _LONGEST_GATHERING_SECONDS = 0.001, 0.02
 _SWEEP_SECONDS = 0.25
 _BYTES_IN_A_PLACE = 16 * 1024
 """A large command takes several places in its owner's queue."""
@@ -34,6 +34,10 @@ def too_busy(limit: int) -> Refusal:
     )
 
 
+def _places(command: Command) -> int:
+    return 1 + command.size // _BYTES_IN_A_PLACE
+
+
 class _Ticket:
     """A command's place, from its arrival until it is answered or its caller has gone."""
 
@@ -42,7 +46,7 @@ class _Ticket:
     def __init__(self, command: Command, stream: Hashable | None) -> None:
         self.command = command
         self.stream: Hashable = stream or self
-        self.places = 1 + command.size // _BYTES_IN_A_PLACE
+        self.places = _places(command)
         self.reply: asyncio.Future[bytes] = asyncio.get_running_loop().create_future()
         self.since = time.monotonic()
         self.blocker = ""
@@ -67,7 +71,8 @@ class Scheduler:
         self._held: dict[Hashable, list[_Ticket]] = {}
         self._unanswered: dict[asyncio.Future[bytes], _Ticket] = {}
         self._places: Counter[str] = Counter()
-        self._arrivals, self._batch_size = 0, _SMALLEST_BATCH
+        self._intake, self._batch_size = Intake(), _SMALLEST_BATCH
+        self._last_commit, self._commit_seconds = 0.0, deque[float](maxlen=4)
         self._queued, self._blocked = asyncio.Event(), asyncio.Event()
         self._tasks = [
             asyncio.create_task(work())
@@ -83,10 +88,10 @@ class Scheduler:
         Commands with one `stream` are applied in order. A stream is never refused for a full
         queue: it must ask `is_full`, and pause.
         """
-        self._arrivals += 1
+        self._intake.arrivals += 1
         owner = command.owner.name
         if stream is None and self.is_full(owner):
-            raise too_busy(self._max_queued)
+            return self._intake.refuse(owner, _places(command), too_busy(self._max_queued))
         ticket = self._admit(command, stream)
         self._callers.add(owner, ticket)
         return ticket.reply
@@ -119,30 +124,20 @@ class Scheduler:
         crowded = False
         while True:
             await self._queued.wait()
+            size = self._batch_size
             if crowded:
-                await self._gather()
-            tickets = self._next_batch()
-            crowded = len(tickets) > 1
+                size = await self._intake.gather(self._unanswered, size)
+            tickets = self._next_batch(size)
+            crowded = len(tickets) > 2
             if not (self._own or self._callers):
                 self._queued.clear()
             for ticket in await self._run(tickets) if tickets else ():
                 self._held.setdefault(ticket.stream, []).append(ticket)
                 self._blocked.set()
 
-    async def _gather(self) -> None:
-        """Under load, take in calls until they stop coming.
-
-        gRPC hands calls over in the order that they came. Owners can take turns only among those
-        handed over, so a backlog must wait here rather than there.
-        """
-        latest, seen = time.monotonic() + _LONGEST_GATHERING_SECONDS, -1
-        while seen != self._arrivals and time.monotonic() < latest:
-            seen = self._arrivals
-            await asyncio.sleep(_LULL_SECONDS)
-
-    def _next_batch(self) -> list[_Ticket]:
+    def _next_batch(self, size: int) -> list[_Ticket]:
         tickets: list[_Ticket] = []
-        while (self._own or self._callers) and len(tickets) < self._batch_size:
+        while (self._own or self._callers) and len(tickets) < size:
             ticket = self._own.popleft() if self._own else self._callers.take()
             if ticket.stream in self._held:
                 self._held[ticket.stream].append(ticket)
@@ -198,7 +193,10 @@ class Scheduler:
                     outcomes[ticket] = error
             started = time.monotonic()
             await session.commit(batch.writes())
-        affordable = int((time.monotonic() - started) / _COMMAND_SECONDS)
+        self._last_commit = time.monotonic()
+        # The least of a few, since a busy loop makes any one commit look slow.
+        self._commit_seconds.append(self._last_commit - started)
+        affordable = int(min(self._commit_seconds) / _COMMAND_SECONDS)
         self._batch_size = min(max(_SMALLEST_BATCH, affordable), _LARGEST_BATCH)
         # Refusals wait for the commit too, since they may rest on changes in this batch.
         for ticket, outcome in outcomes.items():
@@ -214,6 +212,8 @@ class Scheduler:
                 for behind in held[1:]:
                     behind.since = moment  # its own wait starts when it comes to the front
             for ticket in self._unanswered.values():
-                if moment - ticket.since > PATIENCE_SECONDS:
+                # A long queue that keeps moving is no fault of the database's.
+                since = ticket.since if ticket.blocker else max(ticket.since, self._last_commit)
+                if moment - since > PATIENCE_SECONDS:
                     locked = "Another transaction has kept this locked"
                     ticket.answer(unavailable(locked) if ticket.blocker else unavailable())
