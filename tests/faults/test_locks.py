@@ -22,8 +22,6 @@ from tests.faults.calls import (
 )
 from tests.servers import Server, eventually, frozen
 
-IDLE = "idle in transaction"
-
 
 @pytest.fixture(scope="module")
 def server(postgres):
@@ -118,9 +116,6 @@ def frozen_while_holding_rows(replica, tables):
     """Stop it again and again in the midst of moves, until it is caught with rows locked."""
 
     def locked():
-        """Only between round trips, where PostgreSQL's limit on idle transactions applies."""
-        if not execute(replica.database, "SELECT 1 FROM pg_stat_activity WHERE state = ?", IDLE):
-            return []
         free = execute(replica.database, "SELECT id FROM things FOR UPDATE SKIP LOCKED")
         return [table for table in tables if (table.id,) not in free]
 

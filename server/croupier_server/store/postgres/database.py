@@ -29,6 +29,14 @@ connection is closed, so hanging up early would only use up the database's conne
 _SHORT_WAIT = "SET LOCAL lock_timeout = '100ms'"
 _WAIT_FOR_THING = "SELECT FROM things WHERE id = %s FOR UPDATE"
 _WAIT_FOR_NAME = "SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))"
+# PostgreSQL's own limit on idle transactions does not run in or after a pipeline, so a server that
+# froze there would keep its locks for ever. Whoever waits for them ends its sessions instead.
+_END_FROZEN_SESSIONS = """
+    SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+    WHERE (datname, usename, application_name)
+        = (current_database(), session_user, current_setting('application_name'))
+    AND xact_start IS NOT NULL AND wait_event IN ('ClientRead', 'ClientWrite')
+    AND state_change < now() - interval '10 seconds'"""
 
 # A row that is locked comes back with only its id, and one that is missing not at all.
 _LOCK_THINGS = f"""
@@ -134,6 +142,7 @@ class _Session:
                 await execute(USUAL_LOCK_TIMEOUT)
             except errors.LockNotAvailable:
                 await execute("ROLLBACK AND CHAIN")
+                await execute(_END_FROZEN_SESSIONS)
 
     async def _send(self, sql: str, rows: Collection[tuple[Any, ...]]) -> Any:
         """Run a statement that takes an array for each column, unless there are no rows."""
