@@ -14,6 +14,7 @@ from tests.bench.crowd import crowd
 from tests.conftest import new_database
 from tests.databases import SQLITE_THEN_POSTGRES, execute, is_postgres, writes_held
 from tests.faults.calls import (
+    PATIENCE,
     adding,
     balance,
     catch_up,
@@ -204,8 +205,8 @@ def test_a_key_with_2000_callers_is_refused_within_two_seconds_of_its_revocation
     key, other = add_key(database, "loud"), add_key(database, "quiet")
     with (
         Server(database) as server,
-        croupier.Client(server.address, api_key=key) as loud,
-        croupier.Client(server.address, api_key=other) as quiet,
+        croupier.Client(server.address, api_key=key, timeout=PATIENCE) as loud,
+        croupier.Client(server.address, api_key=other, timeout=PATIENCE) as quiet,
         crowd("callers", 2000, server, key),
     ):
         table = timed_table(quiet, 0.05)
