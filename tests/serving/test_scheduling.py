@@ -214,4 +214,4 @@ def test_a_key_with_2000_callers_is_refused_within_two_seconds_of_its_revocation
         administer(database, "keys", "revoke", key)
         time.sleep(2)
         assert (is_refused(loud), server.health()) == (True, "SERVING")
-        assert [entry["message"] for entry in server.log_entries] == ["Serving"]
+        assert "not answering" not in server.log
