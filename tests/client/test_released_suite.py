@@ -35,4 +35,3 @@ def test_the_released_sdk_tests_pass(tmp_path):
         encoding="utf-8",
     )
     assert done.returncode == 0, done.stdout + done.stderr
-    print(done.stdout)
