@@ -5,8 +5,6 @@ import tempfile
 import time
 from contextlib import closing
 
-import numpy as np
-
 import croupier
 from tests.bench import exact, simulation
 from tests.bench.load import NEW_TABLE, next_move
@@ -17,32 +15,18 @@ MOVES = 300
 PASSES = 5
 
 
-def yardstick():
-    """CPU seconds to shuffle 312 int64 cards with NumPy's `Generator.permuted`."""
-    shoes, generator = np.tile(np.arange(312), (2000, 1)), np.random.default_rng(1)
-    times = []
-    for _ in range(15):
-        started = time.process_time()
-        generator.permuted(shoes, axis=1, out=shoes)
-        times.append((time.process_time() - started) / len(shoes))
-    return min(times)
-
-
 def report():
     # In turns, and the best of each, so that a slow spell does not fall on one side of a ratio.
-    passes = [(yardstick(), simulation.measure(), exact.measure()) for _ in range(PASSES)]
-    units, all_rates, all_seconds = zip(*passes, strict=True)
+    passes = [(simulation.yardstick(), exact.measure()) for _ in range(PASSES)]
+    units, all_seconds = zip(*passes, strict=True)
     unit = min(units)
-    rates = {name: max(one[name] for one in all_rates) for name in all_rates[0]}
     seconds = {name: min(one[name] for one in all_seconds) for name in all_seconds[0]}
     yield "Yardstick: one NumPy shuffle of 312 cards", f"{unit * 1e6:.2f} µs"
-    for name, label in [
-        ("flat", "Basic strategy, flat bets"),
-        ("counting", "Hi-Lo, ramp, indices"),
-    ]:
-        yield label, f"{rates[name] / 1e6:.1f} M rounds/s, {rates[name] * unit:.0f} a yardstick"
+    yield from simulation.report(unit)
     edge = seconds["edge"]
     yield "Exact house edge, not cached", f"{edge * 1e3:.1f} ms, {edge / unit:,.0f} yardsticks"
+    if share := exact.against_release():
+        yield "The same, beside the release", f"{1 / share:.2f} times as fast"
     for name in ("hand", "pair"):
         figure = f"{seconds[name] * 1e6:.0f} µs, 1/{edge / seconds[name]:.0f} of the edge"
         yield f"One {name} on a new composition", figure

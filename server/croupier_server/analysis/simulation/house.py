@@ -7,7 +7,6 @@ Kernels pass records rather than tuples of arrays: a record is one pointer, with
 counts to keep, and its tables have shapes known to the compiler.
 """
 
-import math
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -73,9 +72,8 @@ _HOUSE = np.dtype(
         # The count.
         ("initial_count", np.int64),
         ("tags", np.int64, _CARDS),  # [card] adds to the running count
-        ("count_scale", np.float64, (LARGEST_SHOE + 1, 2)),  # [unseen cards] is a fraction
-        ("truncates", np.bool_),
-        ("rounding_offset", np.float64),  # added before rounding down: 0.5 gives the nearest
+        ("count_scale", np.float64, LARGEST_SHOE + 1),  # [unseen cards] times the running count
+        ("count_offset", np.float64, 2),  # [whether that is negative] is then added
         # The strategy.
         ("choices", np.uint16, (2, _CARDS, _MOST_HANDS)),  # [OTHERS or PLAYER, up card, hand]
         ("by_count", np.uint8, (_MOST_ROWS_BY_COUNT, COUNTS)),  # [row, column] is an action
@@ -92,11 +90,14 @@ def empty_house() -> House:
 
 
 @inlined
+def int64(number: Any) -> Any:
+    """For a kernel's arguments. Numba compiles it anew for each constant or type of integer."""
+    return np.int64(number)
+
+
+@inlined
 def count_column(house: House, running: int, unseen: int) -> Any:
     """Where `Counting.playing_count` falls in a table by count."""
-    # Floats divide several times faster than integers. With numbers this small, a quotient that
-    # should be a whole number or a half is exactly that, so it rounds the right way.
-    scale = house.count_scale[np.uint64(unseen)]
-    exact = running * scale[0] / scale[1]
-    count = int(exact) if house.truncates else math.floor(exact + house.rounding_offset)
-    return np.uint8(min(max(ZERO_COUNT + count, 0), COUNTS - 1))
+    # Rounding is all in the offset, as making an integer of a positive float rounds it down.
+    column = running * house.count_scale[np.uint64(unseen)] + house.count_offset[int(running < 0)]
+    return np.uint8(min(max(column, 0.0), COUNTS - 1.0))

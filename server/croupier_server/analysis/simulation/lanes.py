@@ -3,13 +3,16 @@
 Two things make this fast. Within one shoe every look-up must wait for the last, but the processor
 overlaps those of different shoes. And it never has to guess whether a round has ended: each step
 writes its mark over the log's entry for the round in play, so the mark that stays there is the one
-that ended the round.
+that ended the round. Forks and replays are dealt with afterwards, once every lane has its card.
 """
 
 from typing import Any
 
+import numpy as np
+from numba.cpython.unsafe import numbers
+
 from croupier_server.analysis.jit import inlined, kernel
-from croupier_server.analysis.simulation.house import OUTCOMES, House, count_column
+from croupier_server.analysis.simulation.house import OUTCOMES, House, count_column, int64
 from croupier_server.analysis.simulation.ledger import Ledger
 from croupier_server.analysis.simulation.machine import (
     FIRST_FORK,
@@ -28,10 +31,18 @@ from croupier_server.analysis.simulation.marks import (
     state_in,
 )
 from croupier_server.analysis.simulation.one_round import play_round, running_count
-from croupier_server.analysis.simulation.shoes import LANES, Rack, card_at, shuffle_further
+from croupier_server.analysis.simulation.shoes import (
+    LANES,
+    Rack,
+    card_at,
+    four_lanes,
+    shuffle_further,
+)
 
 CARDS_IN_MOST_ROUNDS = 6
 """Four in five of a lone player's rounds take no more."""
+
+_trailing_zeros: Any = numbers.trailing_zeros
 
 
 @inlined
@@ -67,12 +78,37 @@ def _replayed(house: House, rack: Rack, ledger: Ledger, lane: int, mark: int) ->
     """
     rounds, gone = rounds_in(mark), gone_in(mark)
     start, running = gone_in(ledger.log[rounds, lane]), running_in(ledger.log[rounds, lane])
-    outcome, end = play_round(house, rack, lane, start, running, 1)
+    outcome, end = play_round(house, rack, lane, start, running, int64(1))
     if end > min(_depth(house), gone + LONGEST_SKIP):
         return mark_of(PARKED, rounds, 0, 0)
     running = running_count(house, rack, lane, start, end, running)
     ledger.log[rounds + 1, lane] = mark_of(outcome, rounds + 1, running, end)
     return mark_of(START + end - gone, rounds + 1, running_in(mark), gone)
+
+
+@inlined
+def _deal_to_lanes(machine: Machine, rack: Rack, ledger: Ledger, position: int) -> None:
+    """Give every lane its card at this position."""
+    for first in range(0, LANES, 4):
+        before, cards = four_lanes(ledger.marks, first), four_lanes(rack.cards[position], first)
+        after = (
+            _step(machine, before[0], cards[0]),
+            _step(machine, before[1], cards[1]),
+            _step(machine, before[2], cards[2]),
+            _step(machine, before[3], cards[3]),
+        )
+        for offset in range(4):
+            lane = first + offset
+            ledger.marks[lane] = ledger.log[rounds_in(before[offset]) + 1, lane] = after[offset]
+
+
+@inlined
+def _undecided_lanes(ledger: Ledger) -> Any:
+    """A bit for each lane that has come to a fork or a replay."""
+    lanes = np.uint64(0)
+    for lane in range(LANES):
+        lanes |= np.uint64(state_in(ledger.marks[lane]) >= REPLAY) << np.uint64(lane)
+    return lanes
 
 
 @kernel
@@ -81,14 +117,15 @@ def walk(house: House, machine: Machine, rack: Rack, ledger: Ledger) -> None:
     for lane in range(LANES):
         ledger.marks[lane] = ledger.log[0, lane] = mark_of(START, 0, house.initial_count, 0)
     for position in range(_depth(house)):
-        for lane in range(LANES):
+        _deal_to_lanes(machine, rack, ledger, position)
+        undecided = _undecided_lanes(ledger)
+        while undecided:
+            lane = int64(_trailing_zeros(undecided))
+            undecided &= undecided - np.uint64(1)  # clears that lane's bit
             before = ledger.marks[lane]
-            mark = _step(machine, before, rack.cards[position, lane])
-            ledger.log[rounds_in(before) + 1, lane] = mark
-            if state_in(mark) >= REPLAY:
-                mark = ledger.log[rounds_in(before) + 1, lane] = _past_forks(house, machine, mark)
-                if state_in(mark) == REPLAY:
-                    mark = _replayed(house, rack, ledger, lane, mark)
+            mark = ledger.log[rounds_in(before) + 1, lane] = _past_forks(house, machine, before)
+            if state_in(mark) == REPLAY:
+                mark = _replayed(house, rack, ledger, lane, mark)
             ledger.marks[lane] = mark
 
 

@@ -20,6 +20,7 @@ _LEDGER = np.dtype(
         # The machine's notes on the rack in play, which have yet to be entered in the tally.
         ("marks", np.int64, LANES),  # [lane] is where its shoe stands
         ("log", np.int64, (_MOST_ROUNDS + 2, LANES)),  # [n, lane] is where it stood after n rounds
+        ("columns", np.uint8, _MOST_ROUNDS + 1),  # [n] is one lane's count after n rounds
     ],
     align=True,
 )

@@ -25,6 +25,7 @@ from croupier_server.analysis.simulation.house import (
     STAND,
     House,
     count_column,
+    int64,
 )
 from croupier_server.analysis.simulation.shoes import Rack, card_at
 from croupier_server.domain.blackjack.holding import BUST
@@ -82,7 +83,7 @@ def play_round(
     """The round's outcome for the player, and the position after its last card."""
     # The deal: a card to each seat, any hole card, a second card to each seat, and the up card.
     seats = house.other_players + spots
-    hole = card_at(rack, lane, start + seats) if house.has_hole_card else NO_CARD
+    hole = card_at(rack, lane, start + seats) if house.has_hole_card else int64(NO_CARD)
     second_cards = start + seats + house.has_hole_card
     up = card_at(rack, lane, second_cards + seats)
     position = second_cards + seats + 1

@@ -5,7 +5,6 @@ whether an action is legal.
 """
 
 from collections.abc import Sequence
-from fractions import Fraction
 from functools import cache
 
 from croupier_server.analysis.simulation.house import (
@@ -29,6 +28,15 @@ from croupier_server.domain.strategy.counting import Counting, Rounding
 _COUNTS = range(-ZERO_COUNT, COUNTS - ZERO_COUNT)
 """The count of each column."""
 
+_HAIR = 1e-7
+"""More than a float's error in a true count, and less than any true count can miss a tie by."""
+_OFFSETS = {
+    Rounding.FLOOR: (_HAIR, _HAIR),
+    Rounding.TRUNCATE: (_HAIR, 1 - _HAIR),
+    Rounding.NEAREST: (0.5 + _HAIR, 0.5 + _HAIR),
+}
+"""What to add to a positive true count, and to a negative one, before rounding it down."""
+
 
 def write_strategy(house: House, simulation: Simulation, legal: Legal) -> None:
     rules, player = simulation.rules, simulation.player
@@ -49,11 +57,10 @@ def _write_count(house: House, player: Counting, decks: int) -> None:
     house["initial_count"] = 2 * system.initial_count(decks)
     house["tags"][ACE:] = [2 * tag for tag in system.tags]
     for unseen in range(house["shoe_size"] + 1):
-        divisor = player.unseen_decks(unseen) if system.balanced else Fraction(1)
-        house["count_scale"][unseen] = divisor.denominator, 2 * divisor.numerator
-    rounding = player.rounding if system.balanced else Rounding.FLOOR
-    house["truncates"] = rounding is Rounding.TRUNCATE
-    house["rounding_offset"] = 0.5 if rounding is Rounding.NEAREST else 0
+        divisor = player.unseen_decks(unseen) if system.balanced else 1
+        house["count_scale"][unseen] = 1 / (2 * divisor)
+    offsets = _OFFSETS[player.rounding if system.balanced else Rounding.FLOOR]
+    house["count_offset"] = [ZERO_COUNT + offset for offset in offsets]
 
 
 def _write_choices(house: House, who: int, legal: Legal, chart: Chart, counting: Counting) -> None:

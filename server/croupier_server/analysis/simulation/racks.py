@@ -12,7 +12,7 @@ them, as it would for a player who played them one after another.
 """
 
 from croupier_server.analysis.jit import inlined, kernel
-from croupier_server.analysis.simulation.house import PUSH, House, count_column
+from croupier_server.analysis.simulation.house import PUSH, House, count_column, int64
 from croupier_server.analysis.simulation.lanes import CARDS_IN_MOST_ROUNDS, finish_round, walk
 from croupier_server.analysis.simulation.ledger import Ledger, deals_again, enter
 from croupier_server.analysis.simulation.machine import Machine
@@ -40,7 +40,7 @@ def _play_out_shoe(
         column = count_column(house, running, size - start)
         if not deals_again(house, start, column):
             return
-        outcome, end = play_round(house, rack, lane, start, running, int(house.spots[column]))
+        outcome, end = play_round(house, rack, lane, start, running, int64(house.spots[column]))
         if end <= shuffled:
             enter(ledger, column, outcome)
             running = running_count(house, rack, lane, start, end, running)
@@ -65,16 +65,22 @@ def _enter_walked_shoe(
     house: House, machine: Machine, rack: Rack, ledger: Ledger, lane: int
 ) -> None:
     """Enter the rounds that `walk` logged for a lane, and play the shoe's last."""
-    stopped_at, before = ledger.marks[lane], ledger.log[0, lane]
-    logged = rounds_in(stopped_at)
-    for number in range(1, logged + 2):
+    logged, room = rounds_in(ledger.marks[lane]), ledger.wanted - ledger.played
+    # The counts are worked out first, so that no entry has to wait for a division.
+    dealt = 0  # how many rounds this shoe deals, of those logged and the one after
+    while dealt <= logged and dealt < room:
+        before = ledger.log[dealt, lane]
         column = count_column(house, running_in(before), house.shoe_size - gone_in(before))
-        if ledger.played == ledger.wanted or not deals_again(house, gone_in(before), column):
-            return
-        if number <= logged:
-            before = ledger.log[number, lane]
-            enter(ledger, column, state_in(before))
-    last, shuffled = finish_round(house, machine, rack, lane, stopped_at)
+        if not deals_again(house, gone_in(before), column):
+            break
+        ledger.columns[dealt] = column
+        dealt += 1
+    for number in range(min(dealt, logged)):
+        enter(ledger, ledger.columns[number], state_in(ledger.log[number + 1, lane]))
+    if dealt <= logged:
+        return
+
+    last, shuffled = finish_round(house, machine, rack, lane, ledger.marks[lane])
     if rounds_in(last) > logged:
         enter(ledger, column, state_in(last))
     else:
@@ -90,7 +96,7 @@ def play_rack(house: House, machine: Machine, rack: Rack, ledger: Ledger) -> Non
             _enter_walked_shoe(house, machine, rack, ledger, lane)
     else:
         for lane in range(LANES):
-            _play_out_shoe(house, rack, ledger, lane, 0, house.initial_count, rack.shuffled)
+            _play_out_shoe(house, rack, ledger, lane, int64(0), house.initial_count, rack.shuffled)
 
 
 @kernel

@@ -23,7 +23,8 @@ from croupier_server.domain.blackjack.totals import ACE, TEN, full_shoe
 from croupier_server.domain.strategy.counting import MAX_SPOTS
 
 LANES = 64
-"""Shoes in a rack: enough independent work to keep the processor busy while it waits for memory."""
+"""Shoes in a rack: enough independent work to keep the processor busy while it waits for memory.
+No more, as `lanes.py` keeps a bit for each in one word."""
 
 _PICK_BITS = 16
 _PICK_RANGE = 1 << _PICK_BITS
@@ -37,7 +38,7 @@ _RACK = np.dtype(
         ("cards", np.uint8, (3 * LARGEST_SHOE, LANES)),
         ("generators", np.uint64, (4, LANES)),  # the four words of each lane's SFC64
         ("words", np.uint64, LANES),  # the latest from each generator
-        ("picks", np.uint64, LANES),  # how far below the position in hand each lane swaps
+        ("picks", np.uint64, LANES),  # the position that each lane swaps with next
         ("shuffled", np.int64),  # how many cards at the top of every shoe are in random order
         ("endings", np.uint8, MAX_SPOTS * MAX_HANDS),  # of the player's hands in the round in play
     ],
@@ -63,6 +64,16 @@ def card_at(rack: Rack, lane: int, position: int) -> Any:
 
 
 @inlined
+def four_lanes(by_lane: Any, first: int) -> tuple[Any, Any, Any, Any]:
+    """Four lanes' values, for a loop that does all their reading before any of their writing.
+
+    A processor may hold a read back until it is sure that no earlier write goes to the same place.
+    Taking lanes one at a time makes each wait for the last, and is nearly twice as slow.
+    """
+    return by_lane[first], by_lane[first + 1], by_lane[first + 2], by_lane[first + 3]
+
+
+@inlined
 def random_word(rack: Rack, lane: int) -> Any:
     state = rack.generators
     a, b, c, counter = state[0, lane], state[1, lane], state[2, lane], state[3, lane]
@@ -82,10 +93,16 @@ def pick(bits: Any, choices: int) -> tuple[Any, Any]:
 
 
 @inlined
-def _swap(rack: Rack, lane: int, position: int, distance: Any) -> None:
+def _swap_in_four_lanes(rack: Rack, first: int, position: int) -> None:
+    """Swap the cards at this position with those that the lanes picked."""
     cards, here = rack.cards, np.uint64(position)
-    there = here + distance
-    cards[here, lane], cards[there, lane] = cards[there, lane], cards[here, lane]
+    a, b, c, d = picks = four_lanes(rack.picks, first)
+    picked = cards[a, first], cards[b, first + 1], cards[c, first + 2], cards[d, first + 3]
+    displaced = four_lanes(cards[here], first)
+    for offset in range(4):
+        cards[picks[offset], first + offset] = displaced[offset]
+    for offset in range(4):
+        cards[here, first + offset] = picked[offset]
 
 
 @kernel
@@ -101,11 +118,12 @@ def shuffle_rack(rack: Rack, size: int, depth: int) -> None:
             rejections = 0
             for lane in range(LANES):
                 bits = rack.words[lane] >> np.uint64(part * _PICK_BITS)
-                rack.picks[lane], rejected = pick(bits, size - position)
+                distance, rejected = pick(bits, size - position)
+                rack.picks[lane] = np.uint64(position) + distance
                 rejections += rejected
             if not rejections:
-                for lane in range(LANES):
-                    _swap(rack, lane, position, rack.picks[lane])
+                for first in range(0, LANES, 4):
+                    _swap_in_four_lanes(rack, first, position)
                 position += 1
     rack.shuffled = depth
 
@@ -116,7 +134,9 @@ def shuffle_further(rack: Rack, lane: int, position: int, stop: int, size: int) 
     while position < stop:
         distance, rejected = pick(random_word(rack, lane), size - position)
         if not rejected:
-            _swap(rack, lane, position, distance)
+            cards, here = rack.cards, np.uint64(position)
+            there = here + distance
+            cards[here, lane], cards[there, lane] = cards[there, lane], cards[here, lane]
             position += 1
 
 
