@@ -77,7 +77,8 @@ def _show_values(result: Values) -> None:
     console.print(table)
     console.print(f"Best: {best}")
     if isinstance(result, v1.GetAdviceResponse):
-        counts = f"running count {result.running_count:+d}, true count {result.true_count:+.1f}"
+        running = result.fractional_running_count or result.running_count  # an older server's
+        counts = f"running count {running:+g}, true count {result.true_count:+.1f}"
         console.print(f"For {result.player_id}, at {counts}.")
         if not result.exact:
             console.print("Not exact: the shoe is so short that the next one is counted in.")

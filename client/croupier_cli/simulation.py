@@ -18,6 +18,7 @@ from croupier_cli.server import Server
 _ROUNDS = re.compile(r"([0-9]+(?:\.[0-9]+)?(?:e[0-9]{1,2})?)([kmb]?)")
 _SCALES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9}
 _STEP = re.compile(r"([+-]?[0-9]{1,9}):([0-9]{1,9})")
+_LOWEST_COUNT = -100
 _INDEX_PLAY = re.compile(r"([^:]+):([^:]+):([+-]?[0-9]{1,9}):([^:]+):([^:]+)")
 
 
@@ -46,18 +47,46 @@ def simulate(
             help="A play by count, such as 16:T:0:stand:hit.",
         ),
     ] = None,
+    spots: Annotated[
+        str,
+        typer.Option(
+            metavar="COUNT:SPOTS,...",
+            help="Hands to play by count, such as 2:2,4:3, or a number alone for every count.",
+        ),
+    ] = "",
+    other_players: Annotated[
+        int, typer.Option(metavar="N", help="Players who act first, by basic strategy.")
+    ] = 0,
+    leave_at: Annotated[
+        int | None, typer.Option(metavar="COUNT", help="Take a new shoe at or below this count.")
+    ] = None,
+    deck_estimate: Annotated[
+        float | None,
+        typer.Option(metavar="DECKS", help="Judge the unseen decks to the nearest 0.5, say."),
+    ] = None,
+    rounding: Annotated[
+        str | None,
+        typer.Option(
+            metavar="HOW", help="Of the true count: floor (the default), truncate or nearest."
+        ),
+    ] = None,
     bankroll: Annotated[float | None, typer.Option(help="In units, for risk of ruin.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Play many rounds through real shoes, counting cards if you like."""
     rules, total, meanings = house.rules, _rounds(rounds), pairs(codes, "--code", "B=Ds")
     counting = None
-    if system or ramp or illustrious_18 or index_plays:
+    habits = (spots, leave_at is not None, deck_estimate, rounding)
+    if system or ramp or illustrious_18 or index_plays or any(habits):
         counting = croupier.counting(
             counting_system(system),
-            ramp=_ramp(ramp),
+            ramp=_steps(ramp, "--ramp like 0:1,2:4,4:8"),
             illustrious_18=illustrious_18,
             index_plays=map(_index_play, index_plays or ()),
+            spots=_spots(spots),
+            leave_at=leave_at,
+            deck_estimate=deck_estimate,
+            rounding=rounding or "floor",
         )
     bar = Progress(console=remarks, transient=True, disable=not remarks.is_terminal)
     with server.connect() as client, bar:
@@ -70,6 +99,7 @@ def simulate(
             codes=meanings,
             counting=counting,
             bankroll=bankroll,
+            other_players=other_players,
         )
         with closing(run):
             for result in run:
@@ -89,12 +119,17 @@ def _rounds(text: str) -> int:
     return int(number)
 
 
-def _ramp(text: str) -> dict[int, int]:
+def _steps(text: str, example: str) -> dict[int, int]:
     steps = [_STEP.fullmatch(piece) for piece in re.findall(r"[^\s,;]+", text)]
-    ramp = {int(step[1]): int(step[2]) for step in steps if step}
-    if len(ramp) < len(steps):
-        raise bad_flag("Write --ramp like 0:1,2:4,4:8, with each count once.")
-    return ramp
+    by_count = {int(step[1]): int(step[2]) for step in steps if step}
+    if len(by_count) < len(steps):
+        raise bad_flag(f"Write {example}, with each count once.")
+    return by_count
+
+
+def _spots(text: str) -> dict[int, int]:
+    always = text.strip().isdecimal()
+    return _steps(f"{_LOWEST_COUNT}:{text.strip()}" if always else text, "--spots like 2:2,4:3")
 
 
 def _index_play(text: str) -> v1.IndexPlay:
@@ -107,7 +142,8 @@ def _show_counts(result: v1.SimulateResponse) -> None:
     table = grid("Count", "Share of rounds", "Bet", "Return per unit", "Standard error")
     for row in result.by_count:
         error = f"{row.standard_error:.3%}" if row.HasField("standard_error") else ""
-        figures = (f"{row.frequency:.2%}", str(row.units), f"{row.expected_return:+.3%}", error)
+        bet = f"{row.spots} × {row.units}" if row.spots > 1 else str(row.units)
+        figures = (f"{row.frequency:.2%}", bet, f"{row.expected_return:+.3%}", error)
         table.add_row(f"{row.count:+d}", *figures)
     console.print(table)
     console.print("The first and last rows include the counts beyond them.\n", style="dim")
@@ -125,7 +161,7 @@ def _show_summary(result: v1.SimulateResponse) -> None:
         ("Standard deviation", "{standard_deviation:.3f} units"),
         ("Win, push, loss", "{win_rate:.2%}, {push_rate:.2%}, {loss_rate:.2%}"),
         ("N0", "{n0:,.0f} rounds"),
-        ("SCORE", "{score:.2f}"),
+        ("SCORE", "{score:.2f} ± {score_error:.2f}"),
         ("Risk of ruin", "{risk_of_ruin:.2%}"),
     ):
         if set(re.findall(r"\{(\w+)", form)) <= figures.keys():

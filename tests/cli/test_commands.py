@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+import croupier
+from tests.effort import count
 from tests.expect import stand_to_the_end
 from tests.servers import ROOT, run
 
@@ -32,6 +34,9 @@ def test_advise_on_a_hand_and_at_a_table(croupier_says, client):
     ).bet()
     advice = json.loads(croupier_says("advise", "--table", "advise", "--json"))
     assert (advice["best"], advice["running_count"]) == ("ACTION_SPLIT", 1)
+    assert "running count -9.5," in croupier_says(
+        "advise", "--table", "advise", "--system", "0,0,0,0,0,.5,0,0,0,0"
+    )
 
 
 def test_chart_as_a_grid_as_csv_and_against_ones_own(croupier_says, tmp_path):
@@ -59,6 +64,23 @@ def test_simulate(croupier_says):
     assert "Rounds               1 " in croupier_says("simulate", "--rounds", 1, "--system", "ko")
 
 
+def test_simulate_a_real_table(croupier_says, client):
+    flags = ["--rules", "vegas", "--rounds", "20k", "--seed", 1, "--ramp", "0:1,3:8", "--json"]
+    flags += ["--spots", "3:2", "--other-players", 3, "--leave-at", -2, "--deck-estimate", 0.5]
+    flags += ["--rounding", "nearest", "--system", "-1,.5,1,1,1.5,1,.5,0,-.5,-1"]
+    counting = croupier.counting(
+        "halves",
+        ramp={0: 1, 3: 8},
+        spots={3: 2},
+        leave_at=-2,
+        deck_estimate=0.5,
+        rounding="nearest",
+    )
+    *_, result = client.simulate("vegas", 20_000, seed=1, counting=counting, other_players=3)
+    assert json.loads(croupier_says("simulate", *flags))["average_bet"] == result.average_bet
+    assert "3 × 1" in croupier_says("simulate", "--rules", "vegas", "--rounds", 1, "--spots", 3)
+
+
 def test_verify_a_table_and_then_its_saved_history(croupier_says, client, tmp_path):
     table, saved = (
         client.create_table("vegas", players={"ada": 99}, stack="TC 7 9 T"),
@@ -81,26 +103,30 @@ def test_verify_a_table_and_then_its_saved_history(croupier_says, client, tmp_pa
     assert (forged.returncode, "Verification failed" in forged.stderr) == (1, True)
 
 
-@pytest.mark.parametrize(
-    ("arguments", "saying"),
-    [
-        (["requirements", "2C@"], "at position 4"),
-        (["play", "--stack", "T X"], "'X' at position 3"),
-        (["play", "--table", "friday"], "--name"),
-        (["play", "--set", "decks"], "decks=2"),
-        (["edge", "--set", "preset=vegas"], "--rules"),
-        (["edge", "--rules", "reno"], "simple, vegas, european"),
-        (["edge", "--shoe", "4,4,x"], "whole numbers"),
-        (["advise", "T", "6"], "--up"),
-        (["chart", "missing.csv"], "Cannot read the chart"),
-        (["simulate", "--rounds", "1.5"], "whole number"),
-        (["simulate", "--rounds", "1e30"], "cannot be sent"),
-        (["simulate", "--ramp", "1:1,1:2"], "each count once"),
-        (["verify"], "--table"),
-        (["verify", CHART], "not a table's history"),
-        (["verify", "--table", "nowhere"], "no table"),
-    ],
-)
+BAD_INPUT = [
+    (["requirements", "2C@"], "at position 4"),
+    (["play", "--stack", "T X"], "'X' at position 3"),
+    (["play", "--table", "friday"], "--name"),
+    (["play", "--set", "decks"], "decks=2"),
+    (["edge", "--set", "preset=vegas"], "--rules"),
+    (["edge", "--rules", "reno"], "simple, vegas, european"),
+    (["edge", "--shoe", "4,4,x"], "whole numbers"),
+    (["advise", "T", "6"], "--up"),
+    (["chart", "missing.csv"], "Cannot read the chart"),
+    (["simulate", "--rounds", "1.5"], "whole number"),
+    (["simulate", "--rounds", "1e30"], "cannot be sent"),
+    (["simulate", "--ramp", "1:1,1:2"], "each count once"),
+    (["simulate", "--spots", "two"], "--spots like"),
+    (["simulate", "--rounding", "up"], "floor, truncate, nearest"),
+    (["simulate", "--other-players", "2"], "dealer who chases"),
+    (["verify"], "--table"),
+    (["verify", CHART], "not a table's history"),
+    (["verify", "--table", "nowhere"], "no table"),
+]
+
+
+# Each starts a process, so the quick run takes every third.
+@pytest.mark.parametrize(("arguments", "saying"), BAD_INPUT[:: count(3, 1)])
 def test_bad_input_is_one_clear_line(server, arguments, saying):
     done = run("croupier", *arguments, CROUPIER_ADDRESS=server.address)
     assert (done.returncode, len(done.stderr.splitlines())) == (1, 1), done.stderr

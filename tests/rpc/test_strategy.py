@@ -5,6 +5,12 @@ import pytest
 
 import croupier
 from croupier import v1
+from croupier_server.analysis.simulation.plan import Simulation
+from croupier_server.analysis.simulation.report import report
+from croupier_server.analysis.simulation.run import play_piece
+from croupier_server.domain.blackjack.rules import VEGAS
+from croupier_server.domain.strategy.chart_csv import read_chart
+from tests.effort import count
 from tests.expect import reference_rows, refused
 from tests.servers import ROOT, Server, eventually, has_ended
 
@@ -32,7 +38,7 @@ def test_house_edges(client):
 
 
 def test_hand_values_match_the_reference_and_leave_out_what_is_not_allowed(client):
-    for row in reference_rows("hand_ev.csv")[::7]:
+    for row in reference_rows("hand_ev.csv")[:: count(21, 7)]:
         rules = croupier.rules(
             "vegas",
             dealer="hits_soft_17" if row["hit_soft_17"] == "true" else "stands_soft_17",
@@ -94,13 +100,18 @@ def test_advice_counts_every_shown_card_and_never_the_hole_card(client):
     assert advice.true_count == pytest.approx(52 / 47)
     assert table.advice(system="zen").running_count == 2
     assert table.advice(system=[0] * 9 + [1]).running_count == 2
+    halves = table.advice(system="halves")
+    assert (halves.running_count, halves.fractional_running_count) == (1, 1.5)
+    assert halves.true_count == pytest.approx(1.5 * 52 / 47)
+    own = table.advice(system=[0] * 4 + [-0.5] + [0] * 5)
+    assert (own.running_count, own.fractional_running_count) == (-1, -0.5)
 
 
 @pytest.mark.parametrize("preset", ["simple", "vegas", "european"])
 def test_advice_values_exactly_the_legal_actions_through_whole_shoes(client, preset):
     table = client.create_table(croupier.rules(preset, decks=1, penetration=1), seed=3)
     seat, exact = table.join("ada", 10**4), set()
-    for _ in range(60):
+    for _ in range(count(30, 60)):
         view = seat.bet(10)
         while legal := view.seats[0].legal_actions:
             advice = seat.advice()
@@ -140,21 +151,19 @@ def test_a_chart_is_told_what_it_costs_and_where(client):
 
 def test_a_seed_gives_the_same_result_on_any_number_of_workers(tmp_path):
     counting = croupier.counting("hi_lo", ramp={-1: 0, 0: 1, 2: 8}, illustrious_18=True)
-    results = []
-    for count in (1, 3):
+    rounds, results = count(10_000_001, 30_000_001), []
+    for size in (1, count(2, 3)):
         with (
-            Server(tmp_path / "croupier.db", "--workers", count) as server,
+            Server(tmp_path / "croupier.db", "--workers", size) as server,
             croupier.Client(server.address) as client,
         ):
-            run = list(
-                client.simulate("vegas", 30_000_001, seed=1, counting=counting, bankroll=500)
-            )
-            assert len(workers(server)) == count
+            run = list(client.simulate("vegas", rounds, seed=1, counting=counting, bankroll=500))
+            assert len(workers(server)) == size
         assert [reply.done for reply in run] == [False] * (len(run) - 1) + [True]
         assert len(run) > 1
         results.append(run[-1])
     assert results[0] == results[1]
-    assert results[0].rounds == sum(row.rounds for row in results[0].by_count) == 30_000_001
+    assert results[0].rounds == sum(row.rounds for row in results[0].by_count) == rounds
     assert results[0].expected_return > 0 < results[0].risk_of_ruin < 1
 
 
@@ -171,6 +180,58 @@ def test_an_index_play_of_ones_own_replaces_a_built_in_one(client):
     assert result(croupier.index_play("16", "T", 0, "stand", "hit")) == result()
     assert result(croupier.index_play("insurance", "A", -99, "insure", "decline")) < result()
     assert result(croupier.index_play("T,T", "6", -99, "split", "stand")) != result()
+
+
+def test_every_option_of_a_real_table_reaches_the_simulator(client):
+    def result(other_players=0, **options):
+        counting = croupier.counting(**{"ramp": {0: 1, 3: 8}} | options)
+        *_, last = client.simulate(
+            "vegas", 50_000, seed=1, counting=counting, other_players=other_players
+        )
+        return last
+
+    plain, spots, leaving = result(), result(spots={3: 2}), result(leave_at=-2)
+    assert {(row.count >= 3, row.units, row.spots) for row in spots.by_count} == {
+        (False, 1, 1),
+        (True, 8, 2),
+    }
+    assert leaving.by_count[0].count == -1 > plain.by_count[0].count
+    others = [result(3), result(deck_estimate=0.5), result(system="halves")]
+    others += [result(rounding="nearest"), result(rounding="truncate")]
+    assert len({one.SerializeToString() for one in (plain, spots, leaving, *others)}) == 8
+    assert result(system=[-1, 0.5, 1, 1, 1.5, 1, 0.5, 0, -0.5, -1]) == others[2]
+
+
+def test_other_players_follow_basic_strategy_and_not_the_players_chart(client):
+    """Nobody but the player could tell, so this compares with the simulator run directly."""
+    reckless = CHART.read_text().replace("Hard 17,S,S,S,S,S,S,S,S,S,S", "Hard 17" + ",H" * 10)
+    (reply,) = client.simulate("vegas", 5000, seed=1, chart=reckless, other_players=2)
+    own, basic = read_chart(reckless.encode()), read_chart(CHART.read_bytes())
+    plans = [Simulation(VEGAS, own, 5000, 1, other_players=2, basic=one) for one in (basic, own)]
+    right, wrong = (report(plan, play_piece(plan, 0)).expected_return for plan in plans)
+    assert reply.expected_return == right != wrong
+
+
+@pytest.mark.parametrize(
+    ("rules", "other_players", "counting", "reason", "saying"),
+    [
+        ("simple", 1, {}, "INVALID_RULES", "dealer who chases"),
+        ("simple", 0, {"spots": [{"spots": 2}]}, "INVALID_RULES", "dealer who chases"),
+        ("vegas", 5, {"spots": [{"spots": 3}]}, "LIMIT_EXCEEDED", "together is 7"),
+        ("vegas", 0, {"spots": [{"count": 2}]}, "INVALID_REQUEST", "spots to at least 1"),
+        ("vegas", 0, {"rounding": 9}, "INVALID_REQUEST", "ROUNDING_NEAREST"),
+        ("vegas", 0, {"deck_estimate": 26}, "INVALID_REQUEST", "deck_estimate"),
+        ("vegas", 0, {"system": {"fractional_tags": [0.3] * 10}}, "INVALID_REQUEST", "a half"),
+        ("vegas", 0, {"system": {"name": "ko", "fractional_tags": [1]}}, "INVALID_REQUEST", "only"),
+        ("vegas", 0, {"ramp": [{}] * 500_000}, "LIMIT_EXCEEDED", "ramp is 201"),
+        ("vegas", 0, {"index_plays": [{"hand": "1" * 65}]}, "LIMIT_EXCEEDED", "hand is 64"),
+    ],
+)
+def test_a_table_that_cannot_be_is_refused(client, rules, other_players, counting, reason, saying):
+    with refused(reason, saying):
+        next(
+            client.simulate(rules, 1, counting=v1.Counting(**counting), other_players=other_players)
+        )
 
 
 def test_the_life_of_the_workers(tmp_path):

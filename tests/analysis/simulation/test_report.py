@@ -10,7 +10,7 @@ from croupier_server.analysis.simulation.report import Tally, report
 from croupier_server.domain.blackjack.rules import SIMPLE, VEGAS
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.strategy.chart import Chart
-from croupier_server.domain.strategy.counting import BetStep, Counting
+from croupier_server.domain.strategy.counting import BetStep, Counting, SpotStep
 
 FLAT = Simulation(VEGAS, Chart({}), rounds=100, seed=1, bankroll=20)
 RAMPED = replace(FLAT, counting=Counting(ramp=(BetStep(-1, 0), BetStep(0, 1), BetStep(2, 4))))
@@ -47,6 +47,27 @@ def test_a_count_that_is_sat_out_still_shows_what_it_was_worth():
         (2, 25, 0.25, 4),
     ]
     assert [row.expected_return for row in rows] == pytest.approx([-1, -5 / 65, 0.1])
+
+
+def test_each_count_has_its_mean_square_on_one_unit():
+    squares = [row.mean_square for row in report(RAMPED, TALLY).by_count]
+    assert squares == pytest.approx([1, 55 / 65, (15 * 1.5**2 + 10 * 2**2) / 25])
+
+
+def test_the_bet_goes_on_each_spot_and_a_round_is_their_total():
+    spread = replace(RAMPED, counting=replace(RAMPED.counting, spots=(SpotStep(2, 2),)))
+    one, two = report(RAMPED, TALLY), report(spread, TALLY)
+    assert (two.expected_return, two.score) == (one.expected_return, one.score)
+    assert (two.average_bet, two.return_per_unit) == pytest.approx((2.65, sum(NETS) / 265))
+    assert [(row.bet, row.spots) for row in two.by_count] == [(0, 1), (1, 1), (4, 2)]
+    assert two.by_count[-1].expected_return == pytest.approx(0.05)
+
+
+def test_counts_are_never_pooled_across_spots():
+    tally = Tally({(-9, 4): 1, (-3, 4): 1, (0, 4): 5000, (6, 4): 1, (7, 4): 1})
+    counting = Counting(spots=(SpotStep(-3, 2), SpotStep(7, 3)))
+    rows = report(replace(FLAT, counting=counting), tally).by_count
+    assert [(row.count, row.spots) for row in rows] == [(-4, 1), (-3, 2), (0, 2), (6, 2), (7, 3)]
 
 
 def test_rare_counts_are_pooled_at_the_ends_but_never_across_bets():
@@ -97,6 +118,8 @@ def test_pieces_share_out_the_rounds(rules, rounds):
     [
         ("rounds", 0, Reason.INVALID_REQUEST),
         ("rounds", MAX_ROUNDS + 1, Reason.LIMIT_EXCEEDED),
+        ("other_players", -1, Reason.INVALID_REQUEST),
+        ("other_players", 7, Reason.LIMIT_EXCEEDED),
         ("seed", -1, Reason.INVALID_REQUEST),
         ("seed", 2**64, Reason.LIMIT_EXCEEDED),
         *(("bankroll", value, Reason.INVALID_REQUEST) for value in (0, -1, math.nan, math.inf)),

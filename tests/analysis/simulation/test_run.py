@@ -1,11 +1,11 @@
-import csv
 import math
 import pickle
 import random
 import subprocess
 import sys
+from collections import Counter
 from dataclasses import replace
-from pathlib import Path
+from functools import cache
 
 import numpy as np
 import pytest
@@ -26,13 +26,19 @@ from croupier_server.domain.blackjack.rules import (
     Surrender,
 )
 from croupier_server.domain.blackjack.totals import full_shoe
-from croupier_server.domain.strategy.counting import ILLUSTRIOUS_18, SYSTEMS, BetStep, Counting
+from croupier_server.domain.strategy.counting import (
+    ILLUSTRIOUS_18,
+    SYSTEMS,
+    BetStep,
+    Counting,
+    SpotStep,
+)
 from tests.analysis.random_rules import random_rules
 from tests.analysis.simulation.random_games import random_chart
 from tests.effort import count
+from tests.expect import reference_rows
 
-with (Path(__file__).parents[2] / "reference" / "published.csv").open() as file:
-    PUBLISHED = [row for row in csv.DictReader(file) if row["basis"].startswith("basic")]
+PUBLISHED = [row for row in reference_rows("published.csv") if row["basis"].startswith("basic")]
 # Every ninth, and each kind of rule that those miss.
 SPREAD = sorted({*range(0, len(PUBLISHED), 9), 3, 5, 6, 7, 44, 47})
 
@@ -58,8 +64,13 @@ def published_rules(row):
     )
 
 
+@cache
+def best_chart(rules):
+    return basic_strategy(rules, full_shoe(rules.decks))
+
+
 def basic(rules, rounds, seed=1, **options):
-    return Simulation(rules, basic_strategy(rules, full_shoe(rules.decks)), rounds, seed, **options)
+    return Simulation(rules, best_chart(rules), rounds, seed, **options)
 
 
 def played(simulation):
@@ -129,6 +140,73 @@ def test_index_plays_gain_on_the_chart():
 @pytest.mark.parametrize("rounds", [1, 2, 63, 2_777, 500_001])
 def test_exactly_the_rounds_asked_for_are_played(rules, rounds):
     assert played(basic(rules, rounds)).rounds == rounds
+
+
+@pytest.mark.parametrize("rounds", [1, 125_001])
+def test_so_they_are_at_a_full_table_whose_shoes_run_out(rounds):
+    rules = replace(VEGAS, decks=1, penetration=1)
+    assert played(basic(rules, rounds, other_players=6)).rounds == rounds
+
+
+def test_off_the_top_other_players_leave_the_return_as_it_was():
+    rules = replace(VEGAS, decks=1, penetration=0)
+    simulation = basic(rules, count(500_000, 30_000_000), other_players=3)
+    result, exact = played(simulation), chart_return(rules, full_shoe(1), simulation.chart)
+    assert result.expected_return == pytest.approx(exact, abs=3.5 * result.standard_error)
+
+
+def test_no_round_but_a_shoes_first_is_dealt_at_the_count_to_leave_at():
+    def counts(leave_at):
+        result = played(basic(VEGAS, 20_000, counting=Counting(leave_at=leave_at)))
+        return [row.count for row in result.by_count]
+
+    assert (counts(-2)[0], counts(100)) == (-1, [0])
+
+
+@pytest.mark.parametrize("cards_dealt", [234, 260])
+def test_results_by_true_count_match_another_simulators(cards_dealt):
+    rows = [
+        row for row in reference_rows("true_counts.csv") if row["cards_dealt"] == str(cards_dealt)
+    ]
+    rounds, counting = count(5_000_000, 300_000_000), Counting(index_plays=ILLUSTRIOUS_18)
+    simulation = basic(replace(VEGAS, penetration=cards_dealt / 312), rounds, counting=counting)
+    pooled = Counter()
+    for index in range(simulation.pieces):
+        for (true_count, net), times in play_piece(simulation, index).outcomes.items():
+            pooled[min(max(true_count, -5), 8), net] += times
+    for ours, theirs in zip(report(simulation, Tally(pooled)).by_count, rows, strict=True):
+        their_error = float(theirs["ev_standard_error"])
+        error = math.hypot(ours.standard_error, their_error)
+        assert ours.count == int(theirs["true_count"])
+        assert ours.expected_return == pytest.approx(float(theirs["ev"]), abs=4 * error)
+        # A round's square varies less than twice as much as the round does.
+        assert ours.mean_square == pytest.approx(float(theirs["mean_square"]), abs=4 * 2 * error)
+        # A count lasts for several rounds, so its frequency varies up to four times as much as
+        # if they were independent.
+        relative_error = 4 * error / math.sqrt(ours.mean_square)
+        assert ours.frequency == pytest.approx(float(theirs["frequency"]), rel=4 * relative_error)
+
+
+def test_two_spots_have_another_simulators_variance_and_covariance():
+    rows = [row for row in reference_rows("ramps.csv") if row["bets"] == "flat; two spots"]
+    theirs = {row["quantity"]: float(row["value"]) for row in rows}
+    rounds, one = count(1_000_000, 100_000_000), Counting(index_plays=ILLUSTRIOUS_18)
+    two = replace(one, spots=(SpotStep(-100, 2),))
+    # One of two spots is, near enough, a player with a neighbour.
+    variance = played(basic(VEGAS, rounds, counting=one, other_players=1)).standard_deviation ** 2
+    covariance = played(basic(VEGAS, rounds, counting=two)).standard_deviation ** 2 / 2 - variance
+    error = math.hypot(float(rows[0]["standard_error"]), 2 / math.sqrt(rounds))
+    assert variance == pytest.approx(theirs["variance"], abs=3.5 * error)
+    assert covariance == pytest.approx(theirs["covariance"], abs=3.5 * 1.6 * error)
+
+
+@pytest.mark.long
+def test_the_error_of_a_score_is_its_spread_between_seeds():
+    counting = Counting(ramp=(BetStep(1, 0), BetStep(2, 1)), index_plays=ILLUSTRIOUS_18)
+    simulation = basic(VEGAS, 2_500_000, counting=counting)
+    results = [played(replace(simulation, seed=seed)) for seed in range(200)]
+    stated = np.mean([result.score_error for result in results])
+    assert np.std([result.score for result in results]) == pytest.approx(stated, rel=0.15)
 
 
 def test_a_piece_depends_only_on_its_seed_and_index():

@@ -1,4 +1,5 @@
 import csv
+import math
 import pickle
 from pathlib import Path
 
@@ -15,11 +16,14 @@ from croupier_server.domain.strategy.counting import (
     Counting,
     CountingSystem,
     IndexPlay,
+    Rounding,
+    SpotStep,
     counting_system,
     running_count,
     true_count,
 )
 from croupier_server.domain.strategy.play_codes import Codes, play_code
+from tests.expect import reference_rows
 
 HARD_15, HARD_16, EIGHTS = Row(Kind.HARD, 15), Row(Kind.HARD, 16), Row(Kind.PAIR, 8)
 SURRENDER_15 = IndexPlay(HARD_15, TEN, 0, Action.SURRENDER, Action.HIT)
@@ -49,6 +53,56 @@ def test_the_true_count_is_per_unseen_deck_and_rounds_down(running, unseen, exac
     assert true_count(running, unseen) == exact
     assert Counting().playing_count(running, unseen) == rounded
     assert Counting(SYSTEMS["ko"]).playing_count(running, unseen) == running
+
+
+@pytest.mark.parametrize(
+    ("running", "floor", "truncate", "nearest"),
+    [
+        (5.5, 2, 2, 3),
+        (5, 2, 2, 3),
+        (4.5, 2, 2, 2),
+        (-0.5, -1, 0, 0),
+        (-5, -3, -2, -2),
+        (-6, -3, -3, -3),
+    ],
+)
+def test_each_rounding_of_a_true_count_with_two_decks_unseen(running, floor, truncate, nearest):
+    counts = [Counting(rounding=rounding).playing_count(running, 104) for rounding in Rounding]
+    assert counts == [floor, truncate, nearest]
+
+
+@pytest.mark.parametrize(
+    ("estimate", "unseen", "decks"),
+    [(0.5, 116, 2), (0.5, 117, 2.5), (1, 129, 2), (1, 130, 3), (0.5, 3, 0.5), (0.1, 13, 0.3)],
+)
+def test_unseen_decks_go_to_the_nearest_step_with_ties_up_and_never_to_none(
+    estimate, unseen, decks
+):
+    counting = Counting(deck_estimate=estimate)
+    assert float(counting.unseen_decks(unseen)) == decks
+    assert counting.playing_count(30, unseen) == round(30 / decks)
+
+
+def test_an_unbalanced_count_is_only_rounded_down():
+    red_seven = CountingSystem((-1, 1, 1, 1, 1, 1, 0.5, 0, 0, -1))
+    counting = Counting(red_seven, deck_estimate=1, rounding=Rounding.NEAREST)
+    assert [counting.playing_count(running, 200) for running in (2.5, -0.5)] == [2, -1]
+
+
+def test_there_is_one_spot_below_the_lowest_step():
+    counting = Counting(spots=(SpotStep(4, 3), SpotStep(2, 2)))
+    assert [counting.spots_at(count) for count in (-9, 1, 2, 3, 4, 50)] == [1, 1, 2, 2, 3, 3]
+
+
+def test_a_shoe_is_left_at_the_count_and_below_it():
+    assert [Counting(leave_at=0).leaves(count) for count in (-1, 0, 1)] == [True, True, False]
+    assert not Counting().leaves(-100)
+
+
+def test_the_systems_have_their_published_tags():
+    published = reference_rows("count_systems.csv")
+    tags = {row["system"]: tuple(map(float, row["tags"].split())) for row in published}
+    assert {name: system.tags for name, system in SYSTEMS.items()} == tags
 
 
 def test_a_ramp_in_any_order_holds_each_bet_until_the_next_step():
@@ -119,6 +173,13 @@ def test_index_plays_revise_the_chart(row, up, charted, count, expected):
         (lambda: Counting(ramp=(BetStep(1, 10_001),)), "limit on the units"),
         (lambda: Counting(ramp=(BetStep(101, 1),)), "between -100 and 100"),
         (lambda: Counting(ramp=(BetStep(0, 1),) * 202), "limit on steps"),
+        (lambda: CountingSystem((math.nan,) * 10), "whole number or a half"),
+        (lambda: Counting(spots=(SpotStep(1, 0),)), "spots to at least 1"),
+        (lambda: Counting(spots=(SpotStep(1, 4),)), "limit on spots is 3"),
+        (lambda: Counting(spots=(SpotStep(1, 2), SpotStep(1, 3))), "two steps at count 1"),
+        (lambda: Counting(leave_at=-101), "leave_at to between -100"),
+        (lambda: Counting(deck_estimate=-0.5), "deck_estimate"),
+        (lambda: Counting(deck_estimate=math.nan), "deck_estimate"),
         (lambda: Counting(index_plays=ILLUSTRIOUS_18 * 2), "two index plays for insurance"),
         (lambda: Counting(index_plays=ILLUSTRIOUS_18 * 30), "limit on index plays"),
         (lambda: IndexPlay(HARD_16, TEN, -101, Action.STAND, Action.HIT), "between -100"),

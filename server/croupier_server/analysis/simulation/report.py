@@ -179,9 +179,10 @@ def _by_count(simulation: Simulation, tally: Tally) -> tuple[CountResult, ...]:
     # Pooling stops at the outermost steps, so that every row has one bet and number of spots.
     if player.ramp:
         lowest, highest = min(lowest, player.ramp[0].count), max(highest, player.ramp[-1].count)
-    if player.spots:
-        lowest = min(lowest, player.spots[0].count - 1)
-        highest = max(highest, player.spots[-1].count)
+    least, most = min(tally.outcomes)[0], max(tally.outcomes)[0]
+    for step in player.spots:
+        if least < step.count <= most:
+            lowest, highest = min(lowest, step.count - 1), max(highest, step.count)
     rows: dict[int, _Sums] = {}
     for (count, net), rounds in tally.outcomes.items():
         rows.setdefault(min(max(count, lowest), highest), _Sums()).add(net, rounds)
