@@ -64,5 +64,5 @@ $(PRODUCT): pyproject.toml | $(BIN)/python
 	@touch $@
 
 $(TOOLS): pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev,postgres,dask]'
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev,postgres,dask,gym,plot]'
 	@touch $@ $(PRODUCT)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from croupier.v1 import blackjack_service_pb2_grpc as blackjack
 from croupier.v1 import card_service_pb2_grpc as card
 from croupier.v1 import deck_service_pb2_grpc as deck
+from croupier.v1 import feed_service_pb2_grpc as feed
 from croupier.v1 import hand_service_pb2_grpc as hand
 from croupier.v1 import requirement_service_pb2_grpc as requirement
 from croupier.v1 import strategy_service_pb2_grpc as strategy
@@ -13,17 +14,19 @@ Card_ = TypeVar("Card_")
 Hand_ = TypeVar("Hand_")
 Deck_ = TypeVar("Deck_")
 Blackjack_ = TypeVar("Blackjack_")
+Feed_ = TypeVar("Feed_")
 Strategy_ = TypeVar("Strategy_")
 Requirement_ = TypeVar("Requirement_")
 
 
-class Stubs(Generic[Card_, Hand_, Deck_, Blackjack_, Strategy_, Requirement_]):
+class Stubs(Generic[Card_, Hand_, Deck_, Blackjack_, Feed_, Strategy_, Requirement_]):
     """The generated stubs. Pass them `metadata=client.metadata` if the server needs a key."""
 
     card: Card_
     hand: Hand_
     deck: Deck_
     blackjack: Blackjack_
+    feed: Feed_
     strategy: Strategy_
     requirement: Requirement_
 
@@ -33,6 +36,7 @@ class Stubs(Generic[Card_, Hand_, Deck_, Blackjack_, Strategy_, Requirement_]):
             hand=hand.HandServiceStub(channel),
             deck=deck.DeckServiceStub(channel),
             blackjack=blackjack.BlackjackServiceStub(channel),
+            feed=feed.FeedServiceStub(channel),
             strategy=strategy.StrategyServiceStub(channel),
             requirement=requirement.RequirementServiceStub(channel),
         )
@@ -44,6 +48,7 @@ if TYPE_CHECKING:
         hand.HandServiceStub,
         deck.DeckServiceStub,
         blackjack.BlackjackServiceStub,
+        feed.FeedServiceStub,
         strategy.StrategyServiceStub,
         requirement.RequirementServiceStub,
     ]
@@ -52,6 +57,7 @@ if TYPE_CHECKING:
         hand.HandServiceAsyncStub,
         deck.DeckServiceAsyncStub,
         blackjack.BlackjackServiceAsyncStub,
+        feed.FeedServiceAsyncStub,
         strategy.StrategyServiceAsyncStub,
         requirement.RequirementServiceAsyncStub,
     ]

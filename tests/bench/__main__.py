@@ -3,7 +3,7 @@
 import platform
 import sys
 
-from tests.bench import advice, analysis, cluster, fairness, growth, moves, over_http, scale
+from tests.bench import advice, analysis, cluster, fairness, feed, growth, moves, over_http, scale
 
 PARTS = {
     "advice": advice.report,
@@ -11,6 +11,7 @@ PARTS = {
     "cluster": cluster.report,
     "moves": moves.report_cost,
     "http": over_http.report,
+    "feed": feed.report,
     "stores": moves.report_stores,
     "commits": moves.report_slow_commits,
     "fairness": fairness.report,

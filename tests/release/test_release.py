@@ -51,6 +51,17 @@ def only_as_in(old, new):
     return new
 
 
+def check_what_an_upgrade_works_out(client):
+    table = client.find_table("table")
+    assert [one.key for one in client.list_tables(player_id="ada")] == ["table", "timed"]
+    events, current = list(table.events()), 0
+    for event in events:
+        current = event.round_started.round or current
+        assert event.round == current
+    assert current > 1
+    assert all(next(table.events(after=one.number - 1)) == one for one in events[::7])
+
+
 @pytest.mark.parametrize("released", sorted(HERE.glob("*.sqlite")), ids=lambda path: path.stem)
 def test_a_released_database_opens_whole(released, database, tmp_path):
     path = shutil.copy(released, tmp_path / "croupier.db")
@@ -66,6 +77,7 @@ def test_a_released_database_opens_whole(released, database, tmp_path):
     recorded = json.loads(released.with_suffix(".json").read_text())
     with Server(database) as server:
         with croupier.Client(server.address, api_key=recorded["key"]) as client:
+            check_what_an_upgrade_works_out(client)
             for kind, fields, reply in recorded["calls"]:
                 request = json_format.ParseDict(fields, getattr(v1, kind)())
                 assert only_as_in(reply, answers(client, request)) == reply, kind

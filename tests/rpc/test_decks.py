@@ -69,3 +69,23 @@ def test_of_two_copies_the_loose_one_comes_back_unless_a_hand_is_named(client):
     assert hand.get().num_cards == 0
     with refused("CARD_NOT_HELD"):
         deck.return_cards("AS", from_hand=hand)
+
+
+def test_returned_cards_can_be_shuffled_in_by_the_same_change(client):
+    deck, twin = client.create_deck(shuffle=False), client.create_deck(shuffle=False)
+    assert deck.return_cards(deck.draw(5), seed=7).version == 3
+    twin.shuffle(seed=7)
+    order = deck.draw(52)
+    assert order == twin.draw(52)
+    deck.return_cards(order, shuffle=True)
+    assert deck.draw(52) != order
+
+
+def test_of_two_cards_passed_onto_one_version_of_a_discard_only_the_first_lands(client):
+    ada, bo, discard = (client.create_hand() for _ in range(3))
+    client.create_deck(cards="AS KH").deal([ada, bo])
+    seen = discard.get().version
+    ada.pass_cards(discard, "AS", expected_to_version=seen)
+    with refused("STALE_VERSION"):
+        bo.pass_cards(discard, "KH", expected_to_version=seen)
+    assert (codes(discard.get().cards), codes(bo.get().cards)) == (["AS"], ["KH"])

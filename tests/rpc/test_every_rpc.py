@@ -26,7 +26,7 @@ from tests.servers import ROOT, Server, add_key, free_port
 
 ANSWERS_AN_EMPTY_REQUEST = re.compile(
     "Create|List(?!Events)|MakeCard|ParseCards|ScoreCards|.*Requirements|GetHouseEdge|GetChart"
-    "|EvaluateInsurance"
+    "|EvaluateInsurance|WatchFeed"
 )
 CARDS = [{"code": "AS"}]
 CHART = (ROOT / "tests/rpc/chart.csv").read_text()

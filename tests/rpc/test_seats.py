@@ -2,7 +2,7 @@ import pytest
 
 import croupier
 from croupier import v1
-from tests.expect import kinds, refused
+from tests.expect import kinds, refused, stand_to_the_end
 from tests.servers import eventually
 
 TWO_SEATS = "T T 9 7 8 T"  # ada has 17, bo has 18, and the dealer 19
@@ -175,3 +175,74 @@ def test_a_stacked_or_seeded_shoe_is_marked_and_cannot_be_retired_in_mid_round(c
     ]
     with refused("ROUND_IN_PROGRESS"):
         table.retire_shoe()
+
+
+def test_chips_come_off_a_seat_that_is_not_in_a_round(client):
+    table, ada, _ = dealt(client)
+    late = table.join("cy", chips=50)
+    assert late.remove_chips(20).seats[2].chips == 30
+    with refused("ROUND_IN_PROGRESS"):
+        ada.remove_chips(1)
+    with refused("NOT_ENOUGH_CHIPS", "has 30 chips"):
+        late.remove_chips(31)
+    with refused("INVALID_REQUEST"):
+        late.remove_chips(0)
+    removal = list(table.events())[-1].chips_removed
+    assert (removal.player_id, removal.amount, removal.chips) == ("cy", 20, 30)
+
+
+def test_a_bet_stays_down_when_chips_are_removed_and_an_emptied_seat_is_not_awaited(client):
+    _, ada, bo = seated(client)
+    ada.bet(10)
+    assert (ada.remove_chips(90).seats[0].bet, ada.get().chips) == (10, 0)
+    assert bo.remove_chips(100).phase == v1.PHASE_PLAYING
+
+
+def test_a_player_chooses_a_seat_and_seats_play_in_their_order(client):
+    players = [v1.NewPlayer(player_id="any"), v1.NewPlayer(player_id="first", seat_number=1)]
+    table = client.create_table("vegas", players=players)
+    for player, number in [("last", 7), ("middle", 5), ("next", 0)]:
+        table.join(player, seat_number=number)
+    assert [(seat.number, seat.player_id) for seat in table.get().seats] == [
+        *[(1, "first"), (2, "any"), (3, "next"), (5, "middle"), (7, "last")]
+    ]
+    with refused("SEAT_TAKEN", "choose from 4, 6"):
+        table.join("rival", seat_number=5)
+    with refused("INVALID_REQUEST", "between 1 and 7"):
+        table.join("rival", seat_number=8)
+
+
+def test_a_seat_that_misses_so_many_bets_in_a_row_sits_out(client):
+    table, ada, bo = seated(client, sit_out_after_missed_bets=2)
+
+    def play_round(*bettors):
+        for seat in bettors:
+            view = seat.bet(1)
+        if view.seats[0].HasField("bet"):
+            table.deal()
+        for seat in bettors * 2:  # insurance is answered before either plays
+            stand_to_the_end(seat)
+        return bo.get().sitting_out
+
+    assert [play_round(ada), play_round(ada, bo), play_round(ada)] == [False] * 3
+    assert play_round(ada)
+    changes = [e.sitting_out_changed for e in table.events() if e.HasField("sitting_out_changed")]
+    assert [(one.player_id, one.missed_bets) for one in changes] == [("bo", True)]
+    assert ada.bet(1).round == 5
+
+
+def test_a_players_tables_are_listed_until_the_seat_is_given_up(each_client):
+    def tables_of(player):
+        return [table.id for table in each_client.list_tables(player_id=player)]
+
+    (playing, ada, bo), left, deleted = (
+        dealt(each_client),
+        *(seated(each_client)[0] for _ in "12"),
+    )
+    others = [each_client.create_table(players={"ada": 1}).id for _ in range(51)]
+    left.seat("ada").leave()
+    deleted.delete()
+    bo.leave()
+    assert (tables_of("ada"), tables_of("bo")) == ([playing.id, *others], [playing.id, left.id])
+    ada.act("stand")
+    assert (tables_of("bo"), tables_of("nobody")) == ([left.id], [])

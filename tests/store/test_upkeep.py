@@ -27,7 +27,12 @@ def count(database, table):
 
 def age(database, hours):
     async def move_back(db):
-        for table, column in [("requests", "time"), ("things", "changed"), ("things", "deleted")]:
+        for table, column in [
+            ("requests", "time"),
+            ("things", "changed"),
+            ("things", "deleted"),
+            ("feed", "time"),
+        ]:
             await db.execute(f"UPDATE {table} SET {column} = {column} - ?", hours * HOUR)
 
     in_database(database, move_back)
@@ -70,3 +75,31 @@ def test_idle_things_expire_when_the_operator_asks(database):
         eventually(lambda: not list(client.list_hands()))
         with refused("TABLE_NOT_FOUND"):
             client.table(idle[2].id).get()
+
+
+def test_the_feed_outlives_a_deleted_table_and_lasts_seven_days(database):
+    def restart_later(hours, done):
+        server.stop()
+        age(database, hours)
+        server.start()
+        eventually(done)
+
+    def stored_bytes():
+        sql = "SELECT sum(length(record)) FROM feed"
+        return in_database(database, lambda db: db.query(sql))[0][0]
+
+    with Server(database) as server, croupier.Client(server.address) as client:
+        start = client.feed_page().cursor
+        client.create_table(players={"ada": 5}).delete()
+        events = [entry.event for entry in client.feed_page().entries]
+        restart_later(7 * 24, lambda: count(database, "things") == 0)
+        old = client.feed_page(after=start)
+        assert [entry.event for entry in old.entries] == events
+        restart_later(2, lambda: stored_bytes() == 0)
+        assert (count(database, "feed"), len(client.feed_page().entries)) == (1, 0)
+        for lapsed in (start, old.entries[0].cursor, old.entries[-2].cursor):
+            with refused("CURSOR_EXPIRED"):
+                client.feed_page(after=lapsed)
+        idle, table = client.feed_page().cursor, client.create_table()
+        for after in ("", idle):
+            assert {entry.table_id for entry in client.feed_page(after=after).entries} == {table.id}

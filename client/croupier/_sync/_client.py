@@ -14,6 +14,7 @@ from croupier._connection import (
 from croupier._sync._cards import CardCalls
 from croupier._sync._commands import StreamRunner
 from croupier._sync._decks import DeckCalls
+from croupier._sync._feed import FeedCalls
 from croupier._sync._hands import HandCalls
 from croupier._sync._requirements import RequirementCalls
 from croupier._sync._runner import Runner
@@ -45,7 +46,9 @@ class CommandStream(TableCalls):
         self.close()
 
 
-class Client(CardCalls, DeckCalls, HandCalls, RequirementCalls, StrategyCalls, TableCalls):
+class Client(
+    CardCalls, DeckCalls, FeedCalls, HandCalls, RequirementCalls, StrategyCalls, TableCalls
+):
     """A connection to a Croupier server.
 
     Threads may share a blocking client. Make an asyncio one on the loop that uses it.

@@ -159,11 +159,15 @@ class Hand(Handle):
         *,
         indexes: Numbers = (),
         expected_version: int | None = None,
+        expected_to_version: int | None = None,
         request_id: str = "",
         timeout: Seconds = None,
         metadata: Metadata = None,
     ) -> v1.PassCardsResponse:
-        """Move cards, chosen by name or by index, to another hand in one step."""
+        """Move cards, chosen by name or by index, to another hand in one step.
+
+        `expected_version` guards this hand, and `expected_to_version` the one that receives.
+        """
         request = build(
             v1.PassCardsRequest,
             hand_id=self.id,
@@ -171,6 +175,7 @@ class Hand(Handle):
             cards=cards,
             indexes=indexes,
             expected_version=expected_version,
+            expected_to_version=expected_to_version,
             request_id=request_id,
         )
         return self._runner.run(Call(request, timeout, metadata), v1.PassCardsResponse)

@@ -13,6 +13,7 @@ from croupier._connection import (
 from croupier.aio._cards import CardCalls
 from croupier.aio._commands import StreamRunner
 from croupier.aio._decks import DeckCalls
+from croupier.aio._feed import FeedCalls
 from croupier.aio._hands import HandCalls
 from croupier.aio._requirements import RequirementCalls
 from croupier.aio._runner import Runner
@@ -44,7 +45,9 @@ class CommandStream(TableCalls):
         await self.close()
 
 
-class Client(CardCalls, DeckCalls, HandCalls, RequirementCalls, StrategyCalls, TableCalls):
+class Client(
+    CardCalls, DeckCalls, FeedCalls, HandCalls, RequirementCalls, StrategyCalls, TableCalls
+):
     """A connection to a Croupier server.
 
     Threads may share a blocking client. Make an asyncio one on the loop that uses it.

@@ -131,18 +131,25 @@ class Deck(Handle):
         *,
         to_bottom: bool = False,
         from_hand: str | Identified = "",
+        shuffle: bool = False,
+        seed: int | None = None,
         expected_version: int | None = None,
         request_id: str = "",
         timeout: Seconds = None,
         metadata: Metadata = None,
     ) -> v1.Deck:
-        """Put back cards that are out, taking them from any hand that holds them."""
+        """Put back cards that are out, taking them from any hand that holds them.
+
+        With `shuffle`, or a `seed` for it, the deck is then shuffled in the same step.
+        """
         request = build(
             v1.ReturnCardsRequest,
             deck_id=self.id,
             cards=cards,
             to_bottom=to_bottom,
             hand_id=id_of("from_hand", from_hand),
+            shuffle=shuffle,
+            seed=seed,
             expected_version=expected_version,
             request_id=request_id,
         )

@@ -96,6 +96,19 @@ class Seat(Caller):
         reply = await self._runner.run(Call(request, timeout, metadata), v1.AddChipsResponse)
         return reply.table
 
+    async def remove_chips(
+        self,
+        amount: int,
+        *,
+        request_id: str = "",
+        timeout: Seconds = None,
+        metadata: Metadata = None,
+    ) -> v1.Table:
+        """Take from the balance, while the seat is not in a round."""
+        request = build(v1.RemoveChipsRequest, **self._ids, amount=amount, request_id=request_id)
+        reply = await self._runner.run(Call(request, timeout, metadata), v1.RemoveChipsResponse)
+        return reply.table
+
     async def add_seed(
         self,
         seed: str,

@@ -33,17 +33,19 @@ class Table(Handle):
         chips: int = 0,
         *,
         name: str = "",
+        seat_number: int = 0,
         request_id: str = "",
         timeout: Seconds = None,
         metadata: Metadata = None,
     ) -> Seat:
-        """Seat a player. In mid-round, the player waits for the next."""
+        """Seat a player, by default in the lowest free seat, from the next round on."""
         request = build(
             v1.JoinTableRequest,
             table_id=self.id,
             player_id=player_id,
             chips=chips,
             name=name,
+            seat_number=seat_number,
             request_id=request_id,
         )
         await self._runner.run(Call(request, timeout, metadata), v1.JoinTableResponse)
@@ -121,6 +123,7 @@ class TableCalls(Caller):
         seed: int | None = None,
         bet_timeout: Seconds = None,
         turn_timeout: Seconds = None,
+        sit_out_after_missed_bets: int = 0,
         key: str = "",
         request_id: str = "",
         timeout: Seconds = None,
@@ -141,6 +144,7 @@ class TableCalls(Caller):
             seed=seed,
             bet_timeout=bet_timeout,
             turn_timeout=turn_timeout,
+            sit_out_after_missed_bets=sit_out_after_missed_bets,
             key=key,
             request_id=request_id,
         )
@@ -156,8 +160,11 @@ class TableCalls(Caller):
         return self.table(reply.table.id)
 
     def list_tables(
-        self, *, timeout: Seconds = None, metadata: Metadata = None
+        self, *, player_id: str = "", timeout: Seconds = None, metadata: Metadata = None
     ) -> AsyncGenerator[v1.Table, None]:
-        """All your tables, oldest first, a page at a time. Damaged ones give a `DamagedWarning`."""
-        call = Call(v1.ListTablesRequest(), timeout, metadata)
+        """All your tables, or those at which one player sits, oldest first and a page at a time.
+
+        Damaged ones give a `DamagedWarning`.
+        """
+        call = Call(build(v1.ListTablesRequest, player_id=player_id), timeout, metadata)
         return self._runner.pages(call, lambda page: page.tables)

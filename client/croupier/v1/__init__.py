@@ -9,6 +9,7 @@ from croupier.v1.counting_pb2 import *
 from croupier.v1.deck_service_pb2 import *
 from croupier.v1.error_pb2 import *
 from croupier.v1.event_pb2 import *
+from croupier.v1.feed_service_pb2 import *
 from croupier.v1.hand_service_pb2 import *
 from croupier.v1.requirement_service_pb2 import *
 from croupier.v1.rules_pb2 import *

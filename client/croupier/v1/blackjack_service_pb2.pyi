@@ -33,22 +33,26 @@ class NewPlayer(_message.Message):
     PLAYER_ID_FIELD_NUMBER: _builtins.int
     CHIPS_FIELD_NUMBER: _builtins.int
     NAME_FIELD_NUMBER: _builtins.int
+    SEAT_NUMBER_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     """Your id for the player, of up to 64 characters. Required."""
     chips: _builtins.int
     """The opening balance, up to 10^15. Unset is 0."""
     name: _builtins.str
     """For display, of up to 64 characters. Unset is none."""
+    seat_number: _builtins.int
+    """From 1 to the rules' `seats`, in playing order. Unset takes the lowest free seat."""
     def __init__(
         self,
         *,
         player_id: _builtins.str = ...,
         chips: _builtins.int = ...,
         name: _builtins.str = ...,
+        seat_number: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["chips", b"chips", "name", b"name", "player_id", b"player_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chips", b"chips", "name", b"name", "player_id", b"player_id", "seat_number", b"seat_number"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -68,19 +72,24 @@ class CreateTableRequest(_message.Message):
     TURN_TIMEOUT_FIELD_NUMBER: _builtins.int
     KEY_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    SIT_OUT_AFTER_MISSED_BETS_FIELD_NUMBER: _builtins.int
     seed: _builtins.int
     """Makes every shoe repeatable, and marked as such. Unset uses the system's randomness."""
     key: _builtins.str
     """A name of your own to find it by, such as a chat channel id. Unset, only the id finds it."""
     request_id: _builtins.str
     """Makes a retry safe: a repeat gets the first reply. Unset, every call is a new change."""
+    sit_out_after_missed_bets: _builtins.int
+    """Sits out a seat once this many rounds in a row, up to 1,000, have been dealt without its bet, so
+    that the others stop waiting for it. Betting or SitIn brings it back. Unset never does.
+    """
     @_builtins.property
     def rules(self) -> _rules_pb2.Rules:
         """Unset is the "simple" game."""
 
     @_builtins.property
     def players(self) -> _containers.RepeatedCompositeFieldContainer[Global___NewPlayer]:
-        """Seated in this order. Unset leaves the table empty."""
+        """Seated in this order, after those that choose their seats. Unset leaves the table empty."""
 
     @_builtins.property
     def stack(self) -> _containers.RepeatedCompositeFieldContainer[_card_pb2.Card]:
@@ -107,10 +116,11 @@ class CreateTableRequest(_message.Message):
         turn_timeout: _duration_pb2.Duration | None = ...,
         key: _builtins.str = ...,
         request_id: _builtins.str = ...,
+        sit_out_after_missed_bets: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "bet_timeout", b"bet_timeout", "rules", b"rules", "seed", b"seed", "turn_timeout", b"turn_timeout"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "bet_timeout", b"bet_timeout", "key", b"key", "players", b"players", "request_id", b"request_id", "rules", b"rules", "seed", b"seed", "stack", b"stack", "turn_timeout", b"turn_timeout"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "bet_timeout", b"bet_timeout", "key", b"key", "players", b"players", "request_id", b"request_id", "rules", b"rules", "seed", b"seed", "sit_out_after_missed_bets", b"sit_out_after_missed_bets", "stack", b"stack", "turn_timeout", b"turn_timeout"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
     _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
@@ -200,19 +210,23 @@ class ListTablesRequest(_message.Message):
 
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
     page_size: _builtins.int
     """The most to return. Unset is 50, and more than 100 is 100."""
     page_token: _builtins.str
     """The `next_page_token` of the page before. Unset starts at the oldest."""
+    player_id: _builtins.str
+    """Lists only the tables at which this player has a seat. Unset lists all."""
     def __init__(
         self,
         *,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        player_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "player_id", b"player_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -313,6 +327,7 @@ class JoinTableRequest(_message.Message):
     CHIPS_FIELD_NUMBER: _builtins.int
     NAME_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    SEAT_NUMBER_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     """The table. Required."""
     player_id: _builtins.str
@@ -323,6 +338,8 @@ class JoinTableRequest(_message.Message):
     """For display, of up to 64 characters. Unset is none."""
     request_id: _builtins.str
     """Makes a retry safe: a repeat gets the first reply. Unset, every call is a new change."""
+    seat_number: _builtins.int
+    """From 1 to the rules' `seats`, in playing order. Unset takes the lowest free seat."""
     def __init__(
         self,
         *,
@@ -331,10 +348,11 @@ class JoinTableRequest(_message.Message):
         chips: _builtins.int = ...,
         name: _builtins.str = ...,
         request_id: _builtins.str = ...,
+        seat_number: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["chips", b"chips", "name", b"name", "player_id", b"player_id", "request_id", b"request_id", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chips", b"chips", "name", b"name", "player_id", b"player_id", "request_id", b"request_id", "seat_number", b"seat_number", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -483,6 +501,64 @@ class AddChipsResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___AddChipsResponse: _TypeAlias = AddChipsResponse  # noqa: Y015
+
+@_typing.final
+class RemoveChipsRequest(_message.Message):
+    """For RemoveChips."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_ID_FIELD_NUMBER: _builtins.int
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    table_id: _builtins.str
+    """The table. Required."""
+    player_id: _builtins.str
+    """The player, as given on joining. Required."""
+    amount: _builtins.int
+    """From 1 to 10^15, and at most the seat's `chips`. Required."""
+    request_id: _builtins.str
+    """Makes a retry safe: a repeat gets the first reply. Unset, every call is a new change."""
+    def __init__(
+        self,
+        *,
+        table_id: _builtins.str = ...,
+        player_id: _builtins.str = ...,
+        amount: _builtins.int = ...,
+        request_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "player_id", b"player_id", "request_id", b"request_id", "table_id", b"table_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RemoveChipsRequest: _TypeAlias = RemoveChipsRequest  # noqa: Y015
+
+@_typing.final
+class RemoveChipsResponse(_message.Message):
+    """From RemoveChips."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def table(self) -> _table_pb2.Table:
+        """The table after the change."""
+
+    def __init__(
+        self,
+        *,
+        table: _table_pb2.Table | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["table", b"table"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["table", b"table"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RemoveChipsResponse: _TypeAlias = RemoveChipsResponse  # noqa: Y015
 
 @_typing.final
 class SitOutRequest(_message.Message):
@@ -1011,6 +1087,7 @@ class StreamCommandsRequest(_message.Message):
     ACT_FIELD_NUMBER: _builtins.int
     ADD_SEED_FIELD_NUMBER: _builtins.int
     RETIRE_SHOE_FIELD_NUMBER: _builtins.int
+    REMOVE_CHIPS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def get_table(self) -> Global___GetTableRequest:
         """As for GetTable."""
@@ -1063,6 +1140,10 @@ class StreamCommandsRequest(_message.Message):
     def retire_shoe(self) -> Global___RetireShoeRequest:
         """As for RetireShoe."""
 
+    @_builtins.property
+    def remove_chips(self) -> Global___RemoveChipsRequest:
+        """As for RemoveChips."""
+
     def __init__(
         self,
         *,
@@ -1079,12 +1160,13 @@ class StreamCommandsRequest(_message.Message):
         act: Global___ActRequest | None = ...,
         add_seed: Global___AddSeedRequest | None = ...,
         retire_shoe: Global___RetireShoeRequest | None = ...,
+        remove_chips: Global___RemoveChipsRequest | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "add_chips", b"add_chips", "add_seed", b"add_seed", "command", b"command", "create_table", b"create_table", "deal_round", b"deal_round", "delete_table", b"delete_table", "get_table", b"get_table", "join_table", b"join_table", "leave_table", b"leave_table", "place_bet", b"place_bet", "retire_shoe", b"retire_shoe", "sit_in", b"sit_in", "sit_out", b"sit_out"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "add_chips", b"add_chips", "add_seed", b"add_seed", "command", b"command", "create_table", b"create_table", "deal_round", b"deal_round", "delete_table", b"delete_table", "get_table", b"get_table", "join_table", b"join_table", "leave_table", b"leave_table", "place_bet", b"place_bet", "remove_chips", b"remove_chips", "retire_shoe", b"retire_shoe", "sit_in", b"sit_in", "sit_out", b"sit_out"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "add_chips", b"add_chips", "add_seed", b"add_seed", "command", b"command", "create_table", b"create_table", "deal_round", b"deal_round", "delete_table", b"delete_table", "get_table", b"get_table", "join_table", b"join_table", "leave_table", b"leave_table", "place_bet", b"place_bet", "retire_shoe", b"retire_shoe", "sit_in", b"sit_in", "sit_out", b"sit_out"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "add_chips", b"add_chips", "add_seed", b"add_seed", "command", b"command", "create_table", b"create_table", "deal_round", b"deal_round", "delete_table", b"delete_table", "get_table", b"get_table", "join_table", b"join_table", "leave_table", b"leave_table", "place_bet", b"place_bet", "remove_chips", b"remove_chips", "retire_shoe", b"retire_shoe", "sit_in", b"sit_in", "sit_out", b"sit_out"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_command: _TypeAlias = _typing.Literal["get_table", "create_table", "delete_table", "join_table", "leave_table", "add_chips", "sit_out", "sit_in", "place_bet", "deal_round", "act", "add_seed", "retire_shoe"]  # noqa: Y015
+    _WhichOneofReturnType_command: _TypeAlias = _typing.Literal["get_table", "create_table", "delete_table", "join_table", "leave_table", "add_chips", "sit_out", "sit_in", "place_bet", "deal_round", "act", "add_seed", "retire_shoe", "remove_chips"]  # noqa: Y015
     _WhichOneofArgType_command: _TypeAlias = _typing.Literal["command", b"command"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_command) -> _WhichOneofReturnType_command | None: ...
 
@@ -1109,6 +1191,7 @@ class StreamCommandsResponse(_message.Message):
     ACT_FIELD_NUMBER: _builtins.int
     ADD_SEED_FIELD_NUMBER: _builtins.int
     RETIRE_SHOE_FIELD_NUMBER: _builtins.int
+    REMOVE_CHIPS_FIELD_NUMBER: _builtins.int
     ERROR_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def get_table(self) -> Global___GetTableResponse:
@@ -1163,6 +1246,10 @@ class StreamCommandsResponse(_message.Message):
         """As from RetireShoe."""
 
     @_builtins.property
+    def remove_chips(self) -> Global___RemoveChipsResponse:
+        """As from RemoveChips."""
+
+    @_builtins.property
     def error(self) -> _error_pb2.CommandError:
         """The command was refused."""
 
@@ -1182,13 +1269,14 @@ class StreamCommandsResponse(_message.Message):
         act: Global___ActResponse | None = ...,
         add_seed: Global___AddSeedResponse | None = ...,
         retire_shoe: Global___RetireShoeResponse | None = ...,
+        remove_chips: Global___RemoveChipsResponse | None = ...,
         error: _error_pb2.CommandError | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "add_chips", b"add_chips", "add_seed", b"add_seed", "create_table", b"create_table", "deal_round", b"deal_round", "delete_table", b"delete_table", "error", b"error", "get_table", b"get_table", "join_table", b"join_table", "leave_table", b"leave_table", "place_bet", b"place_bet", "result", b"result", "retire_shoe", b"retire_shoe", "sit_in", b"sit_in", "sit_out", b"sit_out"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "add_chips", b"add_chips", "add_seed", b"add_seed", "create_table", b"create_table", "deal_round", b"deal_round", "delete_table", b"delete_table", "error", b"error", "get_table", b"get_table", "join_table", b"join_table", "leave_table", b"leave_table", "place_bet", b"place_bet", "remove_chips", b"remove_chips", "result", b"result", "retire_shoe", b"retire_shoe", "sit_in", b"sit_in", "sit_out", b"sit_out"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "add_chips", b"add_chips", "add_seed", b"add_seed", "create_table", b"create_table", "deal_round", b"deal_round", "delete_table", b"delete_table", "error", b"error", "get_table", b"get_table", "join_table", b"join_table", "leave_table", b"leave_table", "place_bet", b"place_bet", "result", b"result", "retire_shoe", b"retire_shoe", "sit_in", b"sit_in", "sit_out", b"sit_out"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "add_chips", b"add_chips", "add_seed", b"add_seed", "create_table", b"create_table", "deal_round", b"deal_round", "delete_table", b"delete_table", "error", b"error", "get_table", b"get_table", "join_table", b"join_table", "leave_table", b"leave_table", "place_bet", b"place_bet", "remove_chips", b"remove_chips", "result", b"result", "retire_shoe", b"retire_shoe", "sit_in", b"sit_in", "sit_out", b"sit_out"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_result: _TypeAlias = _typing.Literal["get_table", "create_table", "delete_table", "join_table", "leave_table", "add_chips", "sit_out", "sit_in", "place_bet", "deal_round", "act", "add_seed", "retire_shoe", "error"]  # noqa: Y015
+    _WhichOneofReturnType_result: _TypeAlias = _typing.Literal["get_table", "create_table", "delete_table", "join_table", "leave_table", "add_chips", "sit_out", "sit_in", "place_bet", "deal_round", "act", "add_seed", "retire_shoe", "remove_chips", "error"]  # noqa: Y015
     _WhichOneofArgType_result: _TypeAlias = _typing.Literal["result", b"result"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_result) -> _WhichOneofReturnType_result | None: ...
 

@@ -71,6 +71,11 @@ class BlackjackServiceStub:
                 request_serializer=croupier_dot_v1_dot_blackjack__service__pb2.AddChipsRequest.SerializeToString,
                 response_deserializer=croupier_dot_v1_dot_blackjack__service__pb2.AddChipsResponse.FromString,
                 _registered_method=True)
+        self.RemoveChips = channel.unary_unary(
+                '/croupier.v1.BlackjackService/RemoveChips',
+                request_serializer=croupier_dot_v1_dot_blackjack__service__pb2.RemoveChipsRequest.SerializeToString,
+                response_deserializer=croupier_dot_v1_dot_blackjack__service__pb2.RemoveChipsResponse.FromString,
+                _registered_method=True)
         self.SitOut = channel.unary_unary(
                 '/croupier.v1.BlackjackService/SitOut',
                 request_serializer=croupier_dot_v1_dot_blackjack__service__pb2.SitOutRequest.SerializeToString,
@@ -144,7 +149,7 @@ class BlackjackServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListTables(self, request, context):
-        """Lists your tables. On INVALID_PAGE_TOKEN, start again.
+        """Lists your tables, or those at which one player sits. On INVALID_PAGE_TOKEN, start again.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -159,8 +164,8 @@ class BlackjackServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def JoinTable(self, request, context):
-        """Takes the lowest free seat. In mid-round, the player waits for the next. On TABLE_FULL or
-        PLAYER_LEAVING, try later; on PLAYER_ALREADY_SEATED, use that seat.
+        """Takes a seat. In mid-round, the player waits for the next. On TABLE_FULL or PLAYER_LEAVING, try
+        later; on SEAT_TAKEN, choose another; on PLAYER_ALREADY_SEATED, use that seat.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -175,6 +180,14 @@ class BlackjackServiceServicer:
 
     def AddChips(self, request, context):
         """Adds to a seat's balance, at any time. On PLAYER_LEAVING, join again after the round.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RemoveChips(self, request, context):
+        """Takes chips off a seat that is not in a round. A bet that is down stays. On ROUND_IN_PROGRESS,
+        wait; on NOT_ENOUGH_CHIPS, take fewer.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -299,6 +312,11 @@ def add_BlackjackServiceServicer_to_server(servicer, server):
                     servicer.AddChips,
                     request_deserializer=croupier_dot_v1_dot_blackjack__service__pb2.AddChipsRequest.FromString,
                     response_serializer=croupier_dot_v1_dot_blackjack__service__pb2.AddChipsResponse.SerializeToString,
+            ),
+            'RemoveChips': grpc.unary_unary_rpc_method_handler(
+                    servicer.RemoveChips,
+                    request_deserializer=croupier_dot_v1_dot_blackjack__service__pb2.RemoveChipsRequest.FromString,
+                    response_serializer=croupier_dot_v1_dot_blackjack__service__pb2.RemoveChipsResponse.SerializeToString,
             ),
             'SitOut': grpc.unary_unary_rpc_method_handler(
                     servicer.SitOut,
@@ -542,6 +560,33 @@ class BlackjackService:
             '/croupier.v1.BlackjackService/AddChips',
             croupier_dot_v1_dot_blackjack__service__pb2.AddChipsRequest.SerializeToString,
             croupier_dot_v1_dot_blackjack__service__pb2.AddChipsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RemoveChips(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/croupier.v1.BlackjackService/RemoveChips',
+            croupier_dot_v1_dot_blackjack__service__pb2.RemoveChipsRequest.SerializeToString,
+            croupier_dot_v1_dot_blackjack__service__pb2.RemoveChipsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -42,19 +42,23 @@ class BlackjackServiceStub:
     GetTable: _grpc.UnaryUnaryMultiCallable[_blackjack_service_pb2.GetTableRequest, _blackjack_service_pb2.GetTableResponse]
     """Gets a table by its id or key."""
     ListTables: _grpc.UnaryUnaryMultiCallable[_blackjack_service_pb2.ListTablesRequest, _blackjack_service_pb2.ListTablesResponse]
-    """Lists your tables. On INVALID_PAGE_TOKEN, start again."""
+    """Lists your tables, or those at which one player sits. On INVALID_PAGE_TOKEN, start again."""
     DeleteTable: _grpc.UnaryUnaryMultiCallable[_blackjack_service_pb2.DeleteTableRequest, _blackjack_service_pb2.DeleteTableResponse]
     """Closes a table: every player leaves, so a round in progress stands and settles, and every
     secret is revealed. Its events can be read for another 24 hours.
     """
     JoinTable: _grpc.UnaryUnaryMultiCallable[_blackjack_service_pb2.JoinTableRequest, _blackjack_service_pb2.JoinTableResponse]
-    """Takes the lowest free seat. In mid-round, the player waits for the next. On TABLE_FULL or
-    PLAYER_LEAVING, try later; on PLAYER_ALREADY_SEATED, use that seat.
+    """Takes a seat. In mid-round, the player waits for the next. On TABLE_FULL or PLAYER_LEAVING, try
+    later; on SEAT_TAKEN, choose another; on PLAYER_ALREADY_SEATED, use that seat.
     """
     LeaveTable: _grpc.UnaryUnaryMultiCallable[_blackjack_service_pb2.LeaveTableRequest, _blackjack_service_pb2.LeaveTableResponse]
     """Gives up a seat. In mid-round its hands stand, and the seat stays until they settle."""
     AddChips: _grpc.UnaryUnaryMultiCallable[_blackjack_service_pb2.AddChipsRequest, _blackjack_service_pb2.AddChipsResponse]
     """Adds to a seat's balance, at any time. On PLAYER_LEAVING, join again after the round."""
+    RemoveChips: _grpc.UnaryUnaryMultiCallable[_blackjack_service_pb2.RemoveChipsRequest, _blackjack_service_pb2.RemoveChipsResponse]
+    """Takes chips off a seat that is not in a round. A bet that is down stays. On ROUND_IN_PROGRESS,
+    wait; on NOT_ENOUGH_CHIPS, take fewer.
+    """
     SitOut: _grpc.UnaryUnaryMultiCallable[_blackjack_service_pb2.SitOutRequest, _blackjack_service_pb2.SitOutResponse]
     """Lets the table deal without this seat, and returns any bet that is down. On PLAYER_LEAVING,
     there is nothing to do.
@@ -108,19 +112,23 @@ class BlackjackServiceAsyncStub(BlackjackServiceStub):
     GetTable: _aio.UnaryUnaryMultiCallable[_blackjack_service_pb2.GetTableRequest, _blackjack_service_pb2.GetTableResponse]  # type: ignore[assignment]
     """Gets a table by its id or key."""
     ListTables: _aio.UnaryUnaryMultiCallable[_blackjack_service_pb2.ListTablesRequest, _blackjack_service_pb2.ListTablesResponse]  # type: ignore[assignment]
-    """Lists your tables. On INVALID_PAGE_TOKEN, start again."""
+    """Lists your tables, or those at which one player sits. On INVALID_PAGE_TOKEN, start again."""
     DeleteTable: _aio.UnaryUnaryMultiCallable[_blackjack_service_pb2.DeleteTableRequest, _blackjack_service_pb2.DeleteTableResponse]  # type: ignore[assignment]
     """Closes a table: every player leaves, so a round in progress stands and settles, and every
     secret is revealed. Its events can be read for another 24 hours.
     """
     JoinTable: _aio.UnaryUnaryMultiCallable[_blackjack_service_pb2.JoinTableRequest, _blackjack_service_pb2.JoinTableResponse]  # type: ignore[assignment]
-    """Takes the lowest free seat. In mid-round, the player waits for the next. On TABLE_FULL or
-    PLAYER_LEAVING, try later; on PLAYER_ALREADY_SEATED, use that seat.
+    """Takes a seat. In mid-round, the player waits for the next. On TABLE_FULL or PLAYER_LEAVING, try
+    later; on SEAT_TAKEN, choose another; on PLAYER_ALREADY_SEATED, use that seat.
     """
     LeaveTable: _aio.UnaryUnaryMultiCallable[_blackjack_service_pb2.LeaveTableRequest, _blackjack_service_pb2.LeaveTableResponse]  # type: ignore[assignment]
     """Gives up a seat. In mid-round its hands stand, and the seat stays until they settle."""
     AddChips: _aio.UnaryUnaryMultiCallable[_blackjack_service_pb2.AddChipsRequest, _blackjack_service_pb2.AddChipsResponse]  # type: ignore[assignment]
     """Adds to a seat's balance, at any time. On PLAYER_LEAVING, join again after the round."""
+    RemoveChips: _aio.UnaryUnaryMultiCallable[_blackjack_service_pb2.RemoveChipsRequest, _blackjack_service_pb2.RemoveChipsResponse]  # type: ignore[assignment]
+    """Takes chips off a seat that is not in a round. A bet that is down stays. On ROUND_IN_PROGRESS,
+    wait; on NOT_ENOUGH_CHIPS, take fewer.
+    """
     SitOut: _aio.UnaryUnaryMultiCallable[_blackjack_service_pb2.SitOutRequest, _blackjack_service_pb2.SitOutResponse]  # type: ignore[assignment]
     """Lets the table deal without this seat, and returns any bet that is down. On PLAYER_LEAVING,
     there is nothing to do.
@@ -189,7 +197,7 @@ class BlackjackServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _blackjack_service_pb2.ListTablesRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_blackjack_service_pb2.ListTablesResponse, _abc.Awaitable[_blackjack_service_pb2.ListTablesResponse]]:
-        """Lists your tables. On INVALID_PAGE_TOKEN, start again."""
+        """Lists your tables, or those at which one player sits. On INVALID_PAGE_TOKEN, start again."""
 
     @_abc_1.abstractmethod
     def DeleteTable(
@@ -207,8 +215,8 @@ class BlackjackServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _blackjack_service_pb2.JoinTableRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_blackjack_service_pb2.JoinTableResponse, _abc.Awaitable[_blackjack_service_pb2.JoinTableResponse]]:
-        """Takes the lowest free seat. In mid-round, the player waits for the next. On TABLE_FULL or
-        PLAYER_LEAVING, try later; on PLAYER_ALREADY_SEATED, use that seat.
+        """Takes a seat. In mid-round, the player waits for the next. On TABLE_FULL or PLAYER_LEAVING, try
+        later; on SEAT_TAKEN, choose another; on PLAYER_ALREADY_SEATED, use that seat.
         """
 
     @_abc_1.abstractmethod
@@ -226,6 +234,16 @@ class BlackjackServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_blackjack_service_pb2.AddChipsResponse, _abc.Awaitable[_blackjack_service_pb2.AddChipsResponse]]:
         """Adds to a seat's balance, at any time. On PLAYER_LEAVING, join again after the round."""
+
+    @_abc_1.abstractmethod
+    def RemoveChips(
+        self,
+        request: _blackjack_service_pb2.RemoveChipsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_blackjack_service_pb2.RemoveChipsResponse, _abc.Awaitable[_blackjack_service_pb2.RemoveChipsResponse]]:
+        """Takes chips off a seat that is not in a round. A bet that is down stays. On ROUND_IN_PROGRESS,
+        wait; on NOT_ENOUGH_CHIPS, take fewer.
+        """
 
     @_abc_1.abstractmethod
     def SitOut(

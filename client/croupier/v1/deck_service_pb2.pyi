@@ -609,6 +609,8 @@ class ReturnCardsRequest(_message.Message):
     HAND_ID_FIELD_NUMBER: _builtins.int
     EXPECTED_VERSION_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    SHUFFLE_FIELD_NUMBER: _builtins.int
+    SEED_FIELD_NUMBER: _builtins.int
     deck_id: _builtins.str
     """The deck. Required."""
     to_bottom: _builtins.bool
@@ -619,6 +621,10 @@ class ReturnCardsRequest(_message.Message):
     """Refuses the change with STALE_VERSION unless this is the version. Unset, any will do."""
     request_id: _builtins.str
     """Makes a retry safe: a repeat gets the first reply. Unset, every call is a new change."""
+    shuffle: _builtins.bool
+    """Shuffles all that remains in the deck once the cards are back. Unset leaves the order alone."""
+    seed: _builtins.int
+    """For that shuffle, as in ShuffleDeck. Setting it shuffles. Unset uses the system's randomness."""
     @_builtins.property
     def cards(self) -> _containers.RepeatedCompositeFieldContainer[_card_pb2.Card]:
         """Cards that are out. They will lie in this order, top first. Required."""
@@ -632,14 +638,21 @@ class ReturnCardsRequest(_message.Message):
         hand_id: _builtins.str = ...,
         expected_version: _builtins.int | None = ...,
         request_id: _builtins.str = ...,
+        shuffle: _builtins.bool = ...,
+        seed: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version", "expected_version", b"expected_version"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version", "_seed", b"_seed", "expected_version", b"expected_version", "seed", b"seed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version", "cards", b"cards", "deck_id", b"deck_id", "expected_version", b"expected_version", "hand_id", b"hand_id", "request_id", b"request_id", "to_bottom", b"to_bottom"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version", "_seed", b"_seed", "cards", b"cards", "deck_id", b"deck_id", "expected_version", b"expected_version", "hand_id", b"hand_id", "request_id", b"request_id", "seed", b"seed", "shuffle", b"shuffle", "to_bottom", b"to_bottom"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__expected_version: _TypeAlias = _typing.Literal["expected_version"]  # noqa: Y015
     _WhichOneofArgType__expected_version: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version"]  # noqa: Y015
+    _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
+    _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__expected_version) -> _WhichOneofReturnType__expected_version | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seed) -> _WhichOneofReturnType__seed | None: ...
 
 Global___ReturnCardsRequest: _TypeAlias = ReturnCardsRequest  # noqa: Y015
 

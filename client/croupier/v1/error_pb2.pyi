@@ -77,7 +77,7 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     ERROR_REASON_TABLE_FULL: _ErrorReason.ValueType  # 26
     """FAILED_PRECONDITION: no seat is free. Wait for a player to leave."""
     ERROR_REASON_NOT_ENOUGH_CHIPS: _ErrorReason.ValueType  # 27
-    """FAILED_PRECONDITION: the seat cannot cover the bet. Bet less, or add chips."""
+    """FAILED_PRECONDITION: the seat has too few chips. Bet or remove less, or add chips."""
     ERROR_REASON_ROUND_IN_PROGRESS: _ErrorReason.ValueType  # 28
     """FAILED_PRECONDITION: this is done between rounds. Wait for the round to end."""
     ERROR_REASON_NO_BETS: _ErrorReason.ValueType  # 29
@@ -192,7 +192,7 @@ ERROR_REASON_HAND_FULL: ErrorReason.ValueType  # 25
 ERROR_REASON_TABLE_FULL: ErrorReason.ValueType  # 26
 """FAILED_PRECONDITION: no seat is free. Wait for a player to leave."""
 ERROR_REASON_NOT_ENOUGH_CHIPS: ErrorReason.ValueType  # 27
-"""FAILED_PRECONDITION: the seat cannot cover the bet. Bet less, or add chips."""
+"""FAILED_PRECONDITION: the seat has too few chips. Bet or remove less, or add chips."""
 ERROR_REASON_ROUND_IN_PROGRESS: ErrorReason.ValueType  # 28
 """FAILED_PRECONDITION: this is done between rounds. Wait for the round to end."""
 ERROR_REASON_NO_BETS: ErrorReason.ValueType  # 29

@@ -78,8 +78,14 @@ class Event(_message.Message):
     SEED_ADDED_FIELD_NUMBER: _builtins.int
     SHOE_STARTED_FIELD_NUMBER: _builtins.int
     SHOE_REVEALED_FIELD_NUMBER: _builtins.int
+    CHIPS_REMOVED_FIELD_NUMBER: _builtins.int
+    ROUND_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     """From 1, with no gaps."""
+    round: _builtins.int
+    """The table's `round` just after this event: the one in play, or the last. So a bet, which comes
+    before its round starts, has the number of the round before. Unset before the first round.
+    """
     @_builtins.property
     def time(self) -> _timestamp_pb2.Timestamp:
         """When the change that caused it was made."""
@@ -110,7 +116,7 @@ class Event(_message.Message):
 
     @_builtins.property
     def sitting_out_changed(self) -> Global___SittingOutChanged:
-        """A player chose to sit out, or back in."""
+        """A seat now sits out, or is back in."""
 
     @_builtins.property
     def bet_placed(self) -> Global___BetPlaced:
@@ -172,6 +178,10 @@ class Event(_message.Message):
     def shoe_revealed(self) -> Global___ShoeRevealed:
         """A finished shoe's secret was published."""
 
+    @_builtins.property
+    def chips_removed(self) -> Global___ChipsRemoved:
+        """Chips were taken off a seat."""
+
     def __init__(
         self,
         *,
@@ -199,12 +209,14 @@ class Event(_message.Message):
         seed_added: Global___SeedAdded | None = ...,
         shoe_started: Global___ShoeStarted | None = ...,
         shoe_revealed: Global___ShoeRevealed | None = ...,
+        chips_removed: Global___ChipsRemoved | None = ...,
+        round: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["action_taken", b"action_taken", "bet_placed", b"bet_placed", "bet_returned", b"bet_returned", "card_dealt", b"card_dealt", "chips_added", b"chips_added", "dealer_peeked", b"dealer_peeked", "hand_settled", b"hand_settled", "hole_card_revealed", b"hole_card_revealed", "insurance_settled", b"insurance_settled", "kind", b"kind", "player_joined", b"player_joined", "player_leaving", b"player_leaving", "player_left", b"player_left", "round_ended", b"round_ended", "round_started", b"round_started", "seed_added", b"seed_added", "shoe_committed", b"shoe_committed", "shoe_revealed", b"shoe_revealed", "shoe_started", b"shoe_started", "sitting_out_changed", b"sitting_out_changed", "table_created", b"table_created", "table_deleted", b"table_deleted", "time", b"time", "turn_started", b"turn_started"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["action_taken", b"action_taken", "bet_placed", b"bet_placed", "bet_returned", b"bet_returned", "card_dealt", b"card_dealt", "chips_added", b"chips_added", "chips_removed", b"chips_removed", "dealer_peeked", b"dealer_peeked", "hand_settled", b"hand_settled", "hole_card_revealed", b"hole_card_revealed", "insurance_settled", b"insurance_settled", "kind", b"kind", "player_joined", b"player_joined", "player_leaving", b"player_leaving", "player_left", b"player_left", "round_ended", b"round_ended", "round_started", b"round_started", "seed_added", b"seed_added", "shoe_committed", b"shoe_committed", "shoe_revealed", b"shoe_revealed", "shoe_started", b"shoe_started", "sitting_out_changed", b"sitting_out_changed", "table_created", b"table_created", "table_deleted", b"table_deleted", "time", b"time", "turn_started", b"turn_started"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action_taken", b"action_taken", "bet_placed", b"bet_placed", "bet_returned", b"bet_returned", "card_dealt", b"card_dealt", "chips_added", b"chips_added", "dealer_peeked", b"dealer_peeked", "hand_settled", b"hand_settled", "hole_card_revealed", b"hole_card_revealed", "insurance_settled", b"insurance_settled", "kind", b"kind", "number", b"number", "player_joined", b"player_joined", "player_leaving", b"player_leaving", "player_left", b"player_left", "round_ended", b"round_ended", "round_started", b"round_started", "seed_added", b"seed_added", "shoe_committed", b"shoe_committed", "shoe_revealed", b"shoe_revealed", "shoe_started", b"shoe_started", "sitting_out_changed", b"sitting_out_changed", "table_created", b"table_created", "table_deleted", b"table_deleted", "time", b"time", "turn_started", b"turn_started"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action_taken", b"action_taken", "bet_placed", b"bet_placed", "bet_returned", b"bet_returned", "card_dealt", b"card_dealt", "chips_added", b"chips_added", "chips_removed", b"chips_removed", "dealer_peeked", b"dealer_peeked", "hand_settled", b"hand_settled", "hole_card_revealed", b"hole_card_revealed", "insurance_settled", b"insurance_settled", "kind", b"kind", "number", b"number", "player_joined", b"player_joined", "player_leaving", b"player_leaving", "player_left", b"player_left", "round", b"round", "round_ended", b"round_ended", "round_started", b"round_started", "seed_added", b"seed_added", "shoe_committed", b"shoe_committed", "shoe_revealed", b"shoe_revealed", "shoe_started", b"shoe_started", "sitting_out_changed", b"sitting_out_changed", "table_created", b"table_created", "table_deleted", b"table_deleted", "time", b"time", "turn_started", b"turn_started"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["table_created", "table_deleted", "player_joined", "player_leaving", "player_left", "chips_added", "sitting_out_changed", "bet_placed", "bet_returned", "round_started", "card_dealt", "turn_started", "action_taken", "dealer_peeked", "hole_card_revealed", "insurance_settled", "hand_settled", "round_ended", "shoe_committed", "seed_added", "shoe_started", "shoe_revealed"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["table_created", "table_deleted", "player_joined", "player_leaving", "player_left", "chips_added", "sitting_out_changed", "bet_placed", "bet_returned", "round_started", "card_dealt", "turn_started", "action_taken", "dealer_peeked", "hole_card_revealed", "insurance_settled", "hand_settled", "round_ended", "shoe_committed", "seed_added", "shoe_started", "shoe_revealed", "chips_removed"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -219,6 +231,9 @@ class TableCreated(_message.Message):
     RULES_FIELD_NUMBER: _builtins.int
     BET_TIMEOUT_FIELD_NUMBER: _builtins.int
     TURN_TIMEOUT_FIELD_NUMBER: _builtins.int
+    SIT_OUT_AFTER_MISSED_BETS_FIELD_NUMBER: _builtins.int
+    sit_out_after_missed_bets: _builtins.int
+    """Unset if a seat may miss any number of bets."""
     @_builtins.property
     def rules(self) -> _rules_pb2.Rules:
         """Every rule."""
@@ -237,10 +252,11 @@ class TableCreated(_message.Message):
         rules: _rules_pb2.Rules | None = ...,
         bet_timeout: _duration_pb2.Duration | None = ...,
         turn_timeout: _duration_pb2.Duration | None = ...,
+        sit_out_after_missed_bets: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["bet_timeout", b"bet_timeout", "rules", b"rules", "turn_timeout", b"turn_timeout"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bet_timeout", b"bet_timeout", "rules", b"rules", "turn_timeout", b"turn_timeout"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bet_timeout", b"bet_timeout", "rules", b"rules", "sit_out_after_missed_bets", b"sit_out_after_missed_bets", "turn_timeout", b"turn_timeout"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -380,26 +396,60 @@ class ChipsAdded(_message.Message):
 Global___ChipsAdded: _TypeAlias = ChipsAdded  # noqa: Y015
 
 @_typing.final
+class ChipsRemoved(_message.Message):
+    """Chips were taken off a seat."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    CHIPS_FIELD_NUMBER: _builtins.int
+    player_id: _builtins.str
+    """The player."""
+    amount: _builtins.int
+    """How many were removed."""
+    chips: _builtins.int
+    """The balance of the seat afterwards."""
+    def __init__(
+        self,
+        *,
+        player_id: _builtins.str = ...,
+        amount: _builtins.int = ...,
+        chips: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "chips", b"chips", "player_id", b"player_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ChipsRemoved: _TypeAlias = ChipsRemoved  # noqa: Y015
+
+@_typing.final
 class SittingOutChanged(_message.Message):
-    """A player chose to sit out, or back in."""
+    """A seat now sits out, or is back in."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     PLAYER_ID_FIELD_NUMBER: _builtins.int
     SITTING_OUT_FIELD_NUMBER: _builtins.int
+    MISSED_BETS_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     """The player."""
     sitting_out: _builtins.bool
     """Unset means back in."""
+    missed_bets: _builtins.bool
+    """Unset unless the table sat the seat out, for missing too many bets in a row."""
     def __init__(
         self,
         *,
         player_id: _builtins.str = ...,
         sitting_out: _builtins.bool = ...,
+        missed_bets: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["player_id", b"player_id", "sitting_out", b"sitting_out"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["missed_bets", b"missed_bets", "player_id", b"player_id", "sitting_out", b"sitting_out"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

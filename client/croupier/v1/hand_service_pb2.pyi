@@ -673,6 +673,7 @@ class PassCardsRequest(_message.Message):
     INDEXES_FIELD_NUMBER: _builtins.int
     EXPECTED_VERSION_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    EXPECTED_TO_VERSION_FIELD_NUMBER: _builtins.int
     hand_id: _builtins.str
     """The hand that gives. Required."""
     to_hand_id: _builtins.str
@@ -681,6 +682,10 @@ class PassCardsRequest(_message.Message):
     """Refuses the change with STALE_VERSION unless this is the version. Unset, any will do."""
     request_id: _builtins.str
     """Makes a retry safe: a repeat gets the first reply. Unset, every call is a new change."""
+    expected_to_version: _builtins.int
+    """The same guard for the hand that receives, so that two players cannot both play on one discard.
+    Unset, any version will do.
+    """
     @_builtins.property
     def cards(self) -> _containers.RepeatedCompositeFieldContainer[_card_pb2.Card]:
         """The cards by name. Set this or `indexes`."""
@@ -698,13 +703,19 @@ class PassCardsRequest(_message.Message):
         indexes: _abc.Iterable[_builtins.int] | None = ...,
         expected_version: _builtins.int | None = ...,
         request_id: _builtins.str = ...,
+        expected_to_version: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version", "expected_version", b"expected_version"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_expected_to_version", b"_expected_to_version", "_expected_version", b"_expected_version", "expected_to_version", b"expected_to_version", "expected_version", b"expected_version"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version", "cards", b"cards", "expected_version", b"expected_version", "hand_id", b"hand_id", "indexes", b"indexes", "request_id", b"request_id", "to_hand_id", b"to_hand_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected_to_version", b"_expected_to_version", "_expected_version", b"_expected_version", "cards", b"cards", "expected_to_version", b"expected_to_version", "expected_version", b"expected_version", "hand_id", b"hand_id", "indexes", b"indexes", "request_id", b"request_id", "to_hand_id", b"to_hand_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__expected_to_version: _TypeAlias = _typing.Literal["expected_to_version"]  # noqa: Y015
+    _WhichOneofArgType__expected_to_version: _TypeAlias = _typing.Literal["_expected_to_version", b"_expected_to_version"]  # noqa: Y015
     _WhichOneofReturnType__expected_version: _TypeAlias = _typing.Literal["expected_version"]  # noqa: Y015
     _WhichOneofArgType__expected_version: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__expected_to_version) -> _WhichOneofReturnType__expected_to_version | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__expected_version) -> _WhichOneofReturnType__expected_version | None: ...
 
 Global___PassCardsRequest: _TypeAlias = PassCardsRequest  # noqa: Y015

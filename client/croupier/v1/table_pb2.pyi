@@ -113,6 +113,7 @@ class Table(_message.Message):
     BET_TIMEOUT_FIELD_NUMBER: _builtins.int
     TURN_TIMEOUT_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
+    SIT_OUT_AFTER_MISSED_BETS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Random, and never unset."""
     key: _builtins.str
@@ -123,6 +124,8 @@ class Table(_message.Message):
     """The number of the round in play, or of the last one. Unset before the first."""
     last_event: _builtins.int
     """The number of the latest event. Watch after it to follow on from this view."""
+    sit_out_after_missed_bets: _builtins.int
+    """Unset if a seat may miss any number of bets."""
     @_builtins.property
     def rules(self) -> _rules_pb2.Rules:
         """Every rule."""
@@ -176,10 +179,11 @@ class Table(_message.Message):
         bet_timeout: _duration_pb2.Duration | None = ...,
         turn_timeout: _duration_pb2.Duration | None = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
+        sit_out_after_missed_bets: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["bet_timeout", b"bet_timeout", "create_time", b"create_time", "deadline", b"deadline", "dealer", b"dealer", "next_shoe", b"next_shoe", "rules", b"rules", "shoe", b"shoe", "turn_timeout", b"turn_timeout"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bet_timeout", b"bet_timeout", "create_time", b"create_time", "deadline", b"deadline", "dealer", b"dealer", "id", b"id", "key", b"key", "last_event", b"last_event", "next_shoe", b"next_shoe", "phase", b"phase", "round", b"round", "rules", b"rules", "seats", b"seats", "shoe", b"shoe", "turn_timeout", b"turn_timeout"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bet_timeout", b"bet_timeout", "create_time", b"create_time", "deadline", b"deadline", "dealer", b"dealer", "id", b"id", "key", b"key", "last_event", b"last_event", "next_shoe", b"next_shoe", "phase", b"phase", "round", b"round", "rules", b"rules", "seats", b"seats", "shoe", b"shoe", "sit_out_after_missed_bets", b"sit_out_after_missed_bets", "turn_timeout", b"turn_timeout"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

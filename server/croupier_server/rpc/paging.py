@@ -5,6 +5,7 @@ import re
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from croupier_server.domain.errors import Reason, Refusal
+from croupier_server.domain.limits import check_name
 from croupier_server.store.reading import Reader
 from croupier_server.store.things import Kind, Stored
 
@@ -47,9 +48,10 @@ def place(listing: str, page_token: str) -> tuple[int, str]:
     return int(match[1]), match[2]
 
 
-async def page(reader: Reader, kind: Kind[T], request: PageRequest) -> Page[T]:
+async def page(reader: Reader, kind: Kind[T], request: PageRequest, player_id: str = "") -> Page[T]:
+    check_name("player_id", player_id)
     size = page_size(request.page_size, usual=50, most=100)
     after = place(kind.name, request.page_token) if request.page_token else (0, "")
-    things, damaged_ids, last = await reader.page(kind, after, size)
+    things, damaged_ids, last = await reader.page(kind, after, size, player_id)
     next_token = token(kind.name, *last) if last else ""
     return Page(things, {"damaged_ids": damaged_ids, "next_page_token": next_token})

@@ -84,6 +84,14 @@ class Service:
 
         self._add(function, run)
 
+    def lookup(self, function: Callable[[Call, M], Awaitable[Message]]) -> None:
+        """Reads more of the store than things and their events."""
+
+        async def run(call: Call, request: M) -> bytes:
+            return (await function(call, request)).SerializeToString()
+
+        self._add(function, run)
+
     def change(self, function: Change[M]) -> None:
         """Changes the things that the request names, all or none, and once for each request id."""
         self._add_change(function)

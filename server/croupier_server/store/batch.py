@@ -3,9 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from croupier_server.store import requests
+from croupier_server.store import records, requests
 from croupier_server.store.commands import Command
 from croupier_server.store.database import Found, Row, Session, Wanted, Write, Writes, marks
+from croupier_server.store.feed.chunks import Change, topic
+from croupier_server.store.things import TABLE
 from croupier_server.store.transaction import Snapshot, Transaction
 
 
@@ -18,6 +20,8 @@ class Batch:
         # Only the last state of a thing is written, however many commands changed it.
         self._saved: dict[str, Row] = {}
         self._holdings: dict[str, set[str]] = {}
+        self._seatings: dict[str, list[str]] = {}
+        self._feeds: defaultdict[str, list[Change]] = defaultdict(list)
         self._more_things: Counter[str] = Counter()
 
     @classmethod
@@ -53,9 +57,14 @@ class Batch:
         reply = command.decide(tx)
         for row in tx.changed:
             self._change(row)
-        for thing_id, last_number, record in tx.logged:
-            self._writes[Write.LOG].append((thing_id, last_number, tx.now, record))
+        for thing_id, last_number, record, round_after in tx.logged:
+            logged = (last_number, tx.now, record, round_after)
+            self._writes[Write.LOG].append((thing_id, *logged))
+            if self._snapshot.rows[thing_id].kind == TABLE.name:
+                change = Change(thing_id, request.id if request else "", *logged)
+                self._feeds[command.owner.name].append(change)
         self._holdings |= tx.holdings
+        self._seatings |= tx.seatings
         if request:
             kept = requests.shrunk(reply)
             self._answered[request.scope] = request.fingerprint, kept
@@ -63,19 +72,31 @@ class Batch:
         return reply
 
     def writes(self) -> Writes:
+        rows = self._snapshot.rows
         return self._writes | {
             Write.SAVE: [
                 (row.id, row.changed, row.version, row.deadline or 0, row.record)
                 for row in self._saved.values()
             ],
+            Write.FEED: [
+                (owner, changes[-1].time, records.encode(changes))
+                for owner, changes in self._feeds.items()
+            ],
             Write.RELEASE: [(hand,) for hand in self._holdings],
             Write.HOLD: [(deck, hand) for hand, decks in self._holdings.items() for deck in decks],
+            Write.UNSEAT: [(table,) for table in self._seatings],
+            Write.SEAT: [
+                (rows[table].owner, player, rows[table].created, table)
+                for table, players in self._seatings.items()
+                for player in players
+            ],
             Write.COUNT: list(self._more_things.items()),
         }
 
     def news(self) -> set[str]:
-        """The things whose watchers should be woken."""
-        return {row[0] for write in (Write.LOG, Write.DELETE) for row in self._writes[write]}
+        """The things and feeds whose watchers should be woken."""
+        things = {row[0] for write in (Write.LOG, Write.DELETE) for row in self._writes[write]}
+        return things.union(map(topic, self._feeds))
 
     def _change(self, row: Row) -> None:
         snapshot, key = self._snapshot, (row.owner, row.kind, row.key)

@@ -96,13 +96,19 @@ class Write(Enum):
     CREATE = auto()
     """id, owner, kind, key or empty, created, changed, deadline, record"""
     LOG = auto()
-    """id, last event's number, time, record"""
+    """id, last event's number, time, record, round"""
+    FEED = auto()
+    """owner, time, record"""
     REMEMBER = auto()
     """scope, fingerprint, time, reply"""
     RELEASE = auto()
     """hand id"""
     HOLD = auto()
     """deck id, hand id"""
+    UNSEAT = auto()
+    """table id"""
+    SEAT = auto()
+    """owner, player id, the table's creation time, table id"""
     COUNT = auto()
     """owner, how many more things"""
 
@@ -137,6 +143,10 @@ class Database(ABC):
     @abstractmethod
     async def execute(self, sql: str, *parameters: Any) -> int:
         """Commit one statement by itself, and say how many rows it changed."""
+
+    @abstractmethod
+    async def number_feed(self, owner: str) -> None:
+        """Give the next positions to those chunks of an owner's feed that have none yet."""
 
     @abstractmethod
     async def check(self) -> None:

@@ -1,18 +1,24 @@
 """Reading a thing's numbered events. A row holds the events of one change."""
 
+import asyncio
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from croupier_server.domain.blackjack.events import RoundStarted
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.journal import Event
 from croupier_server.store.reading import Reader
 from croupier_server.store.things import Kind
+
+_ROWS_IN_LOOK_BACK = 50
 
 
 class LoggedEvent(NamedTuple):
     number: int
     time: int
     event: Event
+    round: int = 0
+    """A table's, just after the event."""
 
 
 class EventPage(NamedTuple):
@@ -23,16 +29,21 @@ class EventPage(NamedTuple):
     """The thing's, when the page was read."""
 
 
-def numbered(events: Sequence[Event], last_number: int, time: int) -> list[LoggedEvent]:
-    first = last_number - len(events) + 1
-    return [LoggedEvent(number, time, event) for number, event in enumerate(events, first)]
+def numbered(
+    events: Sequence[Event], last_number: int, time: int, last_round: int = 0
+) -> list[LoggedEvent]:
+    logged: list[LoggedEvent] = []
+    for event in reversed(events):
+        logged.append(LoggedEvent(last_number - len(logged), time, event, last_round))
+        last_round -= isinstance(event, RoundStarted)
+    return logged[::-1]
 
 
 def decode_row(
-    kind: Kind[Any], thing_id: str, last_number: int, time: int, record: bytes
+    kind: Kind[Any], thing_id: str, last_number: int, time: int, record: bytes, last_round: int = 0
 ) -> list[LoggedEvent]:
     events = kind.events.decode(record, f"event {last_number} of {kind.name} {thing_id}")
-    return numbered(events, last_number, time)
+    return numbered(events, last_number, time, last_round)
 
 
 async def read_events(
@@ -63,14 +74,43 @@ async def _between(
 ) -> list[LoggedEvent]:
     # The page may end inside the first row at or past `end`.
     rows = await reader.query(
-        "SELECT last_number, time, record FROM events WHERE table_id = ? AND last_number > ? "
+        "SELECT last_number, time, record, round FROM events "
+        "WHERE table_id = ? AND last_number > ? "
         "AND last_number <= (SELECT min(last_number) FROM events "
         "WHERE table_id = ? AND last_number >= ?) ORDER BY last_number",
         *(thing_id, after, thing_id, end),
     )
-    return [
+    events = [
         logged
-        for row in rows
-        for logged in decode_row(kind, thing_id, *row)
-        if after < logged.number <= end
+        for last_number, time, record, last_round in rows
+        for logged in decode_row(kind, thing_id, last_number, time, record, last_round or 0)
     ]
+    if rows and rows[0][-1] is None:
+        events = await _with_rounds(reader, kind, thing_id, events)
+    return [logged for logged in events if after < logged.number <= end]
+
+
+async def _with_rounds(
+    reader: Reader, kind: Kind[Any], thing_id: str, events: list[LoggedEvent]
+) -> list[LoggedEvent]:
+    """Schema 1 stored no round beside a row, so it comes from the last round to have started."""
+    current, counted = await _round_before(reader, kind, thing_id, events[0].number), []
+    for logged in events:
+        current = logged.event.round if isinstance(logged.event, RoundStarted) else current
+        counted.append(logged._replace(round=current))
+    return counted
+
+
+async def _round_before(reader: Reader, kind: Kind[Any], thing_id: str, number: int) -> int:
+    while rows := await reader.query(
+        "SELECT last_number, time, record FROM events WHERE table_id = ? AND last_number < ? "
+        "ORDER BY last_number DESC LIMIT ?",
+        *(thing_id, number, _ROWS_IN_LOOK_BACK),
+    ):
+        for row in rows:
+            for logged in reversed(decode_row(kind, thing_id, *row)):
+                if isinstance(logged.event, RoundStarted):
+                    return logged.event.round
+        number = rows[-1][0]
+        await asyncio.sleep(0)
+    return 0

@@ -14,6 +14,11 @@ from croupier_server.turns import Turns
 T = TypeVar("T")
 
 _READS_AT_ONCE = 4
+_OF_KIND = """owner = ? AND kind = ? AND deleted IS NULL AND (created, id) > (?, ?)
+    ORDER BY created, id LIMIT ?"""
+_WITH_PLAYER = """id IN (
+    SELECT table_id FROM seatings WHERE owner = ? AND player_id = ? AND (created, table_id) > (?, ?)
+    ORDER BY created, table_id LIMIT ?) ORDER BY created, id"""
 
 
 class Listing(NamedTuple, Generic[T]):
@@ -73,13 +78,12 @@ class Reader:
             return kind.stored(row)
         raise kind.not_found("key", key)
 
-    async def page(self, kind: Kind[T], after: tuple[int, str], size: int) -> Listing[T]:
-        """The oldest things that come after a creation time and id."""
-        rows = await self._rows(
-            "owner = ? AND kind = ? AND deleted IS NULL AND (created, id) > (?, ?) "
-            "ORDER BY created, id LIMIT ?",
-            *(self.owner, kind.name, *after, size + 1),
-        )
+    async def page(
+        self, kind: Kind[T], after: tuple[int, str], size: int, player_id: str = ""
+    ) -> Listing[T]:
+        """The oldest things that come after a creation time and id, or those with that player."""
+        where, among = (_WITH_PLAYER, player_id) if player_id else (_OF_KIND, kind.name)
+        rows = await self._rows(where, self.owner, among, *after, size + 1)
         things, damaged_ids = [], []
         for row in rows[:size]:
             try:

@@ -1,20 +1,47 @@
 """The tables, as a list of migrations. A released step never changes: add another."""
 
 import itertools
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, NamedTuple
 
+from croupier_server.domain.errors import Refusal
 from croupier_server.store.database import CannotOpen
+from croupier_server.store.things import TABLE
 
 
 class Dialect(NamedTuple):
     blob: str
     clustered: str
     """Keeps a table's rows in primary-key order, where the database can."""
+    has_sequences: bool
+
+
+Execute = Callable[..., Any]
+"""Runs a statement with `?` for its parameters, and gives its cursor."""
+
+
+def _create_feed_sequence(execute: Execute, dialect: Dialect) -> None:
+    if dialect.has_sequences:
+        execute("CREATE SEQUENCE unnumbered MINVALUE -9000000000000000000 MAXVALUE -1")
+
+
+def _note_who_is_seated(execute: Execute, dialect: Dialect) -> None:
+    walk = (
+        "SELECT id, owner, created, record FROM things "
+        "WHERE id > ? AND kind = 'table' AND deleted IS NULL ORDER BY id LIMIT 1000"
+    )
+    table_id = ""
+    while tables := execute(walk, [table_id]).fetchall():
+        for table_id, owner, created, record in tables:
+            with suppress(Refusal):  # a damaged table has no players
+                for seat in TABLE.reader.decode(record).seats:
+                    row = (owner, seat.player_id, created, table_id)
+                    execute("INSERT INTO seatings VALUES (?, ?, ?, ?)", row)
 
 
 # Times are Unix milliseconds, but things.created is in microseconds, as it orders lists.
-_MIGRATIONS = (
+_MIGRATIONS: tuple[tuple[str | Callable[[Execute, Dialect], None], ...], ...] = (
     (
         """CREATE TABLE things (
             id TEXT PRIMARY KEY,
@@ -70,6 +97,23 @@ _MIGRATIONS = (
             PRIMARY KEY (owner, slot)) {clustered}""",
         "INSERT INTO counts SELECT owner, 0, count(*) FROM things WHERE deleted IS NULL "
         "GROUP BY owner",
+        # From here on, `events.table_id` is the id of any thing that has events.
+        "ALTER TABLE events ADD COLUMN round BIGINT",
+        """CREATE TABLE feed (
+            owner TEXT NOT NULL,
+            position BIGINT NOT NULL,
+            time BIGINT NOT NULL,
+            record {blob} NOT NULL,
+            PRIMARY KEY (owner, position))""",
+        _create_feed_sequence,
+        """CREATE TABLE seatings (
+            owner TEXT NOT NULL,
+            player_id TEXT NOT NULL,
+            created BIGINT NOT NULL,
+            table_id TEXT NOT NULL,
+            PRIMARY KEY (owner, player_id, created, table_id)) {clustered}""",
+        "CREATE INDEX seatings_by_table ON seatings (table_id)",
+        _note_who_is_seated,
     ),
 )
 
@@ -77,8 +121,8 @@ VERSION = len(_MIGRATIONS)
 
 
 def tables(version: int = VERSION) -> list[str]:
-    statements = itertools.chain.from_iterable(_MIGRATIONS[:version])
-    return [one.split()[2] for one in statements if one.startswith("CREATE TABLE")]
+    steps = map(str, itertools.chain.from_iterable(_MIGRATIONS[:version]))
+    return [step.split()[2] for step in steps if step.startswith("CREATE TABLE")]
 
 
 def check_not_newer(database: str, version: int) -> None:
@@ -95,8 +139,10 @@ def still_in_use(database: str) -> CannotOpen:
     )
 
 
-def upgrade(version: int, dialect: Dialect, to: int = VERSION) -> Iterator[str]:
-    """The statements that bring a database on from `version`, which is 0 if it is empty."""
-    for migration in _MIGRATIONS[version:to]:
-        for statement in migration:
-            yield statement.format(**dialect._asdict())
+def upgrade(execute: Execute, dialect: Dialect, version: int, to: int = VERSION) -> None:
+    """Bring a database on from `version`, which is 0 if it is empty."""
+    for step in itertools.chain.from_iterable(_MIGRATIONS[version:to]):
+        if isinstance(step, str):
+            execute(step.format(**dialect._asdict()))
+        else:
+            step(execute, dialect)

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from croupier_server.store.database import Database
+from croupier_server.store.feed.reading import Feed
 from croupier_server.store.reading import Reader, ReadQueue
 from croupier_server.store.scheduler import Scheduler
 from croupier_server.store.watching import Watchers
@@ -13,6 +14,7 @@ class Store:
         self.database = database
         self.scheduler = Scheduler(database, max_queued, self._committed)
         self.watchers = Watchers()
+        self.feed = Feed(database, self.watchers)
         self._reads = ReadQueue(database, max_queued)
 
     def reader(self, owner: str) -> Reader:

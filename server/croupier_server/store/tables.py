@@ -2,6 +2,7 @@
 
 import os
 
+from croupier_server.domain.blackjack.events import PlayerJoined, PlayerLeft
 from croupier_server.domain.blackjack.move import Move
 from croupier_server.domain.blackjack.opening import close_table
 from croupier_server.domain.blackjack.table import Table
@@ -12,7 +13,7 @@ from croupier_server.store.transaction import Transaction
 
 def create_table(tx: Transaction, key: str, opening: Move) -> Stored[Table]:
     stored = tx.create(TABLE, new_id(), key, opening.table, opening.table.deadline)
-    tx.log(stored.id, opening.events, opening.table.last_event)
+    _log(tx, stored.id, opening)
     return stored
 
 
@@ -24,7 +25,7 @@ def start_move(tx: Transaction, table_id: str) -> tuple[Stored[Table], Move]:
 def save_move(tx: Transaction, stored: Stored[Table], move: Move) -> None:
     if move.events:
         tx.save(stored, move.table.deadline)
-        tx.log(stored.id, move.events, move.table.last_event)
+        _log(tx, stored.id, move)
 
 
 def delete_table(tx: Transaction, table_id: str) -> list[LoggedEvent]:
@@ -32,8 +33,15 @@ def delete_table(tx: Transaction, table_id: str) -> list[LoggedEvent]:
     stored = tx.load_unless_damaged(TABLE, table_id)
     tx.delete(TABLE, table_id)
     if stored is None:
+        tx.seatings[table_id] = []
         return []
     move = Move(stored.value, tx.now, os.urandom)
     close_table(move)
-    tx.log(table_id, move.events, move.table.last_event)
-    return numbered(move.events, move.table.last_event, tx.now)
+    _log(tx, table_id, move)
+    return numbered(move.events, move.table.last_event, tx.now, move.table.round)
+
+
+def _log(tx: Transaction, table_id: str, move: Move) -> None:
+    tx.log(table_id, move.events, move.table.last_event, move.table.round)
+    if not {PlayerJoined, PlayerLeft}.isdisjoint(map(type, move.events)):
+        tx.seatings[table_id] = [seat.player_id for seat in move.table.seats]

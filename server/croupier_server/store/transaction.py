@@ -34,12 +34,13 @@ class Logged(NamedTuple):
     thing_id: str
     last_number: int
     record: bytes
+    round: int
 
 
 class Transaction:
     """Changes are only noted here, so a command that fails part way leaves nothing behind."""
 
-    __slots__ = ("_snapshot", "changed", "holdings", "logged", "now", "owner")
+    __slots__ = ("_snapshot", "changed", "holdings", "logged", "now", "owner", "seatings")
 
     def __init__(self, snapshot: Snapshot, owner: Owner) -> None:
         self._snapshot = snapshot
@@ -49,6 +50,8 @@ class Transaction:
         self.logged: list[Logged] = []
         self.holdings: dict[str, set[str]] = {}
         """For each hand that changed, the decks whose cards it now holds."""
+        self.seatings: dict[str, list[str]] = {}
+        """For each table that someone joined or left, its players now."""
 
     def row(self, kind: Kind[T], thing_id: str) -> Row:
         row = self._snapshot.rows.get(thing_id)
@@ -107,8 +110,8 @@ class Transaction:
         self.save(hand)
         self.holdings[hand.id] = {card.deck_id for card in hand.value.held if card.deck_id}
 
-    def log(self, thing_id: str, events: Sequence[Event], last_number: int) -> None:
-        self.logged.append(Logged(thing_id, last_number, records.encode_events(events)))
+    def log(self, thing_id: str, events: Sequence[Event], last_number: int, round: int = 0) -> None:
+        self.logged.append(Logged(thing_id, last_number, records.encode_events(events), round))
 
     def delete(self, kind: Kind[T], thing_id: str, expected_version: int | None = None) -> None:
         """A damaged thing can be deleted too. Upkeep removes the row, and any events, later."""

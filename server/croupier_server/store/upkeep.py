@@ -5,6 +5,7 @@ once.
 """
 
 import asyncio
+import itertools
 import logging
 import time
 from collections.abc import Awaitable
@@ -25,6 +26,7 @@ T = TypeVar("T")
 
 RETENTION = 25 * 60 * 60 * 1000
 """For request ids and deleted tables' events: the promised day, and an hour for clock skew."""
+FEED_RETENTION = (7 * 24 + 1) * 60 * 60 * 1000
 
 _STEP = 100
 _REST_PER_WORK, _LONGEST_REST_SECONDS = 6, 0.1
@@ -69,7 +71,7 @@ class Timers:
 
 
 async def prune(database: Database) -> None:
-    """Forget old request ids, and what is left of things deleted long enough ago."""
+    """Forget old request ids and feed entries, and the remains of things deleted long ago."""
     cutoff = now() - RETENTION
     old = "SELECT scope FROM requests WHERE time < ? ORDER BY time LIMIT ?"
     while await database.query(old, cutoff, 1):
@@ -79,6 +81,8 @@ async def prune(database: Database) -> None:
     gone = "SELECT id FROM things WHERE deleted < ? ORDER BY deleted LIMIT ?"
     while rows := await database.query(gone, cutoff, _STEP):
         await _purge(database, [thing_id for (thing_id,) in rows])
+    for (owner,) in await database.query("SELECT DISTINCT owner FROM counts"):
+        await _prune_feed(database, owner)
 
 
 async def expire(store: Store, idle_milliseconds: int) -> None:
@@ -109,6 +113,24 @@ def _time_out(table_id: str, tx: Transaction) -> bytes:
     play.time_out(move)
     tables.save_move(tx, stored, move)
     return b""
+
+
+async def _prune_feed(database: Database, owner: str) -> None:
+    """From the start only, so that the rest has no gap. The last chunk to go is left, empty."""
+    of_owner = "FROM feed WHERE owner = ? AND position"
+    if await database.query(f"SELECT 1 {of_owner} < 0 LIMIT 1", owner):
+        await database.number_feed(owner)
+    oldest = f"SELECT position, time, length(record) {of_owner} > 0 ORDER BY position LIMIT ?"
+    cutoff = now() - FEED_RETENTION
+    while True:
+        chunks = await database.query(oldest, owner, _STEP)
+        lapsed = list(itertools.takewhile(lambda chunk: chunk[1] < cutoff, chunks))
+        if not any(size for *_, size in lapsed):
+            return
+        last = lapsed[-1][0]
+        await _gently(database.execute(f"DELETE {of_owner} BETWEEN 1 AND ?", owner, last - 1))
+        emptying = "UPDATE feed SET record = ? WHERE owner = ? AND position = ?"
+        await _gently(database.execute(emptying, b"", owner, last))
 
 
 async def _purge(database: Database, ids: list[str]) -> None:

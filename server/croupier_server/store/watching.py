@@ -34,7 +34,7 @@ class _SharedPage:
 
 
 @dataclass(slots=True)
-class _Audience:
+class Audience:
     """The watchers of one thing."""
 
     size: int = 0
@@ -43,10 +43,14 @@ class _Audience:
     woken: asyncio.Event = field(default_factory=asyncio.Event)
     pages: dict[Hashable, _SharedPage] = field(default_factory=dict)
 
+    async def woken_since(self, wakings: int) -> None:
+        if wakings == self.wakings:
+            await self.woken.wait()
+
 
 class Watchers:
     def __init__(self) -> None:
-        self._audiences: dict[str, _Audience] = {}
+        self._audiences: dict[str, Audience] = {}
         self._pacer = Pacer(_WAKINGS_AT_ONCE)
         self._catching_up = Turns(1)
 
@@ -82,7 +86,7 @@ class Watchers:
         Watchers with the same `viewer` must render events alike.
         """
         behind = False
-        with self._joining(thing_id) as audience:
+        with self.joining(thing_id) as audience:
             while True:
                 await self._pacer.turn(reader.owner)
                 place = (reader.owner, kind.name, after)
@@ -103,20 +107,23 @@ class Watchers:
                 if not (behind := page.more):
                     if page.deleted:
                         return
-                    if shared.wakings == audience.wakings:
-                        await audience.woken.wait()
+                    await audience.woken_since(shared.wakings)
+
+    async def pace_catching_up(self, owner: str) -> None:
+        """However many are behind, they read one page at a time, with a pause before each."""
+        async with self._catching_up.take(owner):
+            await asyncio.sleep(_CATCH_UP_PAUSE_SECONDS)
 
     async def _read(
         self, reader: Reader, kind: Kind[Any], thing_id: str, after: int, *, paced: bool
     ) -> EventPage:
         if paced:
-            async with self._catching_up.take(reader.owner):
-                await asyncio.sleep(_CATCH_UP_PAUSE_SECONDS)
+            await self.pace_catching_up(reader.owner)
         return await read_events(reader, kind, thing_id, after, _EVENTS_IN_PAGE)
 
     @contextmanager
-    def _joining(self, thing_id: str) -> Iterator[_Audience]:
-        audience = self._audiences.setdefault(thing_id, _Audience())
+    def joining(self, thing_id: str) -> Iterator[Audience]:
+        audience = self._audiences.setdefault(thing_id, Audience())
         audience.size += 1
         try:
             yield audience
@@ -126,7 +133,7 @@ class Watchers:
                 del self._audiences[thing_id]
 
 
-def _keep(audience: _Audience, place: Hashable, reading: "asyncio.Task[EventPage]") -> _SharedPage:
+def _keep(audience: Audience, place: Hashable, reading: "asyncio.Task[EventPage]") -> _SharedPage:
     # Looking at a failure keeps asyncio from logging it, should every watcher have left by then.
     reading.add_done_callback(lambda done: done.cancelled() or done.exception())
     audience.pages.pop(place, None)
@@ -136,7 +143,7 @@ def _keep(audience: _Audience, place: Hashable, reading: "asyncio.Task[EventPage
     return shared
 
 
-def _is_useful(shared: _SharedPage, audience: _Audience) -> bool:
+def _is_useful(shared: _SharedPage, audience: Audience) -> bool:
     """Events never change, but a failure or an empty page holds only for its moment."""
     if not shared.reading.done():
         return True

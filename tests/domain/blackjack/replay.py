@@ -20,6 +20,7 @@ class Replay:
         self._table.last_event = event.number
         kind = event.WhichOneof("kind")
         getattr(self, kind)(getattr(event, kind))
+        assert event.round == self._table.round
 
     def view(self):
         table = v1.Table()
@@ -50,6 +51,7 @@ class Replay:
 
     def table_created(self, event):
         self._table.phase = v1.PHASE_BETTING
+        self._table.sit_out_after_missed_bets = event.sit_out_after_missed_bets
         for field in ("rules", "bet_timeout", "turn_timeout"):
             self._copy(event, field)
 
@@ -64,6 +66,9 @@ class Replay:
     def player_left(self, event):
         self._table.seats.remove(self._seat(event))
         self._away.discard(event.player_id)
+
+    def chips_removed(self, event):
+        self._seat(event)
 
     def chips_added(self, event):
         self._seat(event)

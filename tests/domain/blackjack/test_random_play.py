@@ -16,7 +16,7 @@ from croupier_server.domain.errors import Refusal
 from croupier_server.rpc.convert.events import event_messages
 from croupier_server.rpc.convert.tables import table_message
 from croupier_server.store import records
-from croupier_server.store.journal import LoggedEvent
+from croupier_server.store.journal import numbered
 from croupier_server.store.things import TABLE, Stored
 from tests.analysis.random_rules import random_rules
 from tests.domain.blackjack.replay import Replay
@@ -55,8 +55,8 @@ class Casino:
             self._keep(move)
         return True
 
-    def join(self, player, chips):
-        self.brought += chips * self.attempt(seats.join, player, chips)
+    def join(self, player, chips, seat_number=0):
+        self.brought += chips * self.attempt(seats.join, player, chips, "", seat_number)
 
     def random_step(self):
         rng, table = self.rng, self.table
@@ -74,7 +74,11 @@ class Casino:
         elif roll < 0.7:
             self.attempt(seats.bet, player, rng.randint(0, 30))
         elif roll < 0.8:
-            self.join(rng.choice(PLAYERS), rng.choice([0, 12, 40, 500]))
+            self.join(
+                rng.choice(PLAYERS), rng.choice([0, 12, 40, 500]), rng.choice([0, 0, 1, 3, 7])
+            )
+        elif roll < 0.815:
+            self.brought -= 12 * self.attempt(seats.remove_chips, player, 12)
         elif roll < 0.84:
             self.brought += 25 * self.attempt(seats.add_chips, player, 25)
         elif roll < 0.9:
@@ -130,8 +134,8 @@ class Casino:
     def _keep(self, move):
         self.table, self._record = move.table, records.encode(move.table)
         stored = TABLE.events.decode(records.encode_events(move.events))
-        numbered = enumerate(stored, len(self.events) + 1)
-        for event in event_messages(LoggedEvent(n, self.now, event) for n, event in numbered):
+        logged = numbered(stored, move.table.last_event, self.now, move.table.round)
+        for event in event_messages(logged):
             self.events.append(event)
             for settled in (event.hand_settled, event.insurance_settled):
                 self.brought += settled.payout - settled.stake
@@ -146,7 +150,13 @@ def test_random_play_keeps_every_promise(first_seed):
     for seed in range(first_seed, first_seed + 20):
         rng = random.Random(seed)
         timers = Timers(rng.choice([None, 100]), rng.choice([None, 30]))
-        casino = Casino(rng, random_table_rules(rng), timers=timers, seed=rng.choice([None, seed]))
+        casino = Casino(
+            rng,
+            random_table_rules(rng),
+            timers=timers,
+            seed=rng.choice([None, seed]),
+            sit_out_after_missed_bets=rng.choice([0, 2]),
+        )
         for _ in range(count(150, 300)):
             casino.random_step()
             casino.check()
@@ -156,10 +166,11 @@ def test_random_play_keeps_every_promise(first_seed):
         for event in casino.events:
             seen[event.WhichOneof("kind")] += 1
             seen[v1.Cause.Name(event.action_taken.cause)] += 1
+            seen["missed bets"] += event.sitting_out_changed.missed_bets
             seen["mid-round shoe"] += event.shoe_started.size % 52 > 0
     assert seen["round_started"] == seen["round_ended"]
     wanted = [field.name for field in v1.Event.DESCRIPTOR.oneofs_by_name["kind"].fields]
-    wanted += ["CAUSE_TIMEOUT", "CAUSE_LEAVING", "mid-round shoe"]
+    wanted += ["CAUSE_TIMEOUT", "CAUSE_LEAVING", "mid-round shoe", "missed bets"]
     assert [kind for kind in wanted if not seen[kind]] == []
 
 

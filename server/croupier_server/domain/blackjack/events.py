@@ -23,6 +23,7 @@ class TableCreated(Event):
     rules: Rules
     bet_timeout: int | None
     turn_timeout: int | None
+    sit_out_after_missed_bets: int = 0
 
 
 @dataclass
@@ -58,9 +59,17 @@ class ChipsAdded(Event):
 
 
 @dataclass
+class ChipsRemoved(Event):
+    player_id: str
+    amount: int
+    chips: int
+
+
+@dataclass
 class SittingOutChanged(Event):
     player_id: str
     sitting_out: bool
+    missed_bets: bool = False
 
 
 @dataclass
@@ -189,6 +198,7 @@ TABLE_EVENTS = (
     PlayerLeaving,
     PlayerLeft,
     ChipsAdded,
+    ChipsRemoved,
     SittingOutChanged,
     BetPlaced,
     BetReturned,

@@ -11,6 +11,7 @@ from croupier_server.domain.journal import Entropy
 from croupier_server.domain.limits import check_range
 
 MAX_TIMER_MILLISECONDS = 7 * 24 * 60 * 60 * 1000
+MAX_MISSED_BETS = 1000
 NO_TIMERS = Timers()
 
 
@@ -22,14 +23,17 @@ def open_table(
     timers: Timers = NO_TIMERS,
     seed: int | None = None,
     stack: Sequence[str] = (),
+    sit_out_after_missed_bets: int = 0,
 ) -> Move:
+    check_range("sit_out_after_missed_bets", sit_out_after_missed_bets, 0, MAX_MISSED_BETS)
     for timer in (timers.bet, timers.turn):
         if timer is not None:
             check_range("milliseconds in a timeout", timer, 1, MAX_TIMER_MILLISECONDS)
     first_shoe = dealing.new_shoe(1, seed, entropy)
     first_shoe.stack = complete_stack(stack, rules.decks)
     move = Move(Table(rules, timers, seed, first_shoe), now, entropy)
-    move.record(events.TableCreated(rules, timers.bet, timers.turn))
+    move.table.sit_out_after_missed_bets = sit_out_after_missed_bets
+    move.record(events.TableCreated(rules, timers.bet, timers.turn, sit_out_after_missed_bets))
     dealing.publish_commitment(move)
     return move
 

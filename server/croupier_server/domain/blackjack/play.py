@@ -119,6 +119,8 @@ def _play_on(move: Move, step: Callable[[], None]) -> None:
 
 def _deal(move: Move) -> None:
     table = move.table
+    if table.sit_out_after_missed_bets:
+        _count_missed_bets(move)
     table.round += 1
     table.phase = Phase.INSURANCE
     table.dealer_cards = []
@@ -141,6 +143,16 @@ def _deal(move: Move) -> None:
         for seat in players:
             if 0 < _insurance_cost(seat) <= seat.chips:
                 _offer(move, seat, _INSURANCE_CHOICES, move.new_token())
+
+
+def _count_missed_bets(move: Move) -> None:
+    table = move.table
+    for seat in table.seats:
+        missed = seat.bet is None and not table.sits_out(seat)
+        seat.missed_bets = seat.missed_bets + 1 if missed else 0
+        if seat.missed_bets >= table.sit_out_after_missed_bets:
+            seat.sitting_out, seat.missed_bets = True, 0
+            move.record(events.SittingOutChanged(seat.player_id, True, missed_bets=True))
 
 
 def _advance(move: Move) -> None:

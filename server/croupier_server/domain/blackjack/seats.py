@@ -1,5 +1,7 @@
 """Players coming, going and betting."""
 
+import bisect
+
 from croupier_server.domain.blackjack import events, play, settlement
 from croupier_server.domain.blackjack.events import Cause
 from croupier_server.domain.blackjack.move import Move
@@ -11,7 +13,8 @@ MAX_BALANCE = 1000 * MAX_CHIPS
 """Winnings may pass MAX_CHIPS. Bets stop here, so that no payout overflows 64 bits."""
 
 
-def join(move: Move, player_id: str, chips: int, name: str = "") -> None:
+def join(move: Move, player_id: str, chips: int, name: str = "", seat_number: int = 0) -> None:
+    """Take the seat with that number, or with none the lowest that is free."""
     table = move.table
     if not player_id:
         raise Refusal(Reason.INVALID_REQUEST, "Give a player_id: it is how the seat is known.")
@@ -24,14 +27,8 @@ def join(move: Move, player_id: str, chips: int, name: str = "") -> None:
             Reason.PLAYER_ALREADY_SEATED,
             f"Player {quote(player_id)} already sits at this table; use that seat.",
         )
-    free = set(range(1, table.rules.seats + 1)) - {seat.number for seat in table.seats}
-    if not free:
-        raise Refusal(
-            Reason.TABLE_FULL,
-            f"Every seat is taken (seats is {table.rules.seats}); wait for a player to leave.",
-        )
-    seat = Seat(min(free), player_id, name, chips, turn_token=move.new_token())
-    table.seats.insert(seat.number - 1, seat)
+    seat = Seat(_free_seat(table, seat_number), player_id, name, chips, turn_token=move.new_token())
+    bisect.insort(table.seats, seat, key=lambda one: one.number)
     move.record(events.PlayerJoined(player_id, name, seat.number, chips, seat.turn_token))
 
 
@@ -56,6 +53,21 @@ def add_chips(move: Move, player_id: str, amount: int) -> None:
     seat.chips += amount
     move.record(events.ChipsAdded(player_id, amount, seat.chips))
     play.widen_choices(move, seat)
+
+
+def remove_chips(move: Move, player_id: str, amount: int) -> None:
+    seat = move.table.seat(player_id)
+    check_range("amount", amount, 1, MAX_CHIPS)
+    if move.table.in_round(seat):
+        play.check_between_rounds(move.table, "remove this seat's chips")
+    if amount > seat.chips:
+        raise Refusal(
+            Reason.NOT_ENOUGH_CHIPS,
+            f"The seat has {seat.chips:,} chips beside any bet, too few to remove {amount:,}.",
+        )
+    seat.chips -= amount
+    move.record(events.ChipsRemoved(player_id, amount, seat.chips))
+    _deal_if_ready(move)  # the table does not wait for a seat that can no longer bet
 
 
 def sit_out(move: Move, player_id: str) -> None:
@@ -95,6 +107,25 @@ def return_bet(move: Move, seat: Seat) -> None:
     move.record(events.BetReturned(seat.player_id, amount, seat.chips))
     if all(other.bet is None for other in move.table.seats):
         move.table.deadline = None
+
+
+def _free_seat(table: Table, wanted: int) -> int:
+    seats = table.rules.seats
+    if not 0 <= wanted <= seats:
+        raise Refusal(
+            Reason.INVALID_REQUEST, f"Set seat_number to between 1 and {seats}, not {wanted}."
+        )
+    free = sorted(set(range(1, seats + 1)) - {seat.number for seat in table.seats})
+    if not free:
+        raise Refusal(
+            Reason.TABLE_FULL,
+            f"Every seat is taken (seats is {seats}); wait for a player to leave.",
+        )
+    if wanted and wanted not in free:
+        raise Refusal(
+            Reason.SEAT_TAKEN, f"Seat {wanted} is taken; choose from {', '.join(map(str, free))}."
+        )
+    return wanted or free[0]
 
 
 def _check_stake(table: Table, amount: int, purse: int) -> None:

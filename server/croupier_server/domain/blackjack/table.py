@@ -54,6 +54,8 @@ class Seat:
     offered: tuple[Action, ...] = ()
     """The legal actions; empty when no decision waits on this seat."""
     turn_token: str = ""
+    missed_bets: int = 0
+    """How many rounds in a row have been dealt while it was awaited."""
 
     @property
     def hand_index(self) -> int:
@@ -89,6 +91,8 @@ class Table:
     """Whether the first of `dealer_cards` is face down."""
     deadline: int | None = None
     last_event: int = 0
+    sit_out_after_missed_bets: int = 0
+    """Zero is never."""
 
     @property
     def up_card(self) -> str:

@@ -38,6 +38,7 @@ class TableView(NamedTuple):
     next_shoe: ShoeView
     deadline: int | None
     last_event: int
+    sit_out_after_missed_bets: int
 
 
 def view(table: Table) -> TableView:
@@ -57,6 +58,7 @@ def view(table: Table) -> TableView:
         _shoe_view(table.next_shoe, caller_seeded),
         table.deadline,
         table.last_event,
+        table.sit_out_after_missed_bets,
     )
 
 

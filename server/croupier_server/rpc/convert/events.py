@@ -11,7 +11,7 @@ from croupier_server.rpc.convert.scalars import EnumMap, duration, timestamp
 from croupier_server.rpc.convert.tables import OUTCOMES
 from croupier_server.store.journal import LoggedEvent
 
-_KIND_FIELDS = {
+KIND_FIELDS = {
     field.message_type.name: field.name
     for field in v1.Event.DESCRIPTOR.oneofs_by_name["kind"].fields
     if field.message_type
@@ -31,13 +31,13 @@ _CONVERSIONS: dict[str, Callable[[Any], object]] = {
 
 
 def event_messages(events: Iterable[LoggedEvent]) -> list[v1.Event]:
-    return [_event_message(logged) for logged in events]
+    return [event_message(logged) for logged in events]
 
 
-def _event_message(logged: LoggedEvent) -> v1.Event:
+def event_message(logged: LoggedEvent) -> v1.Event:
     fields = {
         name: _CONVERSIONS[name](value) if name in _CONVERSIONS else value
         for name, value in vars(logged.event).items()
     }
-    kind: dict[str, Any] = {_KIND_FIELDS[type(logged.event).__name__]: fields}
-    return v1.Event(number=logged.number, time=timestamp(logged.time), **kind)
+    kind: dict[str, Any] = {KIND_FIELDS[type(logged.event).__name__]: fields}
+    return v1.Event(number=logged.number, time=timestamp(logged.time), round=logged.round, **kind)

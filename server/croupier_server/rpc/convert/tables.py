@@ -43,6 +43,8 @@ def fill_table(message: v1.Table, stored: Stored[Table]) -> None:
     set_milliseconds(message.create_time, stored.created // 1000)
     if seen.deadline is not None:
         set_milliseconds(message.deadline, seen.deadline)
+    if seen.sit_out_after_missed_bets:
+        message.sit_out_after_missed_bets = seen.sit_out_after_missed_bets
     if seen.timers.bet is not None:
         set_milliseconds(message.bet_timeout, seen.timers.bet)
     if seen.timers.turn is not None:

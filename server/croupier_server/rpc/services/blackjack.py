@@ -62,9 +62,10 @@ def create_table(tx: Transaction, request: v1.CreateTableRequest) -> v1.CreateTa
         timers=Timers(*timeouts),
         seed=given(request, "seed"),
         stack=read_cards(request.stack, "stack", ranks_alone=True),
+        sit_out_after_missed_bets=request.sit_out_after_missed_bets,
     )
-    for player in request.players:
-        seats.join(move, player.player_id, player.chips, player.name)
+    for player in sorted(request.players, key=lambda player: not player.seat_number):
+        seats.join(move, player.player_id, player.chips, player.name, player.seat_number)
     return v1.CreateTableResponse(table=table_message(tables.create_table(tx, request.key, move)))
 
 
@@ -76,7 +77,7 @@ async def get_table(reader: Reader, request: v1.GetTableRequest) -> v1.GetTableR
 
 @service.read
 async def list_tables(reader: Reader, request: v1.ListTablesRequest) -> v1.ListTablesResponse:
-    page = await paging.page(reader, TABLE, request)
+    page = await paging.page(reader, TABLE, request, request.player_id)
     return v1.ListTablesResponse(tables=map(table_message, page.things), **page.fields)
 
 
@@ -87,7 +88,7 @@ def delete_table(tx: Transaction, request: v1.DeleteTableRequest) -> v1.DeleteTa
 
 @service.change
 def join_table(tx: Transaction, request: v1.JoinTableRequest) -> v1.JoinTableResponse:
-    player = (request.player_id, request.chips, request.name)
+    player = (request.player_id, request.chips, request.name, request.seat_number)
     return _moved(tx, v1.JoinTableResponse(), request.table_id, seats.join, *player)
 
 
@@ -105,6 +106,12 @@ def leave_table(tx: Transaction, request: v1.LeaveTableRequest) -> v1.LeaveTable
 def add_chips(tx: Transaction, request: v1.AddChipsRequest) -> v1.AddChipsResponse:
     top_up = (request.player_id, request.amount)
     return _moved(tx, v1.AddChipsResponse(), request.table_id, seats.add_chips, *top_up)
+
+
+@service.change
+def remove_chips(tx: Transaction, request: v1.RemoveChipsRequest) -> v1.RemoveChipsResponse:
+    cashed = (request.player_id, request.amount)
+    return _moved(tx, v1.RemoveChipsResponse(), request.table_id, seats.remove_chips, *cashed)
 
 
 @service.change

@@ -119,6 +119,8 @@ def return_cards(tx: Transaction, request: v1.ReturnCardsRequest) -> v1.ReturnCa
     holders = [tx.load(HAND, request.hand_id)] if named else tx.holders(deck.id)
     with _giving_up_cards(tx, holders) as hands:
         deck.value.take_back(codes, hands, held_only=named, to_bottom=request.to_bottom)
+    if request.shuffle or request.HasField("seed"):
+        deck.value.shuffle(cards.chance(request))
     return v1.ReturnCardsResponse(deck=_saved(tx, deck))
 
 

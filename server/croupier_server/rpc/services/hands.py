@@ -101,6 +101,7 @@ def shuffle_hand(tx: Transaction, request: v1.ShuffleHandRequest) -> v1.ShuffleH
 def pass_cards(tx: Transaction, request: v1.PassCardsRequest) -> v1.PassCardsResponse:
     giver, receiver = tx.load_all(HAND, [request.hand_id, request.to_hand_id])
     giver.expecting(given(request, "expected_version"))
+    receiver.expecting(given(request, "expected_to_version"))
     if bool(request.cards) == bool(request.indexes):
         raise Refusal(Reason.INVALID_REQUEST, "Choose the cards with either cards or indexes.")
     check_limit("cards in a request", len(request.indexes), MAX_CARDS_IN_REQUEST)

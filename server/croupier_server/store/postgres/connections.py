@@ -57,6 +57,10 @@ def conninfo(url: str) -> str:
     return make_conninfo(url, **{name: _DEFAULTS[name] for name in _DEFAULTS.keys() - given.keys()})
 
 
+def in_dialect(sql: str) -> bytes:
+    return sql.replace("?", "%s").encode()
+
+
 class Connection(psycopg.AsyncConnection[tuple[Any, ...]]):
     unconfirmed = False
     """Whether a commit stopped waiting for its standby, which PostgreSQL still calls success."""

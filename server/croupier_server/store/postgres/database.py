@@ -18,13 +18,20 @@ from croupier_server.store.database import (
     unavailable,
 )
 from croupier_server.store.postgres import setup
-from croupier_server.store.postgres.connections import USUAL_LOCK_TIMEOUT, Connection, Connections
+from croupier_server.store.postgres.connections import (
+    USUAL_LOCK_TIMEOUT,
+    Connection,
+    Connections,
+    in_dialect,
+)
 from croupier_server.store.postgres.notices import Notices
 from croupier_server.store.sqlite.file import APPLICATION_ID
 
 _COMMIT_SECONDS = 60
 """Callers stop waiting sooner. A commit that waits for a standby keeps its process even when its
 connection is closed, so hanging up early would only use up the database's connections."""
+
+_CHUNKS_AT_ONCE = 1000
 
 _SHORT_WAIT = "SET LOCAL lock_timeout = '100ms'"
 _WAIT_FOR_THING = "SELECT FROM things WHERE id = %s FOR UPDATE"
@@ -76,18 +83,36 @@ _WRITES = {
             AS new (id, owner, kind, key, created, changed, deadline, record)""",
     Write.LOG: """
         INSERT INTO events
-        SELECT * FROM unnest(%b::text[], %b::bigint[], %b::bigint[], %b::bytea[])""",
+        SELECT * FROM unnest(%b::text[], %b::bigint[], %b::bigint[], %b::bytea[], %b::bigint[])""",
+    Write.FEED: """
+        INSERT INTO feed SELECT owner, nextval('unnumbered'), time, record
+        FROM unnest(%b::text[], %b::bigint[], %b::bytea[]) AS new (owner, time, record)""",
     Write.REMEMBER: """
         INSERT INTO requests
         SELECT * FROM unnest(%b::bytea[], %b::bytea[], %b::bigint[], %b::bytea[])""",
     Write.RELEASE: "DELETE FROM holdings WHERE hand_id = ANY(%b::text[])",
     Write.HOLD: "INSERT INTO holdings SELECT * FROM unnest(%b::text[], %b::text[])",
+    Write.UNSEAT: "DELETE FROM seatings WHERE table_id = ANY(%b::text[])",
+    Write.SEAT: """
+        INSERT INTO seatings
+        SELECT * FROM unnest(%b::text[], %b::text[], %b::bigint[], %b::text[])""",
     Write.COUNT: f"""
         INSERT INTO counts
         SELECT owner, {_FREE_SLOT}, things
         FROM unnest(%b::text[], %b::bigint[]) AS more (owner, things)
         ON CONFLICT (owner, slot) DO UPDATE SET things = counts.things + excluded.things""",
 }
+
+# The sequence hands out its numbers before commits end, so a reader that went by those would skip a
+# slow commit. They only say in which order to number the chunks that have committed.
+_NUMBER_FEED = f"""
+    UPDATE feed SET position = waiting.place + (
+        SELECT greatest(max(position), 0) FROM feed WHERE owner = %(owner)s)
+    FROM (
+        SELECT position, row_number() OVER (ORDER BY position) AS place FROM feed
+        WHERE owner = %(owner)s AND position < 0 ORDER BY position LIMIT {_CHUNKS_AT_ONCE}
+    ) AS waiting
+    WHERE feed.owner = %(owner)s AND feed.position = waiting.position"""
 
 
 class _Session:
@@ -97,7 +122,7 @@ class _Session:
 
     async def query(self, sql: str, *parameters: Any) -> list[Any]:
         with self._connection.within():
-            return await (await self._connection.execute(_in_dialect(sql), parameters)).fetchall()
+            return await (await self._connection.execute(in_dialect(sql), parameters)).fetchall()
 
     async def lock(self, wanted: Wanted) -> Found:
         if wanted.wait_for:
@@ -172,7 +197,20 @@ class PostgresDatabase(Database):
     async def execute(self, sql: str, *parameters: Any) -> int:
         async with self._connections.borrow() as connection:
             with connection.within(_COMMIT_SECONDS):
-                return (await connection.execute(_in_dialect(sql), parameters)).rowcount
+                return (await connection.execute(in_dialect(sql), parameters)).rowcount
+
+    async def number_feed(self, owner: str) -> None:
+        async with self._connections.borrow() as connection:
+            while True:
+                # The commit is sent with the rest, so the lock is soon let go.
+                with connection.within(_COMMIT_SECONDS):
+                    async with connection.pipeline():
+                        await connection.execute("BEGIN")
+                        await connection.execute(_WAIT_FOR_NAME, (f"feed {owner}",))
+                        numbered = await connection.execute(_NUMBER_FEED.encode(), {"owner": owner})
+                        await connection.execute("COMMIT")
+                if numbered.rowcount < _CHUNKS_AT_ONCE:
+                    return
 
     async def check(self) -> None:
         try:
@@ -190,7 +228,3 @@ class PostgresDatabase(Database):
 
     async def close(self) -> None:
         await self._connections.close()
-
-
-def _in_dialect(sql: str) -> bytes:
-    return sql.replace("?", "%s").encode()

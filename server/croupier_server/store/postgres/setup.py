@@ -9,12 +9,12 @@ import psycopg
 
 from croupier_server.store import schema
 from croupier_server.store.database import CannotOpen
-from croupier_server.store.postgres.connections import SESSION_SETUP, conninfo
+from croupier_server.store.postgres.connections import SESSION_SETUP, conninfo, in_dialect
 from croupier_server.store.sqlite import file
 
 _Connection = psycopg.Connection[tuple[Any, ...]]
 
-_DIALECT = schema.Dialect(blob="BYTEA", clustered="")
+_DIALECT = schema.Dialect(blob="BYTEA", clustered="", has_sequences=True)
 _SCHEMA_1_LISTENER = "LISTEN croupier_events"
 
 
@@ -65,8 +65,9 @@ def _migrate(connection: _Connection, to: int = schema.VERSION) -> int:
         raise CannotOpen("The PostgreSQL database lacks some tables; restore it from a backup.")
     if version < to:
         _check_unused(connection)
-        for statement in schema.upgrade(version, _DIALECT, to):
-            connection.execute(statement.encode())
+        schema.upgrade(
+            lambda sql, *row: connection.execute(in_dialect(sql), *row), _DIALECT, version, to
+        )
         _set_version(connection, to)
     return max(version, to)
 

@@ -39,10 +39,14 @@ _WRITES = {
     "deadline = NULL, record = x'' WHERE id = ?1",
     Write.CREATE: f"INSERT INTO things ({COLUMNS}) "
     "VALUES (?, ?, ?, nullif(?, ''), ?, ?, 1, nullif(?, 0), NULL, ?)",
-    Write.LOG: "INSERT INTO events VALUES (?, ?, ?, ?)",
+    Write.LOG: "INSERT INTO events VALUES (?, ?, ?, ?, ?)",
+    Write.FEED: "INSERT INTO feed VALUES "
+    "(?1, 1 + (SELECT coalesce(max(position), 0) FROM feed WHERE owner = ?1), ?2, ?3)",
     Write.REMEMBER: "INSERT INTO requests VALUES (?, ?, ?, ?)",
     Write.RELEASE: "DELETE FROM holdings WHERE hand_id = ?",
     Write.HOLD: "INSERT INTO holdings VALUES (?, ?)",
+    Write.UNSEAT: "DELETE FROM seatings WHERE table_id = ?",
+    Write.SEAT: "INSERT INTO seatings VALUES (?, ?, ?, ?)",
     Write.COUNT: "INSERT INTO counts VALUES (?, 0, ?) "
     "ON CONFLICT (owner, slot) DO UPDATE SET things = things + excluded.things",
 }
@@ -108,6 +112,9 @@ class SqliteDatabase(Database):
             changed = session.connection.execute(sql, parameters).rowcount
             await session.commit({})
         return changed
+
+    async def number_feed(self, owner: str) -> None:
+        """With one writer at a time, a chunk gets its position as it is written."""
 
     async def check(self) -> None:
         await self.query("PRAGMA user_version")

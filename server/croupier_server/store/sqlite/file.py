@@ -15,7 +15,7 @@ from croupier_server.store.database import PATIENCE_SECONDS, CannotOpen
 
 APPLICATION_ID = int.from_bytes(b"Crpr")
 
-_DIALECT = schema.Dialect(blob="BLOB", clustered="WITHOUT ROWID")
+_DIALECT = schema.Dialect(blob="BLOB", clustered="WITHOUT ROWID", has_sequences=False)
 _MAGIC = b"SQLite format 3\0"
 _OWNER_ONLY = 0o600
 """The file holds undealt cards and live secrets."""
@@ -108,8 +108,7 @@ def _bring_up_to_date(path: Path) -> None:
                 connection.execute("BEGIN EXCLUSIVE")
                 (version,) = connection.execute("PRAGMA user_version").fetchone()
                 schema.check_not_newer(str(path), version)
-                for statement in schema.upgrade(version, _DIALECT):
-                    connection.execute(statement)
+                schema.upgrade(connection.execute, _DIALECT, version)
                 connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
                 connection.execute(f"PRAGMA user_version = {schema.VERSION}")
                 connection.execute("COMMIT")

@@ -1,0 +1,50 @@
+"""What the feed adds to a move, beside a server that has been made to leave it out."""
+
+import asyncio
+from contextlib import AsyncExitStack
+
+from croupier import v1
+from croupier.v1.feed_service_pb2_grpc import FeedServiceStub
+from tests.bench.load import Line, in_turns, ratio, run
+from tests.bench.rigs import Rig
+
+# Python runs a module of this name as it starts. A batch feeds only the events of this kind.
+WITHOUT_FEED = """
+from croupier_server.store import batch, things
+batch.TABLE = things.DECK
+"""
+
+
+def report():
+    with Rig() as rig:
+        (rig.folder / "sitecustomize.py").write_text(WITHOUT_FEED)
+        stores = {"SQLite": lambda name: rig.folder / f"{name}.db"}
+        if postgres := rig.postgres():
+            stores["PostgreSQL"] = lambda _: postgres.new_database()
+        for store, database in stores.items():
+            servers = {name: rig.server(database(name)) for name in ("unread", "followed")}
+            servers["none"] = rig.server(database("none"), PYTHONPATH=str(rig.folder))
+            costs = run(_in_turns(servers))
+            for name, label in [("unread", "the feed"), ("followed", "a wallet following it")]:
+                times = ratio(costs[name], costs["none"])
+                yield f"{store}: a move with {label}", f"{times:.2f} times one with no feed"
+
+
+async def _in_turns(servers):
+    async with AsyncExitStack() as stack:
+        lines = {n: await stack.enter_async_context(Line(s.address)) for n, s in servers.items()}
+        loads = {name: ([servers[name]], await line.new_players()) for name, line in lines.items()}
+        wallet = asyncio.create_task(_follow(lines["followed"]))
+        costs = await in_turns(loads, passes=11, seconds=0.6)
+        assert not wallet.done()
+        assert not (
+            await FeedServiceStub(lines["none"].channel).ListFeed(v1.ListFeedRequest())
+        ).entries
+        wallet.cancel()
+        return costs
+
+
+async def _follow(line):
+    request = v1.WatchFeedRequest(kinds=["player_joined", "player_left"])
+    async for _ in FeedServiceStub(line.channel).WatchFeed(request):
+        pass
