@@ -48,7 +48,7 @@ proto-check: $(TOOLS) ## Check that the generated files are up to date
 	@fresh=$$(mktemp -d) && trap 'rm -rf "$$fresh"' EXIT && $(MAKE) -s stubs STUBS="$$fresh" && \
 		diff -r -x __init__.py -x __pycache__ "$$fresh/croupier/v1" client/croupier/v1
 
-bench: $(TOOLS) ## Measure speed and memory (ARGS picks parts: analysis moves scale stores)
+bench: $(TOOLS) ## Measure speed and memory (ARGS picks parts, such as moves or analysis)
 	$(BIN)/python -m tests.bench $(ARGS)
 
 interop: $(TOOLS) ## Run the Go and TypeScript examples against a real server (needs go and npm)

@@ -3,7 +3,7 @@ from hypothesis import settings
 
 import croupier
 from tests.postgres import Postgres, postgres_bin
-from tests.servers import Server
+from tests.servers import Server, free_port
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -33,7 +33,9 @@ def database(request, tmp_path):
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("server") / "croupier.db") as running:
+    http = f"127.0.0.1:{free_port()}"
+    with Server(tmp_path_factory.mktemp("server") / "croupier.db", "--http", http) as running:
+        running.http = http
         yield running
 
 

@@ -54,9 +54,11 @@ def test_python_examples(code, printed, tmp_path):
     ],
 )
 def test_console_examples(session, server, tmp_path):
-    if "grpcurl" in session and not shutil.which("grpcurl"):
-        pytest.skip("grpcurl is not installed")
+    for program in ("grpcurl", "curl"):
+        if re.search(rf"\b{program} ", session) and not shutil.which(program):
+            pytest.skip(f"{program} is not installed")
     script = "\n".join(COMMAND.findall(session)).replace(croupier.DEFAULT_ADDRESS, server.address)
+    script = script.replace("127.0.0.1:8080", server.http)
     expected = COMMAND.sub("", session)
     path = f"{BIN}{os.pathsep}{os.environ['PATH']}"
     done = subprocess.run(
@@ -75,5 +77,5 @@ def test_console_examples(session, server, tmp_path):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    links = re.findall(r"\]\(([^)#]+)\)", page.read_text(encoding="utf-8"))
+    links = re.findall(r"\]\(([^)#:]+)\)", page.read_text(encoding="utf-8"))
     assert [link for link in links if not (page.parent / link).exists()] == []
