@@ -2,6 +2,7 @@
 
 import json
 import os
+import secrets
 import socket
 import subprocess
 import sys
@@ -20,13 +21,17 @@ BIN = Path(sys.executable).parent
 
 def clean_environment(**more):
     kept = {name: value for name, value in os.environ.items() if not name.startswith("CROUPIER_")}
+    kept.pop("PYTHONDONTWRITEBYTECODE", None)  # it would double the time of every start
     return {**kept, **more}
 
 
 def free_port():
-    with socket.socket() as trial:
-        trial.bind(("127.0.0.1", 0))
-        return trial.getsockname()[1]
+    """From below the range that the system hands out, so it stays free while a server restarts."""
+    while True:
+        port = 10_000 + secrets.randbelow(22_000)
+        with socket.socket() as trial, suppress(OSError):
+            trial.bind(("127.0.0.1", port))
+            return port
 
 
 def run(program, *arguments, text="", **environment):

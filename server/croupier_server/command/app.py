@@ -6,13 +6,11 @@ from typing import Annotated
 
 import typer
 
-from croupier import __version__
 from croupier_server.analysis.cores import usable_cores
 from croupier_server.command import keys, probe
 from croupier_server.command.database import app as database_commands
 from croupier_server.command.options import Database, chosen_database, flag
-from croupier_server.serving import event_loop, lifecycle
-from croupier_server.serving.logs import start_logging
+from croupier_server.serving import event_loop
 from croupier_server.serving.settings import (
     DEFAULT_LISTEN,
     Address,
@@ -89,13 +87,19 @@ def serve(
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     """Serve Croupier, until SIGTERM or Ctrl-C."""
+    # What only serving needs is imported here, so that the other commands start quickly.
     if version:
+        from croupier import __version__
+
         print(f"croupier-server {__version__}")
         raise typer.Exit
     if context.invoked_subcommand:
         return
     if expire_after_days is not None and not 0 < expire_after_days <= 36_500:
         raise CannotServe("Set --expire-after-days to more than 0 and at most 36500.")
+    from croupier_server.serving import lifecycle
+    from croupier_server.serving.logs import start_logging
+
     start_logging(log_level)
     settings = Settings(
         listen=Address.parse(listen),

@@ -5,7 +5,6 @@ import ssl
 
 import typer
 
-from croupier_server.rpc.connect.app import READINESS
 from croupier_server.serving.settings import Address, CannotServe
 
 _OWN_ADDRESSES = {"0.0.0.0": "127.0.0.1", "::": "::1"}
@@ -28,7 +27,7 @@ def health(context: typer.Context) -> None:
             *place, timeout=_PATIENCE_SECONDS, context=trusting
         )
     try:
-        connection.request("GET", READINESS)
+        connection.request("GET", "/readyz")
         ready = connection.getresponse().status == http.HTTPStatus.OK
     except (OSError, http.client.HTTPException):
         raise CannotServe(f"No server answers on {address}.") from None
