@@ -7,6 +7,7 @@ from typing import Any, Literal, TypedDict, Unpack
 from google.protobuf.descriptor import FieldDescriptor
 
 from croupier import v1
+from croupier._charts import ChartLike, chart_file
 from croupier._requests import (
     ActionLike,
     CardLike,
@@ -94,12 +95,14 @@ def counting(
     leave_at: int | None = None,
     deck_estimate: float | None = None,
     rounding: RoundingName | str = "floor",
+    index_file: ChartLike | None = None,
 ) -> v1.Counting:
     """How a simulated player counts: a system's name or ten tags, and units to bet by count.
 
     `spots` gives the hands to play from each count, and `leave_at` the count at which to take a
     new shoe. The true count divides by the unseen decks to the nearest `deck_estimate`, and its
-    `rounding` is "floor", "truncate" or "nearest".
+    `rounding` is "floor", "truncate" or "nearest". An `index_file` is a saved table of index
+    plays, as a `Path`, text or bytes.
     """
     return build(
         v1.Counting,
@@ -111,6 +114,7 @@ def counting(
         leave_at=leave_at,
         deck_estimate=deck_estimate,
         rounding=rounding,
+        index_file=None if index_file is None else chart_file(index_file, None),
     )
 
 

@@ -1,6 +1,6 @@
-"""Exact values, charts and simulation."""
+"""Exact values, charts, simulation and planning."""
 
-from collections.abc import AsyncGenerator, Iterable
+from collections.abc import AsyncGenerator, Iterable, Mapping
 
 from croupier import v1
 from croupier._call import Call, Metadata
@@ -8,10 +8,15 @@ from croupier._charts import ChartLike, Codes, chart_file
 from croupier._requests import (
     CardLike,
     Cards,
+    Identified,
     RulesLike,
     Seconds,
+    SystemLike,
     build,
+    from_dict,
+    id_of,
 )
+from croupier._vocabulary import RoundingName
 from croupier.aio._caller import Caller
 
 
@@ -21,14 +26,16 @@ class StrategyCalls(Caller):
         rules: RulesLike = None,
         *,
         shoe: Iterable[int] = (),
+        with_basic: bool = False,
         timeout: Seconds = None,
         metadata: Metadata = None,
     ) -> v1.GetHouseEdgeResponse:
-        """The player's exact `expected_return` per unit bet, with best play.
+        """The player's exact `expected_return` per unit bet, on the next round with perfect play.
 
-        A `shoe` is ten counts (A, 2 to 9, T), and by default is full.
+        A `shoe` is ten counts (A, 2 to 9, T), and by default is full. `with_basic` adds the
+        `basic_return` of playing by the chart.
         """
-        request = build(v1.GetHouseEdgeRequest, rules=rules, shoe=shoe)
+        request = build(v1.GetHouseEdgeRequest, rules=rules, shoe=shoe, with_basic=with_basic)
         call = Call(request, timeout, metadata)
         return await self._runner.run(call, v1.GetHouseEdgeResponse, analysis=True)
 
@@ -102,6 +109,18 @@ class StrategyCalls(Caller):
         call = Call(request, timeout, metadata)
         return await self._runner.run(call, v1.GetDealerOutcomesResponse, analysis=True)
 
+    async def count(
+        self,
+        table: str | Identified,
+        *,
+        system: SystemLike = "hi_lo",
+        timeout: Seconds = None,
+        metadata: Metadata = None,
+    ) -> v1.GetCountResponse:
+        """The count at a live table, at any time. Between rounds it is the count to bet by."""
+        request = build(v1.GetCountRequest, table_id=id_of("table", table), system=system)
+        return await self._runner.run(Call(request, timeout, metadata), v1.GetCountResponse)
+
     async def chart(
         self,
         rules: RulesLike = None,
@@ -111,21 +130,36 @@ class StrategyCalls(Caller):
         metadata: Metadata = None,
     ) -> v1.Chart:
         """Basic strategy, as `rows` and as `csv`."""
+        reply = await self.basic_strategy(rules, shoe=shoe, timeout=timeout, metadata=metadata)
+        return reply.chart
+
+    async def basic_strategy(
+        self,
+        rules: RulesLike = None,
+        *,
+        shoe: Iterable[int] = (),
+        timeout: Seconds = None,
+        metadata: Metadata = None,
+    ) -> v1.GetChartResponse:
+        """The same `chart`, with its `rules` and any `warnings`."""
         request = build(v1.GetChartRequest, rules=rules, shoe=shoe)
         call = Call(request, timeout, metadata)
-        reply = await self._runner.run(call, v1.GetChartResponse, analysis=True)
-        return reply.chart
+        return await self._runner.run(call, v1.GetChartResponse, analysis=True)
 
     async def read_chart(
         self,
         chart: ChartLike,
         *,
         codes: Codes = None,
+        rules: RulesLike = None,
         timeout: Seconds = None,
         metadata: Metadata = None,
     ) -> v1.Chart:
-        """Read a chart from a `Path`, or from CSV text or bytes. `codes` explains private codes."""
-        request = build(v1.ReadChartRequest, chart=chart_file(chart, codes))
+        """Read a chart from a `Path`, or from CSV text or bytes. `codes` explains private codes.
+
+        Given `rules` that never split, it needs no pair rows.
+        """
+        request = build(v1.ReadChartRequest, chart=chart_file(chart, codes), rules=rules)
         call = Call(request, timeout, metadata)
         reply = await self._runner.run(call, v1.ReadChartResponse, analysis=True)
         return reply.chart
@@ -177,3 +211,83 @@ class StrategyCalls(Caller):
             other_players=other_players,
         )
         return self._runner.stream(Call(request, timeout, metadata), v1.SimulateResponse)
+
+    async def indices(
+        self,
+        rules: RulesLike = None,
+        *,
+        system: SystemLike = "hi_lo",
+        spread: int | None = None,
+        timeout: Seconds = None,
+        metadata: Metadata = None,
+    ) -> v1.GetIndicesResponse:
+        """The `plays` that change with the count, for `croupier.counting(index_plays=...)`.
+
+        Those that gain most come first, for bets from 1 to `spread`, by default 8.
+        """
+        request = build(v1.GetIndicesRequest, rules=rules, system=system, spread=spread)
+        call = Call(request, timeout, metadata)
+        return await self._runner.run(call, v1.GetIndicesResponse, analysis=True)
+
+    async def effects_of_removal(
+        self,
+        rules: RulesLike = None,
+        *,
+        system: SystemLike = "hi_lo",
+        timeout: Seconds = None,
+        metadata: Metadata = None,
+    ) -> v1.GetEffectsOfRemovalResponse:
+        """The `effects` of taking one A, 2 to 9 or T from the shoe, and a system's correlations."""
+        request = build(v1.GetEffectsOfRemovalRequest, rules=rules, system=system)
+        call = Call(request, timeout, metadata)
+        return await self._runner.run(call, v1.GetEffectsOfRemovalResponse, analysis=True)
+
+    def plan(
+        self,
+        rules: RulesLike,
+        *,
+        system: SystemLike = "hi_lo",
+        spread: int | None = None,
+        rounds: float | None = None,
+        seed: int | None = None,
+        max_indices: int | None = None,
+        sit_out: bool = False,
+        bankroll: float | None = None,
+        unit: float | None = None,
+        hours: float | None = None,
+        rounds_per_hour: float | None = None,
+        other_players: int = 0,
+        spots: Mapping[int, int] | None = None,
+        leave_at: int | None = None,
+        deck_estimate: float | None = None,
+        rounding: RoundingName | str = "floor",
+        timeout: Seconds = None,
+        metadata: Metadata = None,
+    ) -> AsyncGenerator[v1.PlanResponse, None]:
+        """The `progress`, a few times a second, and lastly the plan with what it wins and risks.
+
+        It bets from 1 to `spread` units (8), or nothing if it may `sit_out`, and keeps the best
+        `max_indices` (20). It is measured on `rounds` (10^8) that did not choose it. `bankroll`
+        is in units, and `unit` is the money in one. The table's options are those of `simulate`
+        and `croupier.counting()`. Closing the iterator stops the work.
+        """
+        request = build(
+            v1.PlanRequest,
+            rules=rules,
+            system=system,
+            spread=spread,
+            rounds=rounds,
+            seed=seed,
+            max_indices=max_indices,
+            sit_out=sit_out,
+            bankroll=bankroll,
+            unit=unit,
+            hours=hours,
+            rounds_per_hour=rounds_per_hour,
+            other_players=other_players,
+            spots=from_dict("spots", spots, v1.SpotStep, "count", "spots"),
+            leave_at=leave_at,
+            deck_estimate=deck_estimate,
+            rounding=rounding,
+        )
+        return self._runner.stream(Call(request, timeout, metadata), v1.PlanResponse)

@@ -113,7 +113,7 @@ Global___ChartRow: _TypeAlias = ChartRow  # noqa: Y015
 
 @_typing.final
 class ChartFile(_message.Message):
-    """A chart as someone saved it: CSV of up to 256 KiB, in any usual layout and with any usual separator."""
+    """A chart as someone saved it, of up to 256 KiB: CSV or text in any usual layout, or an .xlsx workbook."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -175,6 +175,7 @@ class ChartDifference(_message.Message):
     UP_FIELD_NUMBER: _builtins.int
     PLAY_FIELD_NUMBER: _builtins.int
     BEST_PLAY_FIELD_NUMBER: _builtins.int
+    COST_FIELD_NUMBER: _builtins.int
     hand: _builtins.str
     """The row, such as "Soft 18"."""
     up: _builtins.str
@@ -183,6 +184,10 @@ class ChartDifference(_message.Message):
     """What the chart says."""
     best_play: _builtins.str
     """What the best chart says."""
+    cost: _builtins.float
+    """What basic strategy would lose per round if it played this one cell as the chart does. Cells
+    affect one another, so these add up to the whole cost only roughly.
+    """
     def __init__(
         self,
         *,
@@ -190,10 +195,11 @@ class ChartDifference(_message.Message):
         up: _builtins.str = ...,
         play: _builtins.str = ...,
         best_play: _builtins.str = ...,
+        cost: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["best_play", b"best_play", "hand", b"hand", "play", b"play", "up", b"up"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["best_play", b"best_play", "cost", b"cost", "hand", b"hand", "play", b"play", "up", b"up"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from croupier.v1 import card_pb2 as _card_pb2
+from croupier.v1 import chart_pb2 as _chart_pb2
 from croupier.v1 import rules_pb2 as _rules_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -59,7 +60,9 @@ class CountingSystem(_message.Message):
     TAGS_FIELD_NUMBER: _builtins.int
     FRACTIONAL_TAGS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """"hi_lo", "ko", "hi_opt_i", "hi_opt_ii", "omega_ii", "zen" or "halves". Set only one field."""
+    """"hi_lo", "ko", "hi_opt_i", "hi_opt_ii", "omega_ii", "zen" or "halves", or as people write them,
+    such as "Hi-Lo" or "Omega 2". Set only one field.
+    """
     @_builtins.property
     def tags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """What each card adds, from -20 to 20: A, 2 to 9, T. Set only one field."""
@@ -99,6 +102,7 @@ class Counting(_message.Message):
     LEAVE_AT_FIELD_NUMBER: _builtins.int
     DECK_ESTIMATE_FIELD_NUMBER: _builtins.int
     ROUNDING_FIELD_NUMBER: _builtins.int
+    INDEX_FILE_FIELD_NUMBER: _builtins.int
     illustrious_18: _builtins.bool
     """Whether to use the Illustrious 18, whose indices are for Hi-Lo. Unset, it is not used."""
     leave_at: _builtins.int
@@ -127,6 +131,13 @@ class Counting(_message.Message):
     def spots(self) -> _containers.RepeatedCompositeFieldContainer[Global___SpotStep]:
         """Up to 201, in any order. Unset, and below the lowest step, the player has one spot."""
 
+    @_builtins.property
+    def index_file(self) -> _chart_pb2.ChartFile:
+        """A saved table of index plays, such as GetIndices' `csv`, within a chart's limits. Where it gives
+        no play below an index, that is the chart's. Its plays replace built-in ones for the same
+        decision, and `index_plays` replace its. Unset is none.
+        """
+
     def __init__(
         self,
         *,
@@ -138,10 +149,11 @@ class Counting(_message.Message):
         leave_at: _builtins.int | None = ...,
         deck_estimate: _builtins.float = ...,
         rounding: Global___Rounding.ValueType = ...,
+        index_file: _chart_pb2.ChartFile | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_leave_at", b"_leave_at", "leave_at", b"leave_at", "system", b"system"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_leave_at", b"_leave_at", "index_file", b"index_file", "leave_at", b"leave_at", "system", b"system"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_leave_at", b"_leave_at", "deck_estimate", b"deck_estimate", "illustrious_18", b"illustrious_18", "index_plays", b"index_plays", "leave_at", b"leave_at", "ramp", b"ramp", "rounding", b"rounding", "spots", b"spots", "system", b"system"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_leave_at", b"_leave_at", "deck_estimate", b"deck_estimate", "illustrious_18", b"illustrious_18", "index_file", b"index_file", "index_plays", b"index_plays", "leave_at", b"leave_at", "ramp", b"ramp", "rounding", b"rounding", "spots", b"spots", "system", b"system"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__leave_at: _TypeAlias = _typing.Literal["leave_at"]  # noqa: Y015
     _WhichOneofArgType__leave_at: _TypeAlias = _typing.Literal["_leave_at", b"_leave_at"]  # noqa: Y015
@@ -212,6 +224,8 @@ class IndexPlay(_message.Message):
     INDEX_FIELD_NUMBER: _builtins.int
     AT_OR_ABOVE_FIELD_NUMBER: _builtins.int
     BELOW_FIELD_NUMBER: _builtins.int
+    CROSSING_FIELD_NUMBER: _builtins.int
+    GAIN_FIELD_NUMBER: _builtins.int
     hand: _builtins.str
     """A chart's row, such as "16", "soft 18" or "T,T", or "insurance". Required."""
     index: _builtins.int
@@ -220,6 +234,10 @@ class IndexPlay(_message.Message):
     """The action from the index up. Required."""
     below: _rules_pb2.Action.ValueType
     """The action below the index. Required."""
+    crossing: _builtins.float
+    """Where the two actions are worth the same, before rounding. Unset unless Croupier worked it out."""
+    gain: _builtins.float
+    """About what the play adds to the chart, in units per 100 rounds. Unset when `crossing` is."""
     @_builtins.property
     def up(self) -> _card_pb2.Card:
         """The up card; a rank alone will do. Required, except for insurance."""
@@ -232,12 +250,21 @@ class IndexPlay(_message.Message):
         index: _builtins.int = ...,
         at_or_above: _rules_pb2.Action.ValueType = ...,
         below: _rules_pb2.Action.ValueType = ...,
+        crossing: _builtins.float | None = ...,
+        gain: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["up", b"up"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_crossing", b"_crossing", "_gain", b"_gain", "crossing", b"crossing", "gain", b"gain", "up", b"up"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["at_or_above", b"at_or_above", "below", b"below", "hand", b"hand", "index", b"index", "up", b"up"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_crossing", b"_crossing", "_gain", b"_gain", "at_or_above", b"at_or_above", "below", b"below", "crossing", b"crossing", "gain", b"gain", "hand", b"hand", "index", b"index", "up", b"up"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__crossing: _TypeAlias = _typing.Literal["crossing"]  # noqa: Y015
+    _WhichOneofArgType__crossing: _TypeAlias = _typing.Literal["_crossing", b"_crossing"]  # noqa: Y015
+    _WhichOneofReturnType__gain: _TypeAlias = _typing.Literal["gain"]  # noqa: Y015
+    _WhichOneofArgType__gain: _TypeAlias = _typing.Literal["_gain", b"_gain"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__crossing) -> _WhichOneofReturnType__crossing | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__gain) -> _WhichOneofReturnType__gain | None: ...
 
 Global___IndexPlay: _TypeAlias = IndexPlay  # noqa: Y015
 

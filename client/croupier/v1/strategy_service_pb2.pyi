@@ -11,6 +11,7 @@ from croupier.v1 import rules_pb2 as _rules_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -21,6 +22,32 @@ else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class _PlanStage:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _PlanStageEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_PlanStage.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    PLAN_STAGE_UNSPECIFIED: _PlanStage.ValueType  # 0
+    PLAN_STAGE_INDICES: _PlanStage.ValueType  # 1
+    """The chart and the indices."""
+    PLAN_STAGE_RAMP: _PlanStage.ValueType  # 2
+    """Playing the rounds that choose the ramp."""
+    PLAN_STAGE_MEASURING: _PlanStage.ValueType  # 3
+    """Playing new rounds with that ramp."""
+
+class PlanStage(_PlanStage, metaclass=_PlanStageEnumTypeWrapper):
+    """What a plan is working on."""
+
+PLAN_STAGE_UNSPECIFIED: PlanStage.ValueType  # 0
+PLAN_STAGE_INDICES: PlanStage.ValueType  # 1
+"""The chart and the indices."""
+PLAN_STAGE_RAMP: PlanStage.ValueType  # 2
+"""Playing the rounds that choose the ramp."""
+PLAN_STAGE_MEASURING: PlanStage.ValueType  # 3
+"""Playing new rounds with that ramp."""
+Global___PlanStage: _TypeAlias = PlanStage  # noqa: Y015
 
 @_typing.final
 class EvaluateHandRequest(_message.Message):
@@ -82,6 +109,9 @@ class EvaluateHandResponse(_message.Message):
     SPLIT_FIELD_NUMBER: _builtins.int
     SURRENDER_FIELD_NUMBER: _builtins.int
     BEST_FIELD_NUMBER: _builtins.int
+    RULES_FIELD_NUMBER: _builtins.int
+    RULES_LABEL_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
     stand: _builtins.float
     """Never unset."""
     hit: _builtins.float
@@ -94,6 +124,16 @@ class EvaluateHandResponse(_message.Message):
     """Unset if not allowed."""
     best: _rules_pb2.Action.ValueType
     """The action with the highest value."""
+    rules_label: _builtins.str
+    """The same in short, such as "vegas" or "6D H17 DAS LS 75%"."""
+    @_builtins.property
+    def rules(self) -> _rules_pb2.Rules:
+        """The rules that this is for, every one set."""
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Sentences to show the user. Unset if there are none."""
+
     def __init__(
         self,
         *,
@@ -103,10 +143,13 @@ class EvaluateHandResponse(_message.Message):
         split: _builtins.float | None = ...,
         surrender: _builtins.float | None = ...,
         best: _rules_pb2.Action.ValueType = ...,
+        rules: _rules_pb2.Rules | None = ...,
+        rules_label: _builtins.str = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_double", b"_double", "_hit", b"_hit", "_split", b"_split", "_stand", b"_stand", "_surrender", b"_surrender", "double", b"double", "hit", b"hit", "split", b"split", "stand", b"stand", "surrender", b"surrender"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_double", b"_double", "_hit", b"_hit", "_split", b"_split", "_stand", b"_stand", "_surrender", b"_surrender", "double", b"double", "hit", b"hit", "rules", b"rules", "split", b"split", "stand", b"stand", "surrender", b"surrender"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_double", b"_double", "_hit", b"_hit", "_split", b"_split", "_stand", b"_stand", "_surrender", b"_surrender", "best", b"best", "double", b"double", "hit", b"hit", "split", b"split", "stand", b"stand", "surrender", b"surrender"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_double", b"_double", "_hit", b"_hit", "_split", b"_split", "_stand", b"_stand", "_surrender", b"_surrender", "best", b"best", "double", b"double", "hit", b"hit", "rules", b"rules", "rules_label", b"rules_label", "split", b"split", "stand", b"stand", "surrender", b"surrender", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__double: _TypeAlias = _typing.Literal["double"]  # noqa: Y015
     _WhichOneofArgType__double: _TypeAlias = _typing.Literal["_double", b"_double"]  # noqa: Y015
@@ -181,19 +224,35 @@ class EvaluateInsuranceResponse(_message.Message):
 
     EXPECTED_RETURN_FIELD_NUMBER: _builtins.int
     BEST_FIELD_NUMBER: _builtins.int
+    RULES_FIELD_NUMBER: _builtins.int
+    RULES_LABEL_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
     expected_return: _builtins.float
     """Per unit of the insurance stake."""
     best: _rules_pb2.Action.ValueType
     """To insure if that return is above 0, or else to decline."""
+    rules_label: _builtins.str
+    """The same in short, such as "vegas" or "6D H17 DAS LS 75%"."""
+    @_builtins.property
+    def rules(self) -> _rules_pb2.Rules:
+        """The rules that this is for, every one set."""
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Sentences to show the user. Unset if there are none."""
+
     def __init__(
         self,
         *,
         expected_return: _builtins.float = ...,
         best: _rules_pb2.Action.ValueType = ...,
+        rules: _rules_pb2.Rules | None = ...,
+        rules_label: _builtins.str = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["rules", b"rules"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["best", b"best", "expected_return", b"expected_return"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["best", b"best", "expected_return", b"expected_return", "rules", b"rules", "rules_label", b"rules_label", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -280,13 +339,26 @@ class GetDealerOutcomesResponse(_message.Message):
     TOTALS_FIELD_NUMBER: _builtins.int
     BUST_FIELD_NUMBER: _builtins.int
     NATURAL_FIELD_NUMBER: _builtins.int
+    RULES_FIELD_NUMBER: _builtins.int
+    RULES_LABEL_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
     bust: _builtins.float
     """The chance of going over 21."""
     natural: _builtins.float
     """The chance of a natural. Unset if there can be none."""
+    rules_label: _builtins.str
+    """The same in short, such as "vegas" or "6D H17 DAS LS 75%"."""
     @_builtins.property
     def totals(self) -> _containers.ScalarMap[_builtins.int, _builtins.float]:
         """The chance of stopping on each total, naturals apart."""
+
+    @_builtins.property
+    def rules(self) -> _rules_pb2.Rules:
+        """The rules that this is for, every one set."""
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Sentences to show the user. Unset if there are none."""
 
     def __init__(
         self,
@@ -294,10 +366,13 @@ class GetDealerOutcomesResponse(_message.Message):
         totals: _abc.Mapping[_builtins.int, _builtins.float] | None = ...,
         bust: _builtins.float = ...,
         natural: _builtins.float = ...,
+        rules: _rules_pb2.Rules | None = ...,
+        rules_label: _builtins.str = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["rules", b"rules"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bust", b"bust", "natural", b"natural", "totals", b"totals"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bust", b"bust", "natural", b"natural", "rules", b"rules", "rules_label", b"rules_label", "totals", b"totals", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -312,10 +387,16 @@ class GetAdviceRequest(_message.Message):
     TABLE_ID_FIELD_NUMBER: _builtins.int
     PLAYER_ID_FIELD_NUMBER: _builtins.int
     SYSTEM_FIELD_NUMBER: _builtins.int
+    WITH_BASIC_FIELD_NUMBER: _builtins.int
+    WITH_INDICES_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     """The table. Required."""
     player_id: _builtins.str
     """Unset is the first seat that has legal actions."""
+    with_basic: _builtins.bool
+    """Also gives `basic_action`. Unset is quicker the first time for each set of rules."""
+    with_indices: _builtins.bool
+    """Also gives `index_action`. Unset is quicker the first time for each set of rules and system."""
     @_builtins.property
     def system(self) -> _counting_pb2.CountingSystem:
         """The system to count in. Unset is Hi-Lo."""
@@ -326,10 +407,12 @@ class GetAdviceRequest(_message.Message):
         table_id: _builtins.str = ...,
         player_id: _builtins.str = ...,
         system: _counting_pb2.CountingSystem | None = ...,
+        with_basic: _builtins.bool = ...,
+        with_indices: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["system", b"system"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["player_id", b"player_id", "system", b"system", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["player_id", b"player_id", "system", b"system", "table_id", b"table_id", "with_basic", b"with_basic", "with_indices", b"with_indices"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -356,6 +439,12 @@ class GetAdviceResponse(_message.Message):
     RUNNING_COUNT_FIELD_NUMBER: _builtins.int
     TRUE_COUNT_FIELD_NUMBER: _builtins.int
     FRACTIONAL_RUNNING_COUNT_FIELD_NUMBER: _builtins.int
+    BASIC_ACTION_FIELD_NUMBER: _builtins.int
+    INDEX_ACTION_FIELD_NUMBER: _builtins.int
+    RULES_FIELD_NUMBER: _builtins.int
+    RULES_LABEL_FIELD_NUMBER: _builtins.int
+    INDEX_PLAY_FIELD_NUMBER: _builtins.int
+    PLAYING_COUNT_FIELD_NUMBER: _builtins.int
     stand: _builtins.float
     """Unset if not legal."""
     hit: _builtins.float
@@ -388,6 +477,24 @@ class GetAdviceResponse(_message.Message):
     """
     fractional_running_count: _builtins.float
     """The running count with any half point, from which `true_count` is worked out."""
+    basic_action: _rules_pb2.Action.ValueType
+    """What GetChart's chart does here; it never insures. Unset without `with_basic`."""
+    index_action: _rules_pb2.Action.ValueType
+    """What that chart does with all of GetIndices' plays, at the count rounded down. Unset without
+    `with_indices`.
+    """
+    rules_label: _builtins.str
+    """The same in short, such as "vegas" or "6D H17 DAS LS 75%"."""
+    playing_count: _builtins.int
+    """The count that `index_action` goes by, as GetCount gives it."""
+    @_builtins.property
+    def rules(self) -> _rules_pb2.Rules:
+        """The rules that this is for, every one set."""
+
+    @_builtins.property
+    def index_play(self) -> _counting_pb2.IndexPlay:
+        """The play that settled `index_action`. Unset if no index bears on this decision."""
+
     def __init__(
         self,
         *,
@@ -406,10 +513,16 @@ class GetAdviceResponse(_message.Message):
         running_count: _builtins.int = ...,
         true_count: _builtins.float = ...,
         fractional_running_count: _builtins.float = ...,
+        basic_action: _rules_pb2.Action.ValueType = ...,
+        index_action: _rules_pb2.Action.ValueType = ...,
+        rules: _rules_pb2.Rules | None = ...,
+        rules_label: _builtins.str = ...,
+        index_play: _counting_pb2.IndexPlay | None = ...,
+        playing_count: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_decline", b"_decline", "_double", b"_double", "_hit", b"_hit", "_insure", b"_insure", "_split", b"_split", "_stand", b"_stand", "_surrender", b"_surrender", "decline", b"decline", "double", b"double", "hit", b"hit", "insure", b"insure", "split", b"split", "stand", b"stand", "surrender", b"surrender"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_decline", b"_decline", "_double", b"_double", "_hit", b"_hit", "_insure", b"_insure", "_split", b"_split", "_stand", b"_stand", "_surrender", b"_surrender", "decline", b"decline", "double", b"double", "hit", b"hit", "index_play", b"index_play", "insure", b"insure", "rules", b"rules", "split", b"split", "stand", b"stand", "surrender", b"surrender"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_decline", b"_decline", "_double", b"_double", "_hit", b"_hit", "_insure", b"_insure", "_split", b"_split", "_stand", b"_stand", "_surrender", b"_surrender", "best", b"best", "decline", b"decline", "double", b"double", "exact", b"exact", "fractional_running_count", b"fractional_running_count", "hand_index", b"hand_index", "hit", b"hit", "insure", b"insure", "player_id", b"player_id", "running_count", b"running_count", "split", b"split", "stand", b"stand", "surrender", b"surrender", "true_count", b"true_count", "turn_token", b"turn_token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_decline", b"_decline", "_double", b"_double", "_hit", b"_hit", "_insure", b"_insure", "_split", b"_split", "_stand", b"_stand", "_surrender", b"_surrender", "basic_action", b"basic_action", "best", b"best", "decline", b"decline", "double", b"double", "exact", b"exact", "fractional_running_count", b"fractional_running_count", "hand_index", b"hand_index", "hit", b"hit", "index_action", b"index_action", "index_play", b"index_play", "insure", b"insure", "player_id", b"player_id", "playing_count", b"playing_count", "rules", b"rules", "rules_label", b"rules_label", "running_count", b"running_count", "split", b"split", "stand", b"stand", "surrender", b"surrender", "true_count", b"true_count", "turn_token", b"turn_token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__decline: _TypeAlias = _typing.Literal["decline"]  # noqa: Y015
     _WhichOneofArgType__decline: _TypeAlias = _typing.Literal["_decline", b"_decline"]  # noqa: Y015
@@ -443,6 +556,72 @@ class GetAdviceResponse(_message.Message):
 Global___GetAdviceResponse: _TypeAlias = GetAdviceResponse  # noqa: Y015
 
 @_typing.final
+class GetCountRequest(_message.Message):
+    """For GetCount."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_ID_FIELD_NUMBER: _builtins.int
+    SYSTEM_FIELD_NUMBER: _builtins.int
+    table_id: _builtins.str
+    """The table. Required."""
+    @_builtins.property
+    def system(self) -> _counting_pb2.CountingSystem:
+        """Unset is Hi-Lo."""
+
+    def __init__(
+        self,
+        *,
+        table_id: _builtins.str = ...,
+        system: _counting_pb2.CountingSystem | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["system", b"system"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["system", b"system", "table_id", b"table_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetCountRequest: _TypeAlias = GetCountRequest  # noqa: Y015
+
+@_typing.final
+class GetCountResponse(_message.Message):
+    """From GetCount. If the next deal starts a new shoe, it is that shoe's count."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RUNNING_COUNT_FIELD_NUMBER: _builtins.int
+    TRUE_COUNT_FIELD_NUMBER: _builtins.int
+    PLAYING_COUNT_FIELD_NUMBER: _builtins.int
+    BY_RUNNING_COUNT_FIELD_NUMBER: _builtins.int
+    UNSEEN_CARDS_FIELD_NUMBER: _builtins.int
+    running_count: _builtins.float
+    """Of the cards shown since the shuffle."""
+    true_count: _builtins.float
+    """The running count per 52 unseen cards, not rounded."""
+    playing_count: _builtins.int
+    """The count to bet and play by: the true count rounded down, or the running count if that is used."""
+    by_running_count: _builtins.bool
+    """Whether the system is unbalanced, and so goes by the running count."""
+    unseen_cards: _builtins.int
+    """Those not yet dealt, and any that is face down."""
+    def __init__(
+        self,
+        *,
+        running_count: _builtins.float = ...,
+        true_count: _builtins.float = ...,
+        playing_count: _builtins.int = ...,
+        by_running_count: _builtins.bool = ...,
+        unseen_cards: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by_running_count", b"by_running_count", "playing_count", b"playing_count", "running_count", b"running_count", "true_count", b"true_count", "unseen_cards", b"unseen_cards"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetCountResponse: _TypeAlias = GetCountResponse  # noqa: Y015
+
+@_typing.final
 class GetHouseEdgeRequest(_message.Message):
     """For GetHouseEdge."""
 
@@ -450,6 +629,9 @@ class GetHouseEdgeRequest(_message.Message):
 
     RULES_FIELD_NUMBER: _builtins.int
     SHOE_FIELD_NUMBER: _builtins.int
+    WITH_BASIC_FIELD_NUMBER: _builtins.int
+    with_basic: _builtins.bool
+    """Also gives `basic_return`. Unset is several times quicker."""
     @_builtins.property
     def rules(self) -> _rules_pb2.Rules:
         """Unset is the "simple" game."""
@@ -463,10 +645,11 @@ class GetHouseEdgeRequest(_message.Message):
         *,
         rules: _rules_pb2.Rules | None = ...,
         shoe: _abc.Iterable[_builtins.int] | None = ...,
+        with_basic: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["rules", b"rules"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["rules", b"rules", "shoe", b"shoe"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["rules", b"rules", "shoe", b"shoe", "with_basic", b"with_basic"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -480,21 +663,47 @@ class GetHouseEdgeResponse(_message.Message):
 
     EXPECTED_RETURN_FIELD_NUMBER: _builtins.int
     HOUSE_EDGE_FIELD_NUMBER: _builtins.int
+    BASIC_RETURN_FIELD_NUMBER: _builtins.int
+    BASIS_FIELD_NUMBER: _builtins.int
+    RULES_FIELD_NUMBER: _builtins.int
+    RULES_LABEL_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
     expected_return: _builtins.float
     """The player's, dealer naturals included and insurance left out."""
     house_edge: _builtins.float
     """The same figure as the house sees it, with the opposite sign."""
+    basic_return: _builtins.float
+    """The player's return by the basic strategy chart. Unset without `with_basic`."""
+    basis: _builtins.str
+    """A sentence that says what `expected_return` assumes."""
+    rules_label: _builtins.str
+    """The same in short, such as "vegas" or "6D H17 DAS LS 75%"."""
+    @_builtins.property
+    def rules(self) -> _rules_pb2.Rules:
+        """The rules that this is for, every one set."""
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Sentences to show the user. Unset if there are none."""
+
     def __init__(
         self,
         *,
         expected_return: _builtins.float = ...,
         house_edge: _builtins.float = ...,
+        basic_return: _builtins.float | None = ...,
+        basis: _builtins.str = ...,
+        rules: _rules_pb2.Rules | None = ...,
+        rules_label: _builtins.str = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_basic_return", b"_basic_return", "basic_return", b"basic_return", "rules", b"rules"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["expected_return", b"expected_return", "house_edge", b"house_edge"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_basic_return", b"_basic_return", "basic_return", b"basic_return", "basis", b"basis", "expected_return", b"expected_return", "house_edge", b"house_edge", "rules", b"rules", "rules_label", b"rules_label", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__basic_return: _TypeAlias = _typing.Literal["basic_return"]  # noqa: Y015
+    _WhichOneofArgType__basic_return: _TypeAlias = _typing.Literal["_basic_return", b"_basic_return"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__basic_return) -> _WhichOneofReturnType__basic_return | None: ...
 
 Global___GetHouseEdgeResponse: _TypeAlias = GetHouseEdgeResponse  # noqa: Y015
 
@@ -535,18 +744,34 @@ class GetChartResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     CHART_FIELD_NUMBER: _builtins.int
+    RULES_FIELD_NUMBER: _builtins.int
+    RULES_LABEL_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    rules_label: _builtins.str
+    """The same in short, such as "vegas" or "6D H17 DAS LS 75%"."""
     @_builtins.property
     def chart(self) -> _chart_pb2.Chart:
         """Basic strategy, by totals."""
+
+    @_builtins.property
+    def rules(self) -> _rules_pb2.Rules:
+        """The rules that this is for, every one set."""
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Sentences to show the user. Unset if there are none."""
 
     def __init__(
         self,
         *,
         chart: _chart_pb2.Chart | None = ...,
+        rules: _rules_pb2.Rules | None = ...,
+        rules_label: _builtins.str = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["chart", b"chart"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["chart", b"chart", "rules", b"rules"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["chart", b"chart"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chart", b"chart", "rules", b"rules", "rules_label", b"rules_label", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -559,18 +784,24 @@ class ReadChartRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     CHART_FIELD_NUMBER: _builtins.int
+    RULES_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def chart(self) -> _chart_pb2.ChartFile:
         """Required."""
+
+    @_builtins.property
+    def rules(self) -> _rules_pb2.Rules:
+        """Under rules that never split, the chart needs no pair rows. Unset, it needs them."""
 
     def __init__(
         self,
         *,
         chart: _chart_pb2.ChartFile | None = ...,
+        rules: _rules_pb2.Rules | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["chart", b"chart"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["chart", b"chart", "rules", b"rules"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["chart", b"chart"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chart", b"chart", "rules", b"rules"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -647,12 +878,17 @@ class EvaluateChartResponse(_message.Message):
     COST_FIELD_NUMBER: _builtins.int
     DIFFERENCES_FIELD_NUMBER: _builtins.int
     CHART_FIELD_NUMBER: _builtins.int
+    RULES_FIELD_NUMBER: _builtins.int
+    RULES_LABEL_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
     expected_return: _builtins.float
     """Of one round played by the given chart."""
     best_return: _builtins.float
     """Of one round played by basic strategy."""
     cost: _builtins.float
     """`best_return` less `expected_return`."""
+    rules_label: _builtins.str
+    """The same in short, such as "vegas" or "6D H17 DAS LS 75%"."""
     @_builtins.property
     def differences(self) -> _containers.RepeatedCompositeFieldContainer[_chart_pb2.ChartDifference]:
         """The cells that play differently under these rules. Unset if there are none."""
@@ -660,6 +896,14 @@ class EvaluateChartResponse(_message.Message):
     @_builtins.property
     def chart(self) -> _chart_pb2.Chart:
         """The given chart as it was understood."""
+
+    @_builtins.property
+    def rules(self) -> _rules_pb2.Rules:
+        """The rules that this is for, every one set."""
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Sentences to show the user. Unset if there are none."""
 
     def __init__(
         self,
@@ -669,10 +913,13 @@ class EvaluateChartResponse(_message.Message):
         cost: _builtins.float = ...,
         differences: _abc.Iterable[_chart_pb2.ChartDifference] | None = ...,
         chart: _chart_pb2.Chart | None = ...,
+        rules: _rules_pb2.Rules | None = ...,
+        rules_label: _builtins.str = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["chart", b"chart"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["chart", b"chart", "rules", b"rules"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["best_return", b"best_return", "chart", b"chart", "cost", b"cost", "differences", b"differences", "expected_return", b"expected_return"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["best_return", b"best_return", "chart", b"chart", "cost", b"cost", "differences", b"differences", "expected_return", b"expected_return", "rules", b"rules", "rules_label", b"rules_label", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -764,6 +1011,13 @@ class SimulateResponse(_message.Message):
     SCORE_FIELD_NUMBER: _builtins.int
     RISK_OF_RUIN_FIELD_NUMBER: _builtins.int
     SCORE_ERROR_FIELD_NUMBER: _builtins.int
+    N0_ERROR_FIELD_NUMBER: _builtins.int
+    RISK_OF_RUIN_ERROR_FIELD_NUMBER: _builtins.int
+    INDEX_PLAYS_FIELD_NUMBER: _builtins.int
+    RULES_FIELD_NUMBER: _builtins.int
+    RULES_LABEL_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    BY_RUNNING_COUNT_FIELD_NUMBER: _builtins.int
     rounds: _builtins.int
     """How many rounds the figures cover."""
     total_rounds: _builtins.int
@@ -800,9 +1054,29 @@ class SimulateResponse(_message.Message):
     """The chance of ever losing the bankroll. Unset without a bankroll, or if no result varies."""
     score_error: _builtins.float
     """The standard error of `score`. Unset without a gain."""
+    n0_error: _builtins.float
+    """The standard error of `n0`. Unset without a gain."""
+    risk_of_ruin_error: _builtins.float
+    """The standard error of `risk_of_ruin`. Unset when that is."""
+    rules_label: _builtins.str
+    """The same in short, such as "vegas" or "6D H17 DAS LS 75%"."""
+    by_running_count: _builtins.bool
+    """Whether counts are running counts, as for an unbalanced system, and not true counts."""
     @_builtins.property
     def by_count(self) -> _containers.RepeatedCompositeFieldContainer[_counting_pb2.CountResult]:
         """From the lowest count to the highest."""
+
+    @_builtins.property
+    def index_plays(self) -> _containers.RepeatedCompositeFieldContainer[_counting_pb2.IndexPlay]:
+        """All that were played, those of a file or built in too. Unset until `done`."""
+
+    @_builtins.property
+    def rules(self) -> _rules_pb2.Rules:
+        """The rules that this is for, every one set."""
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Sentences to show the user. Unset if there are none."""
 
     def __init__(
         self,
@@ -826,15 +1100,24 @@ class SimulateResponse(_message.Message):
         score: _builtins.float | None = ...,
         risk_of_ruin: _builtins.float | None = ...,
         score_error: _builtins.float | None = ...,
+        n0_error: _builtins.float | None = ...,
+        risk_of_ruin_error: _builtins.float | None = ...,
+        index_plays: _abc.Iterable[_counting_pb2.IndexPlay] | None = ...,
+        rules: _rules_pb2.Rules | None = ...,
+        rules_label: _builtins.str = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
+        by_running_count: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_loss_rate", b"_loss_rate", "_n0", b"_n0", "_push_rate", b"_push_rate", "_return_per_unit", b"_return_per_unit", "_return_per_unit_error", b"_return_per_unit_error", "_risk_of_ruin", b"_risk_of_ruin", "_score", b"_score", "_score_error", b"_score_error", "_standard_deviation", b"_standard_deviation", "_standard_error", b"_standard_error", "_win_rate", b"_win_rate", "loss_rate", b"loss_rate", "n0", b"n0", "push_rate", b"push_rate", "return_per_unit", b"return_per_unit", "return_per_unit_error", b"return_per_unit_error", "risk_of_ruin", b"risk_of_ruin", "score", b"score", "score_error", b"score_error", "standard_deviation", b"standard_deviation", "standard_error", b"standard_error", "win_rate", b"win_rate"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_loss_rate", b"_loss_rate", "_n0", b"_n0", "_n0_error", b"_n0_error", "_push_rate", b"_push_rate", "_return_per_unit", b"_return_per_unit", "_return_per_unit_error", b"_return_per_unit_error", "_risk_of_ruin", b"_risk_of_ruin", "_risk_of_ruin_error", b"_risk_of_ruin_error", "_score", b"_score", "_score_error", b"_score_error", "_standard_deviation", b"_standard_deviation", "_standard_error", b"_standard_error", "_win_rate", b"_win_rate", "loss_rate", b"loss_rate", "n0", b"n0", "n0_error", b"n0_error", "push_rate", b"push_rate", "return_per_unit", b"return_per_unit", "return_per_unit_error", b"return_per_unit_error", "risk_of_ruin", b"risk_of_ruin", "risk_of_ruin_error", b"risk_of_ruin_error", "rules", b"rules", "score", b"score", "score_error", b"score_error", "standard_deviation", b"standard_deviation", "standard_error", b"standard_error", "win_rate", b"win_rate"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_loss_rate", b"_loss_rate", "_n0", b"_n0", "_push_rate", b"_push_rate", "_return_per_unit", b"_return_per_unit", "_return_per_unit_error", b"_return_per_unit_error", "_risk_of_ruin", b"_risk_of_ruin", "_score", b"_score", "_score_error", b"_score_error", "_standard_deviation", b"_standard_deviation", "_standard_error", b"_standard_error", "_win_rate", b"_win_rate", "average_bet", b"average_bet", "by_count", b"by_count", "done", b"done", "expected_return", b"expected_return", "loss_rate", b"loss_rate", "n0", b"n0", "push_rate", b"push_rate", "return_per_unit", b"return_per_unit", "return_per_unit_error", b"return_per_unit_error", "risk_of_ruin", b"risk_of_ruin", "rounds", b"rounds", "rounds_bet", b"rounds_bet", "score", b"score", "score_error", b"score_error", "seed", b"seed", "standard_deviation", b"standard_deviation", "standard_error", b"standard_error", "total_rounds", b"total_rounds", "win_rate", b"win_rate"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_loss_rate", b"_loss_rate", "_n0", b"_n0", "_n0_error", b"_n0_error", "_push_rate", b"_push_rate", "_return_per_unit", b"_return_per_unit", "_return_per_unit_error", b"_return_per_unit_error", "_risk_of_ruin", b"_risk_of_ruin", "_risk_of_ruin_error", b"_risk_of_ruin_error", "_score", b"_score", "_score_error", b"_score_error", "_standard_deviation", b"_standard_deviation", "_standard_error", b"_standard_error", "_win_rate", b"_win_rate", "average_bet", b"average_bet", "by_count", b"by_count", "by_running_count", b"by_running_count", "done", b"done", "expected_return", b"expected_return", "index_plays", b"index_plays", "loss_rate", b"loss_rate", "n0", b"n0", "n0_error", b"n0_error", "push_rate", b"push_rate", "return_per_unit", b"return_per_unit", "return_per_unit_error", b"return_per_unit_error", "risk_of_ruin", b"risk_of_ruin", "risk_of_ruin_error", b"risk_of_ruin_error", "rounds", b"rounds", "rounds_bet", b"rounds_bet", "rules", b"rules", "rules_label", b"rules_label", "score", b"score", "score_error", b"score_error", "seed", b"seed", "standard_deviation", b"standard_deviation", "standard_error", b"standard_error", "total_rounds", b"total_rounds", "warnings", b"warnings", "win_rate", b"win_rate"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__loss_rate: _TypeAlias = _typing.Literal["loss_rate"]  # noqa: Y015
     _WhichOneofArgType__loss_rate: _TypeAlias = _typing.Literal["_loss_rate", b"_loss_rate"]  # noqa: Y015
     _WhichOneofReturnType__n0: _TypeAlias = _typing.Literal["n0"]  # noqa: Y015
     _WhichOneofArgType__n0: _TypeAlias = _typing.Literal["_n0", b"_n0"]  # noqa: Y015
+    _WhichOneofReturnType__n0_error: _TypeAlias = _typing.Literal["n0_error"]  # noqa: Y015
+    _WhichOneofArgType__n0_error: _TypeAlias = _typing.Literal["_n0_error", b"_n0_error"]  # noqa: Y015
     _WhichOneofReturnType__push_rate: _TypeAlias = _typing.Literal["push_rate"]  # noqa: Y015
     _WhichOneofArgType__push_rate: _TypeAlias = _typing.Literal["_push_rate", b"_push_rate"]  # noqa: Y015
     _WhichOneofReturnType__return_per_unit: _TypeAlias = _typing.Literal["return_per_unit"]  # noqa: Y015
@@ -843,6 +1126,8 @@ class SimulateResponse(_message.Message):
     _WhichOneofArgType__return_per_unit_error: _TypeAlias = _typing.Literal["_return_per_unit_error", b"_return_per_unit_error"]  # noqa: Y015
     _WhichOneofReturnType__risk_of_ruin: _TypeAlias = _typing.Literal["risk_of_ruin"]  # noqa: Y015
     _WhichOneofArgType__risk_of_ruin: _TypeAlias = _typing.Literal["_risk_of_ruin", b"_risk_of_ruin"]  # noqa: Y015
+    _WhichOneofReturnType__risk_of_ruin_error: _TypeAlias = _typing.Literal["risk_of_ruin_error"]  # noqa: Y015
+    _WhichOneofArgType__risk_of_ruin_error: _TypeAlias = _typing.Literal["_risk_of_ruin_error", b"_risk_of_ruin_error"]  # noqa: Y015
     _WhichOneofReturnType__score: _TypeAlias = _typing.Literal["score"]  # noqa: Y015
     _WhichOneofArgType__score: _TypeAlias = _typing.Literal["_score", b"_score"]  # noqa: Y015
     _WhichOneofReturnType__score_error: _TypeAlias = _typing.Literal["score_error"]  # noqa: Y015
@@ -858,6 +1143,8 @@ class SimulateResponse(_message.Message):
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__n0) -> _WhichOneofReturnType__n0 | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__n0_error) -> _WhichOneofReturnType__n0_error | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__push_rate) -> _WhichOneofReturnType__push_rate | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__return_per_unit) -> _WhichOneofReturnType__return_per_unit | None: ...
@@ -865,6 +1152,8 @@ class SimulateResponse(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__return_per_unit_error) -> _WhichOneofReturnType__return_per_unit_error | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__risk_of_ruin) -> _WhichOneofReturnType__risk_of_ruin | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__risk_of_ruin_error) -> _WhichOneofReturnType__risk_of_ruin_error | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__score) -> _WhichOneofReturnType__score | None: ...
     @_typing.overload
@@ -877,3 +1166,565 @@ class SimulateResponse(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__win_rate) -> _WhichOneofReturnType__win_rate | None: ...
 
 Global___SimulateResponse: _TypeAlias = SimulateResponse  # noqa: Y015
+
+@_typing.final
+class GetIndicesRequest(_message.Message):
+    """For GetIndices."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RULES_FIELD_NUMBER: _builtins.int
+    SYSTEM_FIELD_NUMBER: _builtins.int
+    SPREAD_FIELD_NUMBER: _builtins.int
+    spread: _builtins.int
+    """Gains are for bets that rise with the advantage from 1 unit to this, at most 1,000. It changes
+    the order of the plays, but no index. Unset is 8.
+    """
+    @_builtins.property
+    def rules(self) -> _rules_pb2.Rules:
+        """Unset is the "simple" game."""
+
+    @_builtins.property
+    def system(self) -> _counting_pb2.CountingSystem:
+        """Unset is Hi-Lo."""
+
+    def __init__(
+        self,
+        *,
+        rules: _rules_pb2.Rules | None = ...,
+        system: _counting_pb2.CountingSystem | None = ...,
+        spread: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_spread", b"_spread", "rules", b"rules", "spread", b"spread", "system", b"system"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_spread", b"_spread", "rules", b"rules", "spread", b"spread", "system", b"system"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__spread: _TypeAlias = _typing.Literal["spread"]  # noqa: Y015
+    _WhichOneofArgType__spread: _TypeAlias = _typing.Literal["_spread", b"_spread"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__spread) -> _WhichOneofReturnType__spread | None: ...
+
+Global___GetIndicesRequest: _TypeAlias = GetIndicesRequest  # noqa: Y015
+
+@_typing.final
+class GetIndicesResponse(_message.Message):
+    """From GetIndices."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLAYS_FIELD_NUMBER: _builtins.int
+    CSV_FIELD_NUMBER: _builtins.int
+    SYSTEM_FIELD_NUMBER: _builtins.int
+    BY_RUNNING_COUNT_FIELD_NUMBER: _builtins.int
+    SPREAD_FIELD_NUMBER: _builtins.int
+    RULES_FIELD_NUMBER: _builtins.int
+    RULES_LABEL_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    csv: _builtins.str
+    """The same as a CSV file, which `Counting.index_file` reads back."""
+    by_running_count: _builtins.bool
+    """Whether counts are running counts, as for an unbalanced system, and not true counts."""
+    spread: _builtins.int
+    """The spread that the gains are for."""
+    rules_label: _builtins.str
+    """The same in short, such as "vegas" or "6D H17 DAS LS 75%"."""
+    @_builtins.property
+    def plays(self) -> _containers.RepeatedCompositeFieldContainer[_counting_pb2.IndexPlay]:
+        """Every play whose index lies where counts really reach, those that gain most first."""
+
+    @_builtins.property
+    def system(self) -> _counting_pb2.CountingSystem:
+        """The system, with its `fractional_tags`, and its `name` too if it has one."""
+
+    @_builtins.property
+    def rules(self) -> _rules_pb2.Rules:
+        """The rules that this is for, every one set."""
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Sentences to show the user. Unset if there are none."""
+
+    def __init__(
+        self,
+        *,
+        plays: _abc.Iterable[_counting_pb2.IndexPlay] | None = ...,
+        csv: _builtins.str = ...,
+        system: _counting_pb2.CountingSystem | None = ...,
+        by_running_count: _builtins.bool = ...,
+        spread: _builtins.int = ...,
+        rules: _rules_pb2.Rules | None = ...,
+        rules_label: _builtins.str = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["rules", b"rules", "system", b"system"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by_running_count", b"by_running_count", "csv", b"csv", "plays", b"plays", "rules", b"rules", "rules_label", b"rules_label", "spread", b"spread", "system", b"system", "warnings", b"warnings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetIndicesResponse: _TypeAlias = GetIndicesResponse  # noqa: Y015
+
+@_typing.final
+class GetEffectsOfRemovalRequest(_message.Message):
+    """For GetEffectsOfRemoval."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RULES_FIELD_NUMBER: _builtins.int
+    SYSTEM_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def rules(self) -> _rules_pb2.Rules:
+        """Unset is the "simple" game."""
+
+    @_builtins.property
+    def system(self) -> _counting_pb2.CountingSystem:
+        """Unset is Hi-Lo."""
+
+    def __init__(
+        self,
+        *,
+        rules: _rules_pb2.Rules | None = ...,
+        system: _counting_pb2.CountingSystem | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["rules", b"rules", "system", b"system"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["rules", b"rules", "system", b"system"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetEffectsOfRemovalRequest: _TypeAlias = GetEffectsOfRemovalRequest  # noqa: Y015
+
+@_typing.final
+class GetEffectsOfRemovalResponse(_message.Message):
+    """From GetEffectsOfRemoval."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EFFECTS_FIELD_NUMBER: _builtins.int
+    EXPECTED_RETURN_FIELD_NUMBER: _builtins.int
+    BETTING_CORRELATION_FIELD_NUMBER: _builtins.int
+    INSURANCE_CORRELATION_FIELD_NUMBER: _builtins.int
+    SYSTEM_FIELD_NUMBER: _builtins.int
+    RULES_FIELD_NUMBER: _builtins.int
+    RULES_LABEL_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    expected_return: _builtins.float
+    """Of the full shoe, with perfect play."""
+    betting_correlation: _builtins.float
+    """Pearson's, over the 13 ranks, between the tags and the effects. 0 if all tags are equal."""
+    insurance_correlation: _builtins.float
+    """The same between the tags and what each card's removal does for insurance."""
+    rules_label: _builtins.str
+    """The same in short, such as "vegas" or "6D H17 DAS LS 75%"."""
+    @_builtins.property
+    def effects(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """For A, 2 to 9 and T: the exact return with one such card gone, less the full shoe's."""
+
+    @_builtins.property
+    def system(self) -> _counting_pb2.CountingSystem:
+        """The system, with its `fractional_tags`, and its `name` too if it has one."""
+
+    @_builtins.property
+    def rules(self) -> _rules_pb2.Rules:
+        """The rules that this is for, every one set."""
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Sentences to show the user. Unset if there are none."""
+
+    def __init__(
+        self,
+        *,
+        effects: _abc.Iterable[_builtins.float] | None = ...,
+        expected_return: _builtins.float = ...,
+        betting_correlation: _builtins.float = ...,
+        insurance_correlation: _builtins.float = ...,
+        system: _counting_pb2.CountingSystem | None = ...,
+        rules: _rules_pb2.Rules | None = ...,
+        rules_label: _builtins.str = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["rules", b"rules", "system", b"system"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["betting_correlation", b"betting_correlation", "effects", b"effects", "expected_return", b"expected_return", "insurance_correlation", b"insurance_correlation", "rules", b"rules", "rules_label", b"rules_label", "system", b"system", "warnings", b"warnings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetEffectsOfRemovalResponse: _TypeAlias = GetEffectsOfRemovalResponse  # noqa: Y015
+
+@_typing.final
+class PlanRequest(_message.Message):
+    """For Plan."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RULES_FIELD_NUMBER: _builtins.int
+    SYSTEM_FIELD_NUMBER: _builtins.int
+    SPREAD_FIELD_NUMBER: _builtins.int
+    ROUNDS_FIELD_NUMBER: _builtins.int
+    SEED_FIELD_NUMBER: _builtins.int
+    MAX_INDICES_FIELD_NUMBER: _builtins.int
+    SIT_OUT_FIELD_NUMBER: _builtins.int
+    BANKROLL_FIELD_NUMBER: _builtins.int
+    UNIT_FIELD_NUMBER: _builtins.int
+    HOURS_FIELD_NUMBER: _builtins.int
+    ROUNDS_PER_HOUR_FIELD_NUMBER: _builtins.int
+    OTHER_PLAYERS_FIELD_NUMBER: _builtins.int
+    SPOTS_FIELD_NUMBER: _builtins.int
+    LEAVE_AT_FIELD_NUMBER: _builtins.int
+    DECK_ESTIMATE_FIELD_NUMBER: _builtins.int
+    ROUNDING_FIELD_NUMBER: _builtins.int
+    spread: _builtins.int
+    """The greatest bet, in units, from 1 to 1,000. The least is 1. Unset is 8."""
+    rounds: _builtins.int
+    """How many rounds measure the plan, with Simulate's limits. As many others first choose the ramp.
+    Unset is 10^8.
+    """
+    seed: _builtins.int
+    """Gives the same plan on any number of workers. Unset picks one, which the replies carry."""
+    max_indices: _builtins.int
+    """How many index plays to keep, from 0 to 500. Unset is 20."""
+    sit_out: _builtins.bool
+    """Whether the ramp may also bet nothing. Unset plays every round."""
+    bankroll: _builtins.float
+    """In units. Unset leaves out both risks."""
+    unit: _builtins.float
+    """The money in one unit. Unset is 1."""
+    hours: _builtins.float
+    """The length of a trip. Unset leaves out its risk."""
+    rounds_per_hour: _builtins.float
+    """Those sat out included. Unset is 100."""
+    other_players: _builtins.int
+    """As for Simulate. Unset is none."""
+    leave_at: _builtins.int
+    """As in Counting. Unset plays every shoe to its cut card."""
+    deck_estimate: _builtins.float
+    """As in Counting. Unset counts the unseen cards exactly."""
+    rounding: _counting_pb2.Rounding.ValueType
+    """Unset rounds the true count down."""
+    @_builtins.property
+    def rules(self) -> _rules_pb2.Rules:
+        """Unset is the "simple" game."""
+
+    @_builtins.property
+    def system(self) -> _counting_pb2.CountingSystem:
+        """Unset is Hi-Lo."""
+
+    @_builtins.property
+    def spots(self) -> _containers.RepeatedCompositeFieldContainer[_counting_pb2.SpotStep]:
+        """As in Counting. Unset is one spot."""
+
+    def __init__(
+        self,
+        *,
+        rules: _rules_pb2.Rules | None = ...,
+        system: _counting_pb2.CountingSystem | None = ...,
+        spread: _builtins.int | None = ...,
+        rounds: _builtins.int | None = ...,
+        seed: _builtins.int | None = ...,
+        max_indices: _builtins.int | None = ...,
+        sit_out: _builtins.bool = ...,
+        bankroll: _builtins.float | None = ...,
+        unit: _builtins.float | None = ...,
+        hours: _builtins.float | None = ...,
+        rounds_per_hour: _builtins.float | None = ...,
+        other_players: _builtins.int = ...,
+        spots: _abc.Iterable[_counting_pb2.SpotStep] | None = ...,
+        leave_at: _builtins.int | None = ...,
+        deck_estimate: _builtins.float = ...,
+        rounding: _counting_pb2.Rounding.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_bankroll", b"_bankroll", "_hours", b"_hours", "_leave_at", b"_leave_at", "_max_indices", b"_max_indices", "_rounds", b"_rounds", "_rounds_per_hour", b"_rounds_per_hour", "_seed", b"_seed", "_spread", b"_spread", "_unit", b"_unit", "bankroll", b"bankroll", "hours", b"hours", "leave_at", b"leave_at", "max_indices", b"max_indices", "rounds", b"rounds", "rounds_per_hour", b"rounds_per_hour", "rules", b"rules", "seed", b"seed", "spread", b"spread", "system", b"system", "unit", b"unit"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bankroll", b"_bankroll", "_hours", b"_hours", "_leave_at", b"_leave_at", "_max_indices", b"_max_indices", "_rounds", b"_rounds", "_rounds_per_hour", b"_rounds_per_hour", "_seed", b"_seed", "_spread", b"_spread", "_unit", b"_unit", "bankroll", b"bankroll", "deck_estimate", b"deck_estimate", "hours", b"hours", "leave_at", b"leave_at", "max_indices", b"max_indices", "other_players", b"other_players", "rounding", b"rounding", "rounds", b"rounds", "rounds_per_hour", b"rounds_per_hour", "rules", b"rules", "seed", b"seed", "sit_out", b"sit_out", "spots", b"spots", "spread", b"spread", "system", b"system", "unit", b"unit"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__bankroll: _TypeAlias = _typing.Literal["bankroll"]  # noqa: Y015
+    _WhichOneofArgType__bankroll: _TypeAlias = _typing.Literal["_bankroll", b"_bankroll"]  # noqa: Y015
+    _WhichOneofReturnType__hours: _TypeAlias = _typing.Literal["hours"]  # noqa: Y015
+    _WhichOneofArgType__hours: _TypeAlias = _typing.Literal["_hours", b"_hours"]  # noqa: Y015
+    _WhichOneofReturnType__leave_at: _TypeAlias = _typing.Literal["leave_at"]  # noqa: Y015
+    _WhichOneofArgType__leave_at: _TypeAlias = _typing.Literal["_leave_at", b"_leave_at"]  # noqa: Y015
+    _WhichOneofReturnType__max_indices: _TypeAlias = _typing.Literal["max_indices"]  # noqa: Y015
+    _WhichOneofArgType__max_indices: _TypeAlias = _typing.Literal["_max_indices", b"_max_indices"]  # noqa: Y015
+    _WhichOneofReturnType__rounds: _TypeAlias = _typing.Literal["rounds"]  # noqa: Y015
+    _WhichOneofArgType__rounds: _TypeAlias = _typing.Literal["_rounds", b"_rounds"]  # noqa: Y015
+    _WhichOneofReturnType__rounds_per_hour: _TypeAlias = _typing.Literal["rounds_per_hour"]  # noqa: Y015
+    _WhichOneofArgType__rounds_per_hour: _TypeAlias = _typing.Literal["_rounds_per_hour", b"_rounds_per_hour"]  # noqa: Y015
+    _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
+    _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
+    _WhichOneofReturnType__spread: _TypeAlias = _typing.Literal["spread"]  # noqa: Y015
+    _WhichOneofArgType__spread: _TypeAlias = _typing.Literal["_spread", b"_spread"]  # noqa: Y015
+    _WhichOneofReturnType__unit: _TypeAlias = _typing.Literal["unit"]  # noqa: Y015
+    _WhichOneofArgType__unit: _TypeAlias = _typing.Literal["_unit", b"_unit"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__bankroll) -> _WhichOneofReturnType__bankroll | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__hours) -> _WhichOneofReturnType__hours | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__leave_at) -> _WhichOneofReturnType__leave_at | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_indices) -> _WhichOneofReturnType__max_indices | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__rounds) -> _WhichOneofReturnType__rounds | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__rounds_per_hour) -> _WhichOneofReturnType__rounds_per_hour | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seed) -> _WhichOneofReturnType__seed | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__spread) -> _WhichOneofReturnType__spread | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__unit) -> _WhichOneofReturnType__unit | None: ...
+
+Global___PlanRequest: _TypeAlias = PlanRequest  # noqa: Y015
+
+@_typing.final
+class PlanResponse(_message.Message):
+    """From Plan. Until `done`, only `stage`, `progress`, `seed` and the rules are set. Amounts are in
+    betting units, except those per hour, which are money. Each `_error` is one standard error.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DONE_FIELD_NUMBER: _builtins.int
+    STAGE_FIELD_NUMBER: _builtins.int
+    PROGRESS_FIELD_NUMBER: _builtins.int
+    SEED_FIELD_NUMBER: _builtins.int
+    RULES_FIELD_NUMBER: _builtins.int
+    RULES_LABEL_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    CHART_FIELD_NUMBER: _builtins.int
+    INDEX_PLAYS_FIELD_NUMBER: _builtins.int
+    INDEX_CSV_FIELD_NUMBER: _builtins.int
+    RAMP_FIELD_NUMBER: _builtins.int
+    WINS_FIELD_NUMBER: _builtins.int
+    COUNTING_FIELD_NUMBER: _builtins.int
+    SYSTEM_FIELD_NUMBER: _builtins.int
+    BY_RUNNING_COUNT_FIELD_NUMBER: _builtins.int
+    ROUNDS_FIELD_NUMBER: _builtins.int
+    BY_COUNT_FIELD_NUMBER: _builtins.int
+    EXPECTED_RETURN_FIELD_NUMBER: _builtins.int
+    STANDARD_ERROR_FIELD_NUMBER: _builtins.int
+    STANDARD_DEVIATION_FIELD_NUMBER: _builtins.int
+    AVERAGE_BET_FIELD_NUMBER: _builtins.int
+    N0_FIELD_NUMBER: _builtins.int
+    N0_ERROR_FIELD_NUMBER: _builtins.int
+    SCORE_FIELD_NUMBER: _builtins.int
+    SCORE_ERROR_FIELD_NUMBER: _builtins.int
+    UNIT_FIELD_NUMBER: _builtins.int
+    ROUNDS_PER_HOUR_FIELD_NUMBER: _builtins.int
+    WIN_PER_HOUR_FIELD_NUMBER: _builtins.int
+    WIN_PER_HOUR_ERROR_FIELD_NUMBER: _builtins.int
+    DEVIATION_PER_HOUR_FIELD_NUMBER: _builtins.int
+    BANKROLL_NEEDED_FIELD_NUMBER: _builtins.int
+    BANKROLL_NEEDED_ERROR_FIELD_NUMBER: _builtins.int
+    BANKROLL_FIELD_NUMBER: _builtins.int
+    RISK_OF_RUIN_FIELD_NUMBER: _builtins.int
+    RISK_OF_RUIN_ERROR_FIELD_NUMBER: _builtins.int
+    HOURS_FIELD_NUMBER: _builtins.int
+    TRIP_RISK_FIELD_NUMBER: _builtins.int
+    TRIP_RISK_ERROR_FIELD_NUMBER: _builtins.int
+    done: _builtins.bool
+    """Whether this is the plan, and the last reply."""
+    stage: Global___PlanStage.ValueType
+    """What is being worked on, or was last."""
+    progress: _builtins.float
+    """The share of all the work that is done, from 0 to 1."""
+    seed: _builtins.int
+    """The seed that repeats this plan."""
+    rules_label: _builtins.str
+    """The same in short, such as "vegas" or "6D H17 DAS LS 75%"."""
+    index_csv: _builtins.str
+    """The same as a CSV file."""
+    wins: _builtins.bool
+    """Whether a ramp was found that wins. If not, `ramp` is a flat one unit, and a warning says so."""
+    by_running_count: _builtins.bool
+    """Whether counts are running counts, as for an unbalanced system, and not true counts."""
+    rounds: _builtins.int
+    """How many rounds the figures cover. None of them chose the ramp."""
+    expected_return: _builtins.float
+    """Per round, those sat out included."""
+    standard_error: _builtins.float
+    """Of `expected_return`. Unset before two rounds."""
+    standard_deviation: _builtins.float
+    """Of one round's result. Unset before two rounds."""
+    average_bet: _builtins.float
+    """The mean initial bet of a round, on all spots together."""
+    n0: _builtins.float
+    """The rounds until the expected gain equals one standard deviation. Unset without a gain."""
+    n0_error: _builtins.float
+    """Unset without a gain."""
+    score: _builtins.float
+    """1,000,000 / N0. Unset without a gain."""
+    score_error: _builtins.float
+    """Unset without a gain."""
+    unit: _builtins.float
+    """The money in one unit, as used."""
+    rounds_per_hour: _builtins.float
+    """As used."""
+    win_per_hour: _builtins.float
+    """In money."""
+    win_per_hour_error: _builtins.float
+    """Unset before two rounds."""
+    deviation_per_hour: _builtins.float
+    """The standard deviation of an hour's result, in money. Unset before two rounds."""
+    bankroll_needed: _builtins.float
+    """For a 5% risk of ruin, in units. Unset without a gain."""
+    bankroll_needed_error: _builtins.float
+    """Unset without a gain."""
+    bankroll: _builtins.float
+    """As given. Unset if it was."""
+    risk_of_ruin: _builtins.float
+    """The chance of ever losing the bankroll. Unset without a bankroll, or if no result varies."""
+    risk_of_ruin_error: _builtins.float
+    """Unset when `risk_of_ruin` is."""
+    hours: _builtins.float
+    """As given. Unset if it was."""
+    trip_risk: _builtins.float
+    """The chance of losing the bankroll within `hours`. Unset without those or `risk_of_ruin`."""
+    trip_risk_error: _builtins.float
+    """Unset when `trip_risk` is."""
+    @_builtins.property
+    def rules(self) -> _rules_pb2.Rules:
+        """The rules that this is for, every one set."""
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Sentences to show the user. Unset if there are none."""
+
+    @_builtins.property
+    def chart(self) -> _chart_pb2.Chart:
+        """Basic strategy."""
+
+    @_builtins.property
+    def index_plays(self) -> _containers.RepeatedCompositeFieldContainer[_counting_pb2.IndexPlay]:
+        """The plays that were kept, those that gain most first."""
+
+    @_builtins.property
+    def ramp(self) -> _containers.RepeatedCompositeFieldContainer[_counting_pb2.BetStep]:
+        """From the lowest count up; the lowest step also covers lower counts."""
+
+    @_builtins.property
+    def counting(self) -> _counting_pb2.Counting:
+        """The whole way to play. Simulate, given this and the same rules, rounds, seed and other players,
+        repeats the figures.
+        """
+
+    @_builtins.property
+    def system(self) -> _counting_pb2.CountingSystem:
+        """The system, with its `fractional_tags`, and its `name` too if it has one."""
+
+    @_builtins.property
+    def by_count(self) -> _containers.RepeatedCompositeFieldContainer[_counting_pb2.CountResult]:
+        """From the lowest count to the highest."""
+
+    def __init__(
+        self,
+        *,
+        done: _builtins.bool = ...,
+        stage: Global___PlanStage.ValueType = ...,
+        progress: _builtins.float = ...,
+        seed: _builtins.int = ...,
+        rules: _rules_pb2.Rules | None = ...,
+        rules_label: _builtins.str = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
+        chart: _chart_pb2.Chart | None = ...,
+        index_plays: _abc.Iterable[_counting_pb2.IndexPlay] | None = ...,
+        index_csv: _builtins.str = ...,
+        ramp: _abc.Iterable[_counting_pb2.BetStep] | None = ...,
+        wins: _builtins.bool = ...,
+        counting: _counting_pb2.Counting | None = ...,
+        system: _counting_pb2.CountingSystem | None = ...,
+        by_running_count: _builtins.bool = ...,
+        rounds: _builtins.int = ...,
+        by_count: _abc.Iterable[_counting_pb2.CountResult] | None = ...,
+        expected_return: _builtins.float = ...,
+        standard_error: _builtins.float | None = ...,
+        standard_deviation: _builtins.float | None = ...,
+        average_bet: _builtins.float = ...,
+        n0: _builtins.float | None = ...,
+        n0_error: _builtins.float | None = ...,
+        score: _builtins.float | None = ...,
+        score_error: _builtins.float | None = ...,
+        unit: _builtins.float = ...,
+        rounds_per_hour: _builtins.float = ...,
+        win_per_hour: _builtins.float = ...,
+        win_per_hour_error: _builtins.float | None = ...,
+        deviation_per_hour: _builtins.float | None = ...,
+        bankroll_needed: _builtins.float | None = ...,
+        bankroll_needed_error: _builtins.float | None = ...,
+        bankroll: _builtins.float | None = ...,
+        risk_of_ruin: _builtins.float | None = ...,
+        risk_of_ruin_error: _builtins.float | None = ...,
+        hours: _builtins.float | None = ...,
+        trip_risk: _builtins.float | None = ...,
+        trip_risk_error: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_bankroll", b"_bankroll", "_bankroll_needed", b"_bankroll_needed", "_bankroll_needed_error", b"_bankroll_needed_error", "_deviation_per_hour", b"_deviation_per_hour", "_hours", b"_hours", "_n0", b"_n0", "_n0_error", b"_n0_error", "_risk_of_ruin", b"_risk_of_ruin", "_risk_of_ruin_error", b"_risk_of_ruin_error", "_score", b"_score", "_score_error", b"_score_error", "_standard_deviation", b"_standard_deviation", "_standard_error", b"_standard_error", "_trip_risk", b"_trip_risk", "_trip_risk_error", b"_trip_risk_error", "_win_per_hour_error", b"_win_per_hour_error", "bankroll", b"bankroll", "bankroll_needed", b"bankroll_needed", "bankroll_needed_error", b"bankroll_needed_error", "chart", b"chart", "counting", b"counting", "deviation_per_hour", b"deviation_per_hour", "hours", b"hours", "n0", b"n0", "n0_error", b"n0_error", "risk_of_ruin", b"risk_of_ruin", "risk_of_ruin_error", b"risk_of_ruin_error", "rules", b"rules", "score", b"score", "score_error", b"score_error", "standard_deviation", b"standard_deviation", "standard_error", b"standard_error", "system", b"system", "trip_risk", b"trip_risk", "trip_risk_error", b"trip_risk_error", "win_per_hour_error", b"win_per_hour_error"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bankroll", b"_bankroll", "_bankroll_needed", b"_bankroll_needed", "_bankroll_needed_error", b"_bankroll_needed_error", "_deviation_per_hour", b"_deviation_per_hour", "_hours", b"_hours", "_n0", b"_n0", "_n0_error", b"_n0_error", "_risk_of_ruin", b"_risk_of_ruin", "_risk_of_ruin_error", b"_risk_of_ruin_error", "_score", b"_score", "_score_error", b"_score_error", "_standard_deviation", b"_standard_deviation", "_standard_error", b"_standard_error", "_trip_risk", b"_trip_risk", "_trip_risk_error", b"_trip_risk_error", "_win_per_hour_error", b"_win_per_hour_error", "average_bet", b"average_bet", "bankroll", b"bankroll", "bankroll_needed", b"bankroll_needed", "bankroll_needed_error", b"bankroll_needed_error", "by_count", b"by_count", "by_running_count", b"by_running_count", "chart", b"chart", "counting", b"counting", "deviation_per_hour", b"deviation_per_hour", "done", b"done", "expected_return", b"expected_return", "hours", b"hours", "index_csv", b"index_csv", "index_plays", b"index_plays", "n0", b"n0", "n0_error", b"n0_error", "progress", b"progress", "ramp", b"ramp", "risk_of_ruin", b"risk_of_ruin", "risk_of_ruin_error", b"risk_of_ruin_error", "rounds", b"rounds", "rounds_per_hour", b"rounds_per_hour", "rules", b"rules", "rules_label", b"rules_label", "score", b"score", "score_error", b"score_error", "seed", b"seed", "stage", b"stage", "standard_deviation", b"standard_deviation", "standard_error", b"standard_error", "system", b"system", "trip_risk", b"trip_risk", "trip_risk_error", b"trip_risk_error", "unit", b"unit", "warnings", b"warnings", "win_per_hour", b"win_per_hour", "win_per_hour_error", b"win_per_hour_error", "wins", b"wins"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__bankroll: _TypeAlias = _typing.Literal["bankroll"]  # noqa: Y015
+    _WhichOneofArgType__bankroll: _TypeAlias = _typing.Literal["_bankroll", b"_bankroll"]  # noqa: Y015
+    _WhichOneofReturnType__bankroll_needed: _TypeAlias = _typing.Literal["bankroll_needed"]  # noqa: Y015
+    _WhichOneofArgType__bankroll_needed: _TypeAlias = _typing.Literal["_bankroll_needed", b"_bankroll_needed"]  # noqa: Y015
+    _WhichOneofReturnType__bankroll_needed_error: _TypeAlias = _typing.Literal["bankroll_needed_error"]  # noqa: Y015
+    _WhichOneofArgType__bankroll_needed_error: _TypeAlias = _typing.Literal["_bankroll_needed_error", b"_bankroll_needed_error"]  # noqa: Y015
+    _WhichOneofReturnType__deviation_per_hour: _TypeAlias = _typing.Literal["deviation_per_hour"]  # noqa: Y015
+    _WhichOneofArgType__deviation_per_hour: _TypeAlias = _typing.Literal["_deviation_per_hour", b"_deviation_per_hour"]  # noqa: Y015
+    _WhichOneofReturnType__hours: _TypeAlias = _typing.Literal["hours"]  # noqa: Y015
+    _WhichOneofArgType__hours: _TypeAlias = _typing.Literal["_hours", b"_hours"]  # noqa: Y015
+    _WhichOneofReturnType__n0: _TypeAlias = _typing.Literal["n0"]  # noqa: Y015
+    _WhichOneofArgType__n0: _TypeAlias = _typing.Literal["_n0", b"_n0"]  # noqa: Y015
+    _WhichOneofReturnType__n0_error: _TypeAlias = _typing.Literal["n0_error"]  # noqa: Y015
+    _WhichOneofArgType__n0_error: _TypeAlias = _typing.Literal["_n0_error", b"_n0_error"]  # noqa: Y015
+    _WhichOneofReturnType__risk_of_ruin: _TypeAlias = _typing.Literal["risk_of_ruin"]  # noqa: Y015
+    _WhichOneofArgType__risk_of_ruin: _TypeAlias = _typing.Literal["_risk_of_ruin", b"_risk_of_ruin"]  # noqa: Y015
+    _WhichOneofReturnType__risk_of_ruin_error: _TypeAlias = _typing.Literal["risk_of_ruin_error"]  # noqa: Y015
+    _WhichOneofArgType__risk_of_ruin_error: _TypeAlias = _typing.Literal["_risk_of_ruin_error", b"_risk_of_ruin_error"]  # noqa: Y015
+    _WhichOneofReturnType__score: _TypeAlias = _typing.Literal["score"]  # noqa: Y015
+    _WhichOneofArgType__score: _TypeAlias = _typing.Literal["_score", b"_score"]  # noqa: Y015
+    _WhichOneofReturnType__score_error: _TypeAlias = _typing.Literal["score_error"]  # noqa: Y015
+    _WhichOneofArgType__score_error: _TypeAlias = _typing.Literal["_score_error", b"_score_error"]  # noqa: Y015
+    _WhichOneofReturnType__standard_deviation: _TypeAlias = _typing.Literal["standard_deviation"]  # noqa: Y015
+    _WhichOneofArgType__standard_deviation: _TypeAlias = _typing.Literal["_standard_deviation", b"_standard_deviation"]  # noqa: Y015
+    _WhichOneofReturnType__standard_error: _TypeAlias = _typing.Literal["standard_error"]  # noqa: Y015
+    _WhichOneofArgType__standard_error: _TypeAlias = _typing.Literal["_standard_error", b"_standard_error"]  # noqa: Y015
+    _WhichOneofReturnType__trip_risk: _TypeAlias = _typing.Literal["trip_risk"]  # noqa: Y015
+    _WhichOneofArgType__trip_risk: _TypeAlias = _typing.Literal["_trip_risk", b"_trip_risk"]  # noqa: Y015
+    _WhichOneofReturnType__trip_risk_error: _TypeAlias = _typing.Literal["trip_risk_error"]  # noqa: Y015
+    _WhichOneofArgType__trip_risk_error: _TypeAlias = _typing.Literal["_trip_risk_error", b"_trip_risk_error"]  # noqa: Y015
+    _WhichOneofReturnType__win_per_hour_error: _TypeAlias = _typing.Literal["win_per_hour_error"]  # noqa: Y015
+    _WhichOneofArgType__win_per_hour_error: _TypeAlias = _typing.Literal["_win_per_hour_error", b"_win_per_hour_error"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__bankroll) -> _WhichOneofReturnType__bankroll | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__bankroll_needed) -> _WhichOneofReturnType__bankroll_needed | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__bankroll_needed_error) -> _WhichOneofReturnType__bankroll_needed_error | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__deviation_per_hour) -> _WhichOneofReturnType__deviation_per_hour | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__hours) -> _WhichOneofReturnType__hours | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__n0) -> _WhichOneofReturnType__n0 | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__n0_error) -> _WhichOneofReturnType__n0_error | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__risk_of_ruin) -> _WhichOneofReturnType__risk_of_ruin | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__risk_of_ruin_error) -> _WhichOneofReturnType__risk_of_ruin_error | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__score) -> _WhichOneofReturnType__score | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__score_error) -> _WhichOneofReturnType__score_error | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__standard_deviation) -> _WhichOneofReturnType__standard_deviation | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__standard_error) -> _WhichOneofReturnType__standard_error | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__trip_risk) -> _WhichOneofReturnType__trip_risk | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__trip_risk_error) -> _WhichOneofReturnType__trip_risk_error | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__win_per_hour_error) -> _WhichOneofReturnType__win_per_hour_error | None: ...
+
+Global___PlanResponse: _TypeAlias = PlanResponse  # noqa: Y015

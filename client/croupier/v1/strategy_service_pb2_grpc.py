@@ -31,6 +31,8 @@ class StrategyServiceStub:
     A shoe is ten counts (A, 2 to 9, T) of at most 416 cards in all. Values are the player's, per unit
     of the initial bet. On INVALID_RULES, INVALID_CARD or INVALID_CHART, correct what the sentence
     names; on SHOE_TOO_SMALL, add cards; on SERVER_BUSY, QUOTA_EXCEEDED or WORKER_LOST, try later.
+    Each reply names its rules, and has `warnings` about what was allowed but is probably not what was
+    meant, such as a rule that was set and can have no effect. Their wording may change.
     A new install compiles its kernels on first use, so allow that call a couple of minutes.
     """
 
@@ -60,6 +62,11 @@ class StrategyServiceStub:
                 request_serializer=croupier_dot_v1_dot_strategy__service__pb2.GetAdviceRequest.SerializeToString,
                 response_deserializer=croupier_dot_v1_dot_strategy__service__pb2.GetAdviceResponse.FromString,
                 _registered_method=True)
+        self.GetCount = channel.unary_unary(
+                '/croupier.v1.StrategyService/GetCount',
+                request_serializer=croupier_dot_v1_dot_strategy__service__pb2.GetCountRequest.SerializeToString,
+                response_deserializer=croupier_dot_v1_dot_strategy__service__pb2.GetCountResponse.FromString,
+                _registered_method=True)
         self.GetHouseEdge = channel.unary_unary(
                 '/croupier.v1.StrategyService/GetHouseEdge',
                 request_serializer=croupier_dot_v1_dot_strategy__service__pb2.GetHouseEdgeRequest.SerializeToString,
@@ -85,6 +92,21 @@ class StrategyServiceStub:
                 request_serializer=croupier_dot_v1_dot_strategy__service__pb2.SimulateRequest.SerializeToString,
                 response_deserializer=croupier_dot_v1_dot_strategy__service__pb2.SimulateResponse.FromString,
                 _registered_method=True)
+        self.GetIndices = channel.unary_unary(
+                '/croupier.v1.StrategyService/GetIndices',
+                request_serializer=croupier_dot_v1_dot_strategy__service__pb2.GetIndicesRequest.SerializeToString,
+                response_deserializer=croupier_dot_v1_dot_strategy__service__pb2.GetIndicesResponse.FromString,
+                _registered_method=True)
+        self.GetEffectsOfRemoval = channel.unary_unary(
+                '/croupier.v1.StrategyService/GetEffectsOfRemoval',
+                request_serializer=croupier_dot_v1_dot_strategy__service__pb2.GetEffectsOfRemovalRequest.SerializeToString,
+                response_deserializer=croupier_dot_v1_dot_strategy__service__pb2.GetEffectsOfRemovalResponse.FromString,
+                _registered_method=True)
+        self.Plan = channel.unary_stream(
+                '/croupier.v1.StrategyService/Plan',
+                request_serializer=croupier_dot_v1_dot_strategy__service__pb2.PlanRequest.SerializeToString,
+                response_deserializer=croupier_dot_v1_dot_strategy__service__pb2.PlanResponse.FromString,
+                _registered_method=True)
 
 
 class StrategyServiceServicer:
@@ -93,6 +115,8 @@ class StrategyServiceServicer:
     A shoe is ten counts (A, 2 to 9, T) of at most 416 cards in all. Values are the player's, per unit
     of the initial bet. On INVALID_RULES, INVALID_CARD or INVALID_CHART, correct what the sentence
     names; on SHOE_TOO_SMALL, add cards; on SERVER_BUSY, QUOTA_EXCEEDED or WORKER_LOST, try later.
+    Each reply names its rules, and has `warnings` about what was allowed but is probably not what was
+    meant, such as a rule that was set and can have no effect. Their wording may change.
     A new install compiles its kernels on first use, so allow that call a couple of minutes.
     """
 
@@ -125,8 +149,15 @@ class StrategyServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetCount(self, request, context):
+        """Counts the cards shown at a live table, at any time. Between rounds it is the count to bet by.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetHouseEdge(self, request, context):
-        """Gives the return of one round with best play.
+        """Gives the return of one round from a fresh shoe, with perfect play.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -161,6 +192,28 @@ class StrategyServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetIndices(self, request, context):
+        """Works out, from exact values, the counts at which plays change.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetEffectsOfRemoval(self, request, context):
+        """Says what each card's leaving the shoe is worth, and how well a count follows that.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Plan(self, request, context):
+        """Finds the chart, the indices that matter most and the best bet ramp, and measures what they
+        win. It sends its progress and lastly the plan. Cancel the call to stop it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_StrategyServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -183,6 +236,11 @@ def add_StrategyServiceServicer_to_server(servicer, server):
                     servicer.GetAdvice,
                     request_deserializer=croupier_dot_v1_dot_strategy__service__pb2.GetAdviceRequest.FromString,
                     response_serializer=croupier_dot_v1_dot_strategy__service__pb2.GetAdviceResponse.SerializeToString,
+            ),
+            'GetCount': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetCount,
+                    request_deserializer=croupier_dot_v1_dot_strategy__service__pb2.GetCountRequest.FromString,
+                    response_serializer=croupier_dot_v1_dot_strategy__service__pb2.GetCountResponse.SerializeToString,
             ),
             'GetHouseEdge': grpc.unary_unary_rpc_method_handler(
                     servicer.GetHouseEdge,
@@ -209,6 +267,21 @@ def add_StrategyServiceServicer_to_server(servicer, server):
                     request_deserializer=croupier_dot_v1_dot_strategy__service__pb2.SimulateRequest.FromString,
                     response_serializer=croupier_dot_v1_dot_strategy__service__pb2.SimulateResponse.SerializeToString,
             ),
+            'GetIndices': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetIndices,
+                    request_deserializer=croupier_dot_v1_dot_strategy__service__pb2.GetIndicesRequest.FromString,
+                    response_serializer=croupier_dot_v1_dot_strategy__service__pb2.GetIndicesResponse.SerializeToString,
+            ),
+            'GetEffectsOfRemoval': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetEffectsOfRemoval,
+                    request_deserializer=croupier_dot_v1_dot_strategy__service__pb2.GetEffectsOfRemovalRequest.FromString,
+                    response_serializer=croupier_dot_v1_dot_strategy__service__pb2.GetEffectsOfRemovalResponse.SerializeToString,
+            ),
+            'Plan': grpc.unary_stream_rpc_method_handler(
+                    servicer.Plan,
+                    request_deserializer=croupier_dot_v1_dot_strategy__service__pb2.PlanRequest.FromString,
+                    response_serializer=croupier_dot_v1_dot_strategy__service__pb2.PlanResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'croupier.v1.StrategyService', rpc_method_handlers)
@@ -223,6 +296,8 @@ class StrategyService:
     A shoe is ten counts (A, 2 to 9, T) of at most 416 cards in all. Values are the player's, per unit
     of the initial bet. On INVALID_RULES, INVALID_CARD or INVALID_CHART, correct what the sentence
     names; on SHOE_TOO_SMALL, add cards; on SERVER_BUSY, QUOTA_EXCEEDED or WORKER_LOST, try later.
+    Each reply names its rules, and has `warnings` about what was allowed but is probably not what was
+    meant, such as a rule that was set and can have no effect. Their wording may change.
     A new install compiles its kernels on first use, so allow that call a couple of minutes.
     """
 
@@ -324,6 +399,33 @@ class StrategyService:
             '/croupier.v1.StrategyService/GetAdvice',
             croupier_dot_v1_dot_strategy__service__pb2.GetAdviceRequest.SerializeToString,
             croupier_dot_v1_dot_strategy__service__pb2.GetAdviceResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetCount(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/croupier.v1.StrategyService/GetCount',
+            croupier_dot_v1_dot_strategy__service__pb2.GetCountRequest.SerializeToString,
+            croupier_dot_v1_dot_strategy__service__pb2.GetCountResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -459,6 +561,87 @@ class StrategyService:
             '/croupier.v1.StrategyService/Simulate',
             croupier_dot_v1_dot_strategy__service__pb2.SimulateRequest.SerializeToString,
             croupier_dot_v1_dot_strategy__service__pb2.SimulateResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetIndices(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/croupier.v1.StrategyService/GetIndices',
+            croupier_dot_v1_dot_strategy__service__pb2.GetIndicesRequest.SerializeToString,
+            croupier_dot_v1_dot_strategy__service__pb2.GetIndicesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetEffectsOfRemoval(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/croupier.v1.StrategyService/GetEffectsOfRemoval',
+            croupier_dot_v1_dot_strategy__service__pb2.GetEffectsOfRemovalRequest.SerializeToString,
+            croupier_dot_v1_dot_strategy__service__pb2.GetEffectsOfRemovalResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Plan(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/croupier.v1.StrategyService/Plan',
+            croupier_dot_v1_dot_strategy__service__pb2.PlanRequest.SerializeToString,
+            croupier_dot_v1_dot_strategy__service__pb2.PlanResponse.FromString,
             options,
             channel_credentials,
             insecure,

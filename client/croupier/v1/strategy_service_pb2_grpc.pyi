@@ -32,6 +32,8 @@ class StrategyServiceStub:
     A shoe is ten counts (A, 2 to 9, T) of at most 416 cards in all. Values are the player's, per unit
     of the initial bet. On INVALID_RULES, INVALID_CARD or INVALID_CHART, correct what the sentence
     names; on SHOE_TOO_SMALL, add cards; on SERVER_BUSY, QUOTA_EXCEEDED or WORKER_LOST, try later.
+    Each reply names its rules, and has `warnings` about what was allowed but is probably not what was
+    meant, such as a rule that was set and can have no effect. Their wording may change.
     A new install compiles its kernels on first use, so allow that call a couple of minutes.
     """
 
@@ -49,8 +51,10 @@ class StrategyServiceStub:
     """Values the legal actions at a live table, from the cards shown since the shuffle and nothing
     else. On NOT_YOUR_TURN, wait until the seat has legal actions.
     """
+    GetCount: _grpc.UnaryUnaryMultiCallable[_strategy_service_pb2.GetCountRequest, _strategy_service_pb2.GetCountResponse]
+    """Counts the cards shown at a live table, at any time. Between rounds it is the count to bet by."""
     GetHouseEdge: _grpc.UnaryUnaryMultiCallable[_strategy_service_pb2.GetHouseEdgeRequest, _strategy_service_pb2.GetHouseEdgeResponse]
-    """Gives the return of one round with best play."""
+    """Gives the return of one round from a fresh shoe, with perfect play."""
     GetChart: _grpc.UnaryUnaryMultiCallable[_strategy_service_pb2.GetChartRequest, _strategy_service_pb2.GetChartResponse]
     """Works out basic strategy."""
     ReadChart: _grpc.UnaryUnaryMultiCallable[_strategy_service_pb2.ReadChartRequest, _strategy_service_pb2.ReadChartResponse]
@@ -61,6 +65,14 @@ class StrategyServiceStub:
     """Plays through real shoes, alone or at a full table, sending the figures so far and lastly the
     whole result. Cancel the call to stop it.
     """
+    GetIndices: _grpc.UnaryUnaryMultiCallable[_strategy_service_pb2.GetIndicesRequest, _strategy_service_pb2.GetIndicesResponse]
+    """Works out, from exact values, the counts at which plays change."""
+    GetEffectsOfRemoval: _grpc.UnaryUnaryMultiCallable[_strategy_service_pb2.GetEffectsOfRemovalRequest, _strategy_service_pb2.GetEffectsOfRemovalResponse]
+    """Says what each card's leaving the shoe is worth, and how well a count follows that."""
+    Plan: _grpc.UnaryStreamMultiCallable[_strategy_service_pb2.PlanRequest, _strategy_service_pb2.PlanResponse]
+    """Finds the chart, the indices that matter most and the best bet ramp, and measures what they
+    win. It sends its progress and lastly the plan. Cancel the call to stop it.
+    """
 
 @_typing.type_check_only
 class StrategyServiceAsyncStub(StrategyServiceStub):
@@ -69,6 +81,8 @@ class StrategyServiceAsyncStub(StrategyServiceStub):
     A shoe is ten counts (A, 2 to 9, T) of at most 416 cards in all. Values are the player's, per unit
     of the initial bet. On INVALID_RULES, INVALID_CARD or INVALID_CHART, correct what the sentence
     names; on SHOE_TOO_SMALL, add cards; on SERVER_BUSY, QUOTA_EXCEEDED or WORKER_LOST, try later.
+    Each reply names its rules, and has `warnings` about what was allowed but is probably not what was
+    meant, such as a rule that was set and can have no effect. Their wording may change.
     A new install compiles its kernels on first use, so allow that call a couple of minutes.
     """
 
@@ -83,8 +97,10 @@ class StrategyServiceAsyncStub(StrategyServiceStub):
     """Values the legal actions at a live table, from the cards shown since the shuffle and nothing
     else. On NOT_YOUR_TURN, wait until the seat has legal actions.
     """
+    GetCount: _aio.UnaryUnaryMultiCallable[_strategy_service_pb2.GetCountRequest, _strategy_service_pb2.GetCountResponse]  # type: ignore[assignment]
+    """Counts the cards shown at a live table, at any time. Between rounds it is the count to bet by."""
     GetHouseEdge: _aio.UnaryUnaryMultiCallable[_strategy_service_pb2.GetHouseEdgeRequest, _strategy_service_pb2.GetHouseEdgeResponse]  # type: ignore[assignment]
-    """Gives the return of one round with best play."""
+    """Gives the return of one round from a fresh shoe, with perfect play."""
     GetChart: _aio.UnaryUnaryMultiCallable[_strategy_service_pb2.GetChartRequest, _strategy_service_pb2.GetChartResponse]  # type: ignore[assignment]
     """Works out basic strategy."""
     ReadChart: _aio.UnaryUnaryMultiCallable[_strategy_service_pb2.ReadChartRequest, _strategy_service_pb2.ReadChartResponse]  # type: ignore[assignment]
@@ -95,6 +111,14 @@ class StrategyServiceAsyncStub(StrategyServiceStub):
     """Plays through real shoes, alone or at a full table, sending the figures so far and lastly the
     whole result. Cancel the call to stop it.
     """
+    GetIndices: _aio.UnaryUnaryMultiCallable[_strategy_service_pb2.GetIndicesRequest, _strategy_service_pb2.GetIndicesResponse]  # type: ignore[assignment]
+    """Works out, from exact values, the counts at which plays change."""
+    GetEffectsOfRemoval: _aio.UnaryUnaryMultiCallable[_strategy_service_pb2.GetEffectsOfRemovalRequest, _strategy_service_pb2.GetEffectsOfRemovalResponse]  # type: ignore[assignment]
+    """Says what each card's leaving the shoe is worth, and how well a count follows that."""
+    Plan: _aio.UnaryStreamMultiCallable[_strategy_service_pb2.PlanRequest, _strategy_service_pb2.PlanResponse]  # type: ignore[assignment]
+    """Finds the chart, the indices that matter most and the best bet ramp, and measures what they
+    win. It sends its progress and lastly the plan. Cancel the call to stop it.
+    """
 
 class StrategyServiceServicer(metaclass=_abc_1.ABCMeta):
     """Exact values, live advice, strategy charts and simulation. Nothing is stored.
@@ -102,6 +126,8 @@ class StrategyServiceServicer(metaclass=_abc_1.ABCMeta):
     A shoe is ten counts (A, 2 to 9, T) of at most 416 cards in all. Values are the player's, per unit
     of the initial bet. On INVALID_RULES, INVALID_CARD or INVALID_CHART, correct what the sentence
     names; on SHOE_TOO_SMALL, add cards; on SERVER_BUSY, QUOTA_EXCEEDED or WORKER_LOST, try later.
+    Each reply names its rules, and has `warnings` about what was allowed but is probably not what was
+    meant, such as a rule that was set and can have no effect. Their wording may change.
     A new install compiles its kernels on first use, so allow that call a couple of minutes.
     """
 
@@ -140,12 +166,20 @@ class StrategyServiceServicer(metaclass=_abc_1.ABCMeta):
         """
 
     @_abc_1.abstractmethod
+    def GetCount(
+        self,
+        request: _strategy_service_pb2.GetCountRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_strategy_service_pb2.GetCountResponse, _abc.Awaitable[_strategy_service_pb2.GetCountResponse]]:
+        """Counts the cards shown at a live table, at any time. Between rounds it is the count to bet by."""
+
+    @_abc_1.abstractmethod
     def GetHouseEdge(
         self,
         request: _strategy_service_pb2.GetHouseEdgeRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_strategy_service_pb2.GetHouseEdgeResponse, _abc.Awaitable[_strategy_service_pb2.GetHouseEdgeResponse]]:
-        """Gives the return of one round with best play."""
+        """Gives the return of one round from a fresh shoe, with perfect play."""
 
     @_abc_1.abstractmethod
     def GetChart(
@@ -179,6 +213,32 @@ class StrategyServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_abc.Iterator[_strategy_service_pb2.SimulateResponse], _abc.AsyncIterator[_strategy_service_pb2.SimulateResponse]]:
         """Plays through real shoes, alone or at a full table, sending the figures so far and lastly the
         whole result. Cancel the call to stop it.
+        """
+
+    @_abc_1.abstractmethod
+    def GetIndices(
+        self,
+        request: _strategy_service_pb2.GetIndicesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_strategy_service_pb2.GetIndicesResponse, _abc.Awaitable[_strategy_service_pb2.GetIndicesResponse]]:
+        """Works out, from exact values, the counts at which plays change."""
+
+    @_abc_1.abstractmethod
+    def GetEffectsOfRemoval(
+        self,
+        request: _strategy_service_pb2.GetEffectsOfRemovalRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_strategy_service_pb2.GetEffectsOfRemovalResponse, _abc.Awaitable[_strategy_service_pb2.GetEffectsOfRemovalResponse]]:
+        """Says what each card's leaving the shoe is worth, and how well a count follows that."""
+
+    @_abc_1.abstractmethod
+    def Plan(
+        self,
+        request: _strategy_service_pb2.PlanRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_strategy_service_pb2.PlanResponse], _abc.AsyncIterator[_strategy_service_pb2.PlanResponse]]:
+        """Finds the chart, the indices that matter most and the best bet ramp, and measures what they
+        win. It sends its progress and lastly the plan. Cancel the call to stop it.
         """
 
 def add_StrategyServiceServicer_to_server(servicer: StrategyServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
