@@ -3,17 +3,11 @@
 `python -m tests.bench.exact` times a house edge beside the release's.
 """
 
-import os
 import random
 import statistics
-import subprocess
-import sys
-import tempfile
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
 from functools import partial
-from pathlib import Path
 
 from croupier_server.analysis.exact.api import expected_return
 from croupier_server.analysis.exact.best_play import solve
@@ -22,7 +16,7 @@ from croupier_server.analysis.exact.hands import pair_values
 from croupier_server.analysis.exact.rule_tables import start_of, up_card
 from croupier_server.domain.blackjack.rules import VEGAS
 from croupier_server.domain.blackjack.totals import full_shoe
-from tests.release import checkout
+from tests.bench.turns import median_ratio, today_and_release
 
 SHOE = full_shoe(VEGAS.decks)
 DEALS = 201
@@ -59,32 +53,9 @@ def measure() -> dict[str, float]:
 
 
 def against_release() -> float | None:
-    """The CPU time of a house edge over the release's, or None if git has no release to run.
-
-    Two processes take turns, and this is the median of the ratios of neighbouring turns.
-    """
-    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
-        if not checkout.unpack(Path(folder)):
-            return None
-        today, release = (
-            stack.enter_context(
-                subprocess.Popen(
-                    [sys.executable, "-c", _EDGE_FOR_EACH_LINE],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    env=os.environ | settings,
-                    text=True,
-                )
-            )
-            for settings in ({}, checkout.environment(Path(folder)))
-        )
-        ratios = [_one_edge(today) / _one_edge(release) for _ in range(1 + TURNS)]
-    return statistics.median(ratios[1:])  # the first turn compiles
-
-
-def _one_edge(process: subprocess.Popen) -> float:
-    print(file=process.stdin, flush=True)
-    return float(process.stdout.readline())
+    """The CPU time of a house edge over the release's, or None if git has no release to run."""
+    with today_and_release(_EDGE_FOR_EACH_LINE) as (today, release):
+        return release and median_ratio(today, release, TURNS)
 
 
 def _deal(rng: random.Random, *, pair: bool) -> Callable[[], object]:
