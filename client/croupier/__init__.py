@@ -4,11 +4,11 @@ It holds no game rules, and its results are the generated messages in `croupier.
 `croupier.aio` is the same for asyncio.
 """
 
-from croupier import aio, fairness, v1
+from croupier import aio, fairness, steps, v1
 from croupier._connection import DEFAULT_ADDRESS
 from croupier._local import local_server
 from croupier._names import RuleChanges, action_name, counting, index_play, rules
-from croupier._sync import Client, CommandStream, Deck, Hand, Seat, Table
+from croupier._sync import Client, CommandStream, Deck, Game, Hand, Seat, Table
 from croupier._version import __version__
 from croupier.errors import (
     AbortedError,
@@ -27,9 +27,11 @@ from croupier.errors import (
     WrongTypeError,
 )
 from croupier.fairness import verify
+from croupier.steps import EVERYONE
 
 __all__ = [
     "DEFAULT_ADDRESS",
+    "EVERYONE",
     "AbortedError",
     "AlreadyExistsError",
     "Client",
@@ -39,6 +41,7 @@ __all__ = [
     "DeadlineExceededError",
     "Deck",
     "FailedPreconditionError",
+    "Game",
     "Hand",
     "InvalidArgumentError",
     "NotFoundError",
@@ -59,6 +62,7 @@ __all__ = [
     "index_play",
     "local_server",
     "rules",
+    "steps",
     "v1",
     "verify",
 ]

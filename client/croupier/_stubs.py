@@ -6,6 +6,7 @@ from croupier.v1 import blackjack_service_pb2_grpc as blackjack
 from croupier.v1 import card_service_pb2_grpc as card
 from croupier.v1 import deck_service_pb2_grpc as deck
 from croupier.v1 import feed_service_pb2_grpc as feed
+from croupier.v1 import game_service_pb2_grpc as game
 from croupier.v1 import hand_service_pb2_grpc as hand
 from croupier.v1 import requirement_service_pb2_grpc as requirement
 from croupier.v1 import strategy_service_pb2_grpc as strategy
@@ -17,9 +18,10 @@ Blackjack_ = TypeVar("Blackjack_")
 Feed_ = TypeVar("Feed_")
 Strategy_ = TypeVar("Strategy_")
 Requirement_ = TypeVar("Requirement_")
+Game_ = TypeVar("Game_")
 
 
-class Stubs(Generic[Card_, Hand_, Deck_, Blackjack_, Feed_, Strategy_, Requirement_]):
+class Stubs(Generic[Card_, Hand_, Deck_, Blackjack_, Feed_, Strategy_, Requirement_, Game_]):
     """The generated stubs. Pass them `metadata=client.metadata` if the server needs a key."""
 
     card: Card_
@@ -29,6 +31,7 @@ class Stubs(Generic[Card_, Hand_, Deck_, Blackjack_, Feed_, Strategy_, Requireme
     feed: Feed_
     strategy: Strategy_
     requirement: Requirement_
+    game: Game_
 
     def __init__(self, channel: Any) -> None:
         vars(self).update(
@@ -39,6 +42,7 @@ class Stubs(Generic[Card_, Hand_, Deck_, Blackjack_, Feed_, Strategy_, Requireme
             feed=feed.FeedServiceStub(channel),
             strategy=strategy.StrategyServiceStub(channel),
             requirement=requirement.RequirementServiceStub(channel),
+            game=game.GameServiceStub(channel),
         )
 
 
@@ -51,6 +55,7 @@ if TYPE_CHECKING:
         feed.FeedServiceStub,
         strategy.StrategyServiceStub,
         requirement.RequirementServiceStub,
+        game.GameServiceStub,
     ]
     AsyncStubs = Stubs[
         card.CardServiceAsyncStub,
@@ -60,4 +65,5 @@ if TYPE_CHECKING:
         feed.FeedServiceAsyncStub,
         strategy.StrategyServiceAsyncStub,
         requirement.RequirementServiceAsyncStub,
+        game.GameServiceAsyncStub,
     ]

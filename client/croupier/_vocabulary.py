@@ -53,6 +53,9 @@ ErrorReasonName = Literal[
     "SEAT_TAKEN",
     "INVALID_CURSOR",
     "CURSOR_EXPIRED",
+    "GAME_NOT_FOUND",
+    "PILE_NOT_FOUND",
+    "CARD_NOT_SEEN",
 ]
 HoleCardName = Literal["peeked", "unpeeked", "none"]
 NaturalTakesName = Literal["all", "original", "original_and_busted"]

@@ -25,8 +25,8 @@ from tests.connect import Connect, ConnectError
 from tests.servers import ROOT, Server, add_key, free_port
 
 ANSWERS_AN_EMPTY_REQUEST = re.compile(
-    "Create|List(?!Events)|MakeCard|ParseCards|ScoreCards|.*Requirements|GetHouseEdge|GetChart"
-    "|EvaluateInsurance|WatchFeed"
+    "Create|List(?!(Game)?Events)|MakeCard|ParseCards|ScoreCards|.*Requirements|GetHouseEdge"
+    "|GetChart|EvaluateInsurance|WatchFeed"
 )
 CARDS = [{"code": "AS"}]
 CHART = (ROOT / "tests/rpc/chart.csv").read_text()
@@ -41,10 +41,16 @@ SENSIBLE = {
     "rounds": 10,
     "chart": {"text": CHART},
     "seed": "1",
+    "steps": [{"move": {"from_pile": "stock", "to_pile": "stock"}}],
 }
 PAST_THE_LIMIT = {
     "request_id": "x" * 129,
-    **dict.fromkeys(["key", "name"], "x" * 65),
+    **dict.fromkeys(["key", "name", "viewer"], "x" * 65),
+    "note": "é" * 2049,
+    "steps": SENSIBLE["steps"] * 101,
+    "piles": [{"name": str(n)} for n in range(101)],
+    "labels": [{"label": "wool", "count": 1001}],
+    "jokers": 1001,
     **dict.fromkeys(["cards", "stack", "hand"], CARDS * 1001),
     **dict.fromkeys(["chips", "amount"], 10**15 + 1),
     **dict.fromkeys(["shoe", "unseen"], [42] * 10),
@@ -63,6 +69,8 @@ PAST_THE_LIMIT = {
 PAST_THE_LIMIT_IN = {
     "JoinTable": {"player_id": "x" * 65},
     "AddSeed": {"seed": "x" * 65},
+    "AddGameSeed": {"seed": "x" * 65, "player_id": "x" * 65},
+    "CreateGame": {"cards": ["AS"] * 1001},
     "PassCards": {"indexes": list(range(1001))},
 }
 EXTREMES = {
@@ -91,6 +99,7 @@ class Walk:
         hand = self.client.create_hand().id
         return {
             "deck_id": self.client.create_deck().id,
+            "game_id": self.client.create_game().id,
             "hand_id": hand,
             "hand_ids": [hand],
             "to_hand_id": self.client.create_hand().id,
@@ -98,6 +107,8 @@ class Walk:
         }
 
     def request(self, method, fields):
+        if method.name == "CreateGame" and fields.get("cards") == CARDS:
+            fields = {**fields, "cards": ["AS"]}  # a game's cards are text
         message = message_factory.GetMessageClass(method.input_type)()
         return json_format.ParseDict(fields, message, ignore_unknown_fields=True)
 

@@ -15,11 +15,11 @@ CHARACTERS = 300_007
 
 NEVER_READ = {"Card.text", "Requirement.text", "Requirement.description"}
 ONLY_LOOKED_UP = re.compile(
-    r".*\.((table|deck|hand|to_hand|player)_id|hand_ids|turn_token|page_token|commitment)"
-    r"|Rules\.blackjack_pays|CountingSystem\.name|IndexPlay\.hand"
+    r".*\.((table|deck|game|hand|to_hand|player)_id|hand_ids|turn_token|page_token|commitment)"
+    r"|Rules\.blackjack_pays|CountingSystem\.name|IndexPlay\.hand|\w+FeedRequest\.(after|kinds)"
 )
 """Text that is compared with what exists and never kept, so any refusal will do."""
-STORED_IDS = {"JoinTableRequest.player_id", "NewPlayer.player_id"}
+STORED_IDS = {"JoinTableRequest.player_id", "NewPlayer.player_id", "AddGameSeedRequest.player_id"}
 GIVES_AN_ILLEGAL_CARD = {"MakeCard.card.code", "TakeCard.card.code"}
 EXACTLY_TEN = {"shoe", "unseen", "tags", "fractional_tags"}
 
@@ -37,6 +37,10 @@ SENSIBLE = {
 SENSIBLE_PARTS = {
     "Requirement": {"req_type": "ITEM_TYPE_CITY"},
     "NewPlayer": {"player_id": "ada"},
+    "PileSetting": {"name": "stock"},
+    "MoveStep": {"from_pile": "stock", "to_pile": "stock"},
+    "DealStep": {"from_pile": "stock"},
+    "TurnStep": {"pile": "stock"},
     "IndexPlay": {"hand": "16", "up": {"code": "T"}},
 }
 
@@ -115,6 +119,7 @@ def refusal(server, client):
     ids = {
         "table_id": table.id,
         "deck_id": client.create_deck().id,
+        "game_id": client.create_game().id,
         "hand_id": client.create_hand().id,
         "to_hand_id": client.create_hand().id,
     }

@@ -3,8 +3,9 @@
 
 from croupier._sync._client import Client, CommandStream
 from croupier._sync._decks import Deck
+from croupier._sync._games import Game
 from croupier._sync._hands import Hand
 from croupier._sync._seats import Seat
 from croupier._sync._tables import Table
 
-__all__ = ["Client", "CommandStream", "Deck", "Hand", "Seat", "Table"]
+__all__ = ["Client", "CommandStream", "Deck", "Game", "Hand", "Seat", "Table"]

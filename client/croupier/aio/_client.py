@@ -1,4 +1,4 @@
-"""The client, and its stream of table commands."""
+"""The client, and its stream of commands."""
 
 import os
 from typing import TYPE_CHECKING, Self
@@ -14,6 +14,7 @@ from croupier.aio._cards import CardCalls
 from croupier.aio._commands import StreamRunner
 from croupier.aio._decks import DeckCalls
 from croupier.aio._feed import FeedCalls
+from croupier.aio._games import GameCalls
 from croupier.aio._hands import HandCalls
 from croupier.aio._requirements import RequirementCalls
 from croupier.aio._runner import Runner
@@ -24,8 +25,8 @@ if TYPE_CHECKING:
     from croupier._stubs import AsyncStubs
 
 
-class CommandStream(TableCalls):
-    """Tables from here send their commands over one stream, which costs the server less.
+class CommandStream(GameCalls, TableCalls):
+    """Tables and games from here send their commands over one stream, which costs the server less.
 
     They behave just as the client's do. Commands go one at a time, so open a stream for each
     caller that should not wait for the others.
@@ -46,7 +47,14 @@ class CommandStream(TableCalls):
 
 
 class Client(
-    CardCalls, DeckCalls, FeedCalls, HandCalls, RequirementCalls, StrategyCalls, TableCalls
+    CardCalls,
+    DeckCalls,
+    FeedCalls,
+    GameCalls,
+    HandCalls,
+    RequirementCalls,
+    StrategyCalls,
+    TableCalls,
 ):
     """A connection to a Croupier server.
 
@@ -84,7 +92,7 @@ class Client(
         self.metadata = connection.metadata
 
     def command_stream(self) -> CommandStream:
-        """A cheaper way to send many table commands. Close it when done."""
+        """A cheaper way to send many commands to tables and games. Close it when done."""
         return CommandStream(self._runner.connection)
 
     async def close(self) -> None:

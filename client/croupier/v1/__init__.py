@@ -10,6 +10,10 @@ from croupier.v1.deck_service_pb2 import *
 from croupier.v1.error_pb2 import *
 from croupier.v1.event_pb2 import *
 from croupier.v1.feed_service_pb2 import *
+from croupier.v1.game_event_pb2 import *
+from croupier.v1.game_pb2 import *
+from croupier.v1.game_service_pb2 import *
+from croupier.v1.game_step_pb2 import *
 from croupier.v1.hand_service_pb2 import *
 from croupier.v1.requirement_service_pb2 import *
 from croupier.v1.rules_pb2 import *

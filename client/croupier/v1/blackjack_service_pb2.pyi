@@ -7,6 +7,7 @@ from collections import abc as _abc
 from croupier.v1 import card_pb2 as _card_pb2
 from croupier.v1 import error_pb2 as _error_pb2
 from croupier.v1 import event_pb2 as _event_pb2
+from croupier.v1 import game_service_pb2 as _game_service_pb2
 from croupier.v1 import rules_pb2 as _rules_pb2
 from croupier.v1 import table_pb2 as _table_pb2
 from google.protobuf import descriptor as _descriptor
@@ -1094,6 +1095,11 @@ class StreamCommandsRequest(_message.Message):
     ADD_SEED_FIELD_NUMBER: _builtins.int
     RETIRE_SHOE_FIELD_NUMBER: _builtins.int
     REMOVE_CHIPS_FIELD_NUMBER: _builtins.int
+    GET_GAME_FIELD_NUMBER: _builtins.int
+    CREATE_GAME_FIELD_NUMBER: _builtins.int
+    DELETE_GAME_FIELD_NUMBER: _builtins.int
+    MAKE_PLAY_FIELD_NUMBER: _builtins.int
+    ADD_GAME_SEED_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def get_table(self) -> Global___GetTableRequest:
         """As for GetTable."""
@@ -1150,6 +1156,26 @@ class StreamCommandsRequest(_message.Message):
     def remove_chips(self) -> Global___RemoveChipsRequest:
         """As for RemoveChips."""
 
+    @_builtins.property
+    def get_game(self) -> _game_service_pb2.GetGameRequest:
+        """As for GameService.GetGame."""
+
+    @_builtins.property
+    def create_game(self) -> _game_service_pb2.CreateGameRequest:
+        """As for GameService.CreateGame."""
+
+    @_builtins.property
+    def delete_game(self) -> _game_service_pb2.DeleteGameRequest:
+        """As for GameService.DeleteGame."""
+
+    @_builtins.property
+    def make_play(self) -> _game_service_pb2.MakePlayRequest:
+        """As for GameService.MakePlay."""
+
+    @_builtins.property
+    def add_game_seed(self) -> _game_service_pb2.AddGameSeedRequest:
+        """As for GameService.AddGameSeed."""
+
     def __init__(
         self,
         *,
@@ -1167,12 +1193,17 @@ class StreamCommandsRequest(_message.Message):
         add_seed: Global___AddSeedRequest | None = ...,
         retire_shoe: Global___RetireShoeRequest | None = ...,
         remove_chips: Global___RemoveChipsRequest | None = ...,
+        get_game: _game_service_pb2.GetGameRequest | None = ...,
+        create_game: _game_service_pb2.CreateGameRequest | None = ...,
+        delete_game: _game_service_pb2.DeleteGameRequest | None = ...,
+        make_play: _game_service_pb2.MakePlayRequest | None = ...,
+        add_game_seed: _game_service_pb2.AddGameSeedRequest | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "add_chips", b"add_chips", "add_seed", b"add_seed", "command", b"command", "create_table", b"create_table", "deal_round", b"deal_round", "delete_table", b"delete_table", "get_table", b"get_table", "join_table", b"join_table", "leave_table", b"leave_table", "place_bet", b"place_bet", "remove_chips", b"remove_chips", "retire_shoe", b"retire_shoe", "sit_in", b"sit_in", "sit_out", b"sit_out"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "add_chips", b"add_chips", "add_game_seed", b"add_game_seed", "add_seed", b"add_seed", "command", b"command", "create_game", b"create_game", "create_table", b"create_table", "deal_round", b"deal_round", "delete_game", b"delete_game", "delete_table", b"delete_table", "get_game", b"get_game", "get_table", b"get_table", "join_table", b"join_table", "leave_table", b"leave_table", "make_play", b"make_play", "place_bet", b"place_bet", "remove_chips", b"remove_chips", "retire_shoe", b"retire_shoe", "sit_in", b"sit_in", "sit_out", b"sit_out"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "add_chips", b"add_chips", "add_seed", b"add_seed", "command", b"command", "create_table", b"create_table", "deal_round", b"deal_round", "delete_table", b"delete_table", "get_table", b"get_table", "join_table", b"join_table", "leave_table", b"leave_table", "place_bet", b"place_bet", "remove_chips", b"remove_chips", "retire_shoe", b"retire_shoe", "sit_in", b"sit_in", "sit_out", b"sit_out"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "add_chips", b"add_chips", "add_game_seed", b"add_game_seed", "add_seed", b"add_seed", "command", b"command", "create_game", b"create_game", "create_table", b"create_table", "deal_round", b"deal_round", "delete_game", b"delete_game", "delete_table", b"delete_table", "get_game", b"get_game", "get_table", b"get_table", "join_table", b"join_table", "leave_table", b"leave_table", "make_play", b"make_play", "place_bet", b"place_bet", "remove_chips", b"remove_chips", "retire_shoe", b"retire_shoe", "sit_in", b"sit_in", "sit_out", b"sit_out"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_command: _TypeAlias = _typing.Literal["get_table", "create_table", "delete_table", "join_table", "leave_table", "add_chips", "sit_out", "sit_in", "place_bet", "deal_round", "act", "add_seed", "retire_shoe", "remove_chips"]  # noqa: Y015
+    _WhichOneofReturnType_command: _TypeAlias = _typing.Literal["get_table", "create_table", "delete_table", "join_table", "leave_table", "add_chips", "sit_out", "sit_in", "place_bet", "deal_round", "act", "add_seed", "retire_shoe", "remove_chips", "get_game", "create_game", "delete_game", "make_play", "add_game_seed"]  # noqa: Y015
     _WhichOneofArgType_command: _TypeAlias = _typing.Literal["command", b"command"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_command) -> _WhichOneofReturnType_command | None: ...
 
@@ -1199,6 +1230,11 @@ class StreamCommandsResponse(_message.Message):
     RETIRE_SHOE_FIELD_NUMBER: _builtins.int
     REMOVE_CHIPS_FIELD_NUMBER: _builtins.int
     ERROR_FIELD_NUMBER: _builtins.int
+    GET_GAME_FIELD_NUMBER: _builtins.int
+    CREATE_GAME_FIELD_NUMBER: _builtins.int
+    DELETE_GAME_FIELD_NUMBER: _builtins.int
+    MAKE_PLAY_FIELD_NUMBER: _builtins.int
+    ADD_GAME_SEED_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def get_table(self) -> Global___GetTableResponse:
         """As from GetTable."""
@@ -1259,6 +1295,26 @@ class StreamCommandsResponse(_message.Message):
     def error(self) -> _error_pb2.CommandError:
         """The command was refused."""
 
+    @_builtins.property
+    def get_game(self) -> _game_service_pb2.GetGameResponse:
+        """As from GameService.GetGame."""
+
+    @_builtins.property
+    def create_game(self) -> _game_service_pb2.CreateGameResponse:
+        """As from GameService.CreateGame."""
+
+    @_builtins.property
+    def delete_game(self) -> _game_service_pb2.DeleteGameResponse:
+        """As from GameService.DeleteGame."""
+
+    @_builtins.property
+    def make_play(self) -> _game_service_pb2.MakePlayResponse:
+        """As from GameService.MakePlay."""
+
+    @_builtins.property
+    def add_game_seed(self) -> _game_service_pb2.AddGameSeedResponse:
+        """As from GameService.AddGameSeed."""
+
     def __init__(
         self,
         *,
@@ -1277,12 +1333,17 @@ class StreamCommandsResponse(_message.Message):
         retire_shoe: Global___RetireShoeResponse | None = ...,
         remove_chips: Global___RemoveChipsResponse | None = ...,
         error: _error_pb2.CommandError | None = ...,
+        get_game: _game_service_pb2.GetGameResponse | None = ...,
+        create_game: _game_service_pb2.CreateGameResponse | None = ...,
+        delete_game: _game_service_pb2.DeleteGameResponse | None = ...,
+        make_play: _game_service_pb2.MakePlayResponse | None = ...,
+        add_game_seed: _game_service_pb2.AddGameSeedResponse | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "add_chips", b"add_chips", "add_seed", b"add_seed", "create_table", b"create_table", "deal_round", b"deal_round", "delete_table", b"delete_table", "error", b"error", "get_table", b"get_table", "join_table", b"join_table", "leave_table", b"leave_table", "place_bet", b"place_bet", "remove_chips", b"remove_chips", "result", b"result", "retire_shoe", b"retire_shoe", "sit_in", b"sit_in", "sit_out", b"sit_out"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "add_chips", b"add_chips", "add_game_seed", b"add_game_seed", "add_seed", b"add_seed", "create_game", b"create_game", "create_table", b"create_table", "deal_round", b"deal_round", "delete_game", b"delete_game", "delete_table", b"delete_table", "error", b"error", "get_game", b"get_game", "get_table", b"get_table", "join_table", b"join_table", "leave_table", b"leave_table", "make_play", b"make_play", "place_bet", b"place_bet", "remove_chips", b"remove_chips", "result", b"result", "retire_shoe", b"retire_shoe", "sit_in", b"sit_in", "sit_out", b"sit_out"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "add_chips", b"add_chips", "add_seed", b"add_seed", "create_table", b"create_table", "deal_round", b"deal_round", "delete_table", b"delete_table", "error", b"error", "get_table", b"get_table", "join_table", b"join_table", "leave_table", b"leave_table", "place_bet", b"place_bet", "remove_chips", b"remove_chips", "result", b"result", "retire_shoe", b"retire_shoe", "sit_in", b"sit_in", "sit_out", b"sit_out"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "add_chips", b"add_chips", "add_game_seed", b"add_game_seed", "add_seed", b"add_seed", "create_game", b"create_game", "create_table", b"create_table", "deal_round", b"deal_round", "delete_game", b"delete_game", "delete_table", b"delete_table", "error", b"error", "get_game", b"get_game", "get_table", b"get_table", "join_table", b"join_table", "leave_table", b"leave_table", "make_play", b"make_play", "place_bet", b"place_bet", "remove_chips", b"remove_chips", "result", b"result", "retire_shoe", b"retire_shoe", "sit_in", b"sit_in", "sit_out", b"sit_out"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_result: _TypeAlias = _typing.Literal["get_table", "create_table", "delete_table", "join_table", "leave_table", "add_chips", "sit_out", "sit_in", "place_bet", "deal_round", "act", "add_seed", "retire_shoe", "remove_chips", "error"]  # noqa: Y015
+    _WhichOneofReturnType_result: _TypeAlias = _typing.Literal["get_table", "create_table", "delete_table", "join_table", "leave_table", "add_chips", "sit_out", "sit_in", "place_bet", "deal_round", "act", "add_seed", "retire_shoe", "remove_chips", "error", "get_game", "create_game", "delete_game", "make_play", "add_game_seed"]  # noqa: Y015
     _WhichOneofArgType_result: _TypeAlias = _typing.Literal["result", b"result"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_result) -> _WhichOneofReturnType_result | None: ...
 

@@ -264,10 +264,12 @@ class BlackjackServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def StreamCommands(self, request_iterator, context):
-        """Carries commands for any tables, at less cost than unary calls and with the same guarantees and
-        request ids. Each gets one reply, in order; a refusal is a reply, and the stream stays open.
+        """Carries commands for any tables and games, at less cost than unary calls and with the same
+        guarantees and request ids. Each gets one reply, in order; a refusal is a reply, and the stream
+        stays open.
         Send more without waiting for replies: they are applied in order, and share commits. A refusal
-        does not stop those behind it, so guard any that depends on another with a turn token.
+        does not stop those behind it, so guard any that depends on another with a turn token or
+        an expected version.
         If it breaks, open another and resend what has no reply. On SERVER_BUSY or QUOTA_EXCEEDED,
         close other streams.
         """

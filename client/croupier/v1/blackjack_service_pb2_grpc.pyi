@@ -90,10 +90,12 @@ class BlackjackServiceStub:
     On SERVER_BUSY or QUOTA_EXCEEDED, close other streams.
     """
     StreamCommands: _grpc.StreamStreamMultiCallable[_blackjack_service_pb2.StreamCommandsRequest, _blackjack_service_pb2.StreamCommandsResponse]
-    """Carries commands for any tables, at less cost than unary calls and with the same guarantees and
-    request ids. Each gets one reply, in order; a refusal is a reply, and the stream stays open.
+    """Carries commands for any tables and games, at less cost than unary calls and with the same
+    guarantees and request ids. Each gets one reply, in order; a refusal is a reply, and the stream
+    stays open.
     Send more without waiting for replies: they are applied in order, and share commits. A refusal
-    does not stop those behind it, so guard any that depends on another with a turn token.
+    does not stop those behind it, so guard any that depends on another with a turn token or
+    an expected version.
     If it breaks, open another and resend what has no reply. On SERVER_BUSY or QUOTA_EXCEEDED,
     close other streams.
     """
@@ -160,10 +162,12 @@ class BlackjackServiceAsyncStub(BlackjackServiceStub):
     On SERVER_BUSY or QUOTA_EXCEEDED, close other streams.
     """
     StreamCommands: _aio.StreamStreamMultiCallable[_blackjack_service_pb2.StreamCommandsRequest, _blackjack_service_pb2.StreamCommandsResponse]  # type: ignore[assignment]
-    """Carries commands for any tables, at less cost than unary calls and with the same guarantees and
-    request ids. Each gets one reply, in order; a refusal is a reply, and the stream stays open.
+    """Carries commands for any tables and games, at less cost than unary calls and with the same
+    guarantees and request ids. Each gets one reply, in order; a refusal is a reply, and the stream
+    stays open.
     Send more without waiting for replies: they are applied in order, and share commits. A refusal
-    does not stop those behind it, so guard any that depends on another with a turn token.
+    does not stop those behind it, so guard any that depends on another with a turn token or
+    an expected version.
     If it breaks, open another and resend what has no reply. On SERVER_BUSY or QUOTA_EXCEEDED,
     close other streams.
     """
@@ -335,10 +339,12 @@ class BlackjackServiceServicer(metaclass=_abc_1.ABCMeta):
         request_iterator: _MaybeAsyncIterator[_blackjack_service_pb2.StreamCommandsRequest],
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_blackjack_service_pb2.StreamCommandsResponse], _abc.AsyncIterator[_blackjack_service_pb2.StreamCommandsResponse]]:
-        """Carries commands for any tables, at less cost than unary calls and with the same guarantees and
-        request ids. Each gets one reply, in order; a refusal is a reply, and the stream stays open.
+        """Carries commands for any tables and games, at less cost than unary calls and with the same
+        guarantees and request ids. Each gets one reply, in order; a refusal is a reply, and the stream
+        stays open.
         Send more without waiting for replies: they are applied in order, and share commits. A refusal
-        does not stop those behind it, so guard any that depends on another with a turn token.
+        does not stop those behind it, so guard any that depends on another with a turn token or
+        an expected version.
         If it breaks, open another and resend what has no reply. On SERVER_BUSY or QUOTA_EXCEEDED,
         close other streams.
         """

@@ -61,13 +61,13 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     ERROR_REASON_PLAYER_ALREADY_SEATED: _ErrorReason.ValueType  # 18
     """ALREADY_EXISTS: the player has a seat there. Use it."""
     ERROR_REASON_STALE_VERSION: _ErrorReason.ValueType  # 19
-    """ABORTED: the deck or hand has changed. Get it, and decide again."""
+    """ABORTED: the deck, hand or game has changed. Get it, and decide again."""
     ERROR_REASON_STALE_TURN: _ErrorReason.ValueType  # 20
     """ABORTED: that decision has been made. Get the table, and decide again."""
     ERROR_REASON_STALE_COMMITMENT: _ErrorReason.ValueType  # 21
-    """ABORTED: that shoe has started. Save the new commitment, and send a fresh seed."""
+    """ABORTED: that shoe or deal has started. Save the new commitment, and send a fresh seed."""
     ERROR_REASON_NOT_ENOUGH_CARDS: _ErrorReason.ValueType  # 22
-    """FAILED_PRECONDITION: the deck is too short. Take fewer cards, or gather it."""
+    """FAILED_PRECONDITION: the deck or pile is too short. Take fewer cards, or refill it."""
     ERROR_REASON_CARD_NOT_OUT: _ErrorReason.ValueType  # 23
     """FAILED_PRECONDITION: only the cards that the deck lists as out can come back."""
     ERROR_REASON_CARD_NOT_HELD: _ErrorReason.ValueType  # 24
@@ -126,6 +126,14 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """FAILED_PRECONDITION: entries after the cursor are over seven days old, and gone. Reconcile, and
     start again without one.
     """
+    ERROR_REASON_GAME_NOT_FOUND: _ErrorReason.ValueType  # 47
+    """NOT_FOUND: you have no such game. List yours, or create one."""
+    ERROR_REASON_PILE_NOT_FOUND: _ErrorReason.ValueType  # 48
+    """NOT_FOUND: the game has no such pile. Get the game to see its piles, or add it with a step."""
+    ERROR_REASON_CARD_NOT_SEEN: _ErrorReason.ValueType  # 49
+    """FAILED_PRECONDITION: before the play the viewer saw no such card in that pile, or an earlier
+    step has disturbed it. Choose it by its place, or in a play of its own.
+    """
 
 class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
     """Why a call was refused. A refused call changed nothing.
@@ -176,13 +184,13 @@ ERROR_REASON_KEY_TAKEN: ErrorReason.ValueType  # 17
 ERROR_REASON_PLAYER_ALREADY_SEATED: ErrorReason.ValueType  # 18
 """ALREADY_EXISTS: the player has a seat there. Use it."""
 ERROR_REASON_STALE_VERSION: ErrorReason.ValueType  # 19
-"""ABORTED: the deck or hand has changed. Get it, and decide again."""
+"""ABORTED: the deck, hand or game has changed. Get it, and decide again."""
 ERROR_REASON_STALE_TURN: ErrorReason.ValueType  # 20
 """ABORTED: that decision has been made. Get the table, and decide again."""
 ERROR_REASON_STALE_COMMITMENT: ErrorReason.ValueType  # 21
-"""ABORTED: that shoe has started. Save the new commitment, and send a fresh seed."""
+"""ABORTED: that shoe or deal has started. Save the new commitment, and send a fresh seed."""
 ERROR_REASON_NOT_ENOUGH_CARDS: ErrorReason.ValueType  # 22
-"""FAILED_PRECONDITION: the deck is too short. Take fewer cards, or gather it."""
+"""FAILED_PRECONDITION: the deck or pile is too short. Take fewer cards, or refill it."""
 ERROR_REASON_CARD_NOT_OUT: ErrorReason.ValueType  # 23
 """FAILED_PRECONDITION: only the cards that the deck lists as out can come back."""
 ERROR_REASON_CARD_NOT_HELD: ErrorReason.ValueType  # 24
@@ -240,6 +248,14 @@ was restored from a backup. Reconcile, and start again without one.
 ERROR_REASON_CURSOR_EXPIRED: ErrorReason.ValueType  # 46
 """FAILED_PRECONDITION: entries after the cursor are over seven days old, and gone. Reconcile, and
 start again without one.
+"""
+ERROR_REASON_GAME_NOT_FOUND: ErrorReason.ValueType  # 47
+"""NOT_FOUND: you have no such game. List yours, or create one."""
+ERROR_REASON_PILE_NOT_FOUND: ErrorReason.ValueType  # 48
+"""NOT_FOUND: the game has no such pile. Get the game to see its piles, or add it with a step."""
+ERROR_REASON_CARD_NOT_SEEN: ErrorReason.ValueType  # 49
+"""FAILED_PRECONDITION: before the play the viewer saw no such card in that pile, or an earlier
+step has disturbed it. Choose it by its place, or in a play of its own.
 """
 Global___ErrorReason: _TypeAlias = ErrorReason  # noqa: Y015
 

@@ -35,6 +35,11 @@ class Chance:
             order[last], order[chosen] = order[chosen], order[last]
         return order
 
+    def picked(self, count: int, size: int) -> list[int]:
+        """That many different numbers below `size`."""
+        left = list(range(size))
+        return [left.pop(self.below(len(left))) for _ in range(count)]
+
 
 def cut(order: list[T], position: int) -> list[T]:
     """Move the top `position` items to the bottom."""

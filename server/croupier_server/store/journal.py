@@ -65,8 +65,21 @@ async def read_events(
             f"Set after to between 0 and {latest}, the {kind.name}'s latest event, not {after}.",
         )
     end = min(after + size, latest)
+    if kind.page_bytes and end > after + 1:
+        end = await _end_within(reader, thing_id, after, end, kind.page_bytes)
     events = await _between(reader, kind, thing_id, after, end) if end > after else []
     return EventPage(events, end < latest, deleted is not None, version)
+
+
+async def _end_within(reader: Reader, thing_id: str, after: int, end: int, size: int) -> int:
+    """Bring the end forward to the first row that takes the page past that many bytes."""
+    [(passing,)] = await reader.query(
+        "SELECT min(last_number) FROM (SELECT last_number, "
+        "sum(length(record)) OVER (ORDER BY last_number) AS so_far FROM events "
+        "WHERE table_id = ? AND last_number > ? AND last_number <= ?) AS sizes WHERE so_far > ?",
+        *(thing_id, after, end, size),
+    )
+    return passing or end
 
 
 async def _between(

@@ -1,4 +1,4 @@
-"""The kinds of thing that callers store: decks, hands and tables."""
+"""The kinds of thing that callers store: decks, hands, tables and games."""
 
 import re
 import secrets
@@ -10,6 +10,8 @@ from croupier_server.domain.blackjack.table import Table
 from croupier_server.domain.cards.deck import Deck
 from croupier_server.domain.cards.hand import Hand
 from croupier_server.domain.errors import Reason, Refusal, quote
+from croupier_server.domain.games.events import GAME_EVENTS
+from croupier_server.domain.games.game import Game
 from croupier_server.store.database import Row
 from croupier_server.store.records import EventReader, Reader
 
@@ -50,6 +52,8 @@ class Kind(Generic[T]):
     reader: Reader[T]
     missing: Reason
     events: EventReader = EventReader(())  # noqa: RUF009 (a reader never changes)
+    page_bytes: int | None = None
+    """For large events: a page of them ends with the change that passes this many, as stored."""
 
     def check_id(self, thing_id: str) -> None:
         if not thing_id:
@@ -75,4 +79,5 @@ class Kind(Generic[T]):
 DECK = Kind("deck", Reader(Deck), Reason.DECK_NOT_FOUND)
 HAND = Kind("hand", Reader(Hand), Reason.HAND_NOT_FOUND)
 TABLE = Kind("table", Reader(Table), Reason.TABLE_NOT_FOUND, EventReader(TABLE_EVENTS))
-KINDS: dict[str, Kind[Any]] = {kind.name: kind for kind in (DECK, HAND, TABLE)}
+GAME = Kind("game", Reader(Game), Reason.GAME_NOT_FOUND, EventReader(GAME_EVENTS), 128 * 1024)
+KINDS: dict[str, Kind[Any]] = {kind.name: kind for kind in (DECK, HAND, TABLE, GAME)}

@@ -14,12 +14,12 @@ from typing import Any, TypeVar
 
 from croupier_server.domain.blackjack import play
 from croupier_server.domain.errors import Reason, Refusal
-from croupier_server.store import tables
+from croupier_server.store import closing, tables
 from croupier_server.store.commands import Command
 from croupier_server.store.database import Database, marks, now
 from croupier_server.store.owners import Owner
 from croupier_server.store.store import Store
-from croupier_server.store.things import KINDS, TABLE, Kind
+from croupier_server.store.things import KINDS, Kind
 from croupier_server.store.transaction import Transaction
 
 T = TypeVar("T")
@@ -151,10 +151,7 @@ async def _expire(store: Store, owner: Owner, kind: Kind[Any], thing_id: str, cu
     def delete_if_idle(tx: Transaction) -> bytes:
         if tx.row(kind, thing_id).changed < cutoff:
             tx.load(kind, thing_id)  # what cannot be read is left for the operator
-            if kind is TABLE:
-                tables.delete_table(tx, thing_id)
-            else:
-                tx.delete(kind, thing_id)
+            closing.delete(tx, kind, thing_id)
         return b""
 
     try:

@@ -12,7 +12,7 @@ from tests.expect import refused
 
 NAMES = ["ace", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 WORDS = dict(zip(RANKS, [*NAMES, "jack", "queen", "king"], strict=True))
-SYMBOLS = {"C": "♣♧", "D": "♦♢", "H": "♥♡", "S": "♠♤"}
+SYMBOLS = {"C": "♣♧", "D": "♦♢", "H": "♥♡❤", "S": "♠♤"}
 
 
 def spellings(code):
@@ -53,6 +53,14 @@ def test_lists_mix_spellings_and_separators(data, cards):
         ("A ♠ K ♥", "AS KH"),
         ("🂡🂾", "AS KH"),
         ("", ""),
+        ("[2c 9d] [Jh]", "2C 9D JH"),
+        ("['2c', '9d', 'Jh']", "2C 9D JH"),
+        ('["2C","9D","JH"]', "2C 9D JH"),
+        ("2c|9d/Jh", "2C 9D JH"),
+        ("(“2c”) {‘9d’}", "2C 9D"),
+        ("[5♧][10♢]", "5C TD"),
+        ("[ 7 ❤ ] , [ 2 ♠ ]", "7H 2S"),
+        ("7❤\ufe0f 2♠", "7H 2S"),
     ],
 )
 def test_lists_with_little_between_the_cards(text, expected):
@@ -84,6 +92,26 @@ def test_ranks_alone_where_suits_do_not_matter(text, expected):
 )
 def test_a_refusal_names_the_piece_and_its_position(text, piece, position):
     with refused("INVALID_CARD", f"'{piece}' at position {position} "):
+        parse_cards(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("2S,X1", "2S X1"), ("x2AS", "X2 AS"), ("joker", "X"), ("[Joker]", "X"), ("🃏🃟🂿", "X X X")],
+)
+def test_only_games_have_jokers(text, expected):
+    assert parse_cards(text, jokers=True) == expected.split()
+    for ranks_alone in (False, True):
+        with refused("INVALID_CARD", "is a joker, and only games have them"):
+            parse_cards(text, ranks_alone=ranks_alone)
+
+
+@pytest.mark.parametrize(
+    ("text", "letter"),
+    [("9d 2\u0441", "0441, Cyrillic Small Letter Es"), ("\u039aH", "039A, Greek Capital")],
+)
+def test_a_letter_that_only_looks_right_is_named(text, letter):
+    with refused("INVALID_CARD", letter):
         parse_cards(text)
 
 

@@ -2,21 +2,12 @@
 
 from croupier_server.domain.blackjack import events
 from croupier_server.domain.blackjack.move import Move
-from croupier_server.domain.blackjack.shoe import (
-    SECRET_BYTES,
-    PlayerSeed,
-    Shoe,
-    committed_shoe,
-    seeded_secret,
-)
+from croupier_server.domain.blackjack.shoe import Shoe, seeded_secret
 from croupier_server.domain.blackjack.table import Phase, Seat
 from croupier_server.domain.blackjack.totals import score
 from croupier_server.domain.errors import Reason, Refusal
+from croupier_server.domain.fairness import SECRET_BYTES
 from croupier_server.domain.journal import Entropy
-from croupier_server.domain.limits import check_limit, check_name
-
-MAX_SEEDS_PER_PLAYER = 4
-MAX_SEEDS_PER_SHOE = 64
 
 
 class OutOfCards(Exception):
@@ -25,7 +16,7 @@ class OutOfCards(Exception):
 
 def new_shoe(number: int, seed: int | None, entropy: Entropy) -> Shoe:
     secret = entropy(SECRET_BYTES) if seed is None else seeded_secret(seed, number)
-    return committed_shoe(number, secret)
+    return Shoe.to(secret, number)
 
 
 def publish_commitment(move: Move) -> None:
@@ -37,19 +28,7 @@ def add_seed(move: Move, player_id: str, seed: str, commitment: str = "") -> Non
     """Mix a player's seed into the next shoe, whose commitment is already public."""
     move.table.seat(player_id)
     shoe = move.table.next_shoe
-    if not seed:
-        raise Refusal(Reason.INVALID_REQUEST, "Give a seed: any text of your own choosing.")
-    check_name("a seed", seed)
-    if commitment and commitment.lower() != shoe.commitment:
-        raise Refusal(
-            Reason.STALE_COMMITMENT,
-            "That is not the next shoe's commitment; get the table, save the new one, "
-            "and choose a fresh seed.",
-        )
-    own = sum(given.player_id == player_id for given in shoe.seeds)
-    check_limit("one player's seeds for a shoe", own + 1, MAX_SEEDS_PER_PLAYER)
-    check_limit("seeds for a shoe", len(shoe.seeds) + 1, MAX_SEEDS_PER_SHOE)
-    shoe.seeds.append(PlayerSeed(player_id, seed))
+    shoe.add_seed(player_id, seed, commitment)
     move.record(events.SeedAdded(shoe.number, player_id, seed))
 
 
@@ -121,8 +100,7 @@ def _start_next_shoe(move: Move) -> Shoe:
         table.emptied_shoes.append(table.shoe)
     shoe = table.shoe = table.next_shoe
     shoe.start(table.rules.decks, withheld=in_play)
-    seeds = [given.seed for given in shoe.seeds]
-    move.record(events.ShoeStarted(shoe.number, shoe.commitment, seeds, shoe.remaining))
+    move.record(events.ShoeStarted(shoe.number, shoe.commitment, shoe.seed_texts, shoe.remaining))
     table.next_shoe = new_shoe(shoe.number + 1, table.seed, move.entropy)
     publish_commitment(move)
     return shoe

@@ -10,26 +10,15 @@ from dataclasses import dataclass, field
 
 from croupier_server.domain.cards.card import PACK, SUITS
 from croupier_server.domain.errors import Reason, Refusal
-from croupier_server.domain.shuffling import Chance, cut
-
-SECRET_BYTES = 32
-
-
-@dataclass(frozen=True, slots=True)
-class PlayerSeed:
-    player_id: str
-    seed: str
+from croupier_server.domain.fairness import Committed, seeded_chance
+from croupier_server.domain.shuffling import cut
 
 
 @dataclass(slots=True)
-class Shoe:
+class Shoe(Committed):
     """A shoe is committed, gathers seeds, and only then starts and has an order."""
 
-    number: int
-    secret: bytes
-    commitment: str
     stack: list[str] = field(default_factory=list)
-    seeds: list[PlayerSeed] = field(default_factory=list)
     withheld: list[str] = field(default_factory=list)
     """The cards that lay on the table when this shoe came in."""
     order: str = ""
@@ -45,18 +34,13 @@ class Shoe:
         return self.withheld + [self.order[at : at + 2] for at in range(0, 2 * self.dealt, 2)]
 
     def start(self, decks: int, withheld: list[str]) -> None:
-        seeds = [given.seed for given in self.seeds]
         self.withheld = withheld
-        self.order = "".join(shoe_order(self.secret, seeds, decks, self.stack, withheld))
+        self.order = "".join(shoe_order(self.secret, self.seed_texts, decks, self.stack, withheld))
 
     def draw(self) -> str:
         at = 2 * self.dealt
         self.dealt += 1
         return self.order[at : at + 2]
-
-
-def committed_shoe(number: int, secret: bytes) -> Shoe:
-    return Shoe(number, secret, hashlib.sha256(secret).hexdigest())
 
 
 def seeded_secret(seed: int, number: int) -> bytes:
@@ -72,10 +56,7 @@ def shoe_order(
     stack: Sequence[str] = (),
     withheld: Sequence[str] = (),
 ) -> list[str]:
-    key = hashlib.sha256(b"croupier-shoe-v1" + secret)
-    for seed in map(str.encode, seeds):
-        key.update(len(seed).to_bytes(4, "big") + seed)
-    chance = Chance(key.digest())
+    chance = seeded_chance(b"croupier-shoe-v1", secret, seeds)
     size = len(PACK) * decks
     shuffled = chance.shuffled(list(range(size)))
     order = cut(shuffled, chance.below(size))

@@ -4,9 +4,10 @@ from collections import Counter
 from typing import NamedTuple
 
 from croupier_server.domain.blackjack.rules import Rules
-from croupier_server.domain.blackjack.shoe import PlayerSeed, Shoe
+from croupier_server.domain.blackjack.shoe import Shoe
 from croupier_server.domain.blackjack.table import Phase, Seat, Table, Timers
 from croupier_server.domain.blackjack.totals import ACE, POINTS, TEN
+from croupier_server.domain.fairness import PlayerSeed
 
 
 class ShoeView(NamedTuple):

@@ -21,6 +21,9 @@ SUITS = {suit.letter: suit for suit in Suit}
 PACK = tuple(rank + suit for suit in SUITS for rank in RANKS)
 """The 52 codes in new-pack order. Decks and shoes hold codes, since a Card can be changed."""
 
+JOKERS = ("X1", "X2")
+"""Only games have them."""
+
 
 class Card:
     """A value and a suit. Bad ones raise nothing: they make a card whose `error_flag` is set."""

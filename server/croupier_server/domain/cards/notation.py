@@ -1,6 +1,7 @@
 """Reading cards as people write them: `AS`, `10h`, `♠A`, `ace of spades`, `🂡`."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 from croupier_server.domain.cards.card import RANKS, Suit
@@ -11,13 +12,16 @@ from croupier_server.domain.limits import (
     check_limit,
 )
 
+ANY_JOKER = "X"
+"""What "joker" reads as, since it doesn't say which of the two."""
+
 _RANK_NAMES = "ace two three four five six seven eight nine ten jack queen king"
 _RANK_WORDS = dict(zip(_RANK_NAMES.split(), RANKS, strict=True))
 _RANK_SIGNS = {"10": "T"} | {rank.lower(): rank for rank in RANKS}
 _RANKS = _RANK_WORDS | _RANK_SIGNS | {"0": "T"}
 
 _SUIT_WORDS = {word: suit.letter for suit in Suit for word in (suit.value, suit.value[:-1])}
-_SUIT_SYMBOLS = dict(zip("♣♧♦♢♥♡♠♤", "CCDDHHSS", strict=True))
+_SUIT_SYMBOLS = dict(zip("♣♧♦♢♥♡❤♠♤", "CCDDHHHSS", strict=True))
 _SUITS = _SUIT_WORDS | _SUIT_SYMBOLS | {suit.letter.lower(): suit.letter for suit in Suit}
 
 # Unicode gives each suit a row of sixteen, with a knight between the jack and the queen.
@@ -57,17 +61,29 @@ _CARD_FORMS = (
 )
 _PICTURE = _form(f"(?P<picture>{_any_of(_PICTURES)}){_STYLE}")
 _RANK_ALONE = _form(f"{_any_of(_RANK_WORDS)}|{_any_of(_RANK_SIGNS)}")
-_SEPARATORS = re.compile(r"[\s,;]*")
-_PIECE = re.compile(r"[^\s,;]+")
+_JOKER = _form(f"(?P<code>X[12])(?![0-9])|joker|[🂿🃏🃟]{_STYLE}")
+# Brackets and quotes too, so that a list can be pasted as a program or a poker site printed it.
+_BETWEEN = r"""\s,;|/\[\](){}'"‘’“”"""
+_SEPARATORS = re.compile(f"[{_BETWEEN}]*")
+_PIECE = re.compile(f"[^{_BETWEEN}]+")
 
 
-def parse_cards(text: str, *, ranks_alone: bool = False) -> list[str]:
+def parse_cards(text: str, *, ranks_alone: bool = False, jokers: bool = False) -> list[str]:
     """The codes of a list of cards. With `ranks_alone`, a card with no suit gives its rank."""
     check_text_length(len(text))
     cards: list[str] = []
     position = _skip_separators(text, 0)
     while position < len(text):
-        card, end = _read_card(text, position, ranks_alone)
+        if joker := _JOKER.match(text, position):
+            if not jokers:
+                raise _refusal(
+                    joker[0],
+                    position,
+                    "is a joker, and only games have them; leave it out, or create a game",
+                )
+            card, end = (joker["code"] or ANY_JOKER).upper(), joker.end()
+        else:
+            card, end = _read_card(text, position, ranks_alone)
         cards.append(card)
         check_limit("cards in a request", len(cards), MAX_CARDS_IN_REQUEST)
         position = _skip_separators(text, end)
@@ -99,8 +115,16 @@ def _read_card(text: str, position: int, ranks_alone: bool) -> tuple[str, int]:
     if ranks_alone and (match := _RANK_ALONE.match(text, position)):
         return _RANKS[match[0].lower()], match.end()
     piece = _PIECE.findall(text, position, position + 100)[0]
+    if letter := next((one for one in piece if one.isalpha() and not one.isascii()), None):
+        name = unicodedata.name(letter, "letter").title()
+        raise _refusal(
+            piece,
+            position,
+            f"is not a card, as it has U+{ord(letter):04X}, {name}; use the plain letters A to Z",
+        )
     examples = "T, AS, 10h or ace of spades" if ranks_alone else "AS, 10h, Q♣ or ace of spades"
-    raise Refusal(
-        Reason.INVALID_CARD,
-        f"{quote(piece)} at position {position + 1} is not a card; write one like {examples}.",
-    )
+    raise _refusal(piece, position, f"is not a card; write one like {examples}")
+
+
+def _refusal(piece: str, position: int, why: str) -> Refusal:
+    return Refusal(Reason.INVALID_CARD, f"{quote(piece)} at position {position + 1} {why}.")

@@ -1,7 +1,9 @@
 """Cards, hands and decks."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import TypeVar
 
 from google.protobuf.message import Message
 
@@ -15,6 +17,8 @@ from croupier_server.domain.limits import MAX_CARDS_IN_REQUEST, check_limit
 from croupier_server.domain.shuffling import Chance
 from croupier_server.rpc.convert.scalars import given, timestamp
 from croupier_server.store.things import Stored
+
+T = TypeVar("T")
 
 _RANKS = {0: ""} | dict(enumerate(RANKS, start=v1.RANK_ACE))
 _SUITS = {0: ""} | dict(enumerate(SUITS, start=v1.SUIT_CLUBS))
@@ -40,13 +44,13 @@ def card_messages(codes: Iterable[str]) -> list[v1.Card]:
 
 
 def read_cards(messages: Sequence[v1.Card], field: str, *, ranks_alone: bool = False) -> list[str]:
-    check_limit("cards in a request", len(messages), MAX_CARDS_IN_REQUEST)
-    notation.check_text_length(sum(len(message.code) for message in messages))
-    codes: list[str] = []
-    for index, message in enumerate(messages):
-        codes += _read(message, f"{field}[{index}]" if len(messages) > 1 else field, ranks_alone)
-        check_limit("cards in a request", len(codes), MAX_CARDS_IN_REQUEST)
-    return codes
+    texts = (message.code for message in messages)
+    return _read_list(messages, texts, field, partial(_read, ranks_alone=ranks_alone))
+
+
+def read_card_texts(texts: Sequence[str], field: str) -> list[str]:
+    """A game's cards, which may include jokers."""
+    return _read_list(texts, texts, field, partial(_parse, jokers=True))
 
 
 def read_card(message: v1.Card, field: str, *, ranks_alone: bool = False) -> str:
@@ -98,14 +102,30 @@ def deck_message(stored: Stored[Deck]) -> v1.Deck:
     )
 
 
+def _read_list(
+    entries: Sequence[T], texts: Iterable[str], field: str, read: Callable[[T, str], list[str]]
+) -> list[str]:
+    check_limit("cards in a request", len(entries), MAX_CARDS_IN_REQUEST)
+    notation.check_text_length(sum(map(len, texts)))
+    codes: list[str] = []
+    for index, entry in enumerate(entries):
+        codes += read(entry, f"{field}[{index}]" if len(entries) > 1 else field)
+        check_limit("cards in a request", len(codes), MAX_CARDS_IN_REQUEST)
+    return codes
+
+
+def _parse(text: str, field: str, *, ranks_alone: bool = False, jokers: bool = False) -> list[str]:
+    try:
+        return notation.parse_cards(text, ranks_alone=ranks_alone, jokers=jokers)
+    except Refusal as refusal:
+        raise Refusal(refusal.reason, f"In {field}: {refusal}") from None
+
+
 def _read(message: v1.Card, field: str, ranks_alone: bool) -> list[str]:
     rank, suit = _RANKS.get(message.rank), _SUITS.get(message.suit)
     if message.error_flag or rank is None or suit is None:
         raise _not_a_card(field, "the card is illegal; give one of the 52.")
-    try:
-        codes = notation.parse_cards(message.code, ranks_alone=ranks_alone)
-    except Refusal as refusal:
-        raise Refusal(refusal.reason, f"In {field}: {refusal}") from None
+    codes = _parse(message.code, field, ranks_alone=ranks_alone)
     if not codes:
         if not rank or not (suit or ranks_alone):
             raise _not_a_card(field, "give the card's code, or its rank and suit.")

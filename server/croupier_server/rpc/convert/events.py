@@ -11,11 +11,14 @@ from croupier_server.rpc.convert.scalars import EnumMap, duration, timestamp
 from croupier_server.rpc.convert.tables import OUTCOMES
 from croupier_server.store.journal import LoggedEvent
 
-KIND_FIELDS = {
-    field.message_type.name: field.name
-    for field in v1.Event.DESCRIPTOR.oneofs_by_name["kind"].fields
-    if field.message_type
-}
+
+def kind_fields(event: type[v1.Event | v1.GameEvent]) -> dict[str, str]:
+    """The field for each kind of event, by the name of its class."""
+    fields = event.DESCRIPTOR.oneofs_by_name["kind"].fields
+    return {field.message_type.name: field.name for field in fields if field.message_type}
+
+
+KIND_FIELDS = kind_fields(v1.Event)
 _CONVERSIONS: dict[str, Callable[[Any], object]] = {
     "action": ACTIONS.numbers.get,
     "bet_timeout": duration,

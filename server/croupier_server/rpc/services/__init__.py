@@ -5,12 +5,14 @@ from croupier_server.rpc.services import (
     cards,
     decks,
     feed,
+    games,
     hands,
     requirements,
     strategy,
 )
 
 SERVICES = tuple(
-    module.service for module in (blackjack, cards, decks, feed, hands, requirements, strategy)
+    module.service
+    for module in (blackjack, cards, decks, feed, games, hands, requirements, strategy)
 )
 SERVICE_NAMES = [service.descriptor.full_name for service in SERVICES]

@@ -1,0 +1,183 @@
+"""Any card game."""
+
+from collections.abc import AsyncGenerator, Iterable, Mapping
+
+from croupier import v1
+from croupier._call import Call, Metadata
+from croupier._requests import Seconds, build, from_dict, id_of, listed, pairs
+from croupier.aio._caller import Caller, Handle
+from croupier.steps import GameCards, Viewers, card_names, set_pile
+
+
+class Game(Handle):
+    """Cards in named piles. A call shows what its `viewer` may see; with none, a spectator."""
+
+    async def get(
+        self, *, viewer: str = "", timeout: Seconds = None, metadata: Metadata = None
+    ) -> v1.Game:
+        """Its version, note and piles. A card that the viewer can't see has an empty `code`."""
+        request = build(v1.GetGameRequest, game_id=self.id, viewer=viewer)
+        reply = await self._runner.run(Call(request, timeout, metadata), v1.GetGameResponse)
+        return reply.game
+
+    async def play(
+        self,
+        *steps: v1.Step,
+        viewer: str = "",
+        note: str | None = None,
+        expected_version: int | None = None,
+        request_id: str = "",
+        timeout: Seconds = None,
+        metadata: Metadata = None,
+    ) -> v1.Game:
+        """Make these `croupier.steps` in order, whole or not at all, and give the game after them.
+
+        A `note` replaces the game's, which is your own public state. With an `expected_version`,
+        the play is refused if the game has changed since you saw it.
+        """
+        request = build(
+            v1.MakePlayRequest,
+            game_id=self.id,
+            steps=steps,
+            viewer=viewer,
+            note=note,
+            expected_version=expected_version,
+            request_id=request_id,
+        )
+        reply = await self._runner.run(Call(request, timeout, metadata), v1.MakePlayResponse)
+        return reply.game
+
+    async def add_seed(
+        self,
+        player_id: str,
+        seed: str,
+        *,
+        commitment: str = "",
+        viewer: str = "",
+        request_id: str = "",
+        timeout: Seconds = None,
+        metadata: Metadata = None,
+    ) -> v1.Game:
+        """Mix a player's seed into the next deal, which must have this `commitment` if given."""
+        request = build(
+            v1.AddGameSeedRequest,
+            game_id=self.id,
+            player_id=player_id,
+            seed=seed,
+            commitment=commitment,
+            viewer=viewer,
+            request_id=request_id,
+        )
+        reply = await self._runner.run(Call(request, timeout, metadata), v1.AddGameSeedResponse)
+        return reply.game
+
+    async def delete(
+        self,
+        *,
+        viewer: str = "",
+        expected_version: int | None = None,
+        request_id: str = "",
+        timeout: Seconds = None,
+        metadata: Metadata = None,
+    ) -> list[v1.GameEvent]:
+        """Close the game. Its last events reveal the secret of the deal under way."""
+        request = build(
+            v1.DeleteGameRequest,
+            game_id=self.id,
+            viewer=viewer,
+            expected_version=expected_version,
+            request_id=request_id,
+        )
+        reply = await self._runner.run(Call(request, timeout, metadata), v1.DeleteGameResponse)
+        return list(reply.events)
+
+    def events(
+        self,
+        *,
+        viewer: str = "",
+        after: int = 0,
+        timeout: Seconds = None,
+        metadata: Metadata = None,
+    ) -> AsyncGenerator[v1.GameEvent, None]:
+        """The events so far, after the one with this number, fetched a page at a time."""
+        request = build(v1.ListGameEventsRequest, game_id=self.id, viewer=viewer, after=after)
+        return self._runner.pages(Call(request, timeout, metadata), lambda page: page.events)
+
+    def watch(
+        self,
+        *,
+        viewer: str = "",
+        after: int = 0,
+        timeout: Seconds = None,
+        metadata: Metadata = None,
+    ) -> AsyncGenerator[v1.GameEvent, None]:
+        """Each event after this number, once and in order, as it happens.
+
+        It reconnects by itself for as long as it takes, unless you give a `timeout` for the whole
+        watch. It ends when the game is deleted, or when it or the client is closed.
+        """
+        request = build(v1.WatchGameEventsRequest, game_id=self.id, viewer=viewer, after=after)
+        call = Call(request, timeout, metadata)
+        return self._runner.watch(call, lambda reply: reply.events, lambda event: event.number)
+
+
+class GameCalls(Caller):
+    def game(self, game_id: str) -> Game:
+        """The game with this id."""
+        return Game(self._runner, id_of("game_id", game_id))
+
+    async def create_game(
+        self,
+        *,
+        piles: Mapping[str, Viewers] | None = None,
+        packs: int | None = None,
+        ranks: str = "",
+        cards: GameCards = (),
+        jokers: int = 0,
+        labels: Mapping[str, int] | str | Iterable[str] = (),
+        shuffle: bool = True,
+        key: str = "",
+        request_id: str = "",
+        timeout: Seconds = None,
+        metadata: Metadata = None,
+    ) -> Game:
+        """A new game, with all its cards in the first pile.
+
+        `piles` maps each name to who sees it: `croupier.EVERYONE`, or a list of players. The cards
+        are one pack, or `packs` of some `ranks`, or the given `cards`; then `jokers`; then custom
+        cards, as a list of `labels` or a count for each. Labels bring no pack unless you ask for
+        one. With `shuffle` off, each deal starts in that order, and the game is marked as stacked.
+        """
+        if isinstance(labels, Mapping):
+            custom = from_dict("labels", labels, v1.CustomCard, "label", "count")
+        else:
+            custom = [build(v1.CustomCard, label=label) for label in listed(labels or ())]
+        request = build(
+            v1.CreateGameRequest,
+            piles=[set_pile(*pile).set_pile for pile in pairs("piles", piles)],
+            packs=packs,
+            ranks=ranks,
+            cards=card_names(cards or ()),
+            jokers=jokers,
+            labels=custom,
+            shuffle=shuffle,
+            key=key,
+            request_id=request_id,
+        )
+        reply = await self._runner.run(Call(request, timeout, metadata), v1.CreateGameResponse)
+        return self.game(reply.game.id)
+
+    async def find_game(
+        self, key: str, *, timeout: Seconds = None, metadata: Metadata = None
+    ) -> Game:
+        """The game that was created with this key."""
+        request = build(v1.GetGameRequest, key=key)
+        reply = await self._runner.run(Call(request, timeout, metadata), v1.GetGameResponse)
+        return self.game(reply.game.id)
+
+    def list_games(
+        self, *, viewer: str = "", timeout: Seconds = None, metadata: Metadata = None
+    ) -> AsyncGenerator[v1.Game, None]:
+        """All your games, oldest first, a page at a time. Damaged ones give a `DamagedWarning`."""
+        call = Call(build(v1.ListGamesRequest, viewer=viewer), timeout, metadata)
+        return self._runner.pages(call, lambda page: page.games)

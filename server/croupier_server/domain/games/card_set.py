@@ -1,0 +1,106 @@
+"""Which cards a game has, and how a run of them is written.
+
+A run of cards is a string with a character for each, top first, so that moving, turning, hiding
+and storing 1,000 cards takes a few string operations. Character 2n is the game's nth distinct code
+lying face down, counting from 1, and 2n + 1 is the same face up. Character 0 is an unseen card.
+"""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from itertools import cycle, islice
+
+from croupier_server.domain.cards.card import JOKERS, PACK
+from croupier_server.domain.cards.notation import ANY_JOKER, parse_cards
+from croupier_server.domain.errors import Reason, Refusal, quote
+from croupier_server.domain.limits import check_limit, check_name, check_range
+
+MAX_CARDS = 1000
+MAX_LABEL_CHARACTERS = 32
+UNSEEN = "\0"
+
+_CHARACTERS = range(2 * MAX_CARDS + 2)
+_FACE_DOWN = [number & ~1 for number in _CHARACTERS]
+_FACE_UP = [number | 1 for number in _CHARACTERS]
+_UNLESS_FACE_UP = [number if number & 1 else ord(UNSEEN) for number in _CHARACTERS]
+_USUAL_ORDER = {code: place for place, code in enumerate((*PACK, *JOKERS))}
+_DOWN, _UP = "-+"
+
+
+def turned(cards: str, face_up: bool) -> str:
+    return cards.translate(_FACE_UP if face_up else _FACE_DOWN)
+
+
+def only_face_up(cards: str) -> str:
+    return cards.translate(_UNLESS_FACE_UP)
+
+
+def read_face(face: str) -> tuple[str, bool]:
+    """Its code, and whether it is face up."""
+    return face[1:].rstrip(" "), face[0] == _UP
+
+
+class CardSet:
+    """A game's distinct codes. Events outlive the game, so they hold faces, which need no key."""
+
+    def __init__(self, lines: str) -> None:
+        codes = lines.split("\n")
+        self.characters = {code: chr(2 * number) for number, code in enumerate(codes, start=1)}
+        self.has_labels = codes[-1] not in _USUAL_ORDER
+        self.width = max(len(code.encode()) for code in codes)
+        # All are as long as the longest, or an event's size, and so where a page of events ends,
+        # would tell of cards that the viewer can't see.
+        padded = [code.encode().ljust(self.width).decode() for code in ("", *codes)]
+        self.face_of = {
+            chr(2 * number + face_up): (_UP if face_up else _DOWN) + code
+            for number, code in enumerate(padded)
+            for face_up in (False, True)
+        }
+
+    def run(self, codes: Iterable[str]) -> str:
+        return "".join([self.characters[code] for code in codes])
+
+    def faces(self, cards: str) -> list[str]:
+        return list(map(self.face_of.__getitem__, cards))
+
+
+card_set = lru_cache(maxsize=64)(CardSet)
+
+
+def distinct_lines(codes: Iterable[str]) -> str:
+    """Standard cards in new-pack order, then jokers, then labels by their code points."""
+    last = len(_USUAL_ORDER)
+    return "\n".join(sorted(set(codes), key=lambda code: (_USUAL_ORDER.get(code, last), code)))
+
+
+def all_cards(listed: Sequence[str], jokers: int, labels: Sequence[tuple[str, int]]) -> list[str]:
+    """The codes of a game's cards in the order given. Each label comes with its count."""
+    check_range("jokers", jokers, 0, MAX_CARDS)
+    for label, count in labels:
+        _check_label(label)
+        check_range("a label's count", count, 1, MAX_CARDS)
+    size = len(listed) + jokers + sum(count for _, count in labels)
+    check_limit("cards in a game", size, MAX_CARDS)
+    if not size:
+        raise Refusal(Reason.INVALID_REQUEST, "Give the game at least one card.")
+    in_turn = cycle(JOKERS)
+    codes = [next(in_turn) if code == ANY_JOKER else code for code in listed]
+    codes += islice(in_turn, jokers)
+    return codes + [label for label, count in labels for _ in range(count)]
+
+
+def _check_label(label: str) -> None:
+    check_name("a label", label, MAX_LABEL_CHARACTERS)
+    if not label or label != label.strip():
+        raise Refusal(
+            Reason.INVALID_REQUEST, "Give each label some text, with no space at either end."
+        )
+    read: list[str] = []
+    with suppress(Refusal):
+        read = parse_cards(label, jokers=True)
+    if read:
+        raise Refusal(
+            Reason.INVALID_CARD,
+            f"The label {quote(label)} reads as a card or joker; choose another, "
+            "or give it under cards.",
+        )

@@ -1,0 +1,60 @@
+"""One change to a game: the events that it makes, and the limit on their size."""
+
+from croupier_server.domain.errors import Reason, Refusal
+from croupier_server.domain.games.card_set import card_set
+from croupier_server.domain.games.events import NOTHING, Shown
+from croupier_server.domain.games.game import EVERYONE, NOBODY, Game, Pile
+from croupier_server.domain.journal import Entropy, Event
+
+MAX_EVENT_BYTES = 1024 * 1024
+
+# The most that each part can take, stored or sent, besides any text of the caller's.
+_EVENT_BYTES = 128
+_TEXT_BYTES = 3
+_SHOWING_BYTES = 48
+_CARD_BYTES = 10
+_PLACE_BYTES = 3
+
+
+class Change:
+    """Sizes are reckoned from counts and public names, so a refusal tells nothing of the cards."""
+
+    __slots__ = ("_bytes", "card_set", "entropy", "events", "game")
+
+    def __init__(self, game: Game, entropy: Entropy) -> None:
+        self.game, self.entropy = game, entropy
+        self.card_set = card_set(game.codes)
+        self.events: list[Event] = []
+        self._bytes = 0
+
+    def record(self, event: Event, *texts: str, places: int = 0) -> None:
+        """Also give any texts and places that it holds and `show` has not counted."""
+        self._spend(_EVENT_BYTES + _PLACE_BYTES * places + _size(*texts))
+        self.game.last_event += 1
+        self.events.append(event)
+
+    def show(self, pile: Pile, cards: str, face_up: bool = False) -> Shown:
+        """Cards that now lie in this pile, for those who can see them there."""
+        audience = EVERYONE if face_up else pile.seen_by
+        self._spend(_SHOWING_BYTES + _size(pile.name, *audience.players))
+        return NOTHING if audience == NOBODY else Shown(audience, self._faces(cards))
+
+    def publish(self, cards: str) -> Shown:
+        return Shown(EVERYONE, self._faces(cards))
+
+    def _faces(self, cards: str) -> list[str]:
+        self._spend(len(cards) * (_CARD_BYTES + self.card_set.width))
+        return self.card_set.faces(cards)
+
+    def _spend(self, size: int) -> None:
+        self._bytes += size
+        if self._bytes > MAX_EVENT_BYTES:
+            raise Refusal(
+                Reason.LIMIT_EXCEEDED,
+                f"The limit on bytes in a play's events is {MAX_EVENT_BYTES:,}, and this play "
+                "passes it; split it into smaller plays.",
+            )
+
+
+def _size(*texts: str) -> int:
+    return len("".join(texts).encode()) + _TEXT_BYTES * len(texts)

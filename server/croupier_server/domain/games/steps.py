@@ -1,0 +1,77 @@
+"""What a play may ask for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from croupier_server.domain.games.game import PileSetting
+
+
+@dataclass(slots=True)
+class Top:
+    count: int
+
+
+@dataclass(slots=True)
+class Bottom:
+    count: int
+
+
+@dataclass(slots=True)
+class AllBut:
+    count: int
+
+
+@dataclass(slots=True)
+class AtRandom:
+    count: int
+
+
+@dataclass(slots=True)
+class Named:
+    texts: Sequence[str]
+    """Each a label, or cards in any notation."""
+
+
+@dataclass(slots=True)
+class At:
+    places: Sequence[int]
+
+
+Choice = Top | Bottom | AllBut | AtRandom | Named | At
+
+
+@dataclass(slots=True)
+class Move:
+    from_pile: str
+    to_pile: str
+    choice: Choice
+    to_bottom: bool
+    face_up: bool
+
+
+@dataclass(slots=True)
+class DealRound:
+    from_pile: str
+    to_piles: Sequence[str]
+    count: int
+    face_up: bool
+
+
+@dataclass(slots=True)
+class Shuffle:
+    pile: str
+
+
+@dataclass(slots=True)
+class Turn:
+    pile: str
+    choice: Choice
+    face_up: bool
+
+
+@dataclass(slots=True)
+class NewDeal:
+    reveal: bool
+
+
+Step = Move | DealRound | Shuffle | Turn | PileSetting | NewDeal

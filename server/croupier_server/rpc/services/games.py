@@ -1,0 +1,126 @@
+"""GameService."""
+
+import os
+from collections.abc import AsyncGenerator
+from typing import Protocol, TypeVar
+
+from croupier import v1
+from croupier_server.domain.games import deals, play
+from croupier_server.domain.games.game import Game
+from croupier_server.domain.limits import check_name
+from croupier_server.rpc import paging
+from croupier_server.rpc.call import Call
+from croupier_server.rpc.convert.game_requests import read_contents, read_piles, read_steps
+from croupier_server.rpc.convert.games import fill_game, game_events
+from croupier_server.rpc.convert.scalars import given
+from croupier_server.rpc.event_pages import event_page
+from croupier_server.rpc.service import Service
+from croupier_server.store import games
+from croupier_server.store.journal import LoggedEvent
+from croupier_server.store.reading import Reader
+from croupier_server.store.things import GAME, Stored
+from croupier_server.store.transaction import Transaction
+
+Reply = TypeVar("Reply", bound="_ShowsGame")
+
+_BYTES_IN_PAGE = 1024 * 1024
+
+service = Service("GameService")
+
+
+class _NamesViewer(Protocol):
+    viewer: str
+
+
+class _ShowsGame(Protocol):
+    @property
+    def game(self) -> v1.Game: ...
+
+
+def _viewer(request: _NamesViewer) -> str:
+    check_name("viewer", request.viewer)
+    return request.viewer
+
+
+def _showing(reply: Reply, stored: Stored[Game], viewer: str) -> Reply:
+    fill_game(reply.game, stored, viewer)
+    return reply
+
+
+@service.creation(GAME)
+def create_game(tx: Transaction, request: v1.CreateGameRequest) -> v1.CreateGameResponse:
+    viewer, codes, piles = _viewer(request), read_contents(request), read_piles(request.piles)
+    opening = deals.open_game(codes, piles, os.urandom, stacked=not given(request, "shuffle", True))
+    return _showing(v1.CreateGameResponse(), games.create_game(tx, request.key, opening), viewer)
+
+
+@service.read
+async def get_game(reader: Reader, request: v1.GetGameRequest) -> v1.GetGameResponse:
+    viewer = _viewer(request)
+    found = await reader.find(GAME, request.game_id, request.key)
+    return _showing(v1.GetGameResponse(), found, viewer)
+
+
+@service.read
+async def list_games(reader: Reader, request: v1.ListGamesRequest) -> v1.ListGamesResponse:
+    """A page that turns out too large is read again, asking for as many games as fitted."""
+    viewer = _viewer(request)
+    asked = v1.ListGamesRequest(page_size=request.page_size, page_token=request.page_token)
+    while True:
+        page = await paging.page(reader, GAME, asked)
+        reply, size = v1.ListGamesResponse(**page.fields), 0
+        for fitted, stored in enumerate(page.things):
+            if size > _BYTES_IN_PAGE:
+                asked.page_size = fitted
+                break
+            fill_game(game := reply.games.add(), stored, viewer)
+            size += game.ByteSize()
+        else:
+            return reply
+
+
+@service.change
+def delete_game(tx: Transaction, request: v1.DeleteGameRequest) -> v1.DeleteGameResponse:
+    viewer = _viewer(request)
+    closing = games.delete_game(tx, request.game_id, given(request, "expected_version"))
+    return v1.DeleteGameResponse(events=game_events(closing, viewer))
+
+
+@service.change
+def make_play(tx: Transaction, request: v1.MakePlayRequest) -> v1.MakePlayResponse:
+    viewer, steps = _viewer(request), read_steps(request.steps)
+    stored, change = games.start_change(tx, request.game_id, given(request, "expected_version"))
+    play.make_play(change, steps, viewer, given(request, "note"), stored.version + 1)
+    games.save_change(tx, stored, change)
+    return _showing(v1.MakePlayResponse(), stored, viewer)
+
+
+@service.change
+def add_game_seed(tx: Transaction, request: v1.AddGameSeedRequest) -> v1.AddGameSeedResponse:
+    viewer = _viewer(request)
+    stored, change = games.start_change(tx, request.game_id)
+    deals.add_seed(change, request.player_id, request.seed, request.commitment, stored.version + 1)
+    games.save_change(tx, stored, change)
+    return _showing(v1.AddGameSeedResponse(), stored, viewer)
+
+
+@service.read
+async def list_game_events(
+    reader: Reader, request: v1.ListGameEventsRequest
+) -> v1.ListGameEventsResponse:
+    viewer = _viewer(request)
+    events, token = await event_page(reader, GAME, request.game_id, request)
+    return v1.ListGameEventsResponse(events=game_events(events, viewer), next_page_token=token)
+
+
+@service.stream
+def watch_game_events(
+    call: Call, request: v1.WatchGameEventsRequest
+) -> AsyncGenerator[bytes, None]:
+    viewer = _viewer(request)
+
+    def render(events: list[LoggedEvent]) -> bytes:
+        return v1.WatchGameEventsResponse(events=game_events(events, viewer)).SerializeToString()
+
+    watchers = call.backend.store.watchers
+    return watchers.follow(call.reader(), GAME, request.game_id, request.after, render, viewer)
