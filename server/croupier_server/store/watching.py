@@ -51,7 +51,7 @@ class Audience:
 class Watchers:
     def __init__(self) -> None:
         self._audiences: dict[str, Audience] = {}
-        self._pacer = Pacer(_WAKINGS_AT_ONCE)
+        self.pacer = Pacer(_WAKINGS_AT_ONCE)
         self._catching_up = Turns(1)
 
     def wake(self, thing_ids: Collection[str]) -> None:
@@ -88,7 +88,7 @@ class Watchers:
         behind = False
         with self.joining(thing_id) as audience:
             while True:
-                await self._pacer.turn(reader.owner)
+                await self.pacer.turn(reader.owner)
                 place = (reader.owner, kind.name, after)
                 shared = audience.pages.get(place)
                 if shared is None or not _is_useful(shared, audience):
@@ -96,7 +96,7 @@ class Watchers:
                     shared = _keep(audience, place, asyncio.create_task(reading))
                 if not shared.reading.done():
                     await asyncio.wait([shared.reading])
-                    await self._pacer.turn(reader.owner)
+                    await self.pacer.turn(reader.owner)
                 page = shared.reading.result()
                 audience.version = max(audience.version, page.version)
                 if page.events:

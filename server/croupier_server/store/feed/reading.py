@@ -22,6 +22,7 @@ _ENTRIES_IN_REPLY = 200
 _NUMBERINGS_AT_ONCE = 2
 _PAUSE_SECONDS = 0.02
 """A watcher that has caught up waits this long, so that under load each read finds plenty."""
+_POLL_SECONDS = 1
 _IDLE_REPLY_SECONDS = 25
 
 Kinds = Collection[type[Event]]
@@ -76,6 +77,7 @@ class Feed:
         idle_reply_due = 0.0
         with self._watchers.joining(topic(reader.owner)) as audience:
             while True:
+                await self._watchers.pacer.turn(reader.owner)
                 wakings = audience.wakings
                 page = await self.page(reader, after, kinds, _ENTRIES_IN_REPLY)
                 if page.cursor != after or time.monotonic() > idle_reply_due:
@@ -87,9 +89,7 @@ class Feed:
                     continue
                 await asyncio.sleep(_PAUSE_SECONDS)
                 with suppress(TimeoutError):  # an announcement can be lost
-                    await asyncio.wait_for(
-                        audience.woken_since(wakings), self._database.poll_seconds
-                    )
+                    await asyncio.wait_for(audience.woken_since(wakings), _POLL_SECONDS)
 
     async def _number(self, owner: str) -> None:
         """Readers share a numbering, but not one that began before they came and may miss some."""
