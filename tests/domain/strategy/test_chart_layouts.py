@@ -106,6 +106,56 @@ LAYOUTS = {
     "numbers as decimals": grid(lambda row: as_cards(row) + ".0" * (row.kind is Kind.HARD)),
     "text as formulas": grid(lambda row: f'="{as_cards(row)}"'),
     "invisible padding": CLEAN.replace(",", "\u00a0,\u200b"),
+    "as the terminal prints it": "Rules: vegas\n\n"
+    + re.sub(r"(?m)^(Soft 12|Pair 2)", rf"\n  {'  '.join(UP_LABELS)}\n\1", CLEAN)
+    .replace("Hand", "")
+    .replace(",", "  ")
+    + "\nH hit, S stand, D double, P split, U surrender. A small letter is the fallback.\n",
+    "spaces, with words in the ranges": with_ranges(
+        "8 or less,", "Hard 13 to 14,", "18 and up,"
+    ).replace(",", " "),
+    "markdown titles": re.sub(
+        r"(?m)^(?!#)(.+)$",
+        r"|\1|",
+        sections(lambda kind: [[f"## {kind} hands"], ["", *UP_LABELS], ["---"] * 11]),
+    ).replace(",", "|"),
+    "markdown emphasis": CLEAN.replace("Hard 9", "__Hard 9__").replace(",Ds", ",`Ds`"),
+    "an ace and a range": re.sub("Soft 21.*\n", "", CLEAN).replace("Soft 20", '"A, 9-10"'),
+    "an ace and a range, without quotes": CLEAN.replace("Soft 13", "A,2-3"),
+    "either of two hands": re.sub("(Soft 14|Pair 3|Hard 14).*\n", "", CLEAN)
+    .replace("Soft 13", "Soft 13 or 14")
+    .replace("Hard 13", "13 or 14")
+    .replace("Pair 2", '"2,2 or 3,3"'),
+    "a letter after the total": grid(lambda row: f"{row.number}{row.kind[0].upper()}"),
+    "pairs by total, aces as 22": re.sub(
+        r"Pair (\d+)", lambda pair: f"Pair {2 * int(pair[1])}", CLEAN
+    ).replace("Pair A", "Pair 22"),
+    "totals that no hand has": CLEAN.replace("Hard 4", "2-4") + "Hard 22" + ",S" * 10,
+    "true-or-false columns": one_to_a_row(
+        ["player_sum", "dealer_card", "action", "usable_ace", "is_pair"],
+        lambda row, *rest: [
+            str(row.number),
+            *rest,
+            str(row.kind is Kind.SOFT),
+            str(int(row.kind is Kind.PAIR)),
+        ],
+    ),
+    "hands across, in sections": text(
+        line
+        for kind in Kind
+        for line in zip(
+            [kind, *UP_LABELS],
+            *([card(row.number), *codes(row)] for row in USUAL_ROWS if row.kind is kind),
+            strict=True,
+        )
+    ),
+    "a section for surrender": CLEAN.replace(",Uh", ",H").replace(",Us", ",S")
+    + text([["Late surrender", *UP_LABELS]])
+    + "17,,,,,,,,,,SUR\n16,-,-,-,-,-,-,-,Y,Y,Y\n15,N,N,N,N,N,N,N,N,yes,R\n",
+    "surrender in the title": "Late surrender\n" + CLEAN,
+    "no insurance": CLEAN + "Insurance,,,,,,,,,,N\n",
+    "a legend in one line": "H,Hit,S,Stand,D,Double\n" + CLEAN + "Key,H,Hit,S,Stand,P,Split\n",
+    "figures below": CLEAN + "Dealer busts,35%,37%,40%,42%,42%,26%,24%,23%,21%,12%\n",
     "a row given twice alike": CLEAN + "12,H,H,S,S,S,H,H,H,H,H\n",
 }
 
@@ -139,6 +189,22 @@ def test_private_codes_are_read_once_they_are_given():
     private = CLEAN.replace("Ds", "B").replace("Uh", "x").replace("Us", "U").replace(",H", ",0")
     meanings = {"B": "Ds", "X": "surrender", "U": "Us", "0": "H"}
     assert read_chart(private.encode(), meanings) == CHART
+
+
+def test_a_private_code_may_mean_yes_or_no():
+    depends = re.sub("Pair 5,.*", "Pair 5" + ",Y/N" * 10, CLEAN)
+    assert read_chart(depends.encode(), {"Y/N": "N"}) == CHART
+
+
+def test_a_pair_that_is_not_split_surrenders_with_its_total():
+    eights = re.sub("Pair 8,.*", "Pair 8" + ",N" * 10, CLEAN) + "surrender 16,,,,,,Y,,,,\n"
+    assert read_chart(eights.encode()).plays[Row(Kind.PAIR, 8), 7] == (Action.SURRENDER, Action.HIT)
+
+
+def test_pairs_may_be_left_out_where_the_rules_do_not_split():
+    chart = read_chart(re.sub("Pair.*", "", CLEAN).encode(), splits=False)
+    assert chart.plays == {(row, up): CHART.plays[row.as_total, up] for row, up in CHART.plays}
+    assert read_chart(CLEAN.encode(), splits=False) == CHART
 
 
 def test_a_private_code_overrides_a_standard_one():

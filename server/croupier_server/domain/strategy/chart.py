@@ -21,6 +21,13 @@ class Row(NamedTuple):
     number: int
     """The total, or for a pair the points of one card (the ace is 1)."""
 
+    @property
+    def as_total(self) -> "Row":
+        """The row that plays this hand when it is not split."""
+        if self.kind is not Kind.PAIR:
+            return self
+        return Row(Kind.SOFT, 12) if self.number == ACE else Row(Kind.HARD, 2 * self.number)
+
 
 Play = tuple[Action, ...]
 """Actions in order of preference: the first that is allowed is taken.

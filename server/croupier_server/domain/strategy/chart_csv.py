@@ -4,32 +4,49 @@ from collections.abc import Iterable, Mapping, Sequence
 from types import MappingProxyType
 
 from croupier_server.domain.blackjack.rules import Action
-from croupier_server.domain.errors import quote
-from croupier_server.domain.limits import MAX_CHART_BYTES, check_limit
+from croupier_server.domain.errors import Refusal, quote
 from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Chart, Kind, Play, Row
+from croupier_server.domain.strategy.chart_headings import heading_of, no_headings, upright
 from croupier_server.domain.strategy.chart_labels import card_label, row_label
-from croupier_server.domain.strategy.chart_layouts import Entry, entries, heading_of
+from croupier_server.domain.strategy.chart_layouts import Entry, entries
 from croupier_server.domain.strategy.play_codes import Codes, play_code
-from croupier_server.domain.strategy.sheet import Line, chart_refusal, readings
+from croupier_server.domain.strategy.sheet import Line, Saved, chart_refusal, listed, readings
 
 __all__ = ["play_code", "read_chart", "write_chart"]
+
+_Cell = tuple[Row, int]
 
 _DEFAULTS = {
     Row(Kind.HARD, 4): Action.HIT,
     Row(Kind.SOFT, 12): Action.HIT,
     **{Row(kind, total): Action.STAND for kind in (Kind.HARD, Kind.SOFT) for total in (20, 21)},
 }
-_LISTED = 5
-"""How many further faults of one kind a refusal names."""
+_BY_TOTAL: Play = ()
+"""What a pair that is not to be split has, until the play for its total is known."""
 
 
-def read_chart(data: bytes, codes: Mapping[str, str] = MappingProxyType({})) -> Chart:
-    """`codes` says what the file's private codes mean, as in `{"B": "Ds"}`."""
-    check_limit("bytes in a chart", len(data), MAX_CHART_BYTES)
+def read_chart(
+    saved: Saved, codes: Mapping[str, str] = MappingProxyType({}), splits: bool = True
+) -> Chart:
+    """`codes` says what the file's private codes mean, as in `{"B": "Ds"}`.
+
+    For rules that have no `splits`, the pairs may be left out.
+    """
     known = Codes(codes)
-    found = list(entries(_chart_lines(data), known))
+    found = list(entries(_chart_lines(saved), known))
     _check_codes(found, known)
-    return _completed(_plays(found, known))
+    sources = _sources((entry for entry in found if not entry.only_surrender), known)
+    plays = _completed({cell: _play(entry, known) or () for cell, entry in sources.items()}, splits)
+    surrenders = _sources((entry for entry in found if entry.only_surrender), known)
+    for (row, up), own in plays.items():  # the totals come before the pairs that follow them
+        play = own or plays[row.as_total, up]
+        if entry := surrenders.get((row, up)):
+            surrender = _play(entry, known) or ()
+            if Action.SURRENDER in own and not surrender:
+                raise _disagreement(row, sources[row, up], entry)
+            play = surrender + tuple(action for action in play if action is not Action.SURRENDER)
+        plays[row, up] = play
+    return Chart(plays)
 
 
 def write_chart(chart: Chart) -> str:
@@ -40,18 +57,29 @@ def write_chart(chart: Chart) -> str:
     return "".join(",".join(line) + "\n" for line in lines)
 
 
-def _chart_lines(data: bytes) -> list[Line]:
-    for lines in readings(data):
+def _chart_lines(saved: Saved) -> list[Line]:
+    first_lines: list[Line] = []
+    for lines in map(upright, readings(saved)):
         if any(map(heading_of, lines)):
             return lines
-    raise chart_refusal(
-        "No row of headings was found; start the chart with one such as "
-        "'Hand,2,3,4,5,6,7,8,9,10,A', or 'hand,up,action' for one play to a row."
-    )
+        first_lines = first_lines or lines[:2]
+    raise no_headings(first_lines)
+
+
+def _play(entry: Entry, codes: Codes) -> Play | None:
+    """What the entry asks for, or None if its code is unknown there."""
+    play, answer = codes.play(entry.code), codes.answer(entry.code)
+    if entry.only_surrender:
+        if answer or codes.surrenders(entry.code):
+            return (Action.SURRENDER,)
+        return () if codes.knows(entry.code) else None
+    if play is None and answer is not None and all(row.kind is Kind.PAIR for row in entry.rows):
+        return (Action.SPLIT,) if answer else _BY_TOTAL
+    return play
 
 
 def _check_codes(found: Sequence[Entry], codes: Codes) -> None:
-    unknown = [entry for entry in found if not codes.play(entry.code)]
+    unknown = [entry for entry in found if _play(entry, codes) is None]
     if not unknown:
         return
     first = unknown[0]
@@ -59,51 +87,62 @@ def _check_codes(found: Sequence[Entry], codes: Codes) -> None:
     raise chart_refusal(
         f"The code {quote(first.code)} at {first.described} is unknown; say what it means, or use "
         "H, S, Dh, Ds, P, Uh or Us."
-        + (f" Also unknown: {_listed(map(quote, others))}." if others else "")
+        + (f" Also unknown: {listed(map(quote, others))}." if others else "")
     )
 
 
-def _plays(found: Iterable[Entry], codes: Codes) -> dict[tuple[Row, int], Play]:
-    sources: dict[tuple[Row, int], tuple[Play, Entry]] = {}
+def _sources(found: Iterable[Entry], codes: Codes) -> dict[_Cell, Entry]:
+    sources: dict[_Cell, Entry] = {}
     for entry in found:
-        play = codes.play(entry.code) or ()
-        if Action.SPLIT in play and entry.rows[0].kind is not Kind.PAIR:
-            raise chart_refusal(
-                f"{quote(entry.code)} at {entry.described} splits a hand that is not a pair; "
-                "change the play, or label the row like 'Pair 8'."
-            )
+        play = _play(entry, codes) or ()
         for row in entry.rows:
-            earlier_play, earlier = sources.setdefault((row, entry.up), (play, entry))
-            if earlier_play != play:
+            if Action.SPLIT in play and row.kind is not Kind.PAIR:
                 raise chart_refusal(
-                    f"{row_label(row)} against {card_label(entry.up)} is {quote(earlier.code)} at "
-                    f"{earlier.place} but {quote(entry.code)} at {entry.place}; keep one, or "
-                    "label the hands hard, soft or pair if they differ."
+                    f"{quote(entry.code)} at {entry.described} splits a hand that is not a pair; "
+                    "change the play, or label the row like 'Pair 8'."
                 )
-    return {cell: play for cell, (play, _) in sources.items()}
+            earlier = sources.setdefault((row, entry.up), entry)
+            if earlier.code != entry.code and _play(earlier, codes) != play:
+                raise _disagreement(row, earlier, entry)
+    return sources
 
 
-def _completed(plays: Mapping[tuple[Row, int], Play]) -> Chart:
+def _disagreement(row: Row, one: Entry, other: Entry) -> Refusal:
+    return chart_refusal(
+        f"{row_label(row)} against {card_label(one.up)} is {quote(one.code)} at {one.place} but "
+        f"{quote(other.code)} at {other.place}; keep one, or label the hands hard, soft or pair "
+        "if they differ."
+    )
+
+
+def _completed(plays: Mapping[_Cell, Play], splits: bool) -> dict[_Cell, Play]:
     given = {row for row, _ in plays}
-    if absent := [row for row in ROWS if row not in given and row not in _DEFAULTS]:
+    implied = _implied_rows(plays, given, splits)
+    if absent := [row for row in ROWS if row not in given and row not in implied]:
         raise chart_refusal(
-            f"The chart has no row for {_listed(map(row_label, absent))}; add what is missing."
+            f"The chart has no row for {listed(map(row_label, absent))}; add what is missing."
         )
     for row, up in ((row, up) for row in ROWS for up in UP_CARDS):
         if row in given and (row, up) not in plays:
             raise chart_refusal(
                 f"The chart has no play for {row_label(row)} against {card_label(up)}; add it."
             )
-    return Chart(
-        {
-            (row, up): plays[row, up] if row in given else (_DEFAULTS[row],)
-            for row in ROWS
-            for up in UP_CARDS
-        }
-    )
+    return {
+        (row, up): plays[row, up] if row in given else implied[row]
+        for row in ROWS
+        for up in UP_CARDS
+    }
 
 
-def _listed(names: Iterable[str]) -> str:
-    listed = list(names)
-    more = f" and {len(listed) - _LISTED} more" if len(listed) > _LISTED else ""
-    return ", ".join(listed[:_LISTED]) + more
+def _implied_rows(plays: Mapping[_Cell, Play], given: set[Row], splits: bool) -> dict[Row, Play]:
+    """The rows that a chart may leave out, each with its play against every up card."""
+    implied: dict[Row, Play] = {row: (action,) for row, action in _DEFAULTS.items()}
+    if not splits:
+        implied |= {row: _BY_TOTAL for row in ROWS if row.kind is Kind.PAIR}
+    for kind in (Kind.HARD, Kind.SOFT):
+        totals = [row for row in ROWS if row.kind is kind]
+        for inwards, action in ((totals, Action.HIT), (totals[::-1], Action.STAND)):
+            end = next((row for row in inwards if row in given), None)
+            if end and all(plays.get((end, up)) == (action,) for up in UP_CARDS):
+                implied |= dict.fromkeys(inwards[: inwards.index(end)], (action,))
+    return implied

@@ -4,8 +4,11 @@ import re
 
 from croupier_server.domain.blackjack.totals import ACE, TEN
 from croupier_server.domain.strategy.chart import ROWS, Kind, Row
+from croupier_server.domain.strategy.sheet import Line
 
 _LONGEST_LABEL = 48
+_MOST_PARTS = 4
+_HIGHEST_BUST = 32
 
 _NAMES = ("ace", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _POINTS = {
@@ -16,6 +19,10 @@ _POINTS = {
 }
 _CARD = "|".join(sorted(_POINTS, key=len, reverse=True))
 _KINDS = {"h": Kind.HARD, "s": Kind.SOFT, "p": Kind.PAIR}
+_PAIRS_BY_TOTAL = {
+    **{str(2 * points): Row(Kind.PAIR, points) for points in range(1, 11)},
+    "22": Row(Kind.PAIR, ACE),
+}
 
 _UP_PREFIX = re.compile(r"^(?:(?:dealer|up|card|shows|vs?\.?|d|x)[ _:]*)+")
 _CARD_LIST = re.compile(r"[ /,()-]+")
@@ -23,7 +30,10 @@ _SECTION = re.compile(
     r"(?:player )?(?:(hard|soft|pair)s?|splits?|splitting)"
     r"(?: (?:totals?|hands?|pairs|splits?|splitting|strategy))?:?"
 )
-_KIND_FIRST = re.compile(r"(hard|soft|pairs? of|pairs?|[hsp](?![a-z]{2}))[ :-]*(.+)")
+_KIND_FIRST = re.compile(r"(hard|soft|split|pairs? of|pairs?|[hsp](?![a-z]{2}))[ :-]*(.+)")
+_TOTAL_AND_LETTER = re.compile(r"(1[2-9]|2[01])s|(\d\d?)h|(\w\w?)p")
+_SURRENDER = re.compile(r"(?:late |early )?(?:surrenders?|surr?|ls)(?![a-z])[ :-]*(.*)")
+_NUMBER = re.compile(r"(hard|h|)[ :-]*(\d\d?)")
 _KIND_LAST = re.compile(r"(.+?) ?(hard|soft|pair)")
 _TWO_CARDS = re.compile(rf"({_CARD}) ?[,:;/+&-]? ?({_CARD})")
 _PLURAL = re.compile(rf"({_CARD})['’e]?s")
@@ -76,23 +86,67 @@ def card_label(points: int) -> str:
     return "A" if points == ACE else str(points)
 
 
-def hand_rows(label: str, section: Kind | None) -> list[Row]:
+def surrendered_hand(label: str) -> str | None:
+    """The `16` of `Surrender 16`, or "" for the word alone, as a section's title."""
+    match = _SURRENDER.fullmatch(label.casefold().replace("_", " "))
+    return match[1] if match else None
+
+
+def is_no_hands_total(label: str, section: Kind | None) -> bool:
+    """Programs print a row for every total that their tables have room for."""
+    match = _NUMBER.fullmatch(label.casefold())
+    if not match:
+        return False
+    kind, total = Kind.HARD if match[1] else section or Kind.HARD, int(match[2])
+    return kind is not Kind.PAIR and total <= _HIGHEST_BUST and Row(kind, total) not in ROWS
+
+
+def with_label_joined(line: Line, at: int, last_column: int) -> Line:
+    """Mend a label such as `A,7` or `Hard 16` that held the separator, and so fell apart."""
+    for extra in range(min(max(line.cells) - last_column, _MOST_PARTS - 1), 0, -1):
+        parts = [line.cells.get(column, "") for column in range(at, at + extra + 1)]
+        two_cards = extra == 1 and all(map(card_points, parts))
+        for label in (",".join(parts), " ".join(parts)) if all(parts) else ():
+            if two_cards or hand_rows(surrendered_hand(label) or label):
+                after = {col - extra: cell for col, cell in line.cells.items() if col > at + extra}
+                before = {col: cell for col, cell in line.cells.items() if col < at}
+                return line._replace(cells={**before, at: label, **after})
+    return line
+
+
+def hand_rows(label: str, section: Kind | None = None, pairs_by_total: bool = False) -> list[Row]:
     """The rows that a label covers, if any. `section` says what a bare number means."""
     if len(label) > _LONGEST_LABEL:
         return []
-    label = label.casefold().replace("_", " ").strip("[] ")
+    label = label.casefold().replace("_", " ").strip("[]: ")
     if label.startswith("("):
         label = label.strip("()")
     if remark := _REMARK.fullmatch(label):
         return _remarked_rows(remark[1], remark[2], section)
 
-    named = None
+    named, rest = None, label
     if match := _KIND_FIRST.fullmatch(label):
-        named, label = _KINDS[match[1][0]], match[2]
+        named, rest = Kind.PAIR if match[1] == "split" else _KINDS[match[1][0]], match[2]
     elif match := _KIND_LAST.fullmatch(label):
-        named, label = Kind(match[2]), match[1]
-    rows = _rows(label, named or section)
+        named, rest = Kind(match[2]), match[1]
+    kind = named or section
+    if pairs_by_total and kind is Kind.PAIR and rest.isdecimal() and int(rest) <= 22:
+        return [_PAIRS_BY_TOTAL[rest]] if rest in _PAIRS_BY_TOTAL else []
+    rows = _rows(rest, kind)
+    if not rows and " or " in label:
+        return _either_rows(label.split(" or "), section)
     return rows if all(named in (None, row.kind) for row in rows) else []
+
+
+def _either_rows(labels: list[str], section: Kind | None) -> list[Row]:
+    """`A,2 or A,3`, or `Soft 13 or 14`."""
+    rows: list[Row] = []
+    for label in labels:
+        more = hand_rows(label, rows[0].kind if rows else section)
+        if not more:
+            return []
+        rows += more
+    return rows
 
 
 def _remarked_rows(label: str, remark: str, section: Kind | None) -> list[Row]:
@@ -114,8 +168,13 @@ def _rows(label: str, kind: Kind | None) -> list[Row]:
             at = same_kind.index(row)
             return same_kind[at:] if upwards else same_kind[: at + 1]
     for dash in _THROUGH.finditer(label):
-        first = _row(label[: dash.start()], kind)
-        last = first and _row(label[dash.end() :], first.kind)
+        start, end = label[: dash.start()], label[dash.end() :]
+        if start in ("2", "3") and kind in (None, Kind.HARD):
+            start = "4"  # no hand has less
+        first = _row(start, kind)
+        last = first and _row(end, first.kind)
+        if first and not last and start.startswith("a"):
+            last = _row(f"a,{end}", None)  # as in `A,8-10`
         if first and last and first.kind is last.kind:
             low, high = sorted((ROWS.index(first), ROWS.index(last)))
             return list(ROWS[low : high + 1])
@@ -129,6 +188,8 @@ def _row(label: str, kind: Kind | None) -> Row | None:
     if label.isdecimal() and int(label) <= 21:
         row = Row(kind or Kind.HARD, int(label))
         return row if row in ROWS else None
+    if marked := _TOTAL_AND_LETTER.fullmatch(label):
+        return _row(marked[1] or marked[2] or marked[3], _KINDS[label[-1]])
     if plural := _PLURAL.fullmatch(label):
         return Row(Kind.PAIR, _POINTS[plural[1]])
     if cards := _TWO_CARDS.fullmatch(label):

@@ -1,40 +1,33 @@
 """Where a file keeps its plays: in grids under a row of up cards, or one to a row."""
 
-import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
+from croupier_server.domain.blackjack.rules import Action
 from croupier_server.domain.errors import quote
-from croupier_server.domain.limits import check_limit
 from croupier_server.domain.strategy.chart import UP_CARDS, Kind, Row
+from croupier_server.domain.strategy.chart_headings import Heading, check_heading, heading_of
 from croupier_server.domain.strategy.chart_labels import (
     card_label,
     card_points,
     hand_rows,
+    is_no_hands_total,
     kind_of_letter,
     looks_like_date,
     row_label,
     section_kind,
+    surrendered_hand,
     up_card,
+    with_label_joined,
 )
-from croupier_server.domain.strategy.play_codes import Codes
+from croupier_server.domain.strategy.play_codes import Codes, yes_or_no
 from croupier_server.domain.strategy.sheet import Line, chart_refusal
 
-MAX_UP_CARD_COLUMNS = 26
-
-_LEAST_UP_CARDS = 6
-"""A line with this many different up cards is a grid's heading, even if some are missing."""
 _LEAST_PLAYS = 3
-"""A line with no hand and fewer plays than this is a note or a legend."""
-
-_NOT_LETTERS = re.compile("[^a-z]")
-_COLUMN_NAMES = {
-    "hand": re.compile("(?=.)(?:players?|your|my)?(?:hands?)?(?:totals?|value|cards|sum)?"),
-    "kind": re.compile("(?:hand)?(?:kind|type|category|section)"),
-    "up": re.compile("(?:dealers?(?:up)?|up)(?:card|shows|showing)?(?:value)?"),
-    "play": re.compile("(?:best|correct|recommended)?(?:action|play|move|decision|code|strategy)"),
-}
+"""A line with this many codes is a row of plays, whatever its label."""
+_LONGEST_CODE = 3
 
 
 class Entry(NamedTuple):
@@ -44,120 +37,145 @@ class Entry(NamedTuple):
     up: int
     code: str
     place: str
+    only_surrender: bool
+    """Whether it only says if they surrender, and leaves their other play to another row."""
 
     @property
     def described(self) -> str:
         return f"{self.place} ({row_label(self.rows[0])} against {card_label(self.up)})"
 
 
-@dataclass(frozen=True, slots=True)
-class Heading:
+class _Body(NamedTuple):
+    """A line under a heading, with what the lines above it have said of it."""
+
     line: Line
-    up_cards: dict[int, int]
-    """By column. Empty where there is one play to a row."""
-    named: dict[str, int]
-    """The columns that hold the hand, its kind, the up card and the play, where named."""
+    heading: Heading
+    section: Kind | None
+    among_surrenders: bool
 
     @property
-    def play_columns(self) -> list[int]:
-        return list(self.up_cards) or [self.named["play"]]
-
-    def is_label(self, column: int) -> bool:
-        return column not in self.up_cards and column != self.named.get("play")
-
-
-def heading_of(line: Line) -> Heading | None:
-    if len(line.cells) < 3:
-        return None
-    named: dict[str, int] = {}
-    up_cards: dict[int, int] = {}
-    for column, cell in line.cells.items():
-        if points := up_card(cell):
-            up_cards[column] = points
-        elif len(cell) > 1:
-            name = _NOT_LETTERS.sub("", cell.casefold())
-            for role, pattern in _COLUMN_NAMES.items():
-                if pattern.fullmatch(name):
-                    named.setdefault(role, column)
-    if len(set(up_cards.values())) < _LEAST_UP_CARDS:
-        return Heading(line, {}, named) if {"hand", "up", "play"} <= named.keys() else None
-    if 0 in up_cards and "hand" not in named:
-        # The corner cell was left out, so each heading belongs one column further right.
-        return heading_of(Line(line.number, {at + 1: cell for at, cell in line.cells.items()}))
-    return Heading(line, up_cards, {role: named[role] for role in named.keys() & {"hand", "kind"}})
+    def codes(self) -> list[str]:
+        return [self.line.cells.get(column, "") for column in self.heading.play_columns]
 
 
 def entries(lines: Sequence[Line], codes: Codes) -> Iterator[Entry]:
-    heading, section = None, None
+    bodies = list(_bodies(lines, codes))
+    by_total = any(map(_is_pair_by_total, bodies))
+    for body in bodies:
+        yield from _line_entries(body, codes, by_total)
+
+
+def _bodies(lines: Sequence[Line], codes: Codes) -> Iterator[_Body]:
+    heading, section, sheet_kind, comment_kind, surrenders = None, None, None, None, False
     for line in lines:
-        if next(iter(line.cells.values())).startswith("#") and not heading_of(line):
+        if line.is_sheet_title:
+            heading, section, comment_kind, surrenders = None, None, None, False
+            sheet_kind = section_kind(line.first)
+        found = heading_of(line)
+        if line.is_comment and not found:
+            # In Markdown this is a title, and it holds until the next.
+            title = " ".join(line.cells.values()).strip("# ")
+            comment_kind, surrenders = section_kind(title), surrendered_hand(title) == ""
             continue
-        if found := heading_of(line):
-            heading = _checked(found)
-            section = _section(line, heading) or section
-        elif heading is None:
-            section = _section(line, None) if len(line.cells) <= 2 else None
+        if found:
+            check_heading(heading := found)
+        elif heading:
+            at = heading.named.get("hand", min(heading.play_columns) - 1)
+            line = with_label_joined(line, at, max(heading.line.cells))
         else:
-            line = _with_label_joined(line, heading)
-            section = _section(line, heading) or section
-            yield from _line_entries(line, heading, section, codes)
+            _check_has_no_plays(line, codes)
+            section = None
+
+        if heading or len(line.cells) <= 2:
+            if kind := _section(line, heading):
+                section, comment_kind, surrenders = kind, None, False
+            surrenders = surrenders or _names_surrender(line, heading)
+        if heading and not found:
+            kind = _flagged_kind(line, heading) or comment_kind or section or sheet_kind
+            yield _Body(line, heading, kind, surrenders)
 
 
-def _checked(heading: Heading) -> Heading:
-    if not heading.up_cards:
-        return heading
-    check_limit("up card columns in a chart", len(heading.up_cards), MAX_UP_CARD_COLUMNS)
-    for column, cell in heading.line.cells.items():
-        if cell.isdecimal() and column not in heading.up_cards:
-            raise chart_refusal(
-                f"The heading {quote(cell)} at {heading.line.place(column)} is not an up card; "
-                "put the dealer's 2 to 10 and A across the top, and the hands down the side."
-            )
-    for up in UP_CARDS:
-        if up not in heading.up_cards.values():
-            raise chart_refusal(
-                f"The headings in row {heading.line.number} have no column for the up card "
-                f"{card_label(up)}; add it."
-            )
-    return heading
+def _check_has_no_plays(line: Line, codes: Codes) -> None:
+    plays = sum(map(codes.knows, line.cells.values()))
+    least = _LEAST_PLAYS if hand_rows(line.first) else len(UP_CARDS)
+    if plays >= least and not _is_legend(line, codes):
+        raise chart_refusal(
+            f"The plays in {line.name} come before any headings; move them below the up cards."
+        )
+
+
+def _beside_plays(line: Line, heading: Heading | None) -> Iterator[tuple[int, str]]:
+    for column, cell in line.cells.items():
+        if heading is None or heading.is_label(column) or len(line.cells) == 1:
+            yield column, cell
 
 
 def _section(line: Line, heading: Heading | None) -> Kind | None:
     """A kind of hand named anywhere beside the plays holds until the next is named."""
-    for column, cell in line.cells.items():
+    for column, cell in _beside_plays(line, heading):
         if heading and column == heading.named.get("kind") and (kind := kind_of_letter(cell)):
             return kind
-        beside = heading is None or heading.is_label(column) or len(line.cells) == 1
-        if beside and (kind := section_kind(cell)) and not _is_legend(line, column):
+        before = line.cells.get(column - 1, "").casefold()
+        in_legend = cell.casefold() == "split" and before in ("p", "sp")
+        is_heading = heading and not heading.up_cards and line is heading.line
+        if (kind := section_kind(cell)) and not in_legend and not is_heading:
             return kind
     return None
 
 
-def _is_legend(line: Line, column: int) -> bool:
-    before = line.cells.get(column - 1, "")
-    return line.cells[column].casefold() == "split" and before.casefold() in ("p", "sp")
+def _names_surrender(line: Line, heading: Heading | None) -> bool:
+    return any(surrendered_hand(cell) == "" for _, cell in _beside_plays(line, heading))
 
 
-def _with_label_joined(line: Line, heading: Heading) -> Line:
-    """Mend a label such as `A,7` that was typed without quotes and so fell into two cells."""
-    at = heading.named.get("hand", min(heading.play_columns) - 1)
-    halves = [line.cells.get(column, "") for column in (at, at + 1)]
-    if max(line.cells) <= max(heading.line.cells) or not all(map(card_points, halves)):
-        return line
-    cells = {column - (column > at): cell for column, cell in line.cells.items()}
-    return Line(line.number, cells | {at: ",".join(halves)})
+def _flagged_kind(line: Line, heading: Heading) -> Kind | None:
+    """The kind of hand by true-or-false columns, such as `soft` or `usable_ace`."""
+    pair, soft, hard = (yes_or_no(heading.cell(line, role)) for role in ("pair", "soft", "hard"))
+    if pair:
+        return Kind.PAIR
+    if "kind" in heading.named or (soft is None and hard is None):
+        return None
+    return Kind.SOFT if soft or hard is False else Kind.HARD
 
 
-def _line_entries(
-    line: Line, heading: Heading, section: Kind | None, codes: Codes
-) -> Iterator[Entry]:
-    at = _hand_column(line, heading)
-    label = line.cells.get(at, "")
-    rows = hand_rows(label, section)
+def _label(body: _Body) -> tuple[int, str]:
+    """The column so named, or else the nearest to the left of the plays that is no title."""
+    line, heading = body.line, body.heading
+    if card_points(card := heading.cell(line, "pair card")) and (
+        body.section is Kind.PAIR or not hand_rows(heading.cell(line, "hand"), body.section)
+    ):
+        return heading.named["pair card"], f"{card},{card}"
+    if "hand" in heading.named and not section_kind(heading.cell(line, "hand")):
+        return heading.named["hand"], heading.cell(line, "hand")
+    first = min(heading.play_columns)
+    labels = [
+        column
+        for column, cell in line.cells.items()
+        if column < first and column != heading.named.get("kind") and not section_kind(cell)
+    ]
+    at = max(labels, default=max(first - 1, 0))
+    return at, line.cells.get(at, "")
+
+
+def _is_pair_by_total(body: _Body) -> bool:
+    """Only a number above 11 shows that a file's `Pair 8` is two fours."""
+    _, label = _label(body)
+    if body.among_surrenders or hand_rows(label, body.section):
+        return False
+    return bool(hand_rows(label, body.section, pairs_by_total=True))
+
+
+def _line_entries(body: _Body, codes: Codes, pairs_by_total: bool) -> Iterator[Entry]:
+    line, heading = body.line, body.heading
+    at, label = _label(body)
+    if hand := surrendered_hand(label):
+        only_surrender, rows = True, hand_rows(hand)
+    elif body.among_surrenders and all(_is_about_surrender(code, codes) for code in body.codes):
+        only_surrender, rows = True, hand_rows(label)
+    else:
+        only_surrender, rows = False, hand_rows(label, body.section, pairs_by_total)
     if not rows:
-        plays = sum(bool(codes.play(line.cells.get(column, ""))) for column in heading.play_columns)
-        if plays >= _LEAST_PLAYS or (plays and not heading.up_cards):
-            raise chart_refusal(_not_a_hand(label, line.place(at), section))
+        if _holds_plays(body, label, codes) and not _changes_nothing(body, label, codes):
+            raise chart_refusal(_not_a_hand(label, line.place(at), body.section))
         return
 
     beyond = max(heading.play_columns) + 1
@@ -167,23 +185,56 @@ def _line_entries(
         )
     up_cards = heading.up_cards or {heading.named["play"]: _up_card(line, heading.named["up"])}
     for column, up in up_cards.items():
-        entry = Entry(rows, up, line.cells.get(column, ""), line.place(column))
+        entry = Entry(rows, up, line.cells.get(column, ""), line.place(column), only_surrender)
+        if only_surrender and not entry.code.strip("-"):
+            continue
         if not entry.code:
             raise chart_refusal(f"The cell at {entry.described} is empty; fill in its play.")
         yield entry
 
 
-def _hand_column(line: Line, heading: Heading) -> int:
-    """The column so named, or else the nearest to the left of the plays that holds no kind."""
-    if "hand" in heading.named and not section_kind(line.cells.get(heading.named["hand"], "")):
-        return heading.named["hand"]
-    first = min(heading.play_columns)
-    labels = [
-        column
-        for column, cell in line.cells.items()
-        if column < first and column != heading.named.get("kind") and not section_kind(cell)
-    ]
-    return max(labels, default=max(first - 1, 0))
+def _is_about_surrender(code: str, codes: Codes) -> bool:
+    return not code.strip("-") or codes.answer(code) is not None or codes.surrenders(code)
+
+
+def _holds_plays(body: _Body, label: str, codes: Codes) -> bool:
+    """Whether a line that names no hand is more than a title, a note or a legend."""
+    known = sum(map(codes.knows, body.codes))
+    if not body.heading.up_cards:
+        return bool(known or (body.codes[0] and up_card(body.heading.cell(body.line, "up"))))
+    if known and any(map(str.isdecimal, label)):
+        return True
+    if _is_legend(body.line, codes):
+        return False
+    # Codes that aren't known yet give themselves away by being short, or by coming again.
+    likely = sum(
+        times
+        for code, times in Counter(body.codes).items()
+        if codes.knows(code)
+        or (code.isalpha() and len(code) <= _LONGEST_CODE)
+        or (label and code.isalnum() and times >= _LEAST_PLAYS)
+    )
+    is_prose = len(set(body.codes)) == len(body.codes) and known < _LEAST_PLAYS
+    stands_apart = bool(label and known and not any(body.codes[:_LEAST_PLAYS]))
+    return stands_apart or (likely >= _LEAST_PLAYS and not is_prose)
+
+
+def _is_legend(line: Line, codes: Codes) -> bool:
+    """It has a code and then the same play in words, and unlike a row of plays, no repeats."""
+    words = [cell for cell in line.cells.values() if cell not in ("=", "-", ":")]
+    explains = any(
+        len(code) < len(meaning) and codes.play(code) and codes.play(code) == codes.play(meaning)
+        for code, meaning in pairwise(words)
+    )
+    return explains and max(Counter(filter(codes.knows, words)).values()) < _LEAST_PLAYS
+
+
+def _changes_nothing(body: _Body, label: str, codes: Codes) -> bool:
+    """A row for a total that no hand has, or one that declines insurance as every chart does."""
+    if label.casefold() == "insurance":
+        return all(codes.answer(code) is False for code in body.codes if code)
+    splits = any(Action.SPLIT in (codes.play(code) or ()) for code in body.codes)
+    return is_no_hands_total(label, body.section) and not splits
 
 
 def _up_card(line: Line, column: int) -> int:

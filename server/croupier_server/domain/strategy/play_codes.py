@@ -31,6 +31,15 @@ _SPELLINGS = {
 }
 _SPELLING = re.compile("|".join(sorted(_SPELLINGS, key=len, reverse=True)))
 _JOINING = re.compile(r"\bif (?:allowed|possible)\b|\b(?:else|otherwise|or)\b|[ /,;.()-]")
+_ANSWERS = {
+    **dict.fromkeys(("y", "yes", "true"), True),
+    **dict.fromkeys(("n", "no", "false"), False),
+}
+
+
+def yes_or_no(cell: str) -> bool | None:
+    """What a true-or-false column holds. As a play's code, a digit could mean anything."""
+    return {"1": True, "0": False}.get(cell, _ANSWERS.get(cell.casefold()))
 
 
 def play_code(play: Play) -> str:
@@ -45,9 +54,12 @@ class Codes:
         check_limit("private codes", len(private), MAX_PRIVATE_CODES)
         # Charts use a bare U for surrender-or-stand as well as for surrender-or-hit.
         self._known: dict[str, Play | None] = {"u": None}
+        self._answers = dict(_ANSWERS)
+        meanings: dict[str, Play | bool] = {}
         for code, meaning in private.items():
-            play = _standard_play(tidy(meaning).casefold())
-            if play is None:
+            standard = tidy(meaning).casefold()
+            meant = _standard_play(standard) or _ANSWERS.get(standard)
+            if meant is None:
                 raise chart_refusal(
                     f"The code {quote(code)} is said to mean {quote(meaning)}, which is not a "
                     "play; give a standard code such as H, S, Dh, Ds, P, Uh or Us."
@@ -55,18 +67,32 @@ class Codes:
             key = tidy(code).casefold()
             if not key:
                 raise chart_refusal("A private code is blank; fill in the chart's empty cells.")
-            if self._known.get(key) not in (None, play):
+            if meanings.setdefault(key, meant) != meant:
                 raise chart_refusal(
                     f"The code {quote(code)} is given two meanings, since letter case is "
                     "ignored; keep one."
                 )
-            self._known[key] = play
+            if isinstance(meant, bool):
+                self._known[key], self._answers[key] = None, meant
+            else:
+                self._known[key] = meant
 
     def play(self, code: str) -> Play | None:
         key = code.casefold()
         if key not in self._known:
             self._known[key] = _standard_play(key)
         return self._known[key]
+
+    def answer(self, code: str) -> bool | None:
+        """Yes or no, as rows for pairs and for surrender may say."""
+        return self._answers.get(code.casefold())
+
+    def knows(self, code: str) -> bool:
+        return bool(self.play(code)) or self.answer(code) is not None
+
+    def surrenders(self, code: str) -> bool:
+        play = self.play(code)
+        return Action.SURRENDER in play if play else code.casefold() == "u"
 
 
 def _standard_play(code: str) -> Play | None:

@@ -1,0 +1,75 @@
+"""The cells of an Excel workbook, within limits: a small archive can unpack to anything."""
+
+import io
+import warnings
+import zipfile
+from collections.abc import Iterator
+
+import openpyxl
+
+from croupier_server.domain.errors import Refusal
+from croupier_server.domain.limits import check_limit
+from croupier_server.domain.strategy.sheet import MAX_CELLS, Line, chart_refusal, tidy
+
+MAX_UNPACKED_BYTES = 4 * 1024 * 1024
+MAX_PARTS = 200
+MAX_SHEETS = 20
+MAX_ROWS = 10_000
+MAX_SPANNED_CELLS = 1_000_000
+"""Like the rows, these are counted over all sheets, blank ones included."""
+
+_WAY_OUT = "save it as .xlsx or CSV."
+
+
+def workbook_lines(data: bytes) -> list[Line]:
+    """The lines of every visible sheet in turn. A formula gives the value saved with it."""
+    try:
+        _check_archive(data)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # of styles and extensions, which are not needed
+            return list(_lines(data))
+    except Refusal:
+        raise
+    except Exception:  # the library lets through whatever a damaged part makes it raise
+        raise chart_refusal(
+            f"This archive is not a workbook that can be read; {_WAY_OUT}"
+        ) from None
+
+
+def _check_archive(data: bytes) -> None:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        parts = archive.infolist()
+        check_limit("parts in a workbook", len(parts), MAX_PARTS)
+        unpacked = sum(part.file_size for part in parts)
+        check_limit("unpacked bytes in a workbook", unpacked, MAX_UNPACKED_BYTES)
+        for part in parts:
+            # Only these methods are unpacked a piece at a time, whatever size a part claims.
+            if part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise chart_refusal(f"This archive is packed as no workbook is; {_WAY_OUT}")
+            with archive.open(part) as opened:
+                content = opened.read(part.file_size + 1)
+            # A document type can define text that multiplies as it is read.
+            if b"<!DOCTYPE" in content.replace(b"\0", b""):
+                raise chart_refusal(f"This workbook has a document type of its own; {_WAY_OUT}")
+
+
+def _lines(data: bytes) -> Iterator[Line]:
+    book = openpyxl.load_workbook(
+        io.BytesIO(data), read_only=True, data_only=True, keep_links=False
+    )
+    check_limit("sheets in a workbook", len(book.worksheets), MAX_SHEETS)
+    sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    rows = spanned = filled = 0
+    for sheet in sheets:
+        name = tidy(sheet.title)
+        yield Line(0, {0: name or "Sheet"}, name)  # a sheet called "Soft" is a section's title
+        sheet.reset_dimensions()  # programs save wrong ones
+        for number, values in enumerate(sheet.iter_rows(values_only=True), start=1):
+            rows, spanned = rows + 1, spanned + len(values)
+            check_limit("rows in a workbook", rows, MAX_ROWS)
+            check_limit("cells in a workbook", spanned, MAX_SPANNED_CELLS)
+            texts = {at: tidy(str(value)) for at, value in enumerate(values) if value is not None}
+            if cells := {at: text for at, text in texts.items() if text}:
+                filled += len(cells)
+                check_limit("filled cells in a chart", filled, MAX_CELLS)
+                yield Line(number, cells, name if len(sheets) > 1 else "")

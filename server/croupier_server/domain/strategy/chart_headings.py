@@ -1,0 +1,137 @@
+"""The row of headings that says what a chart's columns hold."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from croupier_server.domain.errors import Refusal, quote
+from croupier_server.domain.limits import check_limit
+from croupier_server.domain.strategy.chart import UP_CARDS
+from croupier_server.domain.strategy.chart_labels import card_label, hand_rows, up_card
+from croupier_server.domain.strategy.sheet import Line, chart_refusal, listed, named_columns
+
+MAX_UP_CARD_COLUMNS = 26
+
+HAND_HEADING = re.compile(
+    "(?=.)(?:players?|your|my)?(?:hands?)?(?:totals?|value|cards|sum|points)?"
+)
+UP_HEADING = re.compile(
+    "(?:points)?(?:dealers?(?:up)?|up)(?:card|shows|showing)?(?:value|points)?|vs|against"
+)
+_COLUMN_NAMES = {
+    "hand": HAND_HEADING,
+    "kind": re.compile("(?:hand)?(?:kind|type|category|section)"),
+    "up": UP_HEADING,
+    "play": re.compile("(?:best|correct|recommended)?(?:action|play|move|decision|code|strategy)"),
+    "pair card": re.compile("pair(?:card|rank|value|of)"),
+    "pair": re.compile("(?:is)?pair|cansplit"),
+    "soft": re.compile("(?:is)?soft|use?ableace"),
+    "hard": re.compile("(?:is)?hard"),
+}
+
+_LEAST_UP_CARDS = 6
+"""A line with this many different up cards is a grid's heading, even if some are missing."""
+_LEAST_HANDS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    line: Line
+    up_cards: dict[int, int]
+    """By column. Empty where there is one play to a row."""
+    named: dict[str, int]
+    """The columns that hold the hand, its kind, the up card and the play, where named."""
+
+    @property
+    def play_columns(self) -> list[int]:
+        return list(self.up_cards) or [self.named["play"]]
+
+    def is_label(self, column: int) -> bool:
+        return column not in self.up_cards and column != self.named.get("play")
+
+    def cell(self, line: Line, role: str) -> str:
+        return line.cells.get(self.named.get(role, -1), "")
+
+
+def heading_of(line: Line) -> Heading | None:
+    if len(line.cells) < 3:
+        return None
+    named = named_columns(line, _COLUMN_NAMES)
+    up_cards = {column: up for column, cell in line.cells.items() if (up := up_card(cell))}
+    # A comment may well mention some cards.
+    if len(set(up_cards.values())) < (len(UP_CARDS) if line.is_comment else _LEAST_UP_CARDS):
+        return Heading(line, {}, named) if {"hand", "up", "play"} <= named.keys() else None
+    if 0 in up_cards and "hand" not in named:
+        # The corner cell was left out, so each heading belongs one column further right.
+        return heading_of(line._replace(cells={at + 1: cell for at, cell in line.cells.items()}))
+    return Heading(line, up_cards, {role: named[role] for role in named.keys() & {"hand", "kind"}})
+
+
+def check_heading(heading: Heading) -> None:
+    if not heading.up_cards:
+        return
+    check_limit("up card columns in a chart", len(heading.up_cards), MAX_UP_CARD_COLUMNS)
+    for column, cell in heading.line.cells.items():
+        if cell.isdecimal() and column not in heading.up_cards:
+            raise chart_refusal(
+                f"The heading {quote(cell)} at {heading.line.place(column)} is not an up card; "
+                "put the dealer's 2 to 10 and A across the top, and the hands down the side."
+            )
+    for up in UP_CARDS:
+        if up not in heading.up_cards.values():
+            raise chart_refusal(
+                f"The headings in {heading.line.name} have no {heading.line.crossing} for the up "
+                f"card {card_label(up)}; add it."
+            )
+
+
+def no_headings(first_lines: Sequence[Line]) -> Refusal:
+    """Names the headings that aren't known, if one of these lines has some that are."""
+    cause = "No row of headings was found"
+    for line in first_lines:
+        known = named_columns(line, _COLUMN_NAMES).values()
+        unknown = [quote(cell) for column, cell in line.cells.items() if column not in known]
+        all_differ = len(set(line.cells.values())) == len(line.cells)
+        if known and unknown and all_differ and len(line.cells) >= 3 and not line.is_comment:
+            cause += f" ({line.name} has {listed(unknown)}, which are not known as headings)"
+            break
+    return chart_refusal(
+        f"{cause}; start the chart with one such as 'Hand,2,3,4,5,6,7,8,9,10,A', "
+        "or 'hand,up,action' for one play to a row."
+    )
+
+
+def upright(lines: list[Line]) -> list[Line]:
+    """The same lines, but with each grid turned if the file has its hands across the top."""
+    runs = [list(run) for _, run in groupby(lines, key=_starts_with_up_card)]
+    grids = [at for at in range(1, len(runs)) if _lists_up_cards(runs[at])]
+    # A grid of pairs looks the same either way round, so the other grids decide for it.
+    if not any(_lists_hands(runs[at - 1][-1]) for at in grids):
+        return lines
+    for at in grids:
+        runs[at] = list(_turned([runs[at - 1].pop(), *runs[at]]))
+    return [line for run in runs for line in run]
+
+
+def _starts_with_up_card(line: Line) -> bool:
+    return bool(up_card(line.first)) and not _lists_hands(line)
+
+
+def _lists_up_cards(lines: Sequence[Line]) -> bool:
+    ups = {up_card(line.first) for line in lines}
+    return len(ups) >= _LEAST_UP_CARDS and _starts_with_up_card(lines[0])
+
+
+def _lists_hands(line: Line) -> bool:
+    hands = {cell for cell in set(line.cells.values()) if not up_card(cell) and hand_rows(cell)}
+    return len(hands) >= max(_LEAST_HANDS, len(line.cells) / 4)
+
+
+def _turned(grid: Sequence[Line]) -> Iterator[Line]:
+    columns: dict[int, dict[int, str]] = {}
+    for line in grid:
+        for column, cell in line.cells.items():
+            columns.setdefault(column, {})[line.number - 1] = cell
+    for column in sorted(columns):
+        yield Line(column + 1, columns[column], grid[0].sheet, turned=True)

@@ -1,0 +1,73 @@
+"""The files in saved/ are one made-up chart, base.csv, in forms that people have saved."""
+
+from pathlib import Path
+
+import pytest
+
+from croupier_server.analysis.saved_files import read_chart, read_indices
+from croupier_server.domain.blackjack.rules import Action
+from croupier_server.domain.errors import Refusal
+from croupier_server.domain.strategy.chart import Kind, Row
+from croupier_server.domain.strategy.index_plays import IndexPlay
+
+
+def saved(name):
+    return (Path(__file__).parent / "saved" / name).read_bytes()
+
+
+BASE = read_chart(saved("base.csv"), {})
+# base.csv hits these pairs although it stands on their totals, which is what an N asks for.
+STOOD = {(Row(Kind.PAIR, pair), up): (Action.STAND,) for pair in (6, 7) for up in (2, 3)}
+SURRENDERED = {(Row(Kind.HARD, 16), up): (Action.SURRENDER, Action.HIT) for up in (10, 1)}
+CHANGES = {
+    "aligned-text.txt": {},
+    "bold-labels.md": {},
+    "ends-8-and-17.csv": {},
+    "hands-across.csv": {},
+    "long-pair-column.csv": {},
+    "pair-prefix-comma.csv": {},
+    "pairs-by-total.csv": {},
+    "pairs-yes-no.csv": STOOD,
+    "rows-2-and-3.csv": {},
+    "split-labels.csv": STOOD,
+    "suffix-labels.csv": {},
+    "surrender-rows.csv": SURRENDERED,
+    "workbook.xlsx": {},
+}
+
+
+@pytest.mark.parametrize("name", CHANGES)
+def test_each_form_reads_as_the_base_does(name):
+    assert read_chart(saved(name), {}).plays == BASE.plays | CHANGES[name]
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("comment-columns.txt", "No row of headings was found;"),
+        ("long-other-headings.csv", "no row for Pair 2"),
+        ("nested.json", "JSON, which is not read"),
+    ],
+)
+def test_the_other_forms_are_refused_with_their_cause(name, cause):
+    with pytest.raises(Refusal, match=cause):
+        read_chart(saved(name), {})
+
+
+def test_a_chart_of_totals_alone_serves_rules_that_do_not_split():
+    chart = read_chart(saved("long-other-headings.csv"), {}, splits=False)
+    assert chart.plays == {(row, up): BASE.plays[row.as_total, up] for row, up in BASE.plays}
+
+
+def test_a_fault_among_hands_across_is_placed_as_the_file_has_it():
+    damaged = saved("hands-across.csv").replace(b"\n3,H,H,H", b"\n3,H,H,?")
+    with pytest.raises(Refusal, match=r"row 3, column 4 \(Hard 7 against 3\)"):
+        read_chart(damaged, {})
+
+
+def test_an_index_table_takes_the_play_below_from_the_chart():
+    assert read_indices(saved("index-table.csv"), BASE) == (
+        IndexPlay(Row(Kind.HARD, 16), 10, 0, Action.STAND, Action.HIT),
+        IndexPlay(Row(Kind.HARD, 12), 3, 2, Action.STAND, Action.HIT),
+        IndexPlay(Row(Kind.HARD, 10), 1, 4, Action.DOUBLE, Action.HIT),
+    )
