@@ -131,3 +131,16 @@ def test_callers_that_hang_up_at_any_moment_are_not_logged_as_faults(tmp_path):
         client.close()
         assert server.process.wait(30) == 0
         assert [entry["message"] for entry in server.log_entries] == ["Serving", "Stopped"]
+
+
+def test_without_uvloop_as_on_windows_it_serves_on_a_loop_that_psycopg_accepts(database, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import asyncio, sys\n"
+        "sys.modules['uvloop'] = None\n"
+        "asyncio.DefaultEventLoopPolicy.new_event_loop = None\n"
+    )
+    with (
+        Server(database, PYTHONPATH=str(tmp_path)) as server,
+        croupier.Client(server.address) as client,
+    ):
+        assert len(client.create_deck().draw(3)) == 3
