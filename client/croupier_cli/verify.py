@@ -8,7 +8,8 @@ from typing import Annotated
 import typer
 
 import croupier
-from croupier.fairness import History, ShoeReport, dump_history, load_history
+from croupier import v1
+from croupier.fairness import DealReport, History, ShoeReport, dump_history, load_history
 from croupier_cli.options import AsJson, bad_flag
 from croupier_cli.output import as_text, console
 from croupier_cli.server import Server, looks_like_id, table_named
@@ -20,6 +21,10 @@ def verify(
         str, typer.Argument(metavar="[FILE]", help="A saved history, checked with no server.")
     ] = "",
     table: Annotated[str, typer.Option(metavar="ID", help="Check this table instead.")] = "",
+    game: Annotated[str, typer.Option(metavar="ID", help="Check this game instead.")] = "",
+    viewer: Annotated[
+        str, typer.Option(metavar="PLAYER", help="Whose side of the game. Default: a spectator's.")
+    ] = "",
     commitments: Annotated[
         list[str] | None, typer.Option("--commitment", metavar="HEX", help="One that you saved.")
     ] = None,
@@ -32,30 +37,61 @@ def verify(
     save: Annotated[Path | None, typer.Option(help="Write the history to this new file.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Check that a table's shoes dealt the cards that it committed to."""
-    if bool(history) == bool(table):
-        raise bad_flag("Give either a saved history's file, or --table.")
+    """Check that a table or a game dealt the cards that it committed to."""
+    if sum(map(bool, (history, table, game))) != 1:
+        raise bad_flag("Give either a saved history's file, or --table, or --game.")
     if looks_like_id(history) and not Path(history).exists():
         table = history
     if retire and not table:
         raise bad_flag("--retire is for a live table; give --table.")
-    events, last_event = _fetch(server, table, retire) if table else _read(Path(history))
+    if viewer and not game:
+        raise bad_flag("--viewer is for a live game; give --game.")
+    if game:
+        events, last_event = _fetch_game(server, game, viewer)
+    else:
+        events, last_event = _fetch_table(server, table, retire) if table else _read(Path(history))
     if save:
         _write(save, dump_history(events))
+    of_game = bool(events) and isinstance(events[0], v1.GameEvent)
+    listed = "deals" if of_game else "shoes"
     try:
-        shoes = croupier.verify(
+        reports = croupier.verify(
             events, commitments=commitments or (), seeds=seeds or (), last_event=last_event
         )
     except croupier.VerificationError as error:
         if as_json:
-            print(json.dumps({"ok": False, "problem": str(error), "shoes": []}, indent=2))
+            print(json.dumps({"ok": False, "problem": str(error), listed: []}, indent=2))
         raise croupier.VerificationError(f"Verification failed. {error}") from None
     if as_json:
-        print(json.dumps({"ok": True, "shoes": list(map(dataclasses.asdict, shoes))}, indent=2))
-        return
+        print(json.dumps({"ok": True, listed: list(map(dataclasses.asdict, reports))}, indent=2))
+    else:
+        (_print_deals if of_game else _print_shoes)(reports)
+
+
+def _print_shoes(shoes: list[ShoeReport]) -> None:
     for shoe in shoes:
         console.print(f"Shoe {shoe.number} ({as_text(shoe.commitment[:12])}): {_finding(shoe)}")
     console.print(summary(shoes))
+
+
+def _print_deals(deals: list[DealReport]) -> None:
+    for deal in deals:
+        console.print(f"Deal {deal.number} ({as_text(deal.commitment[:12])}): {_state(deal)}")
+    if verified := sum(deal.verified for deal in deals):
+        count = f"{verified} deals" if verified > 1 else "1 deal"
+        console.print(f"Verified {count}: every card shown and random pick was as committed.")
+    else:
+        console.print("Nothing to verify yet: a deal is revealed by a new deal, or on deletion.")
+
+
+def _state(deal: DealReport) -> str:
+    if not deal.started:
+        return "not started"
+    state = "its secret was withheld" if deal.withheld else "not revealed yet"
+    if deal.verified:
+        state = f"verified, {deal.cards:,} card{'s' * (deal.cards != 1)} shown"
+    marks = {"stacked": deal.stacked, "no player seeds": not deal.seeds}
+    return ", ".join([state, *(mark for mark, on in marks.items() if on)])
 
 
 def summary(shoes: list[ShoeReport]) -> str:
@@ -78,7 +114,7 @@ def _finding(shoe: ShoeReport) -> str:
     return ", ".join([state, f"{shoe.cards} cards", *(mark for mark, on in marks.items() if on)])
 
 
-def _fetch(server: Server, name: str, retire: bool) -> History:
+def _fetch_table(server: Server, name: str, retire: bool) -> History:
     with server.connect(for_a_table=True) as client:
         table = table_named(client, name)
         try:
@@ -86,6 +122,21 @@ def _fetch(server: Server, name: str, retire: bool) -> History:
         except croupier.NotFoundError:
             last_event = 0  # a deleted table's events outlast it by a day
         return History(list(table.events()), last_event)
+
+
+def _fetch_game(server: Server, name: str, viewer: str) -> History:
+    with server.connect(for_a_table=True) as client:
+        try:
+            game = client.find_game(name)
+        except croupier.NotFoundError:
+            if not looks_like_id(name):
+                raise
+            game = client.game(name)
+        try:
+            last_event = game.get().last_event
+        except croupier.NotFoundError:
+            last_event = 0  # a deleted game's events outlast it by a day
+        return History(list(game.events(viewer=viewer)), last_event)
 
 
 def _read(path: Path) -> History:

@@ -26,7 +26,7 @@ from tests.servers import ROOT, Server, add_key, free_port
 
 ANSWERS_AN_EMPTY_REQUEST = re.compile(
     "Create|List(?!(Game)?Events)|MakeCard|ParseCards|ScoreCards|.*Requirements|GetHouseEdge"
-    "|GetChart|EvaluateInsurance|WatchFeed"
+    "|GetChart|EvaluateInsurance|WatchFeed|GetIndices|GetEffectsOfRemoval|Plan"
 )
 CARDS = [{"code": "AS"}]
 CHART = (ROOT / "tests/rpc/chart.csv").read_text()
@@ -71,6 +71,8 @@ PAST_THE_LIMIT_IN = {
     "AddSeed": {"seed": "x" * 65},
     "AddGameSeed": {"seed": "x" * 65, "player_id": "x" * 65},
     "CreateGame": {"cards": ["AS"] * 1001},
+    "GetIndices": {"spread": 1001},
+    "Plan": {"spread": 1001, "max_indices": 501},
     "PassCards": {"indexes": list(range(1001))},
 }
 EXTREMES = {

@@ -1,4 +1,4 @@
-"""A table's events as a JSON file."""
+"""A table's or a game's events as a JSON file."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -10,51 +10,63 @@ from croupier import v1
 from croupier._requests import wrong_type
 from croupier.errors import InvalidArgumentError
 
-_VERSION = 1
+# A game's file has its own version, so that a Croupier that knows only tables says to upgrade.
+_TABLE_VERSION, _GAME_VERSION = 1, 2
+_GAME_KINDS = {
+    name
+    for field in v1.GameEvent.DESCRIPTOR.oneofs_by_name["kind"].fields
+    for name in (field.name, field.json_name)
+}
 
 
 class History(NamedTuple):
-    events: list[v1.Event]
+    events: list[Any]
+    """Each a `v1.Event`, or for a game each a `v1.GameEvent`."""
     last_event: int
     """How far the file says that it goes; 0 if it doesn't say."""
 
 
-def dump_history(events: Iterable[v1.Event]) -> str:
+def dump_history(events: Iterable[v1.Event] | Iterable[v1.GameEvent]) -> str:
     """JSON text, with one event to a line in the standard JSON form of protobuf."""
-    listed = list(events)
+    listed: list[v1.Event | v1.GameEvent] = list(events)
     lines = ",\n".join(json.dumps(json_format.MessageToDict(event)) for event in listed)
     last = listed[-1].number if listed else 0
-    return f'{{"version": {_VERSION}, "lastEvent": {last}, "events": [\n{lines}\n]}}\n'
+    version = _GAME_VERSION if listed and isinstance(listed[0], v1.GameEvent) else _TABLE_VERSION
+    return f'{{"version": {version}, "lastEvent": {last}, "events": [\n{lines}\n]}}\n'
 
 
 def load_history(data: str | bytes) -> History:
-    """Read what `dump_history` wrote, or what grpcurl printed from ListEvents or WatchEvents."""
+    """Read what `dump_history` wrote, or what grpcurl printed from a list or a watch of events."""
     if not isinstance(data, str | bytes | bytearray):
         raise wrong_type("data", "a file's text or bytes", data)
-    events: list[v1.Event] = []
+    entries: list[object] = []
     last_event = 0
     try:
         text = data if isinstance(data, str) else data.decode(json.detect_encoding(data))
         for document in _documents(text.lstrip("\ufeff")):
             if isinstance(document, list):
-                entries = document
+                entries += document
             elif not isinstance(document, dict):
                 raise ValueError("it holds no list of events")
             elif "number" in document:
-                entries = [document]
-            elif int(document.get("version", _VERSION)) != _VERSION:
+                entries.append(document)
+            elif int(document.get("version", _TABLE_VERSION)) not in (
+                _TABLE_VERSION,
+                _GAME_VERSION,
+            ):
                 raise ValueError("its version is not one that this Croupier knows, so upgrade")
             else:
-                entries = document.get("events", [])
+                entries += document.get("events", [])
                 last_event = int(document.get("lastEvent", last_event))
-            events += [_event(entry) for entry in entries]
-        if not events:
+        if not entries:
             raise ValueError("it holds no events")
+        of_game = isinstance(entries[0], dict) and not _GAME_KINDS.isdisjoint(entries[0])
+        events = [_event(entry, v1.GameEvent() if of_game else v1.Event()) for entry in entries]
     except (ValueError, TypeError, OverflowError, RecursionError, json_format.ParseError) as error:
         why = str(error).partition("\n")[0][:200].rstrip(".")
         why = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in why)
         raise InvalidArgumentError(
-            f"That is not a table's history in JSON: {why}.", "INVALID_REQUEST"
+            f"That is not a table's history, or a game's, in JSON: {why}.", "INVALID_REQUEST"
         ) from None
     return History(events, last_event)
 
@@ -71,11 +83,11 @@ def _documents(text: str) -> Iterator[Any]:
         yield document
 
 
-def _event(entry: object) -> v1.Event:
+def _event(entry: object, blank: v1.Event | v1.GameEvent) -> v1.Event | v1.GameEvent:
     if not isinstance(entry, dict):
         raise ValueError("an event is not an object")
     try:
         json.dumps(entry, ensure_ascii=False).encode()
     except UnicodeEncodeError:  # which, in a field's name, protobuf makes a SystemError of
         raise ValueError("an event holds text that is not valid Unicode") from None
-    return json_format.ParseDict(entry, v1.Event(), ignore_unknown_fields=True)
+    return json_format.ParseDict(entry, blank, ignore_unknown_fields=True)

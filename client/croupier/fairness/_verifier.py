@@ -1,59 +1,73 @@
-"""Replaying a table's events against its commitments."""
+"""Checking a history, and what a player saved along the way."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from hashlib import sha256
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, overload
 
 from croupier import v1
 from croupier._requests import wrong_type
-from croupier.errors import VerificationError
-from croupier.fairness._order import shoe_order
+from croupier.fairness._deals import DealReport, GameReplay
+from croupier.fairness._replay import failure
+from croupier.fairness._shoes import ShoeReport, TableReplay
 
-_RANKS, _SUITS = " A23456789TJQK", " CDHS"
-_SUIT_NAMES = {"C": "clubs", "D": "diamonds", "H": "hearts", "S": "spades"}
+Commitments = Iterable[str] | Mapping[int, str]
 
-
-@dataclass(frozen=True, slots=True)
-class ShoeReport:
-    """What a history shows of one shoe."""
-
-    number: int
-    commitment: str
-    verified: bool
-    """Its secret is out, and every card that it dealt was the right one. False until then."""
-    cards: int
-    seeds: tuple[str, ...]
-    stacked: bool
-    caller_seeded: bool
+_REPLAYS = {v1.Event: TableReplay, v1.GameEvent: GameReplay}
 
 
+@overload
 def verify(
     events: Iterable[v1.Event],
     *,
-    commitments: Iterable[str] | Mapping[int, str] = (),
+    commitments: Commitments = (),
     seeds: Iterable[str] = (),
     last_event: int = 0,
-) -> list[ShoeReport]:
-    """Check a table's events, from the first, and report on each shoe. Raises VerificationError.
+) -> list[ShoeReport]: ...
+
+
+@overload
+def verify(
+    events: Iterable[v1.GameEvent],
+    *,
+    commitments: Commitments = (),
+    seeds: Iterable[str] = (),
+    last_event: int = 0,
+) -> list[DealReport]: ...
+
+
+def verify(
+    events: Iterable[v1.Event] | Iterable[v1.GameEvent],
+    *,
+    commitments: Commitments = (),
+    seeds: Iterable[str] = (),
+    last_event: int = 0,
+) -> list[ShoeReport] | list[DealReport]:
+    """Check a table's events, or any one viewer's events of a game, from the first.
+
+    It reports on each shoe or deal, and raises VerificationError if the history is false.
 
     A history can be rewritten as a whole, so give what the player saved along the way: the
-    `commitments` (by shoe number, if known), the `seeds` sent for those shoes, and the number of
+    `commitments` (by shoe or deal number, if known), the `seeds` sent for those, and the number of
     the `last_event` seen.
     """
-    replay = _Replay()
+    replay: Any = None
     for event in events if isinstance(events, Iterable) else [events]:
-        if not isinstance(event, v1.Event):
-            raise wrong_type("events", "a list, each a v1.Event", event)
+        kind = _REPLAYS.get(type(event))
+        if not kind or (replay and not isinstance(replay, kind)):
+            raise wrong_type("events", "a list, each a v1.Event or each a v1.GameEvent", event)
+        replay = replay or kind()
         replay.take(event)
-    if replay.number < max(last_event, 1):
-        raise _failure(f"The history ends before event {max(last_event, 1)}.")
-    reports = [shoe.report() for shoe in replay.shoes]
-    _check_saved(reports, commitments, seeds)
+    if not replay or replay.number < last_event:
+        raise failure(f"The history ends before event {max(last_event, 1)}.")
+    reports: list[ShoeReport] | list[DealReport] = replay.reports()
+    _check_saved(reports, commitments, seeds, "deal" if isinstance(replay, GameReplay) else "shoe")
     return reports
 
 
 def _check_saved(
-    reports: list[ShoeReport], commitments: Iterable[str] | Mapping[int, str], seeds: Iterable[str]
+    reports: Sequence[ShoeReport | DealReport],
+    commitments: Commitments,
+    seeds: Iterable[str],
+    what: str,
 ) -> None:
     if isinstance(commitments, Mapping):
         wanted = list(commitments.items())
@@ -67,166 +81,12 @@ def _check_saved(
             if report.commitment == commitment.strip().lower() and number in (0, report.number)
         ]
         if not matching:
-            raise _failure(f"The saved commitment {commitment} is not in the history as saved.")
+            raise failure(f"The saved commitment {commitment} is not in the history as saved.")
         saved += matching
     for seed in _each(seeds):
         if not any(seed in report.seeds for report in saved or reports):
-            raise _failure(f"The saved seed {seed!r} did not go into the shoe that it was for.")
+            raise failure(f"The saved seed {seed!r} did not go into the {what} that it was for.")
 
 
 def _each(texts: Iterable[str]) -> Iterable[str]:
     return [texts] if isinstance(texts, str) else texts
-
-
-@dataclass(slots=True)
-class _Dealt:
-    code: str | None
-    """None while face down."""
-    event: int
-
-
-@dataclass(slots=True)
-class _Shoe:
-    published: v1.ShoeCommitted
-    seeds: list[str] = field(default_factory=list)
-    started: bool = False
-    revealed: bool = False
-    withheld: list[_Dealt] = field(default_factory=list)
-    dealt: list[_Dealt] = field(default_factory=list)
-
-    def report(self) -> ShoeReport:
-        shoe = self.published
-        return ShoeReport(
-            shoe.shoe_number,
-            shoe.commitment,
-            self.revealed,
-            len(self.dealt),
-            tuple(self.seeds),
-            shoe.stacked,
-            shoe.caller_seeded,
-        )
-
-
-class _Replay:
-    def __init__(self) -> None:
-        self.number = 0
-        self.shoes: list[_Shoe] = []
-        self._decks = 0
-        self._dealing: _Shoe | None = None
-        self._emptied: set[int] = set()
-        self._in_round = False
-        self._on_table: list[_Dealt] = []
-
-    def take(self, event: v1.Event) -> None:
-        self.number += 1
-        if event.number != self.number:
-            raise _failure(f"Event {self.number} is missing: event {event.number} is in its place.")
-        kind = event.WhichOneof("kind")
-        self._require((kind == "table_created") == (self.number == 1), "the opening is amiss")
-        if step := getattr(self, f"_on_{kind}", None):
-            step(getattr(event, str(kind)))
-
-    def _on_table_created(self, created: v1.TableCreated) -> None:
-        self._decks = created.rules.decks
-        self._require(1 <= self._decks <= 8, "a shoe has 1 to 8 decks")
-
-    def _on_table_deleted(self, deleted: v1.TableDeleted) -> None:
-        self._require(all(shoe.revealed for shoe in self.shoes), "a secret was never revealed")
-
-    def _on_shoe_committed(self, committed: v1.ShoeCommitted) -> None:
-        in_turn = committed.shoe_number == len(self.shoes) + 1
-        self._require(in_turn and (not self.shoes or self.shoes[-1].started), "a shoe was skipped")
-        self.shoes.append(_Shoe(committed))
-
-    def _on_seed_added(self, added: v1.SeedAdded) -> None:
-        self._waiting(added.shoe_number).seeds.append(added.seed)
-
-    def _on_shoe_started(self, started: v1.ShoeStarted) -> None:
-        shoe, last = self._waiting(started.shoe_number), self._dealing
-        self._require(started.commitment == shoe.published.commitment, "the commitment changed")
-        self._require(list(started.seeds) == shoe.seeds, "the seeds are not those that were given")
-        self._require(last is None or not self._left_in(last), "a shoe was swapped before it ended")
-        if last:
-            self._emptied.add(last.published.shoe_number)
-        shoe.started, shoe.withheld, self._dealing = True, self._on_table.copy(), shoe
-        self._require(started.size == self._left_in(shoe), "the shoe has the wrong size")
-
-    def _on_round_started(self, started: v1.RoundStarted) -> None:
-        self._require(not self._in_round, "the round before never ended")
-        self._require(not self._emptied, "a finished shoe was never revealed")
-        self._in_round = True
-
-    def _on_card_dealt(self, dealt: v1.CardDealt) -> None:
-        shoe = self._dealing
-        if shoe is None or not self._in_round:
-            raise self._wrong("a card was dealt with no shoe or no round")
-        card = _Dealt(None if dealt.face_down else self._code(dealt.card), self.number)
-        shoe.dealt.append(card)
-        self._on_table.append(card)
-
-    def _on_hole_card_revealed(self, revealed: v1.HoleCardRevealed) -> None:
-        face_down = [card for card in self._on_table if card.code is None]
-        self._require(len(face_down) == 1, "there is no one hole card to show")
-        face_down[0].code, face_down[0].event = self._code(revealed.card), self.number
-
-    def _on_round_ended(self, ended: v1.RoundEnded) -> None:
-        self._require(all(card.code for card in self._on_table), "the hole card was never shown")
-        self._in_round, self._on_table = False, []
-
-    def _on_shoe_revealed(self, revealed: v1.ShoeRevealed) -> None:
-        self._require(1 <= revealed.shoe_number <= len(self.shoes), "that shoe has no commitment")
-        shoe = self.shoes[revealed.shoe_number - 1]
-        self._require(not (self._in_round or shoe.revealed), "a secret was revealed out of turn")
-        self._require(bool(revealed.stack) == shoe.published.stacked, "the stack was not declared")
-        self._require(revealed.dealt == len(shoe.dealt), "the shoe dealt a different number")
-        try:
-            secret = bytes.fromhex(revealed.secret)
-            order = shoe_order(
-                secret,
-                shoe.seeds,
-                self._decks,
-                stack=[self._code(card) for card in revealed.stack],
-                withheld=[card.code or "" for card in shoe.withheld],
-            )
-        except ValueError as error:
-            raise self._wrong(f"the shoe cannot be rebuilt ({error})") from None
-        committed = len(secret) == 32 and sha256(secret).hexdigest() == shoe.published.commitment
-        self._require(committed, "the secret does not match the commitment")
-        self._require(len(shoe.dealt) <= len(order), "the shoe dealt more cards than it held")
-        for card, due in zip(shoe.dealt, order, strict=False):
-            if card.code != due:
-                raise _failure(f"Event {card.event} shows {card.code}, but the shoe held {due}.")
-        shoe.revealed = True
-        self._emptied.discard(revealed.shoe_number)
-        if shoe is self._dealing:
-            self._dealing = None
-
-    def _waiting(self, number: int) -> _Shoe:
-        """The shoe that is committed and has not started."""
-        shoe = self.shoes[-1] if self.shoes and number == len(self.shoes) else None
-        if shoe is None or shoe.started or shoe.revealed:
-            raise self._wrong(f"shoe {number} is not the one that is committed and waiting")
-        return shoe
-
-    def _left_in(self, shoe: _Shoe) -> int:
-        return 52 * self._decks - len(shoe.withheld) - len(shoe.dealt)
-
-    def _code(self, card: v1.Card) -> str:
-        """A card says what it is three times over, and a program might show any of them."""
-        is_known = 0 < card.rank < len(_RANKS) and 0 < card.suit < len(_SUITS)
-        self._require(is_known, "a card is not one that a shoe holds")
-        code = _RANKS[card.rank] + _SUITS[card.suit]
-        text = f"{code[0]} of {_SUIT_NAMES[code[1]]}"
-        self._require((card.code, card.text) == (code, text), "a card contradicts itself")
-        return code
-
-    def _require(self, holds: bool, otherwise: str) -> None:
-        if not holds:
-            raise self._wrong(otherwise)
-
-    def _wrong(self, what: str) -> VerificationError:
-        return _failure(f"At event {self.number}, {what}.")
-
-
-def _failure(message: str) -> VerificationError:
-    return VerificationError(message, "VERIFICATION_FAILED")

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from croupier_server.domain.cards.card import PACK, RANKS, Card
-from croupier_server.domain.cards.notation import parse_cards
+from croupier_server.domain.cards.notation import parse_cards, parse_ranks
 from croupier_server.domain.errors import Refusal
 from tests.effort import count
 from tests.expect import refused
@@ -113,6 +113,15 @@ def test_only_games_have_jokers(text, expected):
 def test_a_letter_that_only_looks_right_is_named(text, letter):
     with refused("INVALID_CARD", letter):
         parse_cards(text)
+
+
+def test_an_ace_may_be_given_by_its_value_but_a_total_is_not_read_as_one():
+    assert parse_cards("11 6, [1]", ranks_alone=True) == ["A", "6", "A"]
+    for text in ("16", "21", "111", "1H"):
+        with refused("INVALID_CARD"):
+            parse_cards(text, ranks_alone=True)
+    with refused("INVALID_CARD", "'11' at position 6 is not a rank"):
+        parse_ranks("9 10 11")
 
 
 def test_a_list_has_at_most_a_thousand_cards():

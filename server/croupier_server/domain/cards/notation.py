@@ -66,6 +66,8 @@ _JOKER = _form(f"(?P<code>X[12])(?![0-9])|joker|[🂿🃏🃟]{_STYLE}")
 _BETWEEN = r"""\s,;|/\[\](){}'"‘’“”"""
 _SEPARATORS = re.compile(f"[{_BETWEEN}]*")
 _PIECE = re.compile(f"[^{_BETWEEN}]+")
+# Only by itself, so that a total such as 16 is never read as an ace and a six.
+_ACE_BY_VALUE = re.compile(f"(?<![^{_BETWEEN}])11?(?![^{_BETWEEN}])")
 
 
 def parse_cards(text: str, *, ranks_alone: bool = False, jokers: bool = False) -> list[str]:
@@ -94,6 +96,8 @@ def parse_ranks(text: str) -> list[str]:
     ranks = parse_cards(text, ranks_alone=True)
     if suited := [card for card in ranks if len(card) > 1]:
         raise Refusal(Reason.INVALID_CARD, f"Give ranks alone, such as 9 T J, not {suited[0]}.")
+    if number := _ACE_BY_VALUE.search(text):  # outside blackjack, 11 may as well be a jack
+        raise _refusal(number[0], number.start(), "is not a rank; write A for an ace, J for a jack")
     return ranks
 
 
@@ -114,6 +118,8 @@ def _read_card(text: str, position: int, ranks_alone: bool) -> tuple[str, int]:
         return _PICTURES[match["picture"]], match.end()
     if ranks_alone and (match := _RANK_ALONE.match(text, position)):
         return _RANKS[match[0].lower()], match.end()
+    if ranks_alone and (match := _ACE_BY_VALUE.match(text, position)):
+        return "A", match.end()
     piece = _PIECE.findall(text, position, position + 100)[0]
     if letter := next((one for one in piece if one.isalpha() and not one.isascii()), None):
         name = unicodedata.name(letter, "letter").title()

@@ -1,0 +1,105 @@
+"""Following every card of a game through its piles, and comparing those that a viewer saw."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from croupier import v1
+from croupier.fairness._chance import Chance
+from croupier.fairness._replay import RANKS, SUITS, Replay, failure
+
+_RANKS_AND_SUITS = {
+    RANKS[rank] + SUITS[suit]: (rank, suit)
+    for rank in range(1, len(RANKS))
+    for suit in range(1, len(SUITS))
+}
+
+
+class _Card(NamedTuple):
+    code: str
+    face_up: bool = False
+
+
+class PileReplay(Replay):
+    """One deal, from the piles as they were created. It needs `chances` before the deal starts."""
+
+    def __init__(self, created: v1.GameCreated) -> None:
+        super().__init__()
+        self.cards_checked = 0
+        self.chances: Iterator[Chance] = iter(())
+        self.stack: Sequence[v1.GameCard] = ()
+        self._piles: dict[str, list[_Card]] = {pile.name: [] for pile in created.piles}
+        self._piles[created.piles[0].name] = [_Card(card.code) for card in created.cards]
+
+    def _on_pile_set(self, event: v1.PileSet) -> None:
+        self._compare(event.cards, self._piles.setdefault(event.pile, []))
+
+    def _on_pile_shuffled(self, event: v1.PileShuffled) -> None:
+        pile = self._pile(event.pile)
+        if event.stacked:
+            stack = [_Card(card.code) for card in self.stack]
+            self._require(sorted(stack) == sorted(pile), "the stack is not the game's cards")
+            self._require(all(map(agrees_with_itself, self.stack)), "a card contradicts itself")
+            pile[:] = stack
+        else:
+            pile[:] = _turned(pile, face_up=False)
+            next(self.chances).shuffle(pile)
+        self._compare(event.cards, pile)
+
+    def _on_cards_moved(self, event: v1.CardsMoved) -> None:
+        source, target = self._pile(event.from_pile), self._pile(event.to_pile)
+        cards = _turned(self._chosen(source, event), event.face_up)
+        for place in reversed(event.places):
+            del source[place]
+        target[:] = target + cards if event.to_bottom else cards + target
+        self._compare(event.cards, cards, event.face_up)
+
+    def _on_cards_dealt(self, event: v1.CardsDealt) -> None:
+        source, shares = self._pile(event.from_pile), event.shares
+        size = event.count * len(shares)
+        self._require(0 < size <= len(source), "a pile dealt cards that it did not have")
+        dealt, source[:] = _turned(source[:size], event.face_up), source[size:]
+        for turn, share in enumerate(shares):
+            cards = dealt[turn :: len(shares)][::-1]
+            self._pile(share.pile)[:0] = cards
+            self._compare(share.cards, cards, event.face_up)
+
+    def _on_cards_turned(self, event: v1.CardsTurned) -> None:
+        pile = self._pile(event.pile)
+        cards = _turned(self._chosen(pile, event), event.face_up)
+        for place, card in zip(event.places, cards, strict=True):
+            pile[place] = card
+        self._compare(event.cards, cards, event.face_up)
+
+    def _pile(self, name: str) -> list[_Card]:
+        self._require(name in self._piles, "there is no such pile")
+        return self._piles[name]
+
+    def _chosen(self, pile: list[_Card], event: v1.CardsMoved | v1.CardsTurned) -> list[_Card]:
+        places = list(event.places)
+        rising = all(low < high for low, high in pairwise([-1, *places, len(pile)]))
+        self._require(rising, "the pile has no such places")
+        if event.at_random:
+            picked = next(self.chances).pick(len(places), len(pile))
+            self._require(places == picked, "the random pick is not the one that was committed")
+        return [pile[place] for place in places]
+
+    def _compare(self, seen: Sequence[v1.GameCard], due: list[_Card], public: bool = False) -> None:
+        if not seen and not public:
+            return
+        self._require(len(seen) == len(due), "the wrong number of cards is shown")
+        for card, (code, face_up) in zip(seen, due, strict=True):
+            if card.code != code:
+                raise failure(f"Event {self.number} shows {card.code!r}, but {code!r} lay there.")
+            self._require(agrees_with_itself(card), "a card contradicts itself")
+            self._require(card.face_up == face_up, "a card is the wrong way up")
+        self.cards_checked += len(seen)
+
+
+def agrees_with_itself(card: v1.GameCard) -> bool:
+    """A program might show its rank and suit instead of its code."""
+    return (card.rank, card.suit) == _RANKS_AND_SUITS.get(card.code, (0, 0))
+
+
+def _turned(cards: list[_Card], face_up: bool) -> list[_Card]:
+    return [_Card(card.code, face_up) for card in cards]

@@ -1,0 +1,44 @@
+"""What replaying a table's events and a game's have in common."""
+
+from hashlib import sha256
+
+from croupier import v1
+from croupier.errors import VerificationError
+
+RANKS, SUITS = " A23456789TJQK", " CDHS"
+"""By their numbers in the contract."""
+
+
+class Replay:
+    """Hands each event to the method named after its kind, and passes over any other kind."""
+
+    def __init__(self) -> None:
+        self.number = 0
+
+    def handle(self, event: v1.Event | v1.GameEvent) -> None:
+        self.number = event.number
+        kind = event.WhichOneof("kind")
+        if step := getattr(self, f"_on_{kind}", None):
+            step(getattr(event, str(kind)))
+
+    def _check_is_next(self, event: v1.Event | v1.GameEvent, opening: str) -> None:
+        self.number += 1
+        if event.number != self.number:
+            raise failure(f"Event {self.number} is missing: event {event.number} is in its place.")
+        is_opening = event.WhichOneof("kind") == opening
+        self._require(is_opening == (self.number == 1), "the opening is amiss")
+
+    def _check_secret(self, secret: bytes, commitment: str) -> None:
+        committed = len(secret) == 32 and sha256(secret).hexdigest() == commitment
+        self._require(committed, "the secret does not match the commitment")
+
+    def _require(self, holds: bool, otherwise: str) -> None:
+        if not holds:
+            raise self._wrong(otherwise)
+
+    def _wrong(self, what: str) -> VerificationError:
+        return failure(f"At event {self.number}, {what}.")
+
+
+def failure(message: str) -> VerificationError:
+    return VerificationError(message, "VERIFICATION_FAILED")

@@ -1,0 +1,54 @@
+"""Games and steps at random. A fair share of the steps can't be made."""
+
+from croupier import EVERYONE, steps
+
+VIEWERS = ["", "ada", "bob", "cy"]
+AUDIENCES = [[], EVERYONE, ["ada"], ["bob"], ["ada", "cy"]]
+CONTENTS = [
+    {"jokers": 2},
+    {"packs": 2, "ranks": "9 T J"},
+    {"labels": {"knight": 6, "été": 3, "year of plenty": 2}},
+    {"cards": "AS AS KH joker 2C 2C 9D", "labels": ["wool", "ore", "wool"], "shuffle": False},
+]
+
+
+def random_game(client, rng, number):
+    piles = {"stock": rng.choice([[], *AUDIENCES]), "table": EVERYONE, "ada": "ada", "bob": "bob"}
+    return client.create_game(piles=piles, **CONTENTS[number % len(CONTENTS)])
+
+
+def random_step(rng, view, codes):
+    """`view` is the player's, from before the play."""
+    names = [pile.name for pile in view.piles]
+    pile = rng.choice([pile for pile in view.piles if pile.size or rng.random() < 0.1])
+    others = [name for name in names if name != pile.name]
+    face_up = rng.random() < 0.3
+    kind = rng.choices(["move", "deal", "shuffle", "turn", "set_pile"], [8, 2, 1, 3, 1])[0]
+    if kind == "move":
+        target = "nowhere" if rng.random() < 0.02 else rng.choice(names)
+        laying = {"face_up": face_up, "to_bottom": rng.random() < 0.3}
+        return steps.move(pile.name, target, **_choice(rng, pile, codes), **laying)
+    if kind == "deal":
+        targets = rng.sample(others, rng.randint(1, 3))
+        return steps.deal(pile.name, targets, count=rng.randint(1, 2), face_up=face_up)
+    if kind == "shuffle":
+        return steps.shuffle(pile.name)
+    if kind == "turn":
+        return steps.turn(pile.name, **_choice(rng, pile, codes), face_up=not face_up)
+    return steps.set_pile(rng.choice([*names, "meld", "aside"]), rng.choice(AUDIENCES))
+
+
+def _choice(rng, pile, codes):
+    count, seen = rng.randint(1, 3), [card.code for card in pile.cards if card.code]
+    by_name = {"cards": rng.sample(seen, min(count, len(seen))) or [rng.choice(codes)]}
+    return rng.choice(
+        [
+            {},
+            {"count": count},
+            {"count": count, "from_bottom": True},
+            {"count": count, "at_random": True},
+            {"all_but": rng.randint(0, pile.size + 1)},
+            {"places": rng.sample(range(max(pile.size, count)), count)},
+            *[by_name] * (4 if seen else 1),
+        ]
+    )

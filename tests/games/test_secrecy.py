@@ -1,0 +1,178 @@
+"""What a viewer gets must not depend on the cards that they can't see."""
+
+import random
+from collections import Counter
+
+import pytest
+
+import croupier
+from croupier import EVERYONE, steps, v1
+from tests import effort
+from tests.expect import codes, kinds, refused
+from tests.games.model import Model, Refused
+from tests.games.random_steps import random_step
+
+PILES = {"stock": [], "table": EVERYONE, "ada": "ada", "bob": "bob"}
+LONG = "🂠" * 32
+
+
+def scrubbed(message):
+    """Less its ids, times and commitments."""
+    for field, value in message.ListFields():
+        if field.name in ("id", "time", "create_time", "commitment"):
+            message.ClearField(field.name)
+        elif field.message_type:
+            for part in value if field.is_repeated else [value]:
+                scrubbed(part)
+    return message
+
+
+def outcome(game, play, viewer):
+    try:
+        return scrubbed(game.play(*play, viewer=viewer))
+    except croupier.CroupierError as error:
+        return error.reason, str(error)
+
+
+def pages(client, game, viewer):
+    request, found = v1.ListGameEventsRequest(game_id=game.id, viewer=viewer), []
+    while not found or request.page_token:
+        page = client.stubs.game.ListGameEvents(request)
+        found.append(list(map(scrubbed, page.events)))
+        request.page_token = page.next_page_token
+    return found
+
+
+def renamed(play, twins):
+    """The same places in the other game."""
+    copies = [v1.Step.FromString(step.SerializeToString()) for step in play]
+    for step in copies:
+        for choice in (step.move.choice, step.turn.choice):
+            if choice.HasField("named"):
+                choice.named.cards[:] = [twins.get(code, code) for code in choice.named.cards]
+    return copies
+
+
+def by_chance(step):
+    """Chance would pick different places in the two games."""
+    return step.HasField("shuffle") or step.move.choice.at_random or step.turn.choice.at_random
+
+
+@pytest.mark.parametrize("seed", range(effort.count(2, 40)))
+def test_games_that_differ_only_in_unseen_cards_look_alike(client, seed):
+    rng, onlooker = random.Random(seed), ["bob", ""][seed % 2]
+    stack = [f"card {'x' * number}y" for number in range(24)]
+    rng.shuffle(stack)
+    hidden = rng.sample(stack, 8)
+    twins = dict(zip(hidden, hidden[1:] + hidden[:1], strict=True))
+    one, other = (
+        client.create_game(piles=PILES, labels=order, shuffle=False)
+        for order in (stack, [twins.get(code, code) for code in stack])
+    )
+    model, tally = Model(next(one.events()).game_created, stack), Counter()
+    views = {viewer: one.get(viewer=viewer) for viewer in (onlooker, "ada")}
+    while tally.total() < 70:
+        viewer = rng.choice(list(views))
+        play = [random_step(rng, views[viewer], stack) for _ in range(rng.randint(1, 3))]
+        try:
+            after = model.after(play, viewer, onlooker)
+            if after.shown & twins.keys() or any(map(by_chance, play)):
+                # It would show too much, so make it fail at its last step, which is a guess.
+                play.append(steps.move("bob", "table", cards=[rng.choice(hidden)]))
+            else:
+                model = after
+        except Refused:
+            pass
+        first = outcome(one, play, viewer)
+        second = outcome(other, play if viewer == onlooker else renamed(play, twins), viewer)
+        tally[isinstance(first, tuple)] += 1
+        assert first == second or viewer != onlooker
+        views = {viewer: scrubbed(one.get(viewer=viewer)) for viewer in views}
+        assert views[onlooker] == scrubbed(other.get(viewer=onlooker))
+    assert min(tally[True], tally[False]) >= 10
+    assert pages(client, one, onlooker) == pages(client, other, onlooker)
+
+
+def test_neither_the_size_limit_nor_a_pages_end_tells_of_an_unseen_cards_length(client):
+    results = []
+    for order in ({"x": 500, LONG: 500}, {LONG: 500, "x": 500}):
+        game = client.create_game(piles=PILES, labels=order, shuffle=False)
+        there_and_back = [steps.move("stock", "ada", count=500), steps.move("ada", "stock", count=500)]
+        told = [outcome(game, there_and_back * times, "bob") for times in (1, 1, 1, 10, 20)]
+        results.append((told, pages(client, game, "bob")))
+    assert results[0] == results[1]
+    told, paged = results[0]
+    assert (told[-1][0], len(paged) > 2) == ("LIMIT_EXCEEDED", True)
+
+
+@pytest.mark.parametrize(
+    "earlier",
+    [
+        steps.shuffle("ada"),
+        steps.move("ada", "bob", at_random=True),
+        steps.turn("ada", at_random=True),
+        steps.move("ada", "ada", count=3),
+        steps.new_deal(),
+    ],
+)
+def test_a_name_is_refused_after_a_step_that_could_make_it_a_guess(client, earlier):
+    game = client.create_game(piles=PILES, cards="AS KH QD 2C", shuffle=False)
+    game.play(steps.move("stock", "ada", count=3))
+    for name in ("AS", "KH", "QD"):
+        with refused("CARD_NOT_SEEN", rf"steps\[1\]: An earlier step moved '{name}'"):
+            game.play(earlier, steps.move("ada", "table", cards=name), viewer="ada")
+
+
+def test_a_play_cannot_guess_how_an_open_first_pile_will_be_shuffled(client):
+    game = client.create_game(piles={"bank": EVERYONE, "ada": "ada"}, cards="AS KH")
+    for name in ("AS", "KH"):
+        with refused("CARD_NOT_SEEN"):
+            game.play(steps.move("bank", "ada"), steps.move("bank", "ada", cards=name))
+    view = game.play(steps.move("bank", "ada", cards="KH"), viewer="ada")
+    assert codes(view.piles[1].cards) == ["KH"]
+
+
+def test_another_viewers_request_id_shows_nothing_of_theirs(client):
+    game, draw = client.create_game(piles=PILES), steps.move("stock", "ada")
+    first = game.play(draw, viewer="ada", request_id="draw")
+    (card,) = codes(first.piles[2].cards)
+    game.add_seed("ada", "mine", viewer="ada", request_id="seed")
+    for viewer in ("bob", ""):
+        with refused("REQUEST_ID_REUSED") as caught:
+            game.play(draw, viewer=viewer, request_id="draw")
+        assert card not in str(caught.value)
+        with refused("REQUEST_ID_REUSED"):
+            game.add_seed("ada", "mine", viewer=viewer, request_id="seed")
+    assert game.play(draw, viewer="ada", request_id="draw") == first
+
+
+def test_what_an_event_says_is_settled_when_it_happens(client):
+    game = client.create_game(piles=PILES)
+    game.play(steps.move("stock", "ada"))
+    before = {viewer: list(game.events(viewer=viewer)) for viewer in ("ada", "bob")}
+    game.play(steps.set_pile("ada", "bob"))
+    for viewer, events in before.items():
+        assert list(game.events(viewer=viewer))[: len(events)] == events
+        assert len(events[-2].cards_moved.cards) == (viewer == "ada")
+
+
+def test_watchers_at_the_same_place_each_get_their_own_side(each_client):
+    game = each_client.create_game(piles=PILES)
+    watches = {viewer: game.watch(viewer=viewer) for viewer in ("ada", "bob", "")}
+    seen = {viewer: [next(watch)] for viewer, watch in watches.items()}
+    game.play(steps.deal("stock", ["ada", "bob"], count=2))
+    game.play(steps.new_deal(reveal=False))
+    game.delete()
+    for viewer, watch in watches.items():
+        assert [*seen[viewer], *watch] == list(game.events(viewer=viewer))
+    assert list(game.events(viewer="ada")) != list(game.events(viewer="bob"))
+
+
+def test_a_withheld_secret_and_its_stack_stay_hidden_even_on_deletion(client):
+    game = client.create_game(piles=PILES, cards="KH AS", shuffle=False)
+    game.play(steps.move("stock", "ada"), steps.new_deal(reveal=False), steps.new_deal())
+    assert kinds(game.delete()) == ["game_deleted"]
+    ends = [event.deal_ended for event in game.events() if event.HasField("deal_ended")]
+    assert ends == [v1.DealEnded(deal_number=1)]
+    first, waiting = croupier.verify(game.events(viewer="ada"))
+    assert (first.withheld, first.verified, waiting.started) == (True, False, False)

@@ -1,0 +1,203 @@
+import copy
+import hashlib
+import json
+import random
+import re
+from contextlib import suppress
+
+import pytest
+from google.protobuf import json_format
+
+import croupier
+from croupier import EVERYONE, steps, v1
+from croupier.fairness import dump_history, load_history
+from croupier.fairness._chance import deal_chances
+from croupier_server.domain.cards.card import PACK
+from croupier_server.domain.games.game import Deal
+from tests import effort
+from tests.expect import codes, kinds, refused
+from tests.games.random_steps import VIEWERS, random_game, random_step
+from tests.servers import ROOT, run
+
+
+def test_random_deals_verify_from_every_viewers_side(client):
+    rng, games = random.Random(1), effort.count(8, 80)
+    for number in range(games):
+        game, saved = random_game(client, rng, number), {}
+        all_codes, view = codes(next(game.events()).game_created.cards), game.get()
+        for deal in range(1, 26):
+            saved[deal] = view.next_deal.commitment
+            if deal % 3 == 0:
+                game.add_seed("ada", f"♠ {deal}", commitment=saved[deal])
+            view = game.play(steps.deal("stock", ["ada", "bob", "table"], count=2), viewer="ada")
+            for _ in range(2):
+                with suppress(croupier.FailedPreconditionError, croupier.NotFoundError):
+                    play = [random_step(rng, view, all_codes) for _ in range(2)]
+                    view = game.play(*play, viewer="ada")
+            view = game.play(steps.new_deal())
+        for viewer in VIEWERS:
+            events = game.events(viewer=viewer)
+            *deals, waiting = croupier.verify(events, commitments=saved, seeds=["♠ 3", "♠ 24"])
+            assert [deal.verified and deal.cards >= 2 for deal in deals] == [True] * 25
+            assert not (waiting.started or waiting.verified)
+
+
+@pytest.fixture(scope="module", params=[True, False], ids=["shuffled", "stacked"])
+def history(client, request):
+    """Ada's side of a deal that has every kind of event."""
+    piles = {"stock": [], "table": EVERYONE, "ada": "ada", "bob": "bob"}
+    game = client.create_game(piles=piles, jokers=1, labels=["knight"], packs=1, shuffle=request.param)
+    game.play(steps.new_deal())
+    game.add_seed("ada", "mine")
+    game.play(steps.deal("stock", ["ada", "bob"], count=9), steps.move("stock", "table"))
+    game.play(steps.move("stock", "bob", count=3, at_random=True), steps.shuffle("ada"))
+    game.play(steps.turn("bob", count=2, at_random=True), steps.set_pile("bob", EVERYONE))
+    game.delete()
+    events = list(game.events(viewer="ada"))
+    assert set(kinds(events)) == {one.name for one in v1.GameEvent.DESCRIPTOR.oneofs[0].fields}
+    assert croupier.verify(events)[0].verified
+    return events
+
+
+def parts(events, kind):
+    return [getattr(event, kind) for event in events if event.HasField(kind)]
+
+
+def shown_cards(events):
+    for event in events[1:]:
+        part = getattr(event, event.WhichOneof("kind"))
+        for holder in getattr(part, "shares", [part]):
+            yield from getattr(holder, "cards", [])
+
+
+def rejected(events, saying=None, **saved):
+    with refused("VERIFICATION_FAILED", saying):
+        croupier.verify(events, **saved)
+
+
+def test_any_changed_card_is_rejected(history):
+    assert len(list(shown_cards(history))) == 9 + 1 + 9 + 2 + 12
+    for index, original in enumerate(shown_cards(history)):
+        forgeries = [
+            v1.GameCard(code="X2", face_up=original.face_up),
+            v1.GameCard(code=original.code, rank=original.rank % 13 + 1, suit=original.suit),
+        ]
+        for forgery in forgeries:
+            events = copy.deepcopy(history)
+            list(shown_cards(events))[index].CopyFrom(forgery)
+            rejected(events)
+
+
+def test_a_changed_seed_is_rejected(history):
+    events = copy.deepcopy(history)
+    parts(events, "deal_seeded")[0].seed = "theirs"
+    rejected(events, "seeds are not those")
+    parts(events, "deal_started")[0].seeds[0] = "theirs"
+    rejected(events)
+    rejected(history, "did not go into the deal", seeds=["theirs"])
+
+
+def test_a_changed_secret_is_rejected(history):
+    events, secret = copy.deepcopy(history), bytes(32)
+    commitment = parts(history, "deal_started")[0].commitment
+    for forgery, saying in [("not hex", "hex"), (secret.hex(), "does not match")]:
+        parts(events, "deal_ended")[0].secret = forgery
+        rejected(events, saying)
+    for kind in ("deal_committed", "deal_started"):
+        parts(events, kind)[0].commitment = hashlib.sha256(secret).hexdigest()
+    rejected(events)
+    rejected(history, "not in the history as saved", commitments={2: commitment})
+
+
+@pytest.mark.parametrize("kind", ["cards_moved", "cards_turned"])
+def test_a_changed_random_pick_is_rejected(history, kind):
+    events = copy.deepcopy(history)
+    places = parts(events, kind)[-1].places
+    places[:] = sorted([*places[1:], min(set(range(4)) - set(places))])
+    rejected(events, "random pick")
+
+
+def test_any_dropped_event_is_rejected(history):
+    for dropped in range(len(history)):
+        rejected(history[:dropped] + history[dropped + 1 :], last_event=len(history))
+
+
+def test_a_dropped_event_that_bears_on_cards_is_rejected_even_if_the_rest_are_renumbered(history):
+    for dropped, kind in enumerate(kinds(history)):
+        if kind.startswith("deal_") or kind in ("pile_shuffled", "cards_dealt", "cards_turned"):
+            events = copy.deepcopy(history[:dropped] + history[dropped + 1 :])
+            for number, event in enumerate(events, start=1):
+                event.number = number
+            rejected(events)
+
+
+def test_a_spoilt_history_gets_a_verdict_and_never_a_crash(history):
+    rng, verdicts = random.Random(1), set()
+    for _ in range(effort.count(150, 5000)):
+        events = copy.deepcopy(history)
+        event = rng.choice(events)
+        part = getattr(event, event.WhichOneof("kind"))
+        if fields := part.ListFields():
+            field, value = rng.choice(fields)
+            part.ClearField(field.name)
+            if isinstance(value, int) and not isinstance(value, bool):
+                setattr(part, field.name, rng.choice([-1, 2**31 - 1]))
+        try:
+            verdicts.add(bool(croupier.verify(events)))
+        except croupier.VerificationError:
+            verdicts.add(False)
+    assert verdicts == {True, False}
+
+
+def test_a_history_is_saved_and_loaded_as_a_games(history):
+    assert load_history(dump_history(history)) == (history, len(history))
+    assert json.loads(dump_history(history))["version"] == 2
+    for snake_case in (False, True):
+        page = v1.ListGameEventsResponse(events=history)
+        printed = json_format.MessageToJson(page, preserving_proto_field_name=snake_case)
+        assert load_history(printed).events == history
+    with pytest.raises(croupier.WrongTypeError):
+        croupier.verify([history[0], v1.Event(number=2)])
+
+
+def test_the_command_checks_a_game_and_then_its_saved_history(server, client, tmp_path):
+    game, saved = client.create_game(piles={"stock": [], "ada": "ada"}), tmp_path / "h.json"
+    game.play(steps.deal("stock", "ada", count=5), steps.new_deal(), steps.shuffle("stock"))
+    flags = ("--game", game.id, "--viewer", "ada", "--save", saved)
+    live = run("croupier", "verify", *flags, CROUPIER_ADDRESS=server.address)
+    assert re.findall(r"\): (.*)", live.stdout) == [
+        "verified, 5 cards shown, no player seeds",
+        "not revealed yet, no player seeds",
+        "not started",
+    ]
+    assert json.loads(run("croupier", "verify", saved, "--json").stdout)["deals"][0]["verified"]
+
+
+def vectors():
+    page = (ROOT / "docs/fairness.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\|([^|]*)\| (\d+) \|([^|]*)\|([^|]*)\|([^|]*)\|$", page, re.M)
+    assert len(rows) >= 4
+    return [(re.findall("`(.*?)`", seeds), int(n), *rest) for seeds, n, *rest in rows]
+
+
+@pytest.mark.parametrize(("seeds", "n", "top", "digest", "picks"), vectors())
+def test_the_server_and_the_verifier_give_the_published_vectors(seeds, n, top, digest, picks):
+    secret = bytes(range(32))
+
+    def servers():
+        deal = Deal.to(secret, 1)
+        for seed in seeds:
+            deal.add_seed("ada", seed, "")
+        deal.chances = n
+        return deal.next_chance()
+
+    def verifiers():
+        chances = deal_chances(secret, seeds)
+        return [next(chances) for _ in range(n + 1)][-1]
+
+    verifiers().shuffle(order := list(PACK))
+    assert servers().shuffled(list(PACK)) == order
+    assert order[:8] == top.split()
+    assert hashlib.sha256("".join(order).encode()).hexdigest()[:16] == digest.strip(" `")
+    expected = list(map(int, picks.split()))
+    assert sorted(servers().picked(3, 10)) == verifiers().pick(3, 10) == expected
