@@ -3,7 +3,18 @@
 import platform
 import sys
 
-from tests.bench import advice, analysis, cluster, fairness, feed, growth, moves, over_http, scale
+from tests.bench import (
+    advice,
+    analysis,
+    cluster,
+    fairness,
+    feed,
+    games,
+    growth,
+    moves,
+    over_http,
+    scale,
+)
 
 PARTS = {
     "advice": advice.report,
@@ -12,6 +23,7 @@ PARTS = {
     "moves": moves.report_cost,
     "http": over_http.report,
     "feed": feed.report,
+    "games": games.report,
     "stores": moves.report_stores,
     "commits": moves.report_slow_commits,
     "fairness": fairness.report,

@@ -102,7 +102,11 @@ def test_a_play_leaves_the_piles_so(game, play, expected):
 @pytest.mark.parametrize(
     ("step", "reason", "saying"),
     [
-        (steps.move("stock", "ada", count=2), "NOT_ENOUGH_CARDS", "needs 2 in 'stock', which has 1"),
+        (
+            steps.move("stock", "ada", count=2),
+            "NOT_ENOUGH_CARDS",
+            "needs 2 in 'stock', which has 1",
+        ),
         (steps.move("stock", "ada", count=0), "INVALID_REQUEST", "count to at least 1"),
         (steps.move("stock", "bob"), "PILE_NOT_FOUND", "no pile 'bob'"),
         (steps.move("ada", "table", cards=[]), "INVALID_REQUEST", "at least one card"),
@@ -186,7 +190,9 @@ def test_a_game_is_played_on_the_command_stream_with_asyncio(server, client):
             return [event async for event in game.events(viewer="ada")]
 
     assert croupier.verify(asyncio.run(play()))[0].cards == 1
-    commands = [v1.StreamCommandsRequest(make_play={"game_id": client.create_game().id, "note": "a"})]
+    commands = [
+        v1.StreamCommandsRequest(make_play={"game_id": client.create_game().id, "note": "a"})
+    ]
     (reply,) = client.stubs.blackjack.StreamCommands(iter(commands))
     assert reply.make_play.game.note == "a"
 
@@ -209,12 +215,12 @@ def test_the_largest_plays_and_games_come_in_replies_of_under_2_mib(each_server)
 
 def test_an_idle_game_expires_as_if_it_had_been_deleted(tmp_path):
     database = str(tmp_path / "croupier.db")
-    with Server(database, "--expire-after-days", "1") as server:
-        with croupier.Client(server.address) as client:
-            game = client.create_game(piles=PILES)
-            game.play(steps.move("stock", "table"))
-            server.stop()
-            age(database, 25)
-            server.start()
-            eventually(lambda: kinds(game.events())[-1] == "game_deleted")
-            assert croupier.verify(game.events())[0].verified
+    server = Server(database, "--expire-after-days", "1")
+    with server, croupier.Client(server.address) as client:
+        game = client.create_game(piles=PILES)
+        game.play(steps.move("stock", "table"))
+        server.stop()
+        age(database, 25)
+        server.start()
+        eventually(lambda: kinds(game.events())[-1] == "game_deleted")
+        assert croupier.verify(game.events())[0].verified

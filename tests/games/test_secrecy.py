@@ -97,7 +97,10 @@ def test_neither_the_size_limit_nor_a_pages_end_tells_of_an_unseen_cards_length(
     results = []
     for order in ({"x": 500, LONG: 500}, {LONG: 500, "x": 500}):
         game = client.create_game(piles=PILES, labels=order, shuffle=False)
-        there_and_back = [steps.move("stock", "ada", count=500), steps.move("ada", "stock", count=500)]
+        there_and_back = [
+            steps.move("stock", "ada", count=500),
+            steps.move("ada", "stock", count=500),
+        ]
         told = [outcome(game, there_and_back * times, "bob") for times in (1, 1, 1, 10, 20)]
         results.append((told, pages(client, game, "bob")))
     assert results[0] == results[1]

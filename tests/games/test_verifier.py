@@ -39,14 +39,16 @@ def test_random_deals_verify_from_every_viewers_side(client):
             events = game.events(viewer=viewer)
             *deals, waiting = croupier.verify(events, commitments=saved, seeds=["♠ 3", "♠ 24"])
             assert [deal.verified and deal.cards >= 2 for deal in deals] == [True] * 25
-            assert not (waiting.started or waiting.verified)
+            assert (waiting.started, waiting.verified) == (False, False)
 
 
 @pytest.fixture(scope="module", params=[True, False], ids=["shuffled", "stacked"])
 def history(client, request):
     """Ada's side of a deal that has every kind of event."""
     piles = {"stock": [], "table": EVERYONE, "ada": "ada", "bob": "bob"}
-    game = client.create_game(piles=piles, jokers=1, labels=["knight"], packs=1, shuffle=request.param)
+    game = client.create_game(
+        piles=piles, jokers=1, labels=["knight"], packs=1, shuffle=request.param
+    )
     game.play(steps.new_deal())
     game.add_seed("ada", "mine")
     game.play(steps.deal("stock", ["ada", "bob"], count=9), steps.move("stock", "table"))

@@ -79,7 +79,7 @@ def serve(
     ] = 300,
     expire_after_days: Annotated[
         float | None,
-        flag("expire-after-days", "Delete decks, hands and tables unchanged for this long."),
+        flag("expire-after-days", "Delete decks, hands, tables and games idle this long."),
     ] = None,
     stop_with_stdin: Annotated[
         bool, flag("stop-with-stdin", "Stop when standard input closes.", hidden=True)

@@ -70,7 +70,7 @@ def revoke(
 def quota(
     context: typer.Context,
     owner: OwnerName,
-    things: Annotated[int | None, _quota("Stored decks, hands and tables.")] = None,
+    things: Annotated[int | None, _quota("Stored decks, hands, tables and games.")] = None,
     streams: Annotated[int | None, _quota("Streams open at once, on each server.")] = None,
     analyses: Annotated[int | None, _quota("Analyses at once, on each server.")] = None,
     database: Database = None,

@@ -133,5 +133,6 @@ class Transaction:
         if quotas and self._snapshot.counts[owner] >= quotas.things:
             raise Refusal(
                 Reason.QUOTA_EXCEEDED,
-                f"Your quota is {quotas.things:,} stored decks, hands and tables; delete some.",
+                f"Your quota is {quotas.things:,} stored decks, hands, tables and games; "
+                "delete some.",
             )

@@ -16,17 +16,16 @@ from croupier_server.rpc.convert.events import event_messages
 from croupier_server.rpc.convert.rules import ACTIONS, read_rules
 from croupier_server.rpc.convert.scalars import given, milliseconds
 from croupier_server.rpc.convert.tables import fill_table, table_message
+from croupier_server.rpc.event_pages import event_page
 from croupier_server.rpc.service import Service
 from croupier_server.store import tables
-from croupier_server.store.journal import LoggedEvent, read_events
+from croupier_server.store.journal import LoggedEvent
 from croupier_server.store.reading import Reader
 from croupier_server.store.things import TABLE
 from croupier_server.store.transaction import Transaction
 
 Reply = TypeVar("Reply", bound="_ShowsTable")
 Arguments = TypeVarTuple("Arguments")
-
-_EVENTS_IN_PAGE = 1000
 
 service = Service("BlackjackService")
 
@@ -154,14 +153,8 @@ def retire_shoe(tx: Transaction, request: v1.RetireShoeRequest) -> v1.RetireShoe
 
 @service.read
 async def list_events(reader: Reader, request: v1.ListEventsRequest) -> v1.ListEventsResponse:
-    table_id = request.table_id
-    size = paging.page_size(request.page_size, usual=_EVENTS_IN_PAGE, most=_EVENTS_IN_PAGE)
-    after = paging.place(table_id, request.page_token)[0] if request.page_token else request.after
-    page = await read_events(reader, TABLE, table_id, after, size)
-    return v1.ListEventsResponse(
-        events=event_messages(page.events),
-        next_page_token=paging.token(table_id, after + size) if page.more else "",
-    )
+    events, token = await event_page(reader, TABLE, request.table_id, request)
+    return v1.ListEventsResponse(events=event_messages(events), next_page_token=token)
 
 
 @service.stream

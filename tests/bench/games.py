@@ -1,0 +1,83 @@
+"""What a one-step play costs the server, in moves at a table."""
+
+import asyncio
+import uuid
+
+from croupier import EVERYONE, steps, v1
+from croupier.v1.game_service_pb2_grpc import GameServiceStub
+from croupier_server.domain.cards.card import PACK
+from tests.bench.load import CALLERS, PLAYER, Line, in_turns, ratio, run
+from tests.bench.rigs import Rig
+
+HISTORY = 1000
+GAMES = {
+    "52 cards": (1, 0),
+    f"52 cards after {HISTORY:,} plays": (1, HISTORY),
+    "520 cards": (10, 0),
+}
+"""Each one's packs, and plays before the measuring."""
+PILES = {"stock": [], "discard": EVERYONE, PLAYER: [PLAYER], "bob": ["bob"]}
+
+
+def report():
+    with Rig() as rig:
+        costs = run(_every_way(rig.server(rig.folder / "croupier.db")))
+    for name in GAMES:
+        for way in ("unary", "on streams"):
+            yield (
+                f"A play, {name}, {way}",
+                f"{ratio(costs[name, way], costs['table', way]):.2f} moves",
+            )
+
+
+def next_play(game):
+    """Draw, discard by name, or put the discards back, with all that a careful caller sends."""
+    stock, _, hand, _ = game.piles
+    if hand.size > 7:
+        step = steps.move(PLAYER, "discard", cards=hand.cards[3])
+    elif stock.size:
+        step = steps.move("stock", PLAYER)
+    else:
+        step = steps.move("discard", "stock", all_but=1)
+    return v1.MakePlayRequest(
+        game_id=game.id,
+        steps=[step],
+        note=PLAYER,
+        viewer=PLAYER,
+        expected_version=game.version,
+        request_id=uuid.uuid4().hex,
+    )
+
+
+async def _new_game(stub, packs, place):
+    """The games start with their discards at every height, as they would be in a long run."""
+    piles = [steps.set_pile(*pile).set_pile for pile in PILES.items()]
+    made = await stub.CreateGame(v1.CreateGameRequest(cards=PACK * packs, piles=piles))
+    deal = steps.deal("stock", [PLAYER, "bob"], count=7)
+    discard = steps.move("stock", "discard", count=1 + (52 * packs - 15) * place // CALLERS)
+    request = v1.MakePlayRequest(game_id=made.game.id, steps=[deal, discard], viewer=PLAYER)
+    return (await stub.MakePlay(request)).game
+
+
+def _players(games, senders):
+    async def play(place):
+        games[place] = (await senders[place]("make_play", next_play(games[place]))).game
+
+    return [lambda place=place: play(place) for place in range(len(games))]
+
+
+async def _every_way(server):
+    async with Line(server.address) as line:
+        stub, streams = GameServiceStub(line.channel), [line.stream() for _ in range(CALLERS)]
+        loads = {
+            ("table", "unary"): await line.new_players(),
+            ("table", "on streams"): await line.new_players(streams),
+        }
+        for name, (packs, history) in GAMES.items():
+            games = [await _new_game(stub, packs, place) for place in range(CALLERS)]
+            loads[name, "unary"] = _players(games, [lambda _, one: stub.MakePlay(one)] * CALLERS)
+            loads[name, "on streams"] = _players(games, streams)
+            for _ in range(history):
+                await asyncio.gather(*(play() for play in loads[name, "on streams"]))
+        on_server = {name: ([server], callers) for name, callers in loads.items()}
+        return await in_turns(on_server, passes=7, seconds=0.5)
