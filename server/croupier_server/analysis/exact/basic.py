@@ -31,15 +31,19 @@ def basic_strategy(rules: Rules, shoe: Sequence[int]) -> Chart:
 
 
 def _reachable_plays(rules: Rules, shoe: Sequence[int]) -> dict[tuple[Row, int], Play]:
+    return {cell: play for deal in deals(rules, shoe) for cell, play in column(deal).items()}
+
+
+def column(deal: Deal) -> dict[tuple[Row, int], Play]:
+    """The cells under one up card that the shoe can reach. A full shoe reaches them all."""
     plays: dict[tuple[Row, int], Play] = {}
-    for deal in deals(rules, shoe):
-        openings, solved = best_play(deal)
-        legal = allowed_moves(deal)
-        for row in ROWS:
-            if row.number == 21:
-                plays[row, deal.up] = (Action.STAND,)
-            elif values := _two_cards(deal, openings, legal, row) or _more_cards(deal, solved, row):
-                plays[row, deal.up] = _play(values)
+    openings, solved = best_play(deal)
+    legal = allowed_moves(deal)
+    for row in ROWS:
+        if row.number == 21:
+            plays[row, deal.up] = (Action.STAND,)
+        elif values := _two_cards(deal, openings, legal, row) or _more_cards(deal, solved, row):
+            plays[row, deal.up] = _play(values)
     return plays
 
 

@@ -5,19 +5,19 @@ again whenever it may, and the weights in `splits` hold for it.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from croupier_server.analysis.exact.checks import out_of_cards
-from croupier_server.analysis.exact.deals import DRAWS, PAIRS, Deal, deals
+from croupier_server.analysis.exact.deals import DRAWS, PAIRS, Deal, deal_of, deals
 from croupier_server.analysis.exact.draws import Numbers
 from croupier_server.analysis.exact.fixed_play import follow
 from croupier_server.analysis.exact.moves import ACTIONS, SPLIT, STAND, actions_of
 from croupier_server.analysis.exact.rule_tables import holdings, start_of
 from croupier_server.analysis.exact.splits import split_of
 from croupier_server.domain.blackjack.rules import MAX_HANDS, Rules
-from croupier_server.domain.strategy.chart import Chart
+from croupier_server.domain.strategy.chart import Chart, Play, Row
 
 
 def chart_return(rules: Rules, shoe: Sequence[int], chart: Chart) -> float:
@@ -26,6 +26,21 @@ def chart_return(rules: Rules, shoe: Sequence[int], chart: Chart) -> float:
     if math.isnan(total):
         raise out_of_cards()
     return float(total)
+
+
+def cell_costs(
+    rules: Rules, shoe: Sequence[int], best: Chart, up: int, plays: Mapping[Row, Play]
+) -> dict[Row, float]:
+    """What `best` would lose by taking each of these plays alone, where the shoe can tell."""
+    if not shoe[up - 1]:
+        return dict.fromkeys(plays, 0.0)
+    deal = deal_of(rules, shoe, up)
+    unchanged = _share(deal, best)
+    costs = {
+        row: float(unchanged - _share(deal, Chart({**best.plays, (row, up): play})))
+        for row, play in plays.items()
+    }
+    return {row: cost for row, cost in costs.items() if not math.isnan(cost)}
 
 
 def _share(deal: Deal, chart: Chart) -> float:

@@ -53,20 +53,22 @@ class Deal(NamedTuple):
 
 def deals(rules: Rules, counts: Sequence[int]) -> Iterator[Deal]:
     check_counts(counts, least=4)
-    rules, cards = rules_of_play(rules), sum(counts)
-    for up, copies in enumerate(counts, 1):
-        if copies == 0:
-            continue
-        dealer = up_card(rules, up)
-        shoe = shoe_of(counts)
-        shoe[up] -= 1
-        ways = shoe[_LOW_CARD] * (shoe[_HIGH_CARD] - _IS_PAIR) * (2 - _IS_PAIR)
-        chances = ways * copies / (cards * (cards - 1) * (cards - 2))
-        in_play = np.ones(len(HANDS))
-        if dealer.peeked:
-            card = dealer.natural_card
-            in_play -= (shoe[card] - COPIES[DRAWS, card]) / (cards - 3)
-        yield Deal(rules, up, dealer, start_of(rules, up, []), shoe, chances, in_play)
+    return (deal_of(rules, counts, up) for up, copies in enumerate(counts, 1) if copies)
+
+
+def deal_of(rules: Rules, counts: Sequence[float], up: int) -> Deal:
+    """The shoe must hold the up card, and three more. Its counts may be fractions."""
+    rules, cards, copies = rules_of_play(rules), sum(counts), counts[up - 1]
+    dealer = up_card(rules, up)
+    shoe = shoe_of(counts)
+    shoe[up] -= 1
+    ways = shoe[_LOW_CARD] * (shoe[_HIGH_CARD] - _IS_PAIR) * (2 - _IS_PAIR)
+    chances = ways.clip(0) * copies / (cards * (cards - 1) * (cards - 2))
+    in_play = np.ones(len(HANDS))
+    if dealer.peeked:
+        card = dealer.natural_card
+        in_play -= (shoe[card] - COPIES[DRAWS, card]) / (cards - 3)
+    return Deal(rules, up, dealer, start_of(rules, up, []), shoe, chances, in_play)
 
 
 @lru_cache(maxsize=32)

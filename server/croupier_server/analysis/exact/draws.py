@@ -23,7 +23,7 @@ NO_CARDS = 0
 """The empty draw."""
 
 
-def shoe_of(counts: Sequence[int]) -> Floats:
+def shoe_of(counts: Sequence[float]) -> Floats:
     """The ten counts of A, 2 to 9 and T, as an array that is indexed by card."""
     return np.array([0, *counts], np.float64)
 
@@ -77,9 +77,12 @@ def highest_safe_card(start_points: int, draw: int) -> int:
 
 @inlined
 def possible_draws(shoe: Floats, start_points: int) -> Flags:
-    """For each draw that fits beside the start, whether the shoe holds its cards."""
+    """For each draw that fits beside the start, whether the shoe holds its cards.
+
+    An average shoe may hold a fraction of a card, and that can still be drawn.
+    """
     possible = np.ones(FITTING[start_points], np.bool_)
     for draw in range(1, len(possible)):
         card = HIGHEST[draw]
-        possible[draw] = possible[REST[draw]] & (COPIES[draw, card] <= shoe[card])
+        possible[draw] = possible[REST[draw]] & (COPIES[draw, card] < shoe[card] + 1)
     return possible

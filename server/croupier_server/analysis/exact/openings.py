@@ -21,10 +21,14 @@ def expected_return(rules: Rules, shoe: Sequence[int]) -> float:
     """The player's average return per unit bet on the next round, with best play."""
     total = 0.0
     for deal in deals(rules, shoe):
-        openings, _ = best_play(deal)
-        best = np.where(allowed_moves(deal), openings, -np.inf).max(axis=1)
-        total += float(deal.chances @ best) + deal.ended_by_the_peek()
+        total += share_of_return(deal, best_play(deal)[0])
     return total
+
+
+def share_of_return(deal: Deal, openings: Floats) -> float:
+    """What the rounds with this up card add to the return, with best play."""
+    best = np.where(allowed_moves(deal), openings, -np.inf).max(axis=1)
+    return float(deal.chances @ best) + deal.ended_by_the_peek()
 
 
 def best_play(deal: Deal) -> tuple[Floats, Floats]:

@@ -1,6 +1,7 @@
 """Card counting: the systems, the true count, and how bets, spots and plays change with it."""
 
 import math
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
@@ -11,7 +12,7 @@ from typing import TypeVar
 from croupier_server.domain.blackjack.rules import Action
 from croupier_server.domain.blackjack.totals import full_shoe
 from croupier_server.domain.errors import Reason, Refusal, quote
-from croupier_server.domain.limits import MAX_DECKS, check_limit, check_range
+from croupier_server.domain.limits import MAX_DECKS, MAX_NAME_CHARACTERS, check_limit, check_range
 from croupier_server.domain.strategy.chart import Play, Row
 from croupier_server.domain.strategy.index_plays import (
     ILLUSTRIOUS_18,
@@ -67,6 +68,11 @@ class CountingSystem:
         object.__setattr__(self, "tags", tuple(self.tags))
 
     @property
+    def name(self) -> str:
+        """Empty for tags of the user's own."""
+        return next((name for name, system in SYSTEMS.items() if system == self), "")
+
+    @property
     def imbalance(self) -> float:
         """What one whole deck adds to the running count."""
         return sum(tag * cards for tag, cards in zip(self.tags, full_shoe(1), strict=True))
@@ -92,14 +98,27 @@ SYSTEMS = {
 }
 
 
+def _spelling(name: str) -> str:
+    letters = "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold()))
+    letters = letters.removeprefix("the").removesuffix("system").removesuffix("count")
+    return letters.replace("high", "hi").replace("low", "lo").replace("2", "ii").replace("1", "i")
+
+
+_OTHER_NAMES = {"Knock-Out": "ko", "Wong Halves": "halves"}
+_BY_SPELLING = {_spelling(name): system for name, system in SYSTEMS.items()} | {
+    _spelling(other): SYSTEMS[name] for other, name in _OTHER_NAMES.items()
+}
+
+
 def counting_system(name: str) -> CountingSystem:
-    if name not in SYSTEMS:
+    """By its name as people write it: `Hi-Lo`, `hilo`, `Omega 2`, `Wong Halves`, `Zen Count`."""
+    if len(name) > MAX_NAME_CHARACTERS or (spelling := _spelling(name)) not in _BY_SPELLING:
         raise Refusal(
             Reason.INVALID_REQUEST,
             f"There is no counting system {quote(name)}; "
             f"choose one of {', '.join(SYSTEMS)}, or give tags.",
         )
-    return SYSTEMS[name]
+    return _BY_SPELLING[spelling]
 
 
 def running_count(system: CountingSystem, decks: int, shown_counts: Sequence[int]) -> float:

@@ -66,6 +66,11 @@ class IndexPlay:
         return Action.SURRENDER in self.actions
 
     @property
+    def decision(self) -> tuple[Row | None, int, bool]:
+        """No two plays may share this. A cell has room for one about surrender, and one other."""
+        return self.row, self.up, self.decides_surrender
+
+    @property
     def subject(self) -> str:
         if self.row is None:
             return "insurance"
@@ -95,11 +100,19 @@ def check_index_plays(plays: Sequence[IndexPlay]) -> None:
     check_limit("index plays", len(plays), MAX_INDEX_PLAYS)
     decided = set()
     for play in plays:
-        decision = (play.row, play.up, play.decides_surrender)
         _require(
-            decision not in decided, f"There are two index plays for {play.subject}; keep one."
+            play.decision not in decided, f"There are two index plays for {play.subject}; keep one."
         )
-        decided.add(decision)
+        decided.add(play.decision)
+
+
+def overlaid(*layers: Iterable[IndexPlay]) -> tuple[IndexPlay, ...]:
+    """All the plays, but those of a later layer replace earlier ones for the same decision."""
+    plays: tuple[IndexPlay, ...] = ()
+    for layer in map(tuple, layers):
+        replaced = {play.decision for play in layer}
+        plays = (*(play for play in plays if play.decision not in replaced), *layer)
+    return plays
 
 
 def revised_play(plays: Sequence[IndexPlay], row: Row, up: int, charted: Play, count: int) -> Play:

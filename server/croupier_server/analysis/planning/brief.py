@@ -1,0 +1,65 @@
+"""What a plan is asked for, and what the exact work hands back. It is all plain Python."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from croupier_server.domain.blackjack.rules import Action, Rules
+from croupier_server.domain.errors import Reason, Refusal
+from croupier_server.domain.limits import check_range
+from croupier_server.domain.strategy.chart import Row
+from croupier_server.domain.strategy.counting import Counting
+from croupier_server.domain.strategy.index_plays import IndexPlay
+
+DEFAULT_SPREAD = 8
+MAX_SPREAD = 1000
+DEFAULT_INDICES = 20
+DEFAULT_ROUNDS = 10**8
+
+
+@dataclass(frozen=True, slots=True)
+class Brief:
+    """A game, and a player who has no ramp or indices yet."""
+
+    rules: Rules
+    player: Counting
+    spread: int = DEFAULT_SPREAD
+    sit_out: bool = False
+
+    def __post_init__(self) -> None:
+        check_range("spread", self.spread, 1, MAX_SPREAD)
+        if len(set(self.player.system.tags)) == 1:
+            raise Refusal(
+                Reason.INVALID_REQUEST,
+                "With every tag the same, the count says nothing of the cards left; "
+                "give tags that differ, or a system's name.",
+            )
+
+
+class Curve(NamedTuple):
+    """What an action gains over the chart's in one cell, per round, at each of the leans."""
+
+    row: Row | None
+    """None for insurance."""
+    charted: Action
+    other: Action
+    gains: tuple[float, ...]
+    met: tuple[float, ...]
+    """The same without the hands that the chart surrenders, which never meet the decision."""
+    chart_takes_other: bool = False
+    """Whether `other` is a surrender that the chart makes, with `charted` as its fallback."""
+
+
+class Column(NamedTuple):
+    """All that indices need to know about one up card."""
+
+    up: int
+    curves: tuple[Curve, ...]
+    returns: tuple[float, ...]
+    """What the rounds with this up card add to the return, at each of the leans."""
+
+
+class Index(NamedTuple):
+    play: IndexPlay
+    crossing: float
+    gain: float
+    """In units per round."""

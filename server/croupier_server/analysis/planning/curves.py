@@ -1,0 +1,154 @@
+"""How the worth of each departure from the chart changes with the count, under one up card.
+
+Solving a shoe values every hand at once, so a row of shoes that lean more and more serves every
+decision. A hand's own cards move the count, so each hand is read off that row at its own place:
+where the shoe leans as wanted once the hand and the up card have left it.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from croupier_server.analysis.exact.basic import column
+from croupier_server.analysis.exact.best_play import IN_PLAY
+from croupier_server.analysis.exact.deals import DRAWS, HANDS, Deal, deal_of
+from croupier_server.analysis.exact.draws import BY_CARD, COPIES, SIZE, WITH_CARD, Floats
+from croupier_server.analysis.exact.moves import ACTIONS, actions_of
+from croupier_server.analysis.exact.openings import best_play, share_of_return
+from croupier_server.analysis.exact.rule_tables import holdings
+from croupier_server.analysis.planning.brief import Column, Curve
+from croupier_server.analysis.planning.leans import Leans, leans_of
+from croupier_server.domain.blackjack.holding import Holding
+from croupier_server.domain.blackjack.rules import Action, Rules
+from croupier_server.domain.blackjack.totals import ACE, TEN, full_shoe
+from croupier_server.domain.strategy.chart import Chart, Kind, Row
+from croupier_server.domain.strategy.counting import CARDS_IN_DECK, CountingSystem
+
+_MOST_CARDS = 5
+"""Longer hands are too rare to move an index."""
+
+
+class _Hand(NamedTuple):
+    draw: int
+    orders: int
+    """In how many orders its cards reach it, when the chart is followed."""
+    holding: Holding
+    legal: tuple[Action, ...]
+    """Surrender apart."""
+    may_surrender: bool
+
+
+def curves_against(rules: Rules, system: CountingSystem, up: int) -> Column:
+    leans, new = leans_of(rules, system), deal_of(rules, full_shoe(rules.decks), up)
+    chart = Chart(column(new))
+    hands = _hands(new, chart)
+    draws = np.array([hand.draw for hand in hands])
+    orders = np.array([hand.orders for hand in hands])
+
+    worth, returns = [], []
+    for lean in leans.shoe_points:
+        deal = deal_of(rules, leans.shoe(lean), up)
+        openings, solved = best_play(deal)
+        solved[DRAWS, :IN_PLAY] = openings
+        worth.append(solved[draws, :IN_PLAY] * (orders * _chances(deal, draws))[:, np.newaxis])
+        returns.append(share_of_return(deal, openings))
+    by_lean = _at_own_counts(leans, up, draws, np.nan_to_num(np.array(worth)))
+
+    curves = [*_curves(chart, up, hands, by_lean)]
+    if up == ACE and rules.insurance:
+        curves.append(_insurance(leans))
+    shares = np.interp(leans.points, leans.shoe_points, returns)
+    return Column(up, tuple(curves), tuple(shares.tolist()))
+
+
+def _hands(deal: Deal, chart: Chart) -> list[_Hand]:
+    """The unsplit hands that have a choice to make, for a player who never surrenders."""
+    orders = np.zeros(len(SIZE), int)
+    orders[DRAWS] = [1 if low == high else 2 for low, high in HANDS]
+    known, masks = holdings(deal.rules, 1), deal.start.masks().tolist()
+    hands = []
+    for draw in np.flatnonzero(SIZE <= _MOST_CARDS).tolist():  # a card leads to a later draw
+        allowed = actions_of(masks[draw])
+        if not orders[draw] or len(allowed) < 2:
+            continue
+        held = known[deal.start.holdings[draw]]
+        legal = tuple(action for action in allowed if action is not Action.SURRENDER)
+        hands.append(_Hand(draw, orders[draw], held, legal, Action.SURRENDER in allowed))
+        if chart.choice(held, deal.up, legal) is Action.HIT:
+            longer = WITH_CARD[draw]
+            orders[longer[longer >= 0]] += orders[draw]
+    return hands
+
+
+def _chances(deal: Deal, draws: Floats) -> Floats:
+    """Of the up card, and then each draw's cards in one given order."""
+    taken = np.arange(_MOST_CARDS)
+    ways = np.ones((BY_CARD, _MOST_CARDS + 1))
+    ways[:, 1:] = (deal.shoe[:, np.newaxis] - taken).clip(0).cumprod(axis=1)
+    cards = deal.shoe.sum()
+    all_ways = (cards - taken).cumprod()[SIZE[draws] - 1]
+    up_chance = (deal.shoe[deal.up] + 1) / (cards + 1)
+    chances: Floats = up_chance * ways[np.arange(BY_CARD), COPIES[draws]].prod(axis=1) / all_ways
+    return chances
+
+
+def _at_own_counts(leans: Leans, up: int, draws: Floats, worth: Floats) -> Floats:
+    """From `worth[shoe, hand, move]` to `[hand, lean, move]`, with the shown cards counted."""
+    size, shoes = CARDS_IN_DECK * leans.decks, leans.shoe_points
+    shown = COPIES[draws, ACE:] @ leans.tags + leans.tags[up - 1]
+    unseen = size - 1 - SIZE[draws]
+    before = (np.outer(unseen, leans.points) - CARDS_IN_DECK * shown[:, np.newaxis]) / size
+    places = (before - shoes[0]) / (shoes[1] - shoes[0])
+    lower = places.astype(int).clip(0, len(shoes) - 2)
+    share, hand = (places - lower)[..., np.newaxis], np.arange(len(draws))[:, np.newaxis]
+    between: Floats = (1 - share) * worth[lower, hand] + share * worth[lower + 1, hand]
+    return between
+
+
+def _curves(chart: Chart, up: int, hands: list[_Hand], worth: Floats) -> Iterator[Curve]:
+    gains: defaultdict[tuple[Row, Action, Action], Floats]
+    gains = defaultdict(lambda: np.zeros((2, worth.shape[1])))
+    for hand, values in zip(hands, worth, strict=True):
+        for row, other in _departures(chart, up, hand):
+            play = chart.plays[row, up]
+            charted = next(action for action in play if action is not Action.SURRENDER)
+            if charted is other or charted not in hand.legal:
+                continue
+            # Surrender has to beat the best other action, which may itself change with the count.
+            rivals = hand.legal if other is Action.SURRENDER else (charted,)
+            rival = values[:, [ACTIONS.index(action) for action in rivals]].max(axis=1)
+            surrendered = hand.may_surrender and play[0] is Action.SURRENDER
+            met = other is Action.SURRENDER or not surrendered
+            gains[row, charted, other] += np.outer(
+                [1, met], values[:, ACTIONS.index(other)] - rival
+            )
+    for (row, charted, other), sums in gains.items():
+        if sums[0].min() < 0 < sums[0].max():
+            every_hand, those_met = map(tuple, sums.tolist())
+            takes_other = chart.plays[row, up][0] is other
+            yield Curve(row, charted, other, every_hand, those_met, takes_other)
+
+
+def _departures(chart: Chart, up: int, hand: _Hand) -> list[tuple[Row, Action]]:
+    """The rows whose index plays reach this hand, each with an action that one might choose.
+
+    A pair that the chart doesn't split follows the plays for its total, so its own row is left
+    with only the question of splitting.
+    """
+    held = hand.holding
+    total, pair = Row(Kind.SOFT if held.soft else Kind.HARD, held.total), Row(Kind.PAIR, held.pair)
+    actions = [*hand.legal, *[Action.SURRENDER] * hand.may_surrender]
+    if chart.choice(held, up, hand.legal) is Action.SPLIT:
+        return [(pair, action) for action in actions]
+    return [(pair if action is Action.SPLIT else total, action) for action in actions]
+
+
+def _insurance(leans: Leans) -> Curve:
+    size, gains = CARDS_IN_DECK * leans.decks, []
+    for lean in leans.points:
+        shoe = leans.shoe(((size - 1) * lean - CARDS_IN_DECK * leans.tags[ACE - 1]) / size)
+        half_a_bet = (3 * shoe[TEN - 1] / (size - 1) - 1) / 2
+        gains.append(shoe[ACE - 1] / size * half_a_bet)
+    return Curve(None, Action.DECLINE, Action.INSURE, tuple(gains), tuple(gains))

@@ -1,0 +1,61 @@
+"""From curves to index plays: where each crosses 0, and what acting on that gains."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from croupier_server.analysis.exact.draws import Floats
+from croupier_server.analysis.planning.brief import Brief, Column, Curve, Index
+from croupier_server.analysis.planning.leans import Leans, leans_of
+from croupier_server.analysis.planning.ramp import Prospect, best_bets
+from croupier_server.domain.strategy.index_plays import IndexPlay
+
+_MEAN_SQUARE = 1.33
+"""Of a round's result on one unit. It hardly changes with the count or the rules."""
+
+
+def ranked_indices(brief: Brief, columns: Sequence[Column]) -> tuple[Index, ...]:
+    """Those that gain most come first."""
+    leans = leans_of(brief.rules, brief.player.system)
+    staked = leans.odds * _stakes(brief, leans, columns)[:, np.newaxis]
+
+    # Where plays compete for one decision, bets have no say, so the spread changes no index.
+    chosen: dict[object, tuple[float, Index]] = {}
+    for up, curves, _ in columns:
+        for curve in curves:
+            for play, crossing in _crossings(leans, up, curve):
+                departures = _departures(leans, curve, play)
+                flat_gain = departures @ leans.odds @ curve.gains
+                gain = float(departures @ staked @ curve.met)
+                if play.decision not in chosen or flat_gain > chosen[play.decision][0]:
+                    chosen[play.decision] = flat_gain, Index(play, crossing, gain)
+    return tuple(sorted((index for _, index in chosen.values()), key=lambda index: -index.gain))
+
+
+def _stakes(brief: Brief, leans: Leans, columns: Sequence[Column]) -> Floats:
+    """At each count, by the ramp that the exact returns suggest. Flat if no ramp would win."""
+    player, returns = brief.player, np.sum([column.returns for column in columns], axis=0)
+    stays = np.array([not player.leaves(count) for count in leans.counts])
+    odds = leans.odds * stays[:, np.newaxis]
+    prospects = [Prospect(row.sum(), row @ returns, row.sum() * _MEAN_SQUARE) for row in odds]
+    bets = best_bets(prospects, brief.spread, sit_out=brief.sit_out) or 1
+    stakes: Floats = stays * np.array([player.spots_at(count) for count in leans.counts]) * bets
+    return stakes
+
+
+def _crossings(leans: Leans, up: int, curve: Curve) -> Iterator[tuple[IndexPlay, float]]:
+    gains = np.array(curve.gains)
+    for place in np.flatnonzero(np.diff(gains > 0)):
+        before, after = gains[place : place + 2]
+        lean = np.interp(before / (before - after), (0, 1), leans.points[place : place + 2])
+        crossing = leans.count(float(lean))
+        if (index := math.floor(crossing + 0.5)) in leans.counts:
+            actions = (curve.other, curve.charted) if after > 0 else (curve.charted, curve.other)
+            yield IndexPlay(curve.row, up, index, *actions), crossing
+
+
+def _departures(leans: Leans, curve: Curve, play: IndexPlay) -> Floats:
+    """At each count: 1 where the play takes the other action, less 1 if the chart did anyway."""
+    takes_other = np.array([play.action(count) is curve.other for count in leans.counts], float)
+    return takes_other - curve.chart_takes_other
