@@ -132,7 +132,7 @@ def _counting_system(given: Any) -> v1.CountingSystem:
     if isinstance(given, v1.CountingSystem):
         return given
     if isinstance(given, str):
-        return v1.CountingSystem(name=given.replace("-", "_"))
+        return v1.CountingSystem(name=given)
     tags = list(given)
     if not all(isinstance(tag, Real) for tag in tags):
         raise TypeError

@@ -22,6 +22,9 @@ from croupier._sync._seats import Seat
 class Table(Handle):
     """A blackjack table."""
 
+    warnings: tuple[str, ...] = ()
+    """From `create_table`: about rules that were set, and can have no effect."""
+
     def seat(self, player_id: str) -> Seat:
         """The seat of a player who has joined."""
         if not isinstance(player_id, str):
@@ -150,7 +153,9 @@ class TableCalls(Caller):
             request_id=request_id,
         )
         reply = self._runner.run(Call(request, timeout, metadata), v1.CreateTableResponse)
-        return self.table(reply.table.id)
+        table = self.table(reply.table.id)
+        table.warnings = tuple(reply.warnings)
+        return table
 
     def find_table(self, key: str, *, timeout: Seconds = None, metadata: Metadata = None) -> Table:
         """The table that was created with this key."""

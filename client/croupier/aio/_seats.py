@@ -149,9 +149,24 @@ class Seat(Caller):
         return await self._runner.run(Call(request, timeout, metadata), v1.LeaveTableResponse)
 
     async def advice(
-        self, *, system: SystemLike = "hi_lo", timeout: Seconds = None, metadata: Metadata = None
+        self,
+        *,
+        system: SystemLike = "hi_lo",
+        with_basic: bool = False,
+        with_indices: bool = False,
+        timeout: Seconds = None,
+        metadata: Metadata = None,
     ) -> v1.GetAdviceResponse:
-        """The value of each of this seat's legal actions, the `best`, and the count."""
-        request = build(v1.GetAdviceRequest, **self._ids, system=system)
+        """The value of each of this seat's legal actions, the `best`, and the count.
+
+        `with_basic` adds what the chart does, and `with_indices` what it does with index plays.
+        """
+        request = build(
+            v1.GetAdviceRequest,
+            **self._ids,
+            system=system,
+            with_basic=with_basic,
+            with_indices=with_indices,
+        )
         call = Call(request, timeout, metadata)
         return await self._runner.run(call, v1.GetAdviceResponse, analysis=True)

@@ -171,12 +171,20 @@ class StrategyCalls(Caller):
         *,
         codes: Codes = None,
         shoe: Iterable[int] = (),
+        with_costs: bool = False,
         timeout: Seconds = None,
         metadata: Metadata = None,
     ) -> v1.EvaluateChartResponse:
-        """What a chart, given as for `read_chart`, would `cost` against the best, and where."""
+        """What a chart, given as for `read_chart`, would `cost` against the best, and where.
+
+        `with_costs` gives each of the `differences` its own `cost`.
+        """
         request = build(
-            v1.EvaluateChartRequest, rules=rules, chart=chart_file(chart, codes), shoe=shoe
+            v1.EvaluateChartRequest,
+            rules=rules,
+            chart=chart_file(chart, codes),
+            shoe=shoe,
+            with_costs=with_costs,
         )
         call = Call(request, timeout, metadata)
         return await self._runner.run(call, v1.EvaluateChartResponse, analysis=True)

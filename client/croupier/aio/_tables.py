@@ -21,6 +21,9 @@ from croupier.aio._seats import Seat
 class Table(Handle):
     """A blackjack table."""
 
+    warnings: tuple[str, ...] = ()
+    """From `create_table`: about rules that were set, and can have no effect."""
+
     def seat(self, player_id: str) -> Seat:
         """The seat of a player who has joined."""
         if not isinstance(player_id, str):
@@ -149,7 +152,9 @@ class TableCalls(Caller):
             request_id=request_id,
         )
         reply = await self._runner.run(Call(request, timeout, metadata), v1.CreateTableResponse)
-        return self.table(reply.table.id)
+        table = self.table(reply.table.id)
+        table.warnings = tuple(reply.warnings)
+        return table
 
     async def find_table(
         self, key: str, *, timeout: Seconds = None, metadata: Metadata = None

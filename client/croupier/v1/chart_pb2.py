@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x63roupier/v1/chart.proto\x12\x0b\x63roupier.v1\"K\n\x05\x43hart\x12\x10\n\x08up_cards\x18\x01 \x03(\t\x12#\n\x04rows\x18\x02 \x03(\x0b\x32\x15.croupier.v1.ChartRow\x12\x0b\n\x03\x63sv\x18\x03 \x01(\t\"]\n\x08\x43hartRow\x12#\n\x04kind\x18\x01 \x01(\x0e\x32\x15.croupier.v1.HandKind\x12\x0e\n\x06number\x18\x02 \x01(\x05\x12\r\n\x05label\x18\x03 \x01(\t\x12\r\n\x05plays\x18\x04 \x03(\t\"\x96\x01\n\tChartFile\x12\x0e\n\x04\x64\x61ta\x18\x01 \x01(\x0cH\x00\x12\x0e\n\x04text\x18\x02 \x01(\tH\x00\x12\x30\n\x05\x63odes\x18\x03 \x03(\x0b\x32!.croupier.v1.ChartFile.CodesEntry\x1a,\n\nCodesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\t\n\x07\x63ontent\"Z\n\x0f\x43hartDifference\x12\x0c\n\x04hand\x18\x01 \x01(\t\x12\n\n\x02up\x18\x02 \x01(\t\x12\x0c\n\x04play\x18\x03 \x01(\t\x12\x11\n\tbest_play\x18\x04 \x01(\t\x12\x0c\n\x04\x63ost\x18\x05 \x01(\x01*a\n\x08HandKind\x12\x19\n\x15HAND_KIND_UNSPECIFIED\x10\x00\x12\x12\n\x0eHAND_KIND_HARD\x10\x01\x12\x12\n\x0eHAND_KIND_SOFT\x10\x02\x12\x12\n\x0eHAND_KIND_PAIR\x10\x03\x42+\n\x0f\x64\x65v.croupier.v1P\x01Z\x16\x63roupier/v1;croupierv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x63roupier/v1/chart.proto\x12\x0b\x63roupier.v1\"K\n\x05\x43hart\x12\x10\n\x08up_cards\x18\x01 \x03(\t\x12#\n\x04rows\x18\x02 \x03(\x0b\x32\x15.croupier.v1.ChartRow\x12\x0b\n\x03\x63sv\x18\x03 \x01(\t\"]\n\x08\x43hartRow\x12#\n\x04kind\x18\x01 \x01(\x0e\x32\x15.croupier.v1.HandKind\x12\x0e\n\x06number\x18\x02 \x01(\x05\x12\r\n\x05label\x18\x03 \x01(\t\x12\r\n\x05plays\x18\x04 \x03(\t\"\x96\x01\n\tChartFile\x12\x0e\n\x04\x64\x61ta\x18\x01 \x01(\x0cH\x00\x12\x0e\n\x04text\x18\x02 \x01(\tH\x00\x12\x30\n\x05\x63odes\x18\x03 \x03(\x0b\x32!.croupier.v1.ChartFile.CodesEntry\x1a,\n\nCodesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\t\n\x07\x63ontent\"h\n\x0f\x43hartDifference\x12\x0c\n\x04hand\x18\x01 \x01(\t\x12\n\n\x02up\x18\x02 \x01(\t\x12\x0c\n\x04play\x18\x03 \x01(\t\x12\x11\n\tbest_play\x18\x04 \x01(\t\x12\x11\n\x04\x63ost\x18\x05 \x01(\x01H\x00\x88\x01\x01\x42\x07\n\x05_cost*a\n\x08HandKind\x12\x19\n\x15HAND_KIND_UNSPECIFIED\x10\x00\x12\x12\n\x0eHAND_KIND_HARD\x10\x01\x12\x12\n\x0eHAND_KIND_SOFT\x10\x02\x12\x12\n\x0eHAND_KIND_PAIR\x10\x03\x42+\n\x0f\x64\x65v.croupier.v1P\x01Z\x16\x63roupier/v1;croupierv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,8 +34,8 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._serialized_options = b'\n\017dev.croupier.v1P\001Z\026croupier/v1;croupierv1'
   _globals['_CHARTFILE_CODESENTRY']._loaded_options = None
   _globals['_CHARTFILE_CODESENTRY']._serialized_options = b'8\001'
-  _globals['_HANDKIND']._serialized_start=457
-  _globals['_HANDKIND']._serialized_end=554
+  _globals['_HANDKIND']._serialized_start=471
+  _globals['_HANDKIND']._serialized_end=568
   _globals['_CHART']._serialized_start=40
   _globals['_CHART']._serialized_end=115
   _globals['_CHARTROW']._serialized_start=117
@@ -45,5 +45,5 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CHARTFILE_CODESENTRY']._serialized_start=308
   _globals['_CHARTFILE_CODESENTRY']._serialized_end=352
   _globals['_CHARTDIFFERENCE']._serialized_start=365
-  _globals['_CHARTDIFFERENCE']._serialized_end=455
+  _globals['_CHARTDIFFERENCE']._serialized_end=469
 # @@protoc_insertion_point(module_scope)

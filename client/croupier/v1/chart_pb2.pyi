@@ -187,6 +187,7 @@ class ChartDifference(_message.Message):
     cost: _builtins.float
     """What basic strategy would lose per round if it played this one cell as the chart does. Cells
     affect one another, so these add up to the whole cost only roughly.
+    Unset without `with_costs`, or if the shoe is too small to tell.
     """
     def __init__(
         self,
@@ -195,12 +196,14 @@ class ChartDifference(_message.Message):
         up: _builtins.str = ...,
         play: _builtins.str = ...,
         best_play: _builtins.str = ...,
-        cost: _builtins.float = ...,
+        cost: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_cost", b"_cost", "cost", b"cost"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["best_play", b"best_play", "cost", b"cost", "hand", b"hand", "play", b"play", "up", b"up"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_cost", b"_cost", "best_play", b"best_play", "cost", b"cost", "hand", b"hand", "play", b"play", "up", b"up"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__cost: _TypeAlias = _typing.Literal["cost"]  # noqa: Y015
+    _WhichOneofArgType__cost: _TypeAlias = _typing.Literal["_cost", b"_cost"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__cost) -> _WhichOneofReturnType__cost | None: ...
 
 Global___ChartDifference: _TypeAlias = ChartDifference  # noqa: Y015

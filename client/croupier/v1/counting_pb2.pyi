@@ -52,7 +52,7 @@ Global___Rounding: _TypeAlias = Rounding  # noqa: Y015
 
 @_typing.final
 class CountingSystem(_message.Message):
-    """A way to count cards. With no field set, it is Hi-Lo."""
+    """A way to count cards. With no field set, it is Hi-Lo. A name may come with its own tags, as in a reply."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -135,7 +135,7 @@ class Counting(_message.Message):
     def index_file(self) -> _chart_pb2.ChartFile:
         """A saved table of index plays, such as GetIndices' `csv`, within a chart's limits. Where it gives
         no play below an index, that is the chart's. Its plays replace built-in ones for the same
-        decision, and `index_plays` replace its. Unset is none.
+        decision, and `index_plays` replace its. Its `codes` are not used. Unset is none.
         """
 
     def __init__(

@@ -480,8 +480,8 @@ class GetAdviceResponse(_message.Message):
     basic_action: _rules_pb2.Action.ValueType
     """What GetChart's chart does here; it never insures. Unset without `with_basic`."""
     index_action: _rules_pb2.Action.ValueType
-    """What that chart does with all of GetIndices' plays, at the count rounded down. Unset without
-    `with_indices`.
+    """What that chart does with all of GetIndices' plays that gain, at `playing_count`. Unset
+    without `with_indices`.
     """
     rules_label: _builtins.str
     """The same in short, such as "vegas" or "6D H17 DAS LS 75%"."""
@@ -840,6 +840,9 @@ class EvaluateChartRequest(_message.Message):
     RULES_FIELD_NUMBER: _builtins.int
     CHART_FIELD_NUMBER: _builtins.int
     SHOE_FIELD_NUMBER: _builtins.int
+    WITH_COSTS_FIELD_NUMBER: _builtins.int
+    with_costs: _builtins.bool
+    """Also gives each difference its `cost`. Unset is quicker."""
     @_builtins.property
     def rules(self) -> _rules_pb2.Rules:
         """Unset is the "simple" game."""
@@ -858,10 +861,11 @@ class EvaluateChartRequest(_message.Message):
         rules: _rules_pb2.Rules | None = ...,
         chart: _chart_pb2.ChartFile | None = ...,
         shoe: _abc.Iterable[_builtins.int] | None = ...,
+        with_costs: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["chart", b"chart", "rules", b"rules"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["chart", b"chart", "rules", b"rules", "shoe", b"shoe"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chart", b"chart", "rules", b"rules", "shoe", b"shoe", "with_costs", b"with_costs"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1535,7 +1539,9 @@ class PlanResponse(_message.Message):
     index_csv: _builtins.str
     """The same as a CSV file."""
     wins: _builtins.bool
-    """Whether a ramp was found that wins. If not, `ramp` is a flat one unit, and a warning says so."""
+    """Whether the ramp won both on the rounds that chose it and on those that measured it. If not, a
+    warning says so. If no ramp won on the first, `ramp` is a flat one unit.
+    """
     by_running_count: _builtins.bool
     """Whether counts are running counts, as for an unbalanced system, and not true counts."""
     rounds: _builtins.int

@@ -5,7 +5,7 @@ import math
 import pickle
 import time
 from collections import OrderedDict
-from collections.abc import AsyncGenerator, Awaitable, Callable, Hashable
+from collections.abc import AsyncGenerator, Awaitable, Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, TypeVar, TypeVarTuple
 
@@ -14,11 +14,13 @@ from croupier_server.analysis.pool import Pool
 from croupier_server.analysis.ranges import Ranges
 from croupier_server.analysis.results import HandValues, insurance_value
 from croupier_server.analysis.simulation.plan import Simulation
-from croupier_server.analysis.simulation.report import Report, Tally, report
+from croupier_server.analysis.simulation.report import Tally
 from croupier_server.analysis.workers import Lane
-from croupier_server.domain.blackjack.rules import Action
+from croupier_server.domain.blackjack.rules import Action, Rules
+from croupier_server.domain.blackjack.totals import full_shoe
 from croupier_server.domain.errors import Reason, Refusal
-from croupier_server.domain.strategy.position import Decision, Position
+from croupier_server.domain.strategy.chart import Chart, Play, Row
+from croupier_server.domain.strategy.position import Counts, Decision, Position
 
 if TYPE_CHECKING:
     from croupier_server.analysis.cluster import Cluster
@@ -37,6 +39,16 @@ _QUICK_NICENESS = 2
 
 def insurance_choice(value: float) -> Action:
     return Action.INSURE if value > 0 else Action.DECLINE
+
+
+async def together(questions: Iterable[Awaitable[T]]) -> list[T]:
+    """Their answers in order. If one fails, or the caller goes, the rest are dropped."""
+    tasks = [asyncio.ensure_future(question) for question in questions]
+    try:
+        return await asyncio.gather(*tasks)
+    finally:
+        for task in tasks:
+            task.cancel()
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,13 +89,33 @@ class Analyst:
     async def recall(self, job: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
         """Run a job whose arguments are hashable, unless it was run lately."""
         question = (job, arguments)
+        return await self.remember(question, lambda: self._ask(question, job, *arguments))
+
+    async def remember(self, question: Hashable, work_out: Callable[[], Awaitable[T]]) -> T:
+        """The answer that this question had lately, or else a new one."""
         if question not in self._results:
-            self._results[question] = await self._ask(question, job, *arguments)
+            self._results[question] = await work_out()
         self._results.move_to_end(question)
         if len(self._results) > CACHED_RESULTS:
             self._results.popitem(last=False)
         result: T = self._results[question]
         return result
+
+    async def basic_strategy(self, rules: Rules) -> Chart:
+        return await self.recall(jobs.basic_strategy, rules, full_shoe(rules.decks))
+
+    async def cell_costs(
+        self, rules: Rules, shoe: Counts, best: Chart, plays: Mapping[tuple[Row, int], Play]
+    ) -> dict[tuple[Row, int], float]:
+        """What the best chart would lose by taking each of these plays alone."""
+        columns: dict[int, dict[Row, Play]] = {}
+        for (row, up), play in plays.items():
+            columns.setdefault(up, {})[row] = play
+        costs = await together(
+            self.run(jobs.cell_costs, rules, shoe, best, *column) for column in columns.items()
+        )
+        by_up = zip(columns, costs, strict=True)
+        return {(row, up): cost for up, by_row in by_up for row, cost in by_row.items()}
 
     async def advise(self, decision: Decision) -> tuple[HandValues, bool]:
         """The values of a live decision, and whether they are exact."""
@@ -94,8 +126,8 @@ class Analyst:
                 raise
         return await self._values(decision.with_next_shoe()), False
 
-    async def simulate(self, simulation: Simulation) -> AsyncGenerator[Report, None]:
-        """The figures so far, now and then, and lastly for every round."""
+    async def tallies(self, simulation: Simulation) -> AsyncGenerator[Tally, None]:
+        """The rounds so far, now and then, and lastly every round."""
         if self.cluster:
             await self.cluster.connect()
         workers = self.cluster or self.pool
@@ -124,7 +156,7 @@ class Analyst:
                 start_ranges()
                 if not running or time.monotonic() - reported >= PROGRESS_SECONDS:
                     reported = time.monotonic()
-                    yield report(simulation, tally)
+                    yield tally
         finally:
             for task in running:
                 task.cancel()  # on one that has failed too, this marks its error as seen

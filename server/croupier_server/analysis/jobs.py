@@ -3,11 +3,13 @@
 import statistics
 import time
 
+from croupier_server.analysis.planning.brief import Brief, Column, Index
 from croupier_server.analysis.results import DealerOutcomes, HandValues
 from croupier_server.analysis.simulation.plan import Simulation
 from croupier_server.analysis.simulation.report import Tally
 from croupier_server.domain.blackjack.rules import Rules
-from croupier_server.domain.strategy.chart import Chart
+from croupier_server.domain.strategy.chart import Chart, Play, Row
+from croupier_server.domain.strategy.counting import CountingSystem
 from croupier_server.domain.strategy.position import Counts, Position
 
 
@@ -41,6 +43,26 @@ def chart_return(rules: Rules, shoe: Counts, chart: Chart) -> float:
     from croupier_server.analysis.exact import api
 
     return api.chart_return(rules, shoe, chart)
+
+
+def cell_costs(
+    rules: Rules, shoe: Counts, best: Chart, up: int, plays: dict[Row, Play]
+) -> dict[Row, float]:
+    from croupier_server.analysis.exact import api
+
+    return api.cell_costs(rules, shoe, best, up, plays)
+
+
+def index_curves(rules: Rules, system: CountingSystem, up: int) -> Column:
+    from croupier_server.analysis.planning import curves
+
+    return curves.curves_against(rules, system, up)
+
+
+def ranked_indices(brief: Brief, columns: list[Column]) -> tuple[Index, ...]:
+    from croupier_server.analysis.planning import indices
+
+    return indices.ranked_indices(brief, columns)
 
 
 def play_pieces(simulation: Simulation, pieces: range) -> tuple[Tally, float]:

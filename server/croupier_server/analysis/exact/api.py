@@ -10,4 +10,11 @@ from croupier_server.analysis.exact.dealer import dealer_outcomes
 from croupier_server.analysis.exact.hands import hand_values
 from croupier_server.analysis.exact.openings import expected_return
 
-__all__ = ["basic_strategy", "cell_costs", "chart_return", "dealer_outcomes", "expected_return", "hand_values"]
+__all__ = [
+    "basic_strategy",
+    "cell_costs",
+    "chart_return",
+    "dealer_outcomes",
+    "expected_return",
+    "hand_values",
+]

@@ -14,7 +14,7 @@ import numpy as np
 from croupier_server.analysis.exact.basic import column
 from croupier_server.analysis.exact.best_play import IN_PLAY
 from croupier_server.analysis.exact.deals import DRAWS, HANDS, Deal, deal_of
-from croupier_server.analysis.exact.draws import BY_CARD, COPIES, SIZE, WITH_CARD, Floats
+from croupier_server.analysis.exact.draws import BY_CARD, COPIES, SIZE, WITH_CARD, Floats, Numbers
 from croupier_server.analysis.exact.moves import ACTIONS, actions_of
 from croupier_server.analysis.exact.openings import best_play, share_of_return
 from croupier_server.analysis.exact.rule_tables import holdings
@@ -82,7 +82,7 @@ def _hands(deal: Deal, chart: Chart) -> list[_Hand]:
     return hands
 
 
-def _chances(deal: Deal, draws: Floats) -> Floats:
+def _chances(deal: Deal, draws: Numbers) -> Floats:
     """Of the up card, and then each draw's cards in one given order."""
     taken = np.arange(_MOST_CARDS)
     ways = np.ones((BY_CARD, _MOST_CARDS + 1))
@@ -94,7 +94,7 @@ def _chances(deal: Deal, draws: Floats) -> Floats:
     return chances
 
 
-def _at_own_counts(leans: Leans, up: int, draws: Floats, worth: Floats) -> Floats:
+def _at_own_counts(leans: Leans, up: int, draws: Numbers, worth: Floats) -> Floats:
     """From `worth[shoe, hand, move]` to `[hand, lean, move]`, with the shown cards counted."""
     size, shoes = CARDS_IN_DECK * leans.decks, leans.shoe_points
     shown = COPIES[draws, ACE:] @ leans.tags + leans.tags[up - 1]
@@ -124,11 +124,12 @@ def _curves(chart: Chart, up: int, hands: list[_Hand], worth: Floats) -> Iterato
             gains[row, charted, other] += np.outer(
                 [1, met], values[:, ACTIONS.index(other)] - rival
             )
-    for (row, charted, other), sums in gains.items():
+    for decision, sums in gains.items():
+        row, _, other = decision
         if sums[0].min() < 0 < sums[0].max():
             every_hand, those_met = map(tuple, sums.tolist())
             takes_other = chart.plays[row, up][0] is other
-            yield Curve(row, charted, other, every_hand, those_met, takes_other)
+            yield Curve(*decision, every_hand, those_met, takes_other)
 
 
 def _departures(chart: Chart, up: int, hand: _Hand) -> list[tuple[Row, Action]]:

@@ -26,7 +26,7 @@ def ranked_indices(brief: Brief, columns: Sequence[Column]) -> tuple[Index, ...]
         for curve in curves:
             for play, crossing in _crossings(leans, up, curve):
                 departures = _departures(leans, curve, play)
-                flat_gain = departures @ leans.odds @ curve.gains
+                flat_gain = float(departures @ leans.odds @ curve.gains)
                 gain = float(departures @ staked @ curve.met)
                 if play.decision not in chosen or flat_gain > chosen[play.decision][0]:
                     chosen[play.decision] = flat_gain, Index(play, crossing, gain)
@@ -49,7 +49,7 @@ def _crossings(leans: Leans, up: int, curve: Curve) -> Iterator[tuple[IndexPlay,
     for place in np.flatnonzero(np.diff(gains > 0)):
         before, after = gains[place : place + 2]
         lean = np.interp(before / (before - after), (0, 1), leans.points[place : place + 2])
-        crossing = leans.count(float(lean))
+        crossing = leans.count_at(float(lean))
         if (index := math.floor(crossing + 0.5)) in leans.counts:
             actions = (curve.other, curve.charted) if after > 0 else (curve.charted, curve.other)
             yield IndexPlay(curve.row, up, index, *actions), crossing
@@ -58,4 +58,5 @@ def _crossings(leans: Leans, up: int, curve: Curve) -> Iterator[tuple[IndexPlay,
 def _departures(leans: Leans, curve: Curve, play: IndexPlay) -> Floats:
     """At each count: 1 where the play takes the other action, less 1 if the chart did anyway."""
     takes_other = np.array([play.action(count) is curve.other for count in leans.counts], float)
-    return takes_other - curve.chart_takes_other
+    departures: Floats = takes_other - curve.chart_takes_other
+    return departures

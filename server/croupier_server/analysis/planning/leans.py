@@ -48,7 +48,7 @@ class Leans(NamedTuple):
         counts: list[float] = (full_shoe(self.decks) * shares).tolist()
         return counts
 
-    def count(self, lean: float) -> float:
+    def count_at(self, lean: float) -> float:
         """The count that stands for this lean, with half the shoe unseen."""
         imbalance = self.system.imbalance
         return lean if self.system.balanced else imbalance + (lean - imbalance) * self.decks / 2

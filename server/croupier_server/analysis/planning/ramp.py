@@ -31,7 +31,7 @@ class Prospect(NamedTuple):
         return self.mean / self.mean_square if self.mean_square else 0.0
 
 
-def best_ramp(rows: Sequence[CountResult], spread: int, *, sit_out: bool) -> tuple[BetStep, ...]:
+def best_ramp(rows: Sequence[CountResult], spread: int, sit_out: bool) -> tuple[BetStep, ...]:
     """For a simulation's results by count. It has no steps if no ramp wins."""
     prospects = [
         Prospect(

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 
 from croupier_server.analysis.simulation.plan import Simulation
+from croupier_server.analysis.simulation.risk import Walk
 from croupier_server.domain.blackjack.rules import Rules
 
 _POOLED_SHARE = 0.002
@@ -73,9 +74,15 @@ class Report:
     loss_rate: float | None
     by_count: tuple[CountResult, ...]
     n0: float | None
+    n0_error: float | None
     score: float | None
     score_error: float | None
     risk_of_ruin: float | None
+    risk_of_ruin_error: float | None
+
+    @property
+    def walk(self) -> Walk | None:
+        return _walk(self.expected_return, self.standard_deviation, self.rounds)
 
 
 @dataclass(slots=True)
@@ -128,6 +135,10 @@ def report(simulation: Simulation, tally: Tally) -> Report:
     losses = sum(rounds for _, net, rounds in played if net < 0)
     mean, deviation = sums.mean(parts), sums.deviation(parts)
     n0 = (deviation / mean) ** 2 if deviation and mean > 0 else None
+    # N0 and SCORE go as the square of the mean, whose relative error is √(N0 / rounds).
+    doubt = 2 * math.sqrt(n0 / sums.rounds) if n0 else 0.0
+    walk, bankroll = _walk(mean, deviation, sums.rounds), simulation.bankroll
+    risk, risk_error = walk.ruin(bankroll) if walk and bankroll else (None, None)
 
     return Report(
         rounds=sums.rounds,
@@ -145,11 +156,16 @@ def report(simulation: Simulation, tally: Tally) -> Report:
         loss_rate=_share(losses, rounds_bet),
         by_count=_by_count(simulation, tally),
         n0=n0,
-        score=1e6 / n0 if n0 else None,
-        # SCORE goes as the square of the mean, whose relative error is √(N0 / rounds).
-        score_error=2e6 / math.sqrt(n0 * sums.rounds) if n0 else None,
-        risk_of_ruin=_risk_of_ruin(mean, deviation, simulation.bankroll),
+        n0_error=n0 and n0 * doubt,
+        score=n0 and 1e6 / n0,
+        score_error=n0 and 1e6 / n0 * doubt,
+        risk_of_ruin=risk,
+        risk_of_ruin_error=risk_error,
     )
+
+
+def _walk(mean: float, deviation: float | None, rounds: int) -> Walk | None:
+    return Walk(mean, deviation, deviation / math.sqrt(rounds)) if deviation else None
 
 
 def _share(part: int, whole: int) -> float | None:
@@ -162,13 +178,6 @@ def _ratio_error(
     """The standard error of won / staked, which allows for the total staked being random too."""
     residuals = sum(rounds * (net * staked - stake * won) ** 2 for stake, net, rounds in played)
     return math.sqrt(residuals * rounds_bet / ((rounds_bet - 1) * staked**4))
-
-
-def _risk_of_ruin(mean: float, deviation: float | None, bankroll: float | None) -> float | None:
-    """The chance of ever losing the bankroll, taking the balance as a random walk with drift."""
-    if bankroll is None or not deviation:
-        return None
-    return math.exp(-2 * max(mean, 0) * bankroll / deviation**2)
 
 
 def _by_count(simulation: Simulation, tally: Tally) -> tuple[CountResult, ...]:

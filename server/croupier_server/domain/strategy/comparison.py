@@ -12,18 +12,16 @@ _ONLY_AS_PAIRS = (Row(Kind.HARD, 4), Row(Kind.SOFT, 12))
 
 def differing_cells(rules: Rules, one: Chart, other: Chart) -> Iterator[tuple[Row, int]]:
     for row in ROWS:
-        hands = _hands_of(rules, row)
+        hands = [] if row in _ONLY_AS_PAIRS else hands_of(rules, row)
         for up in UP_CARDS:
             turns = [(hand, up, allowed(rules, hand, up)) for hand in hands]
             if any(one.choice(*turn) != other.choice(*turn) for turn in turns):
                 yield row, up
 
 
-def _hands_of(rules: Rules, row: Row) -> list[Holding]:
+def hands_of(rules: Rules, row: Row) -> list[Holding]:
     """A pair as dealt, or a total on two cards, on three, and after a split."""
     if row.kind is Kind.PAIR:
         return [holding(rules, [row.number] * 2)]
-    if row in _ONLY_AS_PAIRS:
-        return []
     dealt = Holding(row.number, row.kind is Kind.SOFT, cards=2)
     return [dealt, dealt._replace(cards=3), dealt._replace(hands=rules.max_hands)]

@@ -5,7 +5,7 @@ from collections.abc import AsyncGenerator, Callable
 from typing import Protocol, TypeVar, TypeVarTuple
 
 from croupier import v1
-from croupier_server.domain.blackjack import dealing, opening, play, seats
+from croupier_server.domain.blackjack import dealing, idle_rules, opening, play, seats
 from croupier_server.domain.blackjack.move import Move
 from croupier_server.domain.blackjack.table import Timers
 from croupier_server.domain.limits import MAX_SEATS, check_limit
@@ -13,6 +13,7 @@ from croupier_server.rpc import paging
 from croupier_server.rpc.call import Call
 from croupier_server.rpc.convert.cards import read_cards
 from croupier_server.rpc.convert.events import event_messages
+from croupier_server.rpc.convert.named_rules import rule_warnings
 from croupier_server.rpc.convert.rules import ACTIONS, read_rules
 from croupier_server.rpc.convert.scalars import given, milliseconds
 from croupier_server.rpc.convert.tables import fill_table, table_message
@@ -54,8 +55,9 @@ def _moved(
 def create_table(tx: Transaction, request: v1.CreateTableRequest) -> v1.CreateTableResponse:
     check_limit("players", len(request.players), MAX_SEATS)
     timeouts = (milliseconds(given(request, name)) for name in ("bet_timeout", "turn_timeout"))
+    rules = read_rules(request.rules)
     move = opening.open_table(
-        read_rules(request.rules),
+        rules,
         tx.now,
         os.urandom,
         timers=Timers(*timeouts),
@@ -65,7 +67,10 @@ def create_table(tx: Transaction, request: v1.CreateTableRequest) -> v1.CreateTa
     )
     for player in sorted(request.players, key=lambda player: not player.seat_number):
         seats.join(move, player.player_id, player.chips, player.name, player.seat_number)
-    return v1.CreateTableResponse(table=table_message(tables.create_table(tx, request.key, move)))
+    return v1.CreateTableResponse(
+        table=table_message(tables.create_table(tx, request.key, move)),
+        warnings=rule_warnings(request.rules, rules, idle_rules.TABLE),
+    )
 
 
 @service.read

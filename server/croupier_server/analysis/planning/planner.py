@@ -1,0 +1,96 @@
+"""Planning as the server asks for it: short jobs, put together."""
+
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from dataclasses import dataclass, replace
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+from croupier_server.analysis import jobs
+from croupier_server.analysis.analyst import Analyst, together
+from croupier_server.analysis.planning.brief import Brief, Index
+from croupier_server.analysis.planning.ramp import FLAT, best_ramp
+from croupier_server.analysis.simulation.plan import Simulation
+from croupier_server.analysis.simulation.report import Report, Tally, report
+from croupier_server.domain.blackjack.rules import Rules
+from croupier_server.domain.blackjack.totals import ACE, TEN, full_shoe
+from croupier_server.domain.strategy.chart import UP_CARDS
+from croupier_server.domain.strategy.position import without
+
+_OTHER_SEED = 0x9E37_79B9_7F4A_7C15
+"""Flips the seed of the rounds that choose a ramp, far from any that a user will try next."""
+_ROUNDS_LIKE_INDICES = 30_000_000
+"""These take about as long as the indices, which is all that `progress` needs to know."""
+
+
+class Stage(StrEnum):
+    INDICES = auto()
+    RAMP = auto()
+    MEASURING = auto()
+
+
+class Progress(NamedTuple):
+    stage: Stage
+    share: float
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    indices: tuple[Index, ...]
+    simulation: Simulation
+    """With the chart, the index plays and the ramp."""
+    report: Report
+    found_ramp: bool
+    """Whether some ramp won on the rounds that chose. If not, the bet is flat."""
+
+    @property
+    def wins(self) -> bool:
+        return self.found_ramp and self.report.expected_return > 0
+
+
+async def indices(analyst: Analyst, brief: Brief) -> tuple[Index, ...]:
+    """Every play whose index is reached, those that gain most first."""
+
+    async def work_out() -> tuple[Index, ...]:
+        columns = await together(
+            analyst.recall(jobs.index_curves, brief.rules, brief.player.system, up)
+            for up in UP_CARDS
+        )
+        return await analyst.run(jobs.ranked_indices, brief, columns)
+
+    return await analyst.remember(brief, work_out)
+
+
+async def effects_of_removal(analyst: Analyst, rules: Rules) -> tuple[float, list[float]]:
+    """The full shoe's return, and the change in it for one A, 2 to 9 or T gone."""
+    full = full_shoe(rules.decks)
+    shoes = [full, *(without(full, [card]) for card in range(ACE, TEN + 1))]
+    whole, *short = await together(analyst.recall(jobs.expected_return, rules, s) for s in shoes)
+    return whole, [value - whole for value in short]
+
+
+async def make_plan(
+    analyst: Analyst, brief: Brief, blank: Simulation, most_indices: int
+) -> AsyncGenerator[Progress | Plan, None]:
+    """Progress, and lastly the plan. `blank` is the measuring run, without a chart or a player."""
+    work = _ROUNDS_LIKE_INDICES + 2 * blank.rounds
+    yield Progress(Stage.INDICES, 0.0)
+    chart = await analyst.basic_strategy(brief.rules)
+    ranked = await indices(analyst, brief) if most_indices else ()
+    kept = tuple(index for index in ranked[:most_indices] if index.gain > 0)
+    player = replace(brief.player, index_plays=tuple(index.play for index in kept))
+    # A tally owes nothing to the bets, so both runs are flat, and share the workers' tables.
+    measuring = replace(blank, chart=chart, counting=player)
+    choosing = replace(measuring, seed=blank.seed ^ _OTHER_SEED)
+
+    tallies: dict[Stage, Tally] = {}
+    for stage, simulation in ((Stage.RAMP, choosing), (Stage.MEASURING, measuring)):
+        async with aclosing(analyst.tallies(simulation)) as so_far:
+            async for tallies[stage] in so_far:
+                played = sum(tally.rounds for tally in tallies.values())
+                yield Progress(stage, (_ROUNDS_LIKE_INDICES + played) / work)
+
+    by_count = report(choosing, tallies[Stage.RAMP]).by_count
+    ramp = await analyst.run(best_ramp, by_count, brief.spread, brief.sit_out)
+    ramped = replace(measuring, counting=replace(player, ramp=ramp or FLAT))
+    yield Plan(kept, ramped, report(ramped, tallies[Stage.MEASURING]), found_ramp=bool(ramp))

@@ -1,0 +1,91 @@
+"""Warnings about a way of counting that is allowed, but is probably not what was meant."""
+
+from collections.abc import Iterable, Iterator
+
+from croupier_server.domain.blackjack.choices import allowed
+from croupier_server.domain.blackjack.idle_rules import no_effect
+from croupier_server.domain.blackjack.rules import Dealer, HoleCard, NaturalTakes, Rules
+from croupier_server.domain.strategy.comparison import hands_of
+from croupier_server.domain.strategy.counting import HI_LO, Counting, Rounding
+from croupier_server.domain.strategy.index_plays import IndexPlay
+
+_PLAYS_NAMED = 3
+
+
+def about_the_table(rules: Rules, player: Counting) -> Iterator[str]:
+    """The options that a simulation and a plan share."""
+    if not player.system.balanced:
+        estimates = {"deck_estimate": player.deck_estimate is not None}
+        estimates |= {"rounding": player.rounding is not Rounding.FLOOR}
+        if names := [name for name, is_set in estimates.items() if is_set]:
+            yield no_effect(names, "an unbalanced system goes by the running count")
+    if rules.cut_card <= 1:
+        changes = {"ramp": len(player.ramp) > 1, "spots": len(player.spots) > 1}
+        changes |= {"leave_at": player.leave_at is not None}
+        if names := [name for name, is_set in changes.items() if is_set]:
+            yield no_effect(names, "every round has a new shoe, and so the same count")
+    elif player.leaves(start := _first_count(rules, player)):
+        yield (
+            f"A new shoe's count is {start}, which is already at or below leave_at, so most shoes "
+            "are left after one round; set it lower."
+        )
+    if player.spots and player.most_spots == 1:
+        yield no_effect(["spots"], "no step has more than one spot")
+
+
+def about_the_ramp(rules: Rules, player: Counting) -> Iterator[str]:
+    bets = [step.units for step in player.ramp]
+    if len(set(bets)) == 1:
+        spread = f" {bets[0]}" if bets[0] > 1 else ""
+        yield (
+            f"This ramp is a flat bet of {_units(bets[0])} at every count, since each step is a "
+            f"count and its bet; `plan --spread{spread}` finds a ramp for a spread."
+        )
+    elif bets and bets[0] > 1:
+        lowest = player.ramp[0].count
+        if lowest > _first_count(rules, player) or bets[0] > min(bets):
+            yield (
+                f"This ramp bets {_units(bets[0])} at every count below {lowest} too, since its "
+                "lowest step covers them; add a lower step with a smaller bet."
+            )
+
+
+def about_the_illustrious_18(rules: Rules, player: Counting) -> Iterator[str]:
+    peeks = rules.hole_card is HoleCard.PEEKED or rules.natural_takes is NaturalTakes.ORIGINAL
+    misfits = {
+        "the Hi-Lo count": player.system != HI_LO,
+        "a dealer who stands on soft 17 (S17, not H17)": rules.dealer is Dealer.HITS_SOFT_17,
+        "a dealer who draws to 17": rules.dealer is Dealer.CHASES,
+        "a game with a hole card that is peeked at": not peeks,
+    }
+    if assumed := [what for what, misfit in misfits.items() if misfit]:
+        yield (
+            f"The Illustrious 18 are for {', and '.join(assumed)}, so some of them are wrong "
+            "here; `indices` works out the right ones."
+        )
+
+
+def about_index_plays(rules: Rules, plays: Iterable[IndexPlay]) -> Iterator[str]:
+    if barred := [play.subject for play in plays if not _offers(rules, play)]:
+        more = f" and {len(barred) - _PLAYS_NAMED} more" * (len(barred) > _PLAYS_NAMED)
+        yield (
+            "The rules never allow one of the two actions of the index play for "
+            f"{', '.join(barred[:_PLAYS_NAMED])}{more}, so the count has no effect there; "
+            "`indices` works out plays for these rules."
+        )
+
+
+def _offers(rules: Rules, play: IndexPlay) -> bool:
+    if play.row is None:
+        return rules.insurance
+    return any(
+        play.actions <= {*allowed(rules, hand, play.up)} for hand in hands_of(rules, play.row)
+    )
+
+
+def _first_count(rules: Rules, player: Counting) -> int:
+    return player.playing_count(player.system.initial_count(rules.decks), rules.shoe_size)
+
+
+def _units(bet: int) -> str:
+    return "1 unit" if bet == 1 else f"{bet:,} units"

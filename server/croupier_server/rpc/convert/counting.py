@@ -1,0 +1,140 @@
+"""Counting systems, index plays and ways to bet."""
+
+import dataclasses
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from croupier import v1
+from croupier_server.domain.blackjack.rules import Rules
+from croupier_server.domain.blackjack.totals import ACE
+from croupier_server.domain.errors import Reason, Refusal, quote
+from croupier_server.domain.limits import MAX_NAME_CHARACTERS, check_limit
+from croupier_server.domain.strategy import counting
+from croupier_server.domain.strategy.chart import Kind
+from croupier_server.domain.strategy.chart_labels import hand_rows
+from croupier_server.domain.strategy.counting import (
+    BetStep,
+    Counting,
+    CountingSystem,
+    IndexPlay,
+    Rounding,
+    SpotStep,
+)
+from croupier_server.domain.strategy.index_plays import MAX_INDEX_PLAYS
+from croupier_server.domain.strategy.position import Counts
+from croupier_server.rpc.convert.rules import ACTIONS
+from croupier_server.rpc.convert.scalars import EnumMap, given
+from croupier_server.rpc.convert.strategy import read_up_card
+
+_ROUNDINGS = EnumMap(Rounding, v1.Rounding)
+_RANKS = "A23456789T"
+
+
+def read_system(message: v1.CountingSystem) -> CountingSystem:
+    tags: Sequence[float] = message.tags or message.fractional_tags
+    named = counting.counting_system(message.name) if message.name else None
+    if (message.tags and message.fractional_tags) or (named and tags and tuple(tags) != named.tags):
+        raise Refusal(
+            Reason.INVALID_REQUEST,
+            "Give only one of a counting system's name, tags and fractional_tags.",
+        )
+    if not tags:
+        return named or counting.HI_LO
+    counting.check_ten_tags(len(tags))
+    return CountingSystem(tuple(tags))
+
+
+def system_message(system: CountingSystem) -> v1.CountingSystem:
+    return v1.CountingSystem(name=system.name, fractional_tags=system.tags)
+
+
+def count_message(system: CountingSystem, rules: Rules, shown: Counts) -> v1.GetCountResponse:
+    running = counting.running_count(system, rules.decks, shown)
+    unseen = rules.shoe_size - sum(shown)
+    return v1.GetCountResponse(
+        running_count=running,
+        true_count=counting.true_count(running, unseen),
+        playing_count=Counting(system).playing_count(running, unseen),
+        by_running_count=not system.balanced,
+        unseen_cards=unseen,
+    )
+
+
+def count_fields(count: v1.GetCountResponse) -> dict[str, Any]:
+    """The same counts, under their names in advice."""
+    return {
+        "running_count": math.floor(count.running_count),
+        "fractional_running_count": count.running_count,
+        "true_count": count.true_count,
+        "playing_count": count.playing_count,
+    }
+
+
+def read_table_options(message: v1.Counting | v1.PlanRequest) -> Counting:
+    """A player with no ramp or index plays."""
+    check_limit("steps in a list of spots", len(message.spots), counting.MAX_STEPS)
+    return Counting(
+        system=read_system(message.system),
+        spots=tuple(SpotStep(step.count, step.spots) for step in message.spots),
+        leave_at=given(message, "leave_at"),
+        deck_estimate=message.deck_estimate or None,
+        rounding=_ROUNDINGS.read(message.rounding or v1.ROUNDING_FLOOR, "rounding"),
+    )
+
+
+def read_counting(message: v1.Counting) -> Counting:
+    """With only the index plays that the message lists: not those built in, or in a file."""
+    check_limit("steps in a bet ramp", len(message.ramp), counting.MAX_STEPS)
+    check_limit("index plays", len(message.index_plays), MAX_INDEX_PLAYS)
+    return dataclasses.replace(
+        read_table_options(message),
+        ramp=tuple(BetStep(step.count, step.units) for step in message.ramp),
+        index_plays=tuple(map(_read_index_play, message.index_plays)),
+    )
+
+
+def counting_message(player: Counting) -> v1.Counting:
+    return v1.Counting(
+        system=system_message(player.system),
+        ramp=[v1.BetStep(count=step.count, units=step.units) for step in player.ramp],
+        index_plays=map(index_play_message, player.index_plays),
+        spots=[v1.SpotStep(count=step.count, spots=step.spots) for step in player.spots],
+        leave_at=player.leave_at,
+        deck_estimate=player.deck_estimate or 0,
+        rounding=_ROUNDINGS.numbers[player.rounding],
+    )
+
+
+def index_play_message(play: IndexPlay) -> v1.IndexPlay:
+    return v1.IndexPlay(
+        hand=_hand_label(play),
+        up=v1.Card(code=_RANKS[play.up - 1]),
+        index=play.index,
+        at_or_above=ACTIONS.numbers[play.at_or_above],
+        below=ACTIONS.numbers[play.below],
+    )
+
+
+def _hand_label(play: IndexPlay) -> str:
+    """As the contract gives them: "16", "soft 18", "T,T" or "insurance"."""
+    if play.row is None:
+        return "insurance"
+    if play.row.kind is Kind.PAIR:
+        return ",".join(2 * _RANKS[play.row.number - 1])
+    return f"{'soft ' * (play.row.kind is Kind.SOFT)}{play.row.number}"
+
+
+def _read_index_play(message: v1.IndexPlay) -> IndexPlay:
+    check_limit("characters in an index play's hand", len(message.hand), MAX_NAME_CHARACTERS)
+    if message.hand.strip().lower() == "insurance":
+        row, up = None, read_up_card(message.up) if message.HasField("up") else ACE
+    elif len(rows := hand_rows(message.hand.strip(), None)) == 1:
+        row, up = rows[0], read_up_card(message.up)
+    else:
+        raise Refusal(
+            Reason.INVALID_REQUEST,
+            f"Give an index play one hand, like 16, soft 18 or T,T, not {quote(message.hand)}.",
+        )
+    at_or_above = ACTIONS.read(message.at_or_above, "at_or_above")
+    return IndexPlay(row, up, message.index, at_or_above, ACTIONS.read(message.below, "below"))

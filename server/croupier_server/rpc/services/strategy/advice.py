@@ -1,0 +1,56 @@
+"""Advice and the count at a live table."""
+
+from croupier import v1
+from croupier_server.analysis.planning import planner
+from croupier_server.analysis.planning.brief import Brief
+from croupier_server.domain.blackjack.view import shown_counts, view
+from croupier_server.domain.strategy.by_the_book import book_action, deciding_play
+from croupier_server.domain.strategy.counting import Counting
+from croupier_server.domain.strategy.position import decision
+from croupier_server.rpc.call import Call
+from croupier_server.rpc.convert.counting import count_fields, count_message, read_system
+from croupier_server.rpc.convert.named_rules import name_fields
+from croupier_server.rpc.convert.planning import index_message
+from croupier_server.rpc.convert.rules import ACTIONS
+from croupier_server.rpc.convert.strategy import value_fields
+from croupier_server.rpc.services.strategy.asking import analyst_for, service
+from croupier_server.store.reading import Reader
+from croupier_server.store.things import TABLE
+
+
+@service.analysis
+async def get_advice(call: Call, request: v1.GetAdviceRequest) -> v1.GetAdviceResponse:
+    analyst, system = analyst_for(call), read_system(request.system)
+    table = (await call.reader().load(TABLE, request.table_id)).value
+    if request.player_id:
+        table.seat(request.player_id)
+    waiting = decision(view(table), shown_counts(table), request.player_id)
+    position, rules = waiting.position, waiting.position.rules
+    values, exact = await analyst.advise(waiting)
+    reply = v1.GetAdviceResponse(
+        **value_fields(values),
+        exact=exact,
+        player_id=waiting.player_id,
+        hand_index=waiting.hand_index,
+        turn_token=waiting.turn_token,
+        **count_fields(count_message(system, rules, waiting.shown)),
+        **name_fields(rules),
+    )
+    if request.with_basic:
+        chart = await analyst.basic_strategy(rules)
+        reply.basic_action = ACTIONS.numbers[book_action(chart, (), position, 0)]
+    if request.with_indices:
+        ranked = await planner.indices(analyst, Brief(rules, Counting(system)))
+        indices = {index.play: index for index in ranked if index.gain > 0}
+        asked = await analyst.basic_strategy(rules), tuple(indices), position, reply.playing_count
+        reply.index_action = ACTIONS.numbers[book_action(*asked)]
+        if play := deciding_play(*asked):
+            reply.index_play.CopyFrom(index_message(indices[play]))
+    return reply
+
+
+@service.read
+async def get_count(reader: Reader, request: v1.GetCountRequest) -> v1.GetCountResponse:
+    system = read_system(request.system)
+    table = (await reader.load(TABLE, request.table_id)).value
+    return count_message(system, table.rules, shown_counts(table))

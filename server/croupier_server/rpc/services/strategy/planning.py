@@ -1,0 +1,75 @@
+"""Indices, effects of removal and whole plans."""
+
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+
+from croupier import v1
+from croupier_server.analysis.planning import planner
+from croupier_server.analysis.planning.brief import (
+    DEFAULT_INDICES,
+    DEFAULT_ROUNDS,
+    DEFAULT_SPREAD,
+    Brief,
+)
+from croupier_server.analysis.planning.removal import INSURANCE_EFFECTS, correlation
+from croupier_server.domain.blackjack import idle_rules
+from croupier_server.domain.limits import check_range
+from croupier_server.domain.strategy import cautions
+from croupier_server.domain.strategy.counting import Counting
+from croupier_server.domain.strategy.index_plays import MAX_INDEX_PLAYS
+from croupier_server.rpc.call import Call
+from croupier_server.rpc.convert import planning as convert
+from croupier_server.rpc.convert.counting import read_system, read_table_options, system_message
+from croupier_server.rpc.convert.named_rules import exact_fields, rule_fields
+from croupier_server.rpc.convert.rules import read_rules
+from croupier_server.rpc.convert.scalars import given
+from croupier_server.rpc.services.strategy.asking import analyst_for, service
+from croupier_server.rpc.services.strategy.simulation import blank_simulation
+
+
+@service.analysis
+async def get_indices(call: Call, request: v1.GetIndicesRequest) -> v1.GetIndicesResponse:
+    rules, player = read_rules(request.rules), Counting(read_system(request.system))
+    brief = Brief(rules, player, given(request, "spread", DEFAULT_SPREAD))
+    indices = await planner.indices(analyst_for(call), brief)
+    return v1.GetIndicesResponse(
+        **convert.indices_fields(brief, indices),
+        **exact_fields(request, rules, idle_rules.INDICES),
+    )
+
+
+@service.analysis
+async def get_effects_of_removal(
+    call: Call, request: v1.GetEffectsOfRemovalRequest
+) -> v1.GetEffectsOfRemovalResponse:
+    rules, system = read_rules(request.rules), read_system(request.system)
+    whole, effects = await planner.effects_of_removal(analyst_for(call), rules)
+    return v1.GetEffectsOfRemovalResponse(
+        effects=effects,
+        expected_return=whole,
+        betting_correlation=correlation(system.tags, effects),
+        insurance_correlation=correlation(system.tags, INSURANCE_EFFECTS),
+        system=system_message(system),
+        **exact_fields(request, rules),
+    )
+
+
+@service.stream
+async def plan(call: Call, request: v1.PlanRequest) -> AsyncGenerator[bytes, None]:
+    rules, player = read_rules(request.rules), read_table_options(request)
+    brief = Brief(rules, player, given(request, "spread", DEFAULT_SPREAD), request.sit_out)
+    trip, most_indices = convert.read_trip(request), given(request, "max_indices", DEFAULT_INDICES)
+    check_range("max_indices", most_indices, 0, MAX_INDEX_PLAYS)
+    run = blank_simulation(call, request, rules, given(request, "rounds", DEFAULT_ROUNDS), player)
+    ignored = idle_rules.SIMULATION if most_indices else idle_rules.NEVER_INSURING
+    named = rule_fields(request.rules, rules, ignored, cautions.about_the_table(rules, player))
+    with call.analysis_slot():
+        steps = planner.make_plan(analyst_for(call), brief, run, most_indices)
+        async with aclosing(steps):
+            async for step in steps:
+                reply = v1.PlanResponse(seed=run.seed, **named)
+                if isinstance(step, planner.Plan):
+                    reply.MergeFrom(convert.plan_message(step, trip))
+                else:
+                    reply.stage, reply.progress = convert.STAGES.numbers[step.stage], step.share
+                yield reply.SerializeToString()

@@ -1,0 +1,95 @@
+"""Simulation."""
+
+import secrets
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import aclosing
+from dataclasses import replace
+
+from croupier import v1
+from croupier_server.analysis import saved_files
+from croupier_server.analysis.simulation.plan import Simulation
+from croupier_server.analysis.simulation.report import report
+from croupier_server.domain.blackjack import idle_rules
+from croupier_server.domain.blackjack.rules import Rules
+from croupier_server.domain.limits import check_range
+from croupier_server.domain.strategy import cautions
+from croupier_server.domain.strategy.chart import Chart
+from croupier_server.domain.strategy.counting import Counting
+from croupier_server.domain.strategy.index_plays import ILLUSTRIOUS_18, IndexPlay, overlaid
+from croupier_server.rpc.call import Call
+from croupier_server.rpc.convert.counting import index_play_message, read_counting
+from croupier_server.rpc.convert.named_rules import rule_fields
+from croupier_server.rpc.convert.rules import read_rules
+from croupier_server.rpc.convert.scalars import given
+from croupier_server.rpc.convert.strategy import read_file, report_fields
+from croupier_server.rpc.services.strategy.asking import analyst_for, service
+from croupier_server.rpc.services.strategy.charts import saved_chart
+
+
+def blank_simulation(
+    call: Call,
+    request: v1.SimulateRequest | v1.PlanRequest,
+    rules: Rules,
+    rounds: int,
+    player: Counting | None,
+) -> Simulation:
+    """Made before the charts, so that a senseless request is refused before any work is done."""
+    check_range("rounds", rounds, 1, call.backend.analyst.max_rounds)
+    seed = given(request, "seed", secrets.randbits(53))  # few enough bits for JavaScript
+    bankroll = given(request, "bankroll")
+    return Simulation(rules, Chart({}), rounds, seed, player, bankroll, request.other_players)
+
+
+@service.stream
+async def simulate(call: Call, request: v1.SimulateRequest) -> AsyncGenerator[bytes, None]:
+    rules = read_rules(request.rules)
+    player = read_counting(request.counting) if request.HasField("counting") else None
+    run = blank_simulation(call, request, rules, request.rounds, player)
+    with call.analysis_slot():
+        run = await _with_charts(call, request, run)
+        own_plays = await _own_plays(call, request.counting, run)
+        built_in = ILLUSTRIOUS_18 if request.counting.illustrious_18 else ()
+        plays = overlaid(built_in, own_plays)
+        run = replace(run, counting=player and replace(player, index_plays=plays))
+        insures = any(play.row is None for play in plays)
+        ignored = idle_rules.SIMULATION if insures else idle_rules.NEVER_INSURING
+        named = rule_fields(
+            request.rules, rules, ignored, _cautions(run, own_plays, bool(built_in))
+        )
+        async with aclosing(analyst_for(call).tallies(run)) as tallies:
+            async for tally in tallies:
+                done = tally.rounds == run.rounds
+                yield v1.SimulateResponse(
+                    total_rounds=run.rounds,
+                    done=done,
+                    seed=run.seed,
+                    index_plays=map(index_play_message, plays if done else ()),
+                    by_running_count=not run.player.system.balanced,
+                    **report_fields(report(run, tally)),
+                    **named,
+                ).SerializeToString()
+
+
+async def _with_charts(call: Call, request: v1.SimulateRequest, run: Simulation) -> Simulation:
+    own = await saved_chart(call, request.chart, run.rules) if request.HasField("chart") else None
+    if own and not run.other_players:
+        return replace(run, chart=own)
+    basic = await analyst_for(call).basic_strategy(run.rules)
+    return replace(run, chart=own or basic, basic=basic if own else None)
+
+
+async def _own_plays(call: Call, counting: v1.Counting, run: Simulation) -> tuple[IndexPlay, ...]:
+    """Those of the user's file and list."""
+    if not counting.HasField("index_file"):
+        return run.player.index_plays
+    data = read_file(counting.index_file, "file of indices")
+    saved = await analyst_for(call).run(saved_files.read_indices, data, run.chart)
+    return overlaid(saved, run.player.index_plays)
+
+
+def _cautions(run: Simulation, own_plays: tuple[IndexPlay, ...], built_in: bool) -> Iterator[str]:
+    yield from cautions.about_the_table(run.rules, run.player)
+    yield from cautions.about_the_ramp(run.rules, run.player)
+    yield from cautions.about_index_plays(run.rules, own_plays)
+    if built_in:
+        yield from cautions.about_the_illustrious_18(run.rules, run.player)
