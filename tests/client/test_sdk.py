@@ -10,13 +10,13 @@ import grpc
 import pytest
 
 import croupier
-from croupier import v1
+from croupier import steps, v1
 from croupier._connection import Connection
 from croupier_server.rpc.services import SERVICES
 from tests.expect import codes, kinds, refused, stand_to_the_end
 from tests.servers import Server, free_port
 
-HANDLES = ["Client", "CommandStream", "Deck", "Hand", "Seat", "Table"]
+HANDLES = ["Client", "CommandStream", "Deck", "Game", "Hand", "Seat", "Table"]
 
 
 def tour(client):
@@ -55,7 +55,8 @@ def tour(client):
     seat, idle = table.join("ada", chips=90), table.join("bo", chips=5)
     idle.sit_out()
     idle.sit_in()
-    seat.add_chips(10)
+    seat.add_chips(15)
+    seat.remove_chips(5)
     seat.add_seed("mine")
     seat.bet(10)
     table.deal()
@@ -67,6 +68,15 @@ def tour(client):
     table.retire_shoe()
     table.delete()
     assert list(table.watch()) == list(table.events())
+    assert next(client.feed()) == client.feed_page().entries[0]
+
+    game = client.create_game(piles={"stock": [], "ada": ["ada"]}, key="g")
+    game.add_seed("ada", "mine")
+    view = game.play(steps.move("stock", "ada"), viewer="ada")
+    assert [view] == [client.find_game("g").get(viewer="ada")]
+    assert [view] == list(client.list_games(viewer="ada"))
+    client.game(game.id).delete()
+    assert list(game.watch(viewer="ada")) == list(game.events(viewer="ada"))
 
     assert -0.01 < client.house_edge(rules).expected_return < 0
     values = client.evaluate_hand(rules, "T 6", up="T", shoe=[4] * 9 + [16])

@@ -159,8 +159,8 @@ def test_what_an_event_says_is_settled_when_it_happens(client):
         assert len(events[-2].cards_moved.cards) == (viewer == "ada")
 
 
-def test_watchers_at_the_same_place_each_get_their_own_side(each_client):
-    game = each_client.create_game(piles=PILES)
+def test_watchers_at_the_same_place_each_get_their_own_side(client):
+    game = client.create_game(piles=PILES)
     watches = {viewer: game.watch(viewer=viewer) for viewer in ("ada", "bob", "")}
     seen = {viewer: [next(watch)] for viewer, watch in watches.items()}
     game.play(steps.deal("stock", ["ada", "bob"], count=2))

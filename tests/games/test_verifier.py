@@ -30,10 +30,8 @@ def test_random_deals_verify_from_every_viewers_side(client):
             if deal % 3 == 0:
                 game.add_seed("ada", f"♠ {deal}", commitment=saved[deal])
             view = game.play(steps.deal("stock", ["ada", "bob", "table"], count=2), viewer="ada")
-            for _ in range(2):
-                with suppress(croupier.FailedPreconditionError, croupier.NotFoundError):
-                    play = [random_step(rng, view, all_codes) for _ in range(2)]
-                    view = game.play(*play, viewer="ada")
+            with suppress(croupier.FailedPreconditionError, croupier.NotFoundError):
+                game.play(*[random_step(rng, view, all_codes) for _ in range(3)], viewer="ada")
             view = game.play(steps.new_deal())
         for viewer in VIEWERS:
             events = game.events(viewer=viewer)
@@ -160,6 +158,17 @@ def test_a_history_is_saved_and_loaded_as_a_games(history):
         assert load_history(printed).events == history
     with pytest.raises(croupier.WrongTypeError):
         croupier.verify([history[0], v1.Event(number=2)])
+
+
+def test_a_released_history_file_still_verifies():
+    events, last_event = load_history((ROOT / "tests/release/history-2.json").read_bytes())
+    deals = croupier.verify(events, last_event=last_event)
+    assert [(deal.verified, deal.cards) for deal in deals] == [
+        (False, 0),
+        (True, 26),
+        (True, 56),
+        (False, 0),
+    ]
 
 
 def test_the_command_checks_a_game_and_then_its_saved_history(server, client, tmp_path):

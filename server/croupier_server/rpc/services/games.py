@@ -1,5 +1,6 @@
 """GameService."""
 
+import asyncio
 import os
 from collections.abc import AsyncGenerator
 from typing import Protocol, TypeVar
@@ -75,6 +76,7 @@ async def list_games(reader: Reader, request: v1.ListGamesRequest) -> v1.ListGam
                 break
             fill_game(game := reply.games.add(), stored, viewer)
             size += game.ByteSize()
+            await asyncio.sleep(0)  # a game with 1,000 labels of its own takes some milliseconds
         else:
             return reply
 
