@@ -1,0 +1,95 @@
+"""The Gymnasium environment. An episode is a round, and the shoe lasts from one to the next."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+
+import croupier
+from croupier import v1
+from croupier_gym.observations import (
+    ACTIONS,
+    INSURANCE,
+    NO_DECISION,
+    PLAY,
+    Observation,
+    chosen,
+    mask,
+    observation_space,
+    observe,
+)
+from croupier_gym.solo_table import SoloTable
+from croupier_server.domain.blackjack.rules import Action
+from croupier_server.domain.errors import Refusal
+from croupier_server.domain.strategy.counting import CountingSystem, counting_system
+from croupier_server.rpc.convert.rules import read_rules
+
+_ONLY_STAND = (Action.STAND,)
+
+
+class BlackjackEnv(gymnasium.Env[Observation, int]):
+    """`rules` is a preset, shorthand such as "6D H17 DAS LS", or what `croupier.rules` gives.
+
+    With a `count`, which is a system's name or its ten tags, observations end in that count.
+    """
+
+    def __init__(
+        self,
+        rules: str | v1.Rules = "vegas",
+        count: str | Sequence[float] | None = None,
+        render_mode: None = None,
+    ) -> None:
+        if render_mode is not None:
+            raise TypeError("This environment draws nothing; leave render_mode out.")
+        try:
+            self.rules = read_rules(rules if isinstance(rules, v1.Rules) else croupier.rules(rules))
+            self.system = None if count is None else _system(count)
+        except Refusal as refusal:
+            raise croupier.InvalidArgumentError(refusal.message, refusal.reason.name) from None
+        self.action_space = gymnasium.spaces.Discrete(len(ACTIONS))  # type: ignore[assignment]
+        self.observation_space = observation_space(counted=self.system is not None)
+        self._table: SoloTable | None = None
+        self._in_episode = False
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        """Deal a round: with a seed, from a new shoe, and otherwise from the one in use."""
+        super().reset(seed=seed)
+        if seed is not None or self._table is None:
+            self._table = SoloTable(self.rules, self.np_random, self.system)
+        self._table.deal()
+        self._in_episode = True
+        return _seen(self._table)
+
+    def step(self, action: int) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        table = self._table
+        if table is None or not self._in_episode:
+            raise gymnasium.error.ResetNeeded("No round is being played; call reset to deal one.")
+        choice = chosen(action, table.offered)
+        if table.offered:
+            table.act(choice)
+        over = not table.offered
+        self._in_episode = not over
+        observation, info = _seen(table)
+        return observation, table.won if over else 0.0, over, False, info
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """The mask in `info` again, under the name that maskable agents call."""
+        offered = self._table.offered if self._table else ()
+        return mask(offered or _ONLY_STAND).astype(np.bool_)
+
+
+def _system(count: str | Sequence[float]) -> CountingSystem:
+    if not isinstance(count, str | Sequence):
+        raise TypeError(f"Give `count` as a system's name, like 'hi_lo', or tags, not {count!r}.")
+    return counting_system(count) if isinstance(count, str) else CountingSystem(tuple(count))
+
+
+def _seen(table: SoloTable) -> tuple[Observation, dict[str, Any]]:
+    offered = table.offered
+    decision = NO_DECISION if not offered else INSURANCE if Action.INSURE in offered else PLAY
+    observation = observe(table.hand, table.up, decision, table.count)
+    return observation, {"action_mask": mask(offered or _ONLY_STAND)}

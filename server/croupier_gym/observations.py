@@ -1,0 +1,63 @@
+"""What an agent sees and may do, as numbers."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from croupier_server.domain.blackjack.holding import BUST, Holding
+from croupier_server.domain.blackjack.rules import CHARLIES, MAX_HANDS, Action
+from croupier_server.domain.blackjack.totals import TEN
+from croupier_server.domain.strategy.index_plays import MAX_COUNT
+
+ACTIONS = (
+    Action.STAND,
+    Action.HIT,
+    Action.DOUBLE,
+    Action.SPLIT,
+    Action.SURRENDER,
+    Action.INSURE,
+    Action.DECLINE,
+)
+"""By number. The first two are as in Gymnasium's own blackjack."""
+
+PLAY, INSURANCE, NO_DECISION = range(3)
+
+Observation = tuple[int, ...]
+"""Total, up card, soft, pair, cards, hands, decision, and then the count if one is kept."""
+
+Mask = NDArray[np.int8]
+
+
+def observation_space(counted: bool) -> spaces.Space[Observation]:
+    highest = (BUST, TEN, True, TEN, max(CHARLIES), MAX_HANDS, NO_DECISION)
+    parts: list[spaces.Space[Any]] = [spaces.Discrete(most + 1) for most in highest]
+    if counted:
+        parts.append(spaces.Discrete(2 * MAX_COUNT + 1, start=-MAX_COUNT))
+    return spaces.Tuple(parts)
+
+
+def observe(hand: Holding, up: int, decision: int, count: int | None) -> Observation:
+    seen = (hand.total, up, int(hand.soft), hand.pair, hand.cards, hand.hands, decision)
+    return seen if count is None else (*seen, max(-MAX_COUNT, min(count, MAX_COUNT)))
+
+
+def mask(legal: tuple[Action, ...]) -> Mask:
+    """A new array each time, since agents keep them and write to them."""
+    return _mask(legal).copy()
+
+
+@cache
+def _mask(legal: tuple[Action, ...]) -> Mask:
+    return np.array([action in legal for action in ACTIONS], dtype=np.int8)
+
+
+def chosen(number: int, legal: tuple[Action, ...]) -> Action:
+    """The action of that number. One that is masked stands, or declines insurance."""
+    if not 0 <= number < len(ACTIONS):
+        raise ValueError(f"Choose an action from 0 to {len(ACTIONS) - 1}, not {number}.")
+    if (action := ACTIONS[number]) in legal:
+        return action
+    return Action.DECLINE if Action.DECLINE in legal else Action.STAND

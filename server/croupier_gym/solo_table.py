@@ -1,0 +1,101 @@
+"""The server's own table, with one player and no clock, store or network."""
+
+import numpy as np
+
+from croupier_gym.quick_shoe import QuickShoe
+from croupier_server.domain.blackjack import events, play, seats
+from croupier_server.domain.blackjack.holding import Holding
+from croupier_server.domain.blackjack.opening import open_table
+from croupier_server.domain.blackjack.rules import Action, HoleCard, Rules
+from croupier_server.domain.blackjack.totals import ACE, POINTS
+from croupier_server.domain.blackjack.view import shown_counts
+from croupier_server.domain.limits import MAX_CHIPS
+from croupier_server.domain.strategy.counting import Counting, CountingSystem, running_count
+
+_PLAYER = "agent"
+_SHOW_A_CARD = (events.CardDealt, events.HoleCardRevealed)
+_CHANGE_THE_SHOE = (events.ShoeStarted, events.ShoeRevealed)
+
+
+class SoloTable:
+    def __init__(
+        self, rules: Rules, chance: np.random.Generator, system: CountingSystem | None
+    ) -> None:
+        # Only quick shoes are dealt from, so the secrets of the table's own can all be zeros.
+        self._move = open_table(rules, now=0, entropy=bytes)
+        self._chance = chance
+        self._table = self._move.table
+        seats.join(self._move, _PLAYER, MAX_CHIPS)
+        self._seat = self._table.seat(_PLAYER)
+        self._chips_before = self._seat.chips
+        # The table rounds payouts down, so bet an amount that leaves nothing to round.
+        self._stake = 2 * rules.natural_payout.denominator
+        self._up_card_place = 0 if rules.hole_card is HoleCard.NONE else 1
+        self.up = 0
+        self._system = system
+        self._counting = system and Counting(system)
+        self._counts: dict[tuple[float, int], int] = {}
+        self._running, self._unseen = 0.0, 0
+        if system:
+            self._recount(system)
+
+    def deal(self) -> None:
+        """Start a round. One that was left unfinished is stood out first."""
+        while self._seat.offered:
+            play.pass_turns(self._move, [self._seat], events.Cause.PLAYER)
+        if not isinstance(self._table.next_shoe, QuickShoe):
+            self._table.next_shoe = QuickShoe(self._table.next_shoe.number, self._chance)
+        self._chips_before = self._seat.chips
+        self._seat.bet = self._stake
+        self._seat.chips -= self._stake
+        play.deal(self._move)
+        self.up = POINTS[self._table.dealer_cards[self._up_card_place][0]]
+        self._watch()
+
+    def act(self, action: Action) -> None:
+        play.act(self._move, _PLAYER, action)
+        self._watch()
+
+    @property
+    def offered(self) -> tuple[Action, ...]:
+        """Empty once the round is over."""
+        return self._seat.offered
+
+    @property
+    def hand(self) -> Holding:
+        """The one being played, or the last once the round is over."""
+        seat = self._seat
+        return self._table.holding(seat, seat.hands[seat.hand_index if seat.offered else -1])
+
+    @property
+    def count(self) -> int | None:
+        if not self._counting:
+            return None
+        # Kept, because the exact division takes as long as dealing a card or two.
+        if (shoe := (self._running, self._unseen)) not in self._counts:
+            self._counts[shoe] = self._counting.playing_count(*shoe)
+        return self._counts[shoe]
+
+    @property
+    def won(self) -> float:
+        """In initial bets, once the round is over."""
+        return (self._seat.chips - self._chips_before) / self._stake
+
+    def _watch(self) -> None:
+        """Count from the events, which are public and so never hold a hidden card."""
+        happened, self._move.events = self._move.events, []
+        if not self._system:
+            return
+        for event in happened:
+            if isinstance(event, _SHOW_A_CARD):
+                if event.card:
+                    self._running += self._system.tags[POINTS[event.card[0]] - ACE]
+                    self._unseen -= 1
+            elif isinstance(event, _CHANGE_THE_SHOE):
+                self._recount(self._system)
+                return
+
+    def _recount(self, system: CountingSystem) -> None:
+        rules, shown = self._table.rules, shown_counts(self._table)
+        self._running = running_count(system, rules.decks, shown)
+        self._unseen = rules.shoe_size - sum(shown)

@@ -1,0 +1,243 @@
+import math
+import pickle
+import random
+import statistics
+import subprocess
+import sys
+import warnings
+from collections import Counter
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+
+import croupier
+from croupier_gym import ACTIONS, policy_chart
+from croupier_gym.observations import INSURANCE, NO_DECISION, PLAY
+from croupier_gym.quick_shoe import QuickShoe
+from croupier_server.domain.blackjack.holding import Holding
+from croupier_server.domain.blackjack.rules import Action
+from croupier_server.domain.blackjack.view import shown_counts
+from croupier_server.domain.cards.card import PACK
+from croupier_server.domain.strategy.chart import Kind, Row
+from croupier_server.domain.strategy.chart_csv import play_code, read_chart
+from croupier_server.domain.strategy.comparison import differing_cells
+from croupier_server.domain.strategy.counting import Counting, running_count
+from tests import effort
+from tests.domain.strategy.sample_chart import CHART
+
+STAND, HIT, DOUBLE, SPLIT, SURRENDER, INSURE, DECLINE = range(7)
+GAMES = {
+    "vegas": "vegas",
+    "european": "european",
+    "simple": "simple",
+    "shorthand": "2D H17 LS RSA 6:5",
+    "early surrender": "ES CSM",
+    "dealt to the last card": croupier.rules("SD", penetration=1, charlie=7, min_bet=25),
+}
+
+
+def make(rules="vegas", **settings):
+    return gymnasium.make("croupier_gym:croupier/Blackjack-v0", rules=rules, **settings)
+
+
+def stacked(monkeypatch, ranks, rules="vegas", **settings):
+    """An environment whose shoe begins with these: player, hole card, player, up card, draws."""
+
+    def start(shoe, decks, withheld):
+        shoe.order = "".join(f"{rank}S" for rank in ranks.replace(" ", "").ljust(52 * decks, "8"))
+
+    monkeypatch.setattr(QuickShoe, "start", start)
+    return make(rules, **settings)
+
+
+def legal(info):
+    return np.flatnonzero(info["action_mask"]).tolist()
+
+
+def following(chart):
+    def policy(observation, mask):
+        total, up, soft, pair, *_ = observation
+        actions = [action for action, allowed in zip(ACTIONS, mask, strict=True) if allowed]
+        if Action.DECLINE in actions or len(actions) == 1:
+            return STAND
+        return ACTIONS.index(chart.choice(Holding(total, soft, pair=pair), up, actions))
+
+    return policy
+
+
+@pytest.mark.parametrize("count", [None, "halves"])
+@pytest.mark.parametrize("game", GAMES)
+def test_gymnasium_finds_no_fault(game, count):
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        check_env(make(GAMES[game], count=count).unwrapped)
+
+
+@pytest.mark.parametrize(
+    ("ranks", "rules", "actions", "reward"),
+    [
+        ("T9T9", "vegas", [STAND], 1),
+        ("T967 T", "vegas", [HIT], -1),
+        ("6T57 9", "vegas", [DOUBLE], 2),
+        ("8T87 3T T", "vegas", [SPLIT, DOUBLE, STAND], 3),
+        ("TT6T", "LS", [SURRENDER], -0.5),
+        ("TTTA", "vegas", [INSURE], 0),
+        ("T7TA", "vegas", [INSURE, STAND], 0.5),
+        ("A9T9", "vegas", [STAND], 1.5),
+        ("A9T9", "6:5", [STAND], 1.2),
+        ("65T 9A", "ENHC", [DOUBLE], -2),
+        pytest.param("T9T9", "vegas", [SURRENDER], 1, id="a masked action stands"),
+        pytest.param("T7TA", "vegas", [HIT, INSURE], 1, id="or declines"),
+    ],
+)
+def test_a_round_is_rewarded_at_its_end(monkeypatch, ranks, rules, actions, reward):
+    env = stacked(monkeypatch, ranks, rules)
+    env.reset()
+    steps = [env.step(action)[1:4] for action in actions]
+    assert steps == [(0, False, False)] * (len(actions) - 1) + [(reward, True, False)]
+
+
+def test_each_decision_shows_its_hand_and_its_mask(monkeypatch):
+    env = stacked(monkeypatch, "878A A 2 9")
+    observation, info = env.reset()
+    assert (observation, legal(info)) == ((16, 1, 0, 8, 2, 1, INSURANCE), [INSURE, DECLINE])
+    observation, *_, info = env.step(DECLINE)
+    assert (observation, legal(info)) == ((16, 1, 0, 8, 2, 1, PLAY), [STAND, HIT, DOUBLE, SPLIT])
+    observation, *_, info = env.step(SPLIT)
+    assert (observation, legal(info)) == ((19, 1, 1, 0, 2, 2, PLAY), [STAND, HIT, DOUBLE])
+    assert env.unwrapped.action_masks().tolist() == [True] * 3 + [False] * 4
+
+
+def test_a_round_with_no_decision_takes_one_step(monkeypatch):
+    env = stacked(monkeypatch, "9A9T")
+    observation, info = env.reset()
+    assert (observation, legal(info)) == ((18, 10, 0, 9, 2, 1, NO_DECISION), [STAND])
+    assert env.step(HIT)[:3] == (observation, -1, True)
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        env.step(STAND)
+
+
+def test_the_hole_card_is_neither_seen_nor_counted_until_it_is_turned(monkeypatch):
+    seen = {}
+    for hole in "59T":
+        env = stacked(monkeypatch, f"2{hole}37 4", "SD", count="ko")
+        seen[hole] = env.reset()[0], env.step(HIT)[0], env.step(STAND)[0][-1]
+    assert {hole: views[:2] for hole, views in seen.items()} == dict.fromkeys(
+        "59T", ((5, 7, 0, 0, 2, 1, PLAY, 3), (9, 7, 0, 0, 3, 1, PLAY, 4))
+    )
+    assert [views[2] for views in seen.values()] == [5, 4, 3]
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_the_count_is_the_one_that_the_table_shows(game):
+    env, chance = make(GAMES[game], count="zen"), random.Random(1)
+    observation, _ = env.reset(seed=1)
+    rules, system, table = env.unwrapped.rules, env.unwrapped.system, env.unwrapped._table._table
+    for _ in range(effort.count(500, 20_000)):
+        shown = shown_counts(table)
+        running = running_count(system, rules.decks, shown)
+        count = Counting(system).playing_count(running, rules.shoe_size - sum(shown))
+        assert observation in env.observation_space
+        assert observation[-1] == max(-100, min(count, 100))
+        if observation[-2] == NO_DECISION or chance.random() < 0.05:
+            observation, _ = env.reset()
+        else:
+            observation, *_ = env.step(chance.randrange(len(ACTIONS)))
+    assert table.next_shoe.number > 3
+
+
+def test_the_shoe_lasts_until_a_reset_has_a_seed():
+    env = make(count="hi_lo")
+
+    def rounds(seed):
+        return [env.reset(seed=seed)[0], *(env.reset()[0] for _ in range(30))]
+
+    first = rounds(seed=5)
+    assert env.unwrapped._table._table.shoe.dealt > 31 * 4
+    assert rounds(seed=5) == first != rounds(seed=6)
+
+
+def test_a_quick_shoe_holds_every_card_that_is_not_on_the_table():
+    shoe = QuickShoe(1, np.random.default_rng(1))
+    shoe.start(2, withheld=["AS", "AS", "TH"])
+    cards = [shoe.draw() for _ in range(shoe.remaining)]
+    assert Counter(cards) + Counter(["AS", "AS", "TH"]) == Counter(PACK * 2)
+
+
+def test_a_saved_environment_goes_on_as_the_first_does():
+    env = make("SD", count="hi_lo")
+    env.reset(seed=1)
+    saved = pickle.loads(pickle.dumps(env))
+    assert [saved.reset()[0] for _ in range(30)] == [env.reset()[0] for _ in range(30)]
+
+
+def test_copies_run_side_by_side():
+    envs = gymnasium.make_vec("croupier_gym:croupier/Blackjack-v0", 3, count="hi_lo")
+    envs.reset(seed=1)
+    for _ in range(20):
+        observations, *_, infos = envs.step(np.array([STAND, HIT, DOUBLE]))
+        assert observations in envs.observation_space
+        assert infos["action_mask"].shape == (3, len(ACTIONS))
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [({"rules": "6D H18"}, "H18"), ({"count": "guess"}, "hi_lo"), ({"count": [1]}, "10 tags")],
+)
+def test_bad_settings_are_refused_with_the_way_out(settings, cause):
+    with pytest.raises(croupier.InvalidArgumentError, match=cause):
+        make(**settings)
+
+
+@pytest.mark.parametrize("number", [-1, 7])
+def test_a_number_that_is_no_action_changes_nothing(monkeypatch, number):
+    env = stacked(monkeypatch, "T9T9")
+    env.reset()
+    with pytest.raises(ValueError, match="from 0 to 6"):
+        env.step(number)
+    assert env.step(STAND)[1] == 1
+
+
+def test_a_missing_extra_is_one_line():
+    script = "import sys; sys.modules['gymnasium'] = None; import croupier_gym"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.stderr.count("Traceback") == 1
+    assert done.stderr.endswith("needs the gym extra: pip install '.[gym]' in the checkout.\n")
+
+
+@pytest.mark.parametrize("rules", ["H17 LS", "H17 NDAS D10", "simple"])
+def test_a_policy_that_follows_a_chart_gives_a_chart_that_plays_alike(rules):
+    env = make(rules)
+    chart = read_chart(policy_chart(env, following(CHART)).encode())
+    assert list(differing_cells(env.unwrapped.rules, chart, CHART)) == []
+
+
+def test_a_policy_is_charted_at_the_count_that_is_asked_for():
+    def policy(observation, mask):
+        return DOUBLE if mask[DOUBLE] else STAND if observation[-1] >= 2 else HIT
+
+    charts = [policy_chart(make(count="hi_lo"), policy, count=count) for count in (1, 2)]
+    plays = [read_chart(chart.encode()).plays[Row(Kind.HARD, 16), 10] for chart in charts]
+    assert list(map(play_code, plays)) == ["Dh", "Ds"]
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("rules", "rounds"), [("vegas", 400_000), ("european", 100_000), ("simple", 100_000)]
+)
+def test_basic_strategy_earns_what_the_simulator_says(client, rules, rounds):
+    *_, simulated = client.simulate(rules, 20_000_000, seed=1)
+    policy, env = following(read_chart(client.chart(rules).csv.encode())), make(rules)
+    rewards = []
+    for number in range(rounds):
+        (observation, info), over = env.reset(seed=None if number else 1), False
+        while not over:
+            observation, reward, over, _, info = env.step(policy(observation, info["action_mask"]))
+        rewards.append(reward)
+    mean, spread = statistics.fmean(rewards), statistics.stdev(rewards)
+    error = math.hypot(spread / math.sqrt(rounds), simulated.standard_error)
+    print(f"{rules}: {mean:+.4%} ± {error:.4%}, simulated {simulated.expected_return:+.4%}")
+    assert mean == pytest.approx(simulated.expected_return, abs=3 * error)
+    assert spread == pytest.approx(simulated.standard_deviation, rel=0.01)
