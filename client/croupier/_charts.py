@@ -1,6 +1,7 @@
 """A saved chart, from a path, text, bytes or an earlier reply."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -11,13 +12,18 @@ from croupier.errors import InvalidArgumentError
 ChartLike = str | bytes | os.PathLike[str] | v1.Chart
 Codes = Mapping[str, str] | None
 
+_LARGE = 256 * 1024
+_START = 1024
+_JSON = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\{\s*"|\[\s*[\[{"])')
+
 
 def chart_file(chart: ChartLike, codes: Codes) -> v1.ChartFile:
     codes = dict(pairs("codes", codes))
     if isinstance(chart, v1.Chart):
         return v1.ChartFile(text=chart.csv)
     if isinstance(chart, str):
-        return build(v1.ChartFile, text=chart, codes=codes)
+        cut = _is_large_json(chart[:_START].encode(errors="replace"), len(chart))
+        return build(v1.ChartFile, text=chart[:_START] if cut else chart, codes=codes)
     if not isinstance(chart, bytes | os.PathLike):
         raise wrong_type("chart", "a Path, CSV text, bytes or a v1.Chart", chart)
     try:
@@ -25,4 +31,10 @@ def chart_file(chart: ChartLike, codes: Codes) -> v1.ChartFile:
     except (OSError, ValueError) as error:
         why = f"Cannot read the chart {chart!s}: {getattr(error, 'strerror', error)}."
         raise InvalidArgumentError(why, "INVALID_CHART") from None
-    return build(v1.ChartFile, data=data, codes=codes)
+    cut = _is_large_json(data[:_START], len(data))
+    return build(v1.ChartFile, data=data[:_START] if cut else data, codes=codes)
+
+
+def _is_large_json(start: bytes, size: int) -> bool:
+    """The server refuses JSON by its start. Sent whole, it might be refused only for its size."""
+    return size > _LARGE and _JSON.match(start) is not None

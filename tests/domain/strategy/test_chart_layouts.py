@@ -105,6 +105,10 @@ LAYOUTS = {
     "a comment": CLEAN.replace("Soft 12", "# Hard 16,H,H,H,H,H,H,H,H,H,H\nSoft 12"),
     "numbers as decimals": grid(lambda row: as_cards(row) + ".0" * (row.kind is Kind.HARD)),
     "text as formulas": grid(lambda row: f'="{as_cards(row)}"'),
+    "spaces of other kinds": CLEAN.replace(",", " ")
+    .replace(" Dh", "\u00a0Dh")
+    .replace(" S", "\tS"),
+    "a terminal's colours": CLEAN.replace("Dh", "\x1b[30;42mDh\x1b[0m"),
     "invisible padding": CLEAN.replace(",", "\u00a0,\u200b"),
     "as the terminal prints it": "Rules: vegas\n\n"
     + re.sub(r"(?m)^(Soft 12|Pair 2)", rf"\n  {'  '.join(UP_LABELS)}\n\1", CLEAN)

@@ -70,6 +70,8 @@ def test_plays_are_read_as_people_write_them(row, meaning):
     ("rows", "cause"),
     [
         ("sixteen,10,0,stand", "'sixteen' at row 2, column 1"),
+        ("#N/A,10,0,stand", "'#N/A' at row 2, column 1"),
+        ("16;10;0;stand", "'16;10;0;stand' at row 2, column 1"),
         ("16,12,0,stand", "'12' at row 2, column 2"),
         ("16,10,0.35,stand", "'0.35' at row 2, column 3 .* whole number"),
         ("16,10,,stand", "Nothing is given at row 2, column 3"),

@@ -29,6 +29,7 @@ _COLUMN_NAMES = {
     "soft": re.compile("(?:is)?soft|use?ableace"),
     "hard": re.compile("(?:is)?hard"),
 }
+_NEEDED = ("hand", "up", "play")
 
 _LEAST_UP_CARDS = 6
 """A line with this many different up cards is a grid's heading, even if some are missing."""
@@ -61,7 +62,7 @@ def heading_of(line: Line) -> Heading | None:
     up_cards = {column: up for column, cell in line.cells.items() if (up := up_card(cell))}
     # A comment may well mention some cards.
     if len(set(up_cards.values())) < (len(UP_CARDS) if line.is_comment else _LEAST_UP_CARDS):
-        return Heading(line, {}, named) if {"hand", "up", "play"} <= named.keys() else None
+        return Heading(line, {}, named) if named.keys() >= set(_NEEDED) else None
     if 0 in up_cards and "hand" not in named:
         # The corner cell was left out, so each heading belongs one column further right.
         return heading_of(line._replace(cells={at + 1: cell for at, cell in line.cells.items()}))
@@ -90,11 +91,15 @@ def no_headings(first_lines: Sequence[Line]) -> Refusal:
     """Names the headings that aren't known, if one of these lines has some that are."""
     cause = "No row of headings was found"
     for line in first_lines:
-        known = named_columns(line, _COLUMN_NAMES).values()
-        unknown = [quote(cell) for column, cell in line.cells.items() if column not in known]
-        all_differ = len(set(line.cells.values())) == len(line.cells)
-        if known and unknown and all_differ and len(line.cells) >= 3 and not line.is_comment:
-            cause += f" ({line.name} has {listed(unknown)}, which are not known as headings)"
+        named = named_columns(line, _COLUMN_NAMES)
+        lacking = [role for role in _NEEDED if role not in named]
+        if len(line.cells) >= 3 and len(lacking) < len(_NEEDED) and not line.is_comment:
+            unknown = [quote(cell) for at, cell in line.cells.items() if at not in named.values()]
+            cause += (
+                f" ({line.name} has {listed(unknown)}, which are not known as headings)"
+                if unknown
+                else f" ({line.name} has none for {listed(map(quote, lacking))})"
+            )
             break
     return chart_refusal(
         f"{cause}; start the chart with one such as 'Hand,2,3,4,5,6,7,8,9,10,A', "

@@ -28,6 +28,7 @@ from croupier_server.domain.strategy.sheet import Line, chart_refusal
 _LEAST_PLAYS = 3
 """A line with this many codes is a row of plays, whatever its label."""
 _LONGEST_CODE = 3
+_MOST_WORDS_IN_A_PLAY = 6
 
 
 class Entry(NamedTuple):
@@ -201,8 +202,12 @@ def _holds_plays(body: _Body, label: str, codes: Codes) -> bool:
     """Whether a line that names no hand is more than a title, a note or a legend."""
     known = sum(map(codes.knows, body.codes))
     if not body.heading.up_cards:
-        return bool(known or (body.codes[0] and up_card(body.heading.cell(body.line, "up"))))
+        has_up_card = up_card(body.heading.cell(body.line, "up"))
+        return bool(known or (body.codes[0] and has_up_card)) or names_a_play(body.line, codes)
     if known and any(map(str.isdecimal, label)):
+        return True
+    # A row that was typed with another separator is all in one cell.
+    if max(Counter(filter(codes.knows, body.line.words)).values(), default=0) >= _LEAST_PLAYS:
         return True
     if _is_legend(body.line, codes):
         return False
@@ -217,6 +222,13 @@ def _holds_plays(body: _Body, label: str, codes: Codes) -> bool:
     is_prose = len(set(body.codes)) == len(body.codes) and known < _LEAST_PLAYS
     stands_apart = bool(label and known and not any(body.codes[:_LEAST_PLAYS]))
     return stands_apart or (likely >= _LEAST_PLAYS and not is_prose)
+
+
+def names_a_play(line: Line, codes: Codes) -> bool:
+    """Whether it reads like `16;10;stand`, in a file that has another separator."""
+    words = line.words
+    has_card = any(up_card(word) for word in words[1:])
+    return 2 < len(words) <= _MOST_WORDS_IN_A_PLAY and has_card and any(map(codes.play, words))
 
 
 def _is_legend(line: Line, codes: Codes) -> bool:

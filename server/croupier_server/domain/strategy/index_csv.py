@@ -16,6 +16,7 @@ from croupier_server.domain.strategy.chart_labels import (
     up_card,
     with_label_joined,
 )
+from croupier_server.domain.strategy.chart_layouts import names_a_play
 from croupier_server.domain.strategy.index_plays import (
     MAX_INDEX_PLAYS,
     IndexPlay,
@@ -97,7 +98,7 @@ def _line_plays(line: Line, columns: dict[str, int], chart: Chart) -> Iterator[I
     rows = [None] if insurance else hand_rows(cells["hand"], None)
     index = _INDEX.fullmatch(cells["index"])
     if not rows:
-        if len(line.cells) <= 2 and not index:
+        if len(line.cells) <= 2 and not (index or names_a_play(line, Codes({}))):
             return  # a title or a note
         raise unread("hand", "write the hand like 16, Soft 18, Pair 10 or Insurance")
     up = ACE if insurance else up_card(cells["up"])

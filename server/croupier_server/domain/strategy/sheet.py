@@ -23,7 +23,11 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _WORKBOOKS = (ZIP_MARK, b"\xd0\xcf\x11\xe0")
-_INVISIBLE = re.compile("[\x1a\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
+_INVISIBLE = re.compile("[\0\x1a\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]|\x1b\\[[0-9;]*m")
+"""Characters that show as nothing, and a terminal's colours."""
+_SPACE = re.compile("[\t\u00a0\u2000-\u200a\u202f\u3000]")
+_SPREADSHEET_ERROR = re.compile("#N/[A-Z]|#[A-Z/0]+[!?]|#{4,}")
+_WORD = re.compile(f"[^{_SEPARATORS}]+")
 _DASH = re.compile("[\u2010-\u2015\u2212]")
 _WHOLE_NUMBER = re.compile(r"0?([0-9]{1,5})(?:\.0+|,00?)?")
 _WRAPPING = " \"'‘’“”"
@@ -50,8 +54,13 @@ class Line(NamedTuple):
         return next(iter(self.cells.values()))
 
     @property
+    def words(self) -> list[str]:
+        """Split at every separator, for a line that may not use the file's own."""
+        return _WORD.findall(" ".join(self.cells.values()))
+
+    @property
     def is_comment(self) -> bool:
-        return self.first.startswith("#")
+        return self.first.startswith("#") and not _SPREADSHEET_ERROR.fullmatch(self.first)
 
     @property
     def is_sheet_title(self) -> bool:
@@ -117,6 +126,8 @@ def readings(saved: Saved) -> Iterator[list[Line]]:
         raise chart_refusal("This kind of workbook is not read; save it as .xlsx or CSV.")
     text = _INVISIBLE.sub("", _decode(saved)).rstrip()
     for separator in _SEPARATORS:
+        if separator == " ":
+            text = _SPACE.sub(" ", text)
         if separator in text:
             yield _lines(text, separator)
 
