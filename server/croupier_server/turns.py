@@ -21,6 +21,10 @@ class RoundRobin(Generic[T]):
     def add(self, owner: str, item: T) -> None:
         self._queues.setdefault(owner, deque()).append(item)
 
+    def put_back(self, owner: str, item: T) -> None:
+        """It comes first among its owner's."""
+        self._queues.setdefault(owner, deque()).appendleft(item)
+
     def take(self) -> T:
         owner = next(iter(self._queues))
         queue = self._queues.pop(owner)

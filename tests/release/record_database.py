@@ -10,6 +10,7 @@ from google.protobuf import json_format
 import croupier
 from croupier import v1
 from croupier_server.store import records, schema
+from tests.release.record_games import fill_games
 from tests.servers import Server, add_key, run
 
 HERE = Path(__file__).parent
@@ -35,7 +36,8 @@ def fill(client):
     ada.add_seed("été")
     cy.bet(5)
     cy.sit_out()
-    cy.add_chips(1)
+    cy.add_chips(2)
+    cy.remove_chips(1)
     for seat, move in [(ada, 10), (bo, 10), (ada, "insure"), (bo, "decline"), (ada, "split")]:
         (seat.act if isinstance(move, str) else seat.bet)(move)
     for seat, action in [(ada, "double"), (ada, "stand"), (bo, "surrender")]:
@@ -52,8 +54,23 @@ def fill(client):
 
     deleted = client.create_table(players={"ada": 1})
     deleted.delete()
+
+    abroad = croupier.rules("ES10 OBBO", charlie=5, double_after_hit=True)
+    lobby = client.create_table(abroad, stack="2 9 3 2", sit_out_after_missed_bets=1, key="lobby")
+    di, _ = lobby.join("di", 50, seat_number=4), lobby.join("ed", 50)
+    di.bet(10)
+    lobby.deal()
+    di.act("hit")
+    long_reply = v1.DrawCardsRequest(
+        deck_id=client.create_deck(packs=8).id, count=60, request_id="long"
+    )
+    send(client, long_reply)
     return [
         repeat,
+        long_reply,
+        v1.ListFeedRequest(),
+        v1.ListTablesRequest(player_id="di"),
+        v1.ActRequest(table_id=lobby.id, player_id="di", action="ACTION_DOUBLE"),
         v1.GetDeckRequest(key="deck"),
         v1.DrawCardsRequest(deck_id=deck.id, count=99),
         v1.ListHandsRequest(),
@@ -84,7 +101,7 @@ def record():
         run("croupier-server", "keys", "revoke", revoked, "--database", path)
         run("croupier-server", "keys", "quota", "acme", "--things", 77, "--database", path)
         with Server(path) as server, croupier.Client(server.address, api_key=key) as client:
-            requests = fill(client)
+            requests = fill(client) + fill_games(client)
             timed = client.create_table(stack="T 7 9 8", key="timed", turn_timeout=3)
             timed.join("ada").bet()
         assert run("croupier-server", "backup", target, "--database", path).returncode == 0

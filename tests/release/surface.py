@@ -22,11 +22,11 @@ def released():
 
 def current():
     lines = [*_command("croupier", terminal), *_command("croupier-server", server)]
-    for module in (croupier, croupier.aio, croupier.fairness):
+    for module in (croupier, croupier.aio, croupier.fairness, croupier.steps):
         for name in module.__all__:
             lines += _member(f"{module.__name__}.{name}", getattr(module, name))
     with croupier.Client("127.0.0.1:0") as client:  # it connects only when called
-        handles = [client, client.deck(""), client.hand(""), client.table("")]
+        handles = [client, client.deck(""), client.hand(""), client.table(""), client.game("")]
         for made in [*handles, client.table("").seat(""), client.stubs, croupier.CroupierError("")]:
             public = [name for name in vars(made) if not name.startswith("_")]
             lines += [f"croupier.{type(made).__name__} has {name}" for name in public]

@@ -90,7 +90,8 @@ def test_a_released_database_opens_whole(released, database, tmp_path):
 
 def test_the_released_databases_hold_every_kind_of_event():
     recorded = "".join(path.read_text() for path in HERE.glob("schema-*.json"))
-    kinds = [field.json_name for field in v1.Event.DESCRIPTOR.oneofs_by_name["kind"].fields]
+    oneofs = [event.DESCRIPTOR.oneofs_by_name["kind"] for event in (v1.Event, v1.GameEvent)]
+    kinds = [field.json_name for oneof in oneofs for field in oneof.fields]
     assert [kind for kind in kinds if f'"{kind}"' not in recorded] == []
 
 

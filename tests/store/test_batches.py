@@ -1,6 +1,7 @@
 """Commands that share a batch behave as if each had a transaction of its own."""
 
 import asyncio
+import time
 
 import pytest
 
@@ -107,3 +108,21 @@ def test_keys_and_quotas_follow_the_creations_and_deletions_of_their_batch(datab
 def test_a_stored_reply_comes_back_as_it_was(reply):
     request = Request.of("acme", "DrawCards", "", "id", b"")
     assert request.replay(request.fingerprint, shrunk(reply)) == reply
+
+
+def test_an_owners_slow_commands_go_one_to_a_batch_in_order_and_let_others_through(tmp_path):
+    ran = []
+
+    def command(owner, name, seconds):
+        return Command(Owner(owner), [], lambda tx: ran.append(name) or time.sleep(seconds) or b"")
+
+    async def run():
+        store = Store(open_database(str(tmp_path / "croupier.db")), max_queued=100)
+        slow = [store.scheduler.submit(command("slow", n, 0.3), "stream") for n in range(3)]
+        await slow[0]
+        await asyncio.gather(store.scheduler.submit(command("quick", "quick", 0)), *slow)
+        await store.close()
+
+    asyncio.run(run())
+    assert ran.index("quick") < ran.index(2)
+    assert [name for name in ran if name != "quick"] == [0, 1, 2]

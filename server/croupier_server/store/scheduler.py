@@ -9,7 +9,7 @@ import asyncio
 import itertools
 import random
 import time
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection, Hashable, Sequence
 
 from croupier_server.domain.errors import Reason, Refusal
@@ -129,11 +129,16 @@ class Scheduler:
                 size = await self._intake.gather(self._unanswered, size)
             tickets = self._next_batch(size)
             crowded = len(tickets) > 2
+            left = await self._run(tickets) if tickets else []
+            for ticket in left:
+                if ticket.blocker:
+                    self._held.setdefault(ticket.stream, []).append(ticket)
+                    self._blocked.set()
+            for ticket in reversed(left):
+                if not ticket.blocker:
+                    self._callers.put_back(ticket.command.owner.name, ticket)
             if not (self._own or self._callers):
                 self._queued.clear()
-            for ticket in await self._run(tickets) if tickets else ():
-                self._held.setdefault(ticket.stream, []).append(ticket)
-                self._blocked.set()
 
     def _next_batch(self, size: int) -> list[_Ticket]:
         tickets: list[_Ticket] = []
@@ -160,7 +165,7 @@ class Scheduler:
                 self._blocked.clear()
 
     async def _run(self, tickets: Sequence[_Ticket], wait_for: str = "") -> list[_Ticket]:
-        """Answer the tickets, but for those that must wait for a lock, which are returned."""
+        """Answer the tickets, and return those that must wait for a lock or a later batch."""
         try:
             return await self._commit(tickets, wait_for)
         except Exception as error:
@@ -177,20 +182,9 @@ class Scheduler:
         return blocked
 
     async def _commit(self, tickets: Sequence[_Ticket], wait_for: str) -> list[_Ticket]:
-        outcomes: dict[_Ticket, bytes | Exception] = {}
-        blockers: dict[Hashable, str] = {}
         async with self._database.session() as session:
             batch = await Batch.read(session, [ticket.command for ticket in tickets], wait_for)
-            for ticket in tickets:
-                if ticket.reply.done():
-                    continue
-                if blocker := blockers.get(ticket.stream) or batch.blocker(ticket.command):
-                    ticket.blocker = blockers[ticket.stream] = blocker
-                    continue
-                try:
-                    outcomes[ticket] = batch.apply(ticket.command)
-                except Exception as error:
-                    outcomes[ticket] = error
+            outcomes = self._apply(batch, tickets)
             started = time.monotonic()
             await session.commit(batch.writes())
         self._last_commit = time.monotonic()
@@ -203,6 +197,26 @@ class Scheduler:
             ticket.answer(outcome)
         self._committed(batch.news())
         return [ticket for ticket in tickets if not ticket.reply.done()]
+
+    def _apply(self, batch: Batch, tickets: Sequence[_Ticket]) -> dict[_Ticket, bytes | Exception]:
+        """A few commands take far longer than a move, so an owner also has only so much time."""
+        outcomes: dict[_Ticket, bytes | Exception] = {}
+        blockers: dict[Hashable, str] = {}
+        seconds_left = defaultdict[str, float](lambda: self._batch_size * _COMMAND_SECONDS)
+        for ticket in tickets:
+            owner = ticket.command.owner.name
+            if ticket.reply.done() or (seconds_left[owner] < 0 and ticket.stream not in blockers):
+                continue
+            if blocker := blockers.get(ticket.stream) or batch.blocker(ticket.command):
+                ticket.blocker = blockers[ticket.stream] = blocker
+                continue
+            started = time.perf_counter()
+            try:
+                outcomes[ticket] = batch.apply(ticket.command)
+            except Exception as error:
+                outcomes[ticket] = error
+            seconds_left[owner] -= time.perf_counter() - started
+        return outcomes
 
     async def _give_up_on_the_overdue(self) -> None:
         while True:
