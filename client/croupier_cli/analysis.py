@@ -6,9 +6,14 @@ import typer
 
 import croupier
 from croupier import v1
-from croupier_cli.options import AsJson, House, Shoe, System, bad_flag, counting_system, numbers
-from croupier_cli.output import console, grid, print_json, working
+from croupier_cli.options import AsJson, House, Shoe, System
+from croupier_cli.output import console, grid, print_json, warn, working
+from croupier_cli.results import needs, show_rules, warned
 from croupier_cli.server import Server, table_named
+from croupier_cli.typed import bad_flag
+from croupier_cli.typed.counting import counting_system
+from croupier_cli.typed.hands import read_hand
+from croupier_cli.typed.numbers import whole_numbers
 
 Values = v1.EvaluateHandResponse | v1.GetAdviceResponse
 
@@ -16,21 +21,28 @@ _ACTIONS = ("stand", "hit", "double", "split", "surrender", "insure", "decline")
 
 
 def edge(house: House, server: Server, shoe: Shoe = "", as_json: AsJson = False) -> None:
-    """Work out the exact house edge, with best play."""
-    rules, counts = house.rules, numbers(shoe, "--shoe")
+    """Work out the exact house edge, with perfect play and by basic strategy."""
+    rules, counts = house.rules, whole_numbers(shoe, "--shoe")
     with server.connect() as client, working():
-        result = client.house_edge(rules, shoe=counts)
-    if as_json:
-        print_json(result)
-    else:
+        result = client.house_edge(rules, shoe=counts, with_basic=True)
+    with warned(result, house):
+        if as_json:
+            print_json(result)
+            return
         console.print(f"House edge: {result.house_edge:.4%}")
         console.print(f"The player's return per unit bet: {result.expected_return:+.9f}")
+        if result.HasField("basic_return"):
+            console.print(result.basis)
+            console.print(f"By basic strategy, the house edge is {-result.basic_return:.4%}.")
+        show_rules(result.rules_label)
 
 
 def advise(
     house: House,
     server: Server,
-    hand: Annotated[list[str] | None, typer.Argument(help="Your cards, such as T 6.")] = None,
+    hand: Annotated[
+        list[str] | None, typer.Argument(help="Your cards, such as T 6, or a total: 16, soft 17.")
+    ] = None,
     up: Annotated[str, typer.Option(metavar="CARD", help="The dealer's up card.")] = "",
     shoe: Shoe = "",
     unseen: Annotated[
@@ -48,18 +60,23 @@ def advise(
         raise bad_flag(
             "Give a hand and an up card, as in: advise T 6 --up T. Or give only --table."
         )
-    rules, counts = house.rules, (numbers(shoe, "--shoe"), numbers(unseen, "--unseen"))
-    result: Values
-    with server.connect(for_a_table=bool(table)) as client, working():
-        if table:
-            result = table_named(client, table).seat(name).advice(system=counting_system(system))
-        else:
-            cards = " ".join(hand or ())
-            result = client.evaluate_hand(rules, cards, up, shoe=counts[0], unseen=counts[1])
-    if as_json:
-        print_json(result)
-    else:
-        _show_values(result)
+    rules = house.rules
+    if table:
+        with server.connect(for_a_table=True) as client, working():
+            advice = table_named(client, table).seat(name).advice(system=counting_system(system))
+        if house != House():
+            warn("--rules and --set have no effect with --table, which has rules of its own.")
+        _show(advice, as_json)
+        return
+    cards, stands_for = read_hand(hand or [])
+    before, after = whole_numbers(shoe, "--shoe"), whole_numbers(unseen, "--unseen")
+    with server.connect() as client, working():
+        result = client.evaluate_hand(rules, cards, up, shoe=before, unseen=after)
+    unused = needs("--system", system, "--table", table) + needs("--name", name, "--table", table)
+    with warned(result, house, unused):
+        if stands_for and not as_json:
+            console.print(f"Taking {cards} as a typical {stands_for}.")
+        _show(result, as_json, hand=cards)
 
 
 def action_values(result: Values) -> dict[str, float]:
@@ -69,7 +86,11 @@ def action_values(result: Values) -> dict[str, float]:
     return dict(sorted(values.items(), key=lambda item: -item[1]))
 
 
-def _show_values(result: Values) -> None:
+def _show(result: Values, as_json: bool, **more_json: object) -> None:
+    if as_json:
+        print_json(result, **more_json)
+        return
+    show_rules(result.rules_label)
     best = croupier.action_name(result.best)
     table = grid("Action", "Return per unit bet")
     for action, value in action_values(result).items():

@@ -7,7 +7,16 @@ from typing import Annotated
 import typer
 
 import croupier
-from croupier_cli import analysis, charts, requirements, simulation, tables, verify
+from croupier_cli import (
+    analysis,
+    charts,
+    counts,
+    planning,
+    requirements,
+    simulation,
+    tables,
+    verify,
+)
 from croupier_cli.options import with_shared_flags
 from croupier_cli.output import as_text
 from croupier_cli.play import command as play
@@ -25,11 +34,14 @@ for command in (
     analysis.edge,
     charts.chart,
     analysis.advise,
+    counts.indices,
+    counts.effects,
     simulation.simulate,
+    planning.plan,
     verify.verify,
     requirements.requirements,
 ):
-    app.command()(with_shared_flags(command))
+    app.command(cls=play.PlayCommand if command is play.play else None)(with_shared_flags(command))
 
 
 @app.callback(invoke_without_command=True)

@@ -2,15 +2,17 @@
 
 import functools
 import inspect
-import re
 from collections.abc import Callable
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from typing import Annotated, Any
 
 import typer
 
 import croupier
 from croupier import v1
+from croupier_cli.typed import bad_flag as bad_flag
+from croupier_cli.typed.counting import spot_steps
+from croupier_cli.typed.settings import rule_changes
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Shoe = Annotated[
@@ -28,6 +30,9 @@ System = Annotated[
         "or tags for A, 2 to 9, T.",
     ),
 ]
+Rounds = Annotated[str, typer.Option(metavar="N", help="Such as 5000, 1e8 or 100M.")]
+Seed = Annotated[int | None, typer.Option(min=0, help="Repeat a run.")]
+Bankroll = Annotated[str | None, typer.Option(metavar="UNITS", help="For the risk of ruin.")]
 
 
 @dataclass(frozen=True)
@@ -51,11 +56,59 @@ class House:
 
     @property
     def rules(self) -> v1.Rules:
-        changes: dict[str, Any] = pairs(self.changes, "--set", "decks=2")
-        named = {name.lower().replace("-", "_"): value for name, value in changes.items()}
-        if "preset" in named:
-            raise bad_flag("Choose the preset with --rules.")
-        return croupier.rules(self.preset or "simple", **named)
+        changes: dict[str, Any] = rule_changes(self.changes)
+        return croupier.rules(self.preset or "simple", **changes)
+
+
+@dataclass(frozen=True)
+class Habits:
+    """How a simulated player sits at a real table."""
+
+    spots: Annotated[
+        str,
+        typer.Option(
+            metavar="COUNT:SPOTS,...",
+            help="Hands to play by count, such as 2:2,4:3, or a number alone for every count.",
+        ),
+    ] = ""
+    other_players: Annotated[
+        int, typer.Option(metavar="N", help="Players who act first, by basic strategy.")
+    ] = 0
+    leave_at: Annotated[
+        int | None, typer.Option(metavar="COUNT", help="Take a new shoe at or below this count.")
+    ] = None
+    deck_estimate: Annotated[
+        float | None,
+        typer.Option(metavar="DECKS", help="Judge the unseen decks to the nearest 0.5, say."),
+    ] = None
+    rounding: Annotated[
+        str | None,
+        typer.Option(
+            metavar="HOW", help="Of the true count: floor (the default), truncate or nearest."
+        ),
+    ] = None
+
+    @property
+    def counting(self) -> dict[str, Any]:
+        """Those that were given and go by the count, as the SDK's keywords."""
+        keywords = {
+            "spots": spot_steps(self.spots) or None,
+            "leave_at": self.leave_at,
+            "deck_estimate": self.deck_estimate,
+            "rounding": self.rounding or None,
+        }
+        return {name: value for name, value in keywords.items() if value is not None}
+
+    @property
+    def in_words(self) -> list[str]:
+        """Those that were given, such as "other players 3"."""
+        given = [field.name for field in fields(self) if getattr(self, field.name) != field.default]
+        return [f"{name.replace('_', ' ')} {getattr(self, name)}" for name in given]
+
+
+def one_format(as_csv: bool, as_json: bool) -> None:
+    if as_csv and as_json:
+        raise bad_flag("Choose either --csv or --json.")
 
 
 def with_shared_flags(command: Callable[..., None]) -> Callable[..., None]:
@@ -64,44 +117,16 @@ def with_shared_flags(command: Callable[..., None]) -> Callable[..., None]:
     groups: dict[str, Any] = {
         p.name: p.annotation for p in parameters if is_dataclass(p.annotation)
     }
-    fields = {name: inspect.signature(group).parameters for name, group in groups.items()}
+    members = {name: inspect.signature(group).parameters for name, group in groups.items()}
     flags = [one for one in parameters if one.name not in groups]
-    flags += [field for group in fields.values() for field in group.values()]
+    flags += [field for group in members.values() for field in group.values()]
 
     @functools.wraps(command)
     def run(**given: Any) -> None:
         for name, group in groups.items():
-            given[name] = group(**{field: given.pop(field) for field in fields[name]})
+            given[name] = group(**{field: given.pop(field) for field in members[name]})
         command(**given)
 
     vars(run)["__signature__"] = inspect.Signature(flags)
     run.__annotations__ = {flag.name: flag.annotation for flag in flags}
     return run
-
-
-def pairs(settings: list[str] | None, flag: str, example: str) -> dict[str, str]:
-    split = [setting.rpartition("=") for setting in settings or ()]
-    if not all(name for name, _, _ in split):
-        raise bad_flag(f"Write {flag} like {example}.")
-    return {name.strip(): value.strip() for name, _, value in split}
-
-
-def numbers(text: str, flag: str) -> list[int]:
-    try:
-        return [int(piece) for piece in re.findall(r"[^\s,;]+", text)]
-    except ValueError:
-        raise bad_flag(f"Write {flag} as whole numbers, split by commas or spaces.") from None
-
-
-def counting_system(text: str | None) -> str | list[float]:
-    name = text or "hi_lo"
-    if not re.search("[0-9]", name):
-        return name
-    try:
-        return [float(piece) for piece in re.findall(r"[^\s,;]+", name)]
-    except ValueError:
-        raise bad_flag("Write --system as a name, or as ten tags such as -1 or 0.5.") from None
-
-
-def bad_flag(message: str) -> croupier.CroupierError:
-    return croupier.InvalidArgumentError(message, "INVALID_REQUEST")

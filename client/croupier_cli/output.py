@@ -4,15 +4,20 @@ Text from a server or a file stays text. Both consoles read no markup, and pass 
 through `as_text`, but for its line breaks. Call it yourself on a value that must not add a line.
 """
 
+import csv
+import io
+import json
 import unicodedata
-from collections.abc import Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 from google.protobuf import json_format
 from google.protobuf.message import Message
 from rich import box
 from rich.console import Console, ConsoleOptions, ConsoleRenderable, RenderHook, RenderResult
+from rich.progress import Progress
 from rich.segment import Segment
 from rich.table import Table
 from rich.text import Text
@@ -64,16 +69,36 @@ def note(remark: str) -> None:
     remarks.print(as_text(remark), style="dim")
 
 
+def warn(warning: str) -> None:
+    remarks.print(f"Warning: {as_text(warning)}", style="yellow")
+
+
 def working() -> AbstractContextManager[object]:
     return remarks.status("Working it out. A new install first compiles its kernels.")
 
 
-def print_json(message: Message) -> None:
-    print(
-        json_format.MessageToJson(
-            message, preserving_proto_field_name=True, always_print_fields_with_no_presence=True
-        )
+@contextmanager
+def progress(first_stage: str) -> Iterator[Callable[[str, float], None]]:
+    """A bar at a terminal. Call what this gives with the stage, and the share that is done."""
+    with Progress(console=remarks, transient=True, disable=not remarks.is_terminal) as bar:
+        task = bar.add_task(first_stage, total=None)
+        yield lambda stage, done: bar.update(task, description=stage, total=1, completed=done)
+
+
+def json_fields(message: Message) -> dict[str, Any]:
+    return json_format.MessageToDict(
+        message, preserving_proto_field_name=True, always_print_fields_with_no_presence=True
     )
+
+
+def print_json(message: Message, **more: object) -> None:
+    print(json.dumps(json_fields(message) | more, indent=2), flush=True)
+
+
+def print_csv(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([headings, *rows])
+    console.print(text.getvalue(), end="")
 
 
 def grid(*headings: str) -> Table:

@@ -1,33 +1,45 @@
 """`croupier simulate`."""
 
-import re
 from contextlib import closing
-from decimal import Decimal
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from rich.progress import Progress
 
 import croupier
 from croupier import v1
-from croupier_cli.options import AsJson, Codes, House, System, bad_flag, counting_system, pairs
-from croupier_cli.output import console, grid, print_json, remarks
+from croupier_cli.figures import Figure, count_name, money, ruin, system_name, worth
+from croupier_cli.options import (
+    AsJson,
+    Bankroll,
+    Codes,
+    Habits,
+    House,
+    Rounds,
+    Seed,
+    System,
+    one_format,
+)
+from croupier_cli.output import print_csv, print_json, progress, remarks
+from croupier_cli.pictures import Plot, check_plot
+from croupier_cli.pictures.outlook import Outlook
+from croupier_cli.results import needs, show_counts, show_figures, warned
 from croupier_cli.server import Server
+from croupier_cli.typed.counting import bet_steps, counting_system, index_play
+from croupier_cli.typed.numbers import amount, whole_number
+from croupier_cli.typed.settings import pairs
 
-_ROUNDS = re.compile(r"([0-9]+(?:\.[0-9]+)?(?:e[0-9]{1,2})?)([kmb]?)")
-_SCALES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9}
-_STEP = re.compile(r"([+-]?[0-9]{1,9}):([0-9]{1,9})")
-_LOWEST_COUNT = -100
-_INDEX_PLAY = re.compile(r"([^:]+):([^:]+):([+-]?[0-9]{1,9}):([^:]+):([^:]+)")
+_COLUMNS = ("count", "rounds", "frequency", "units", "spots", "expected_return", "mean_square")
+_ROUNDS_DRAWN = 50_000
 
 
 def simulate(
     house: House,
+    habits: Habits,
     server: Server,
-    rounds: Annotated[str, typer.Option(metavar="N", help="Such as 5000, 1e8 or 100M.")] = "100M",
-    seed: Annotated[int | None, typer.Option(min=0, help="Repeat a run.")] = None,
-    chart: Annotated[Path | None, typer.Option(help="Play this CSV chart, not the best.")] = None,
+    rounds: Rounds = "100M",
+    seed: Seed = None,
+    chart: Annotated[Path | None, typer.Option(help="Play this chart, not the best.")] = None,
     codes: Codes = None,
     system: System = None,
     ramp: Annotated[
@@ -39,6 +51,10 @@ def simulate(
     illustrious_18: Annotated[
         bool, typer.Option("--illustrious-18", help="Use the built-in Hi-Lo index plays.")
     ] = False,
+    indices: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Use these index plays, as from indices --csv."),
+    ] = None,
     index_plays: Annotated[
         list[str] | None,
         typer.Option(
@@ -47,50 +63,29 @@ def simulate(
             help="A play by count, such as 16:T:0:stand:hit.",
         ),
     ] = None,
-    spots: Annotated[
-        str,
-        typer.Option(
-            metavar="COUNT:SPOTS,...",
-            help="Hands to play by count, such as 2:2,4:3, or a number alone for every count.",
-        ),
-    ] = "",
-    other_players: Annotated[
-        int, typer.Option(metavar="N", help="Players who act first, by basic strategy.")
-    ] = 0,
-    leave_at: Annotated[
-        int | None, typer.Option(metavar="COUNT", help="Take a new shoe at or below this count.")
-    ] = None,
-    deck_estimate: Annotated[
-        float | None,
-        typer.Option(metavar="DECKS", help="Judge the unseen decks to the nearest 0.5, say."),
-    ] = None,
-    rounding: Annotated[
-        str | None,
-        typer.Option(
-            metavar="HOW", help="Of the true count: floor (the default), truncate or nearest."
-        ),
-    ] = None,
-    bankroll: Annotated[float | None, typer.Option(help="In units, for risk of ruin.")] = None,
+    bankroll: Bankroll = None,
+    as_csv: Annotated[
+        bool, typer.Option("--csv", help="Print a row of CSV for each count.")
+    ] = False,
+    plot: Plot = None,
     as_json: AsJson = False,
 ) -> None:
     """Play many rounds through real shoes, counting cards if you like."""
-    rules, total, meanings = house.rules, _rounds(rounds), pairs(codes, "--code", "B=Ds")
+    one_format(as_csv, as_json)
+    rules, total = house.rules, whole_number(rounds, "--rounds")
+    meanings, units = pairs(codes, "--code", "B=Ds"), amount(bankroll, "--bankroll")
     counting = None
-    habits = (spots, leave_at is not None, deck_estimate, rounding)
-    if system or ramp or illustrious_18 or index_plays or any(habits):
+    if system or ramp or illustrious_18 or indices or index_plays or habits.counting:
         counting = croupier.counting(
             counting_system(system),
-            ramp=_steps(ramp, "--ramp like 0:1,2:4,4:8"),
+            ramp=bet_steps(ramp),
             illustrious_18=illustrious_18,
-            index_plays=map(_index_play, index_plays or ()),
-            spots=_spots(spots),
-            leave_at=leave_at,
-            deck_estimate=deck_estimate,
-            rounding=rounding or "floor",
+            index_plays=[index_play(text) for text in index_plays or ()],
+            index_file=indices,
+            **habits.counting,
         )
-    bar = Progress(console=remarks, transient=True, disable=not remarks.is_terminal)
-    with server.connect() as client, bar:
-        task = bar.add_task("Simulating", total=None)
+    check_plot(plot)
+    with server.connect() as client, progress("Simulating") as report:
         run = client.simulate(
             rules,
             total,
@@ -98,71 +93,91 @@ def simulate(
             chart=chart,
             codes=meanings,
             counting=counting,
-            bankroll=bankroll,
-            other_players=other_players,
+            bankroll=units,
+            other_players=habits.other_players,
         )
         with closing(run):
             for result in run:
-                bar.update(task, total=total, completed=result.rounds)
-    if as_json:
-        print_json(result)
-    else:
-        _show_counts(result)
-        _show_summary(result)
+                report("Simulating", result.rounds / total)
+    with warned(result, house, needs("--code", codes, "--chart", chart)):
+        if as_json:
+            print_json(result)
+        elif as_csv:
+            _print_rows(result)
+            show_figures(_summary(result, units), remarks)
+        else:
+            show_counts(result.by_count, result.by_running_count)
+            show_figures(_summary(result, units))
+    if plot:
+        played = [system_name((counting or v1.Counting()).system), *habits.in_words]
+        _draw(plot, result, units, played + ([f"chart {chart.name}"] if chart else []))
 
 
-def _rounds(text: str) -> int:
-    match = _ROUNDS.fullmatch(re.sub("[_, ]", "", text.lower()))
-    number = Decimal(match[1]) * _SCALES[match[2]] if match else None
-    if number is None or number != int(number):
-        raise bad_flag("Write --rounds as a whole number, like 5000, 1e8 or 100M.")
-    return int(number)
+def _print_rows(result: v1.SimulateResponse) -> None:
+    """Each row names its run, so that several runs' files can be stacked."""
+    rows = [
+        [
+            *(getattr(row, column) for column in _COLUMNS),
+            row.standard_error if row.HasField("standard_error") else None,
+            result.rules_label,
+            result.seed,
+        ]
+        for row in result.by_count
+    ]
+    print_csv([*_COLUMNS, "standard_error", "rules", "seed"], rows)
 
 
-def _steps(text: str, example: str) -> dict[int, int]:
-    steps = [_STEP.fullmatch(piece) for piece in re.findall(r"[^\s,;]+", text)]
-    by_count = {int(step[1]): int(step[2]) for step in steps if step}
-    if len(by_count) < len(steps):
-        raise bad_flag(f"Write {example}, with each count once.")
-    return by_count
+def _summary(result: v1.SimulateResponse, bankroll: float | None) -> list[Figure]:
+    return [
+        Figure("Rules", result.rules_label),
+        Figure("Rounds", f"{result.rounds:,} (seed {result.seed})"),
+        *_returns(result),
+        *_rates(result),
+        *worth(result),
+        *ruin(result, f", from {money(bankroll or 0)} units"),
+    ]
 
 
-def _spots(text: str) -> dict[int, int]:
-    always = text.strip().isdecimal()
-    return _steps(f"{_LOWEST_COUNT}:{text.strip()}" if always else text, "--spots like 2:2,4:3")
+def _returns(result: v1.SimulateResponse) -> list[Figure]:
+    """A figure is left out when the run does not define it."""
+    figures = []
+    if result.HasField("standard_error"):
+        per_round = f"{result.expected_return:+.5f} ± {result.standard_error:.5f}"
+        figures.append(Figure("Return per round", per_round, " units"))
+    if result.HasField("return_per_unit_error"):
+        per_unit = f"{result.return_per_unit:+.3%} ± {result.return_per_unit_error:.3%}"
+        figures.append(Figure("Return per unit bet", per_unit))
+    figures.append(Figure("Average bet", f"{result.average_bet:.3f}", " units"))
+    if result.HasField("standard_deviation"):
+        figures.append(Figure("Standard deviation", f"{result.standard_deviation:.3f}", " units"))
+    return figures
 
 
-def _index_play(text: str) -> v1.IndexPlay:
-    if not (match := _INDEX_PLAY.fullmatch(text)):
-        raise bad_flag("Write --index-play like 16:T:0:stand:hit.")
-    return croupier.index_play(match[1], match[2], int(match[3]), match[4], match[5])
+def _rates(result: v1.SimulateResponse) -> list[Figure]:
+    rates = f"{result.win_rate:.2%}, {result.push_rate:.2%}, {result.loss_rate:.2%}"
+    return [Figure("Win, push, loss", rates)] if result.HasField("win_rate") else []
 
 
-def _show_counts(result: v1.SimulateResponse) -> None:
-    table = grid("Count", "Share of rounds", "Bet", "Return per unit", "Standard error")
-    for row in result.by_count:
-        error = f"{row.standard_error:.3%}" if row.HasField("standard_error") else ""
-        bet = f"{row.spots} × {row.units}" if row.spots > 1 else str(row.units)
-        figures = (f"{row.frequency:.2%}", bet, f"{row.expected_return:+.3%}", error)
-        table.add_row(f"{row.count:+d}", *figures)
-    console.print(table)
-    console.print("The first and last rows include the counts beyond them.\n", style="dim")
+def _draw(
+    path: Path, result: v1.SimulateResponse, bankroll: float | None, played: list[str]
+) -> None:
+    from croupier_cli.pictures.page import Page, draw_page
 
-
-def _show_summary(result: v1.SimulateResponse) -> None:
-    """A line is left out when the run does not define one of its figures."""
-    figures = {"expected_return": 0.0, "average_bet": 0.0, "seed": 0}
-    figures |= {field.name: value for field, value in result.ListFields()}
-    for label, form in (
-        ("Rounds", "{rounds:,} (seed {seed})"),
-        ("Return per round", "{expected_return:+.5f} ± {standard_error:.5f} units"),
-        ("Return per unit bet", "{return_per_unit:+.3%} ± {return_per_unit_error:.3%}"),
-        ("Average bet", "{average_bet:.3f} units"),
-        ("Standard deviation", "{standard_deviation:.3f} units"),
-        ("Win, push, loss", "{win_rate:.2%}, {push_rate:.2%}, {loss_rate:.2%}"),
-        ("N0", "{n0:,.0f} rounds"),
-        ("SCORE", "{score:.2f} ± {score_error:.2f}"),
-        ("Risk of ruin", "{risk_of_ruin:.2%}"),
-    ):
-        if set(re.findall(r"\{(\w+)", form)) <= figures.keys():
-            console.print(f"{label:21}{form.format(**figures)}")
+    outlook = Outlook(
+        start=bankroll or 0,
+        gain=result.expected_return,
+        deviation=result.standard_deviation,
+        steps=_ROUNDS_DRAWN,
+        step_name="rounds",
+        amount_name="units",
+    )
+    page = Page(
+        title=f"A simulation of {result.rules_label}",
+        setting=[*played, "amounts in units", f"{result.rounds:,} rounds (seed {result.seed})"],
+        headlines=[*_returns(result), *worth(result), *ruin(result, "")],
+        by_count=result.by_count,
+        count_name=count_name(result.by_running_count),
+        plays=result.index_plays,
+        outlook=outlook,
+    )
+    draw_page(path, page)

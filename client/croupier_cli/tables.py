@@ -1,7 +1,9 @@
 """`croupier tables`."""
 
 import warnings
+from typing import Annotated
 
+import typer
 from rich.cells import cell_len, set_cell_size
 
 from croupier import DamagedWarning, v1
@@ -12,11 +14,17 @@ from croupier_cli.server import Server
 _HEADINGS = ("Id", "Key", "Decks", "Bets", "Round", "Seats", "Players")
 
 
-def tables(server: Server, as_json: AsJson = False) -> None:
+def tables(
+    server: Server,
+    player: Annotated[
+        str, typer.Option(metavar="ID", help="Only the tables at which this player sits.")
+    ] = "",
+    as_json: AsJson = False,
+) -> None:
     """List the server's tables, oldest first."""
     with server.connect(for_a_table=True) as client, warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", DamagedWarning)
-        listed = v1.ListTablesResponse(tables=list(client.list_tables()))
+        listed = v1.ListTablesResponse(tables=list(client.list_tables(player_id=player)))
     for warning in caught:
         if isinstance(warning.message, DamagedWarning):
             listed.damaged_ids.extend(warning.message.args)
@@ -25,6 +33,8 @@ def tables(server: Server, as_json: AsJson = False) -> None:
         return
     if listed.tables:
         _show([_HEADINGS, *map(_row, listed.tables)])
+    elif player:
+        console.print(f"{as_text(player)} sits at no table.")
     elif not listed.damaged_ids:
         console.print("No tables. Open one with: croupier play --table KEY --name NAME")
     for damaged in listed.damaged_ids:

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -20,14 +21,17 @@ def test_requirements(croupier_says):
 
 
 def test_edge(croupier_says):
-    assert "House edge: 0.1789%" in croupier_says("edge", "--rules", "vegas", "--set", "decks=2")
+    shown = croupier_says("edge", "--rules", "vegas", "--set", "decks=2")
+    assert shown.startswith("House edge: 0.1789%")
+    assert re.search(r"perfect play.*basic strategy, the house edge is 0\.19", shown, re.S)
     result = json.loads(croupier_says("edge", "--shoe", "4,4,4,4,4,4,4,4,4,16", "--json"))
     assert result["expected_return"] == pytest.approx(-0.118508549864)
 
 
 def test_advise_on_a_hand_and_at_a_table(croupier_says, client):
     flags = ["--rules", "vegas", "--set", "decks=1"]
-    shown = croupier_says("advise", "T", "6", "--up", "T", *flags)
+    shown = croupier_says("advise", "16", "--up", "10", *flags)
+    assert shown.startswith("Taking T 6 as a typical hard 16.")
     assert ("-0.506929" in shown, "Best: hit" in shown, "split" in shown) == (True, True, False)
     client.create_table("vegas", players={"ada": 99}, stack="8 5 8 6", key="advise").seat(
         "ada"
@@ -49,6 +53,8 @@ def test_chart_as_a_grid_as_csv_and_against_ones_own(croupier_says, tmp_path):
     own.write_text(CHART.read_text().replace("Hard 12,H", "Hard 12,Z"))
     shown = croupier_says("chart", own, "--rules", "vegas", "--code", "Z=S")
     assert ("S*" in shown, "it costs 0.0" in shown) == (True, True)
+    cell, whole = re.search(r"Hard 12 +2 +S +H +(\S+)\s.*it costs (\S+)", shown, re.S).groups()
+    assert cell == whole
 
 
 def test_simulate(croupier_says):
@@ -119,6 +125,11 @@ BAD_INPUT = [
     (["simulate", "--spots", "two"], "--spots like"),
     (["simulate", "--rounding", "up"], "floor, truncate, nearest"),
     (["simulate", "--other-players", "2"], "dealer who chases"),
+    (["simulate", "--system", "red 7"], "hi_lo, ko"),
+    (["simulate", "--indices", "missing.csv"], "Cannot read"),
+    (["indices", "--csv", "--json"], "either --csv or --json"),
+    (["plan", "--spread", "0"], "spread"),
+    (["plan", "--rounds", "1e11", "--save-indices", "no/such.csv"], "Cannot write"),
     (["verify"], "--table"),
     (["verify", CHART], "not a table's history"),
     (["verify", "--table", "nowhere"], "no table"),

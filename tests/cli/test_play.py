@@ -93,6 +93,8 @@ def test_a_question_mark_lists_the_answers(croupier_says):
         "  stand, s       Take no more cards\n"
         "  double, d      Double the stake, for just one more card\n"
         "  quit, exit, q  Stand, and leave the table\n"
+        "  hint           Ask the coach what to do\n"
+        "  count, c       Ask for the count\n"
     ) in shown
 
 
@@ -136,11 +138,19 @@ def test_rarer_rules_are_narrated(croupier_says, rules, stack, moves, lines):
     assert [line for line in shown.splitlines() if line in lines] == lines, shown
 
 
-def test_the_coach_says_what_each_mistake_cost(croupier_says):
-    flags = ["--rules", "vegas", "--set", "decks=1", "--coach", "--stack", "T 9 6 T"]
-    shown = croupier_says("play", *flags, text="100\nstand\nno\n")
-    assert "Coach: hit was better. To stand costs 3.6% of a bet (3.60 chips)." in shown
-    assert "0 of 1 decisions were best" in shown
+def test_chips_cashed_out_and_missed_bets_are_told(server, client):
+    table = client.create_table(
+        "vegas", players={"bo": 100}, stack="T 9 T 9", bet_timeout=0.1, sit_out_after_missed_bets=1
+    )
+    with Terminal(server, "--table", table.id, "--name", "ada") as ada:
+        ada.is_asked("Your bet, 1 to 1,000?")
+        table.seat("ada").remove_chips(400)
+        assert ada.sees("You cash out 400, for a balance of 600.")
+        assert ada.is_asked("Your bet, 1 to 600?")
+        table.seat("bo").add_chips(5)
+        assert ada.sees("bo adds 5, for a balance of 105.")
+        table.seat("bo").bet(10)
+        assert ada.sees("You missed too many bets, and now sit out. Bet to sit in again.")
 
 
 @pytest.mark.parametrize(("no_color", "coloured"), [("", True), ("1", False)])

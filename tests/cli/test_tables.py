@@ -19,6 +19,14 @@ def test_tables_are_listed_one_to_a_line(croupier_says, client):
 
 
 @pytest.mark.long
+def test_one_players_tables(croupier_says, client):
+    table = client.create_table("vegas", players={"only here": 50})
+    _, row = croupier_says("tables", "--player", "only here").splitlines()
+    assert row.startswith(table.id)
+    assert croupier_says("tables", "--player", "nobody") == "nobody sits at no table.\n"
+
+
+@pytest.mark.long
 def test_damaged_tables_are_named_from_every_page(server, client):
     tables = [client.create_table(), client.create_table()]
 

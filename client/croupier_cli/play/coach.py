@@ -1,41 +1,138 @@
-"""What each mistake cost."""
+"""Hints, the count, and what each mistake cost."""
+
+from typing import NamedTuple
 
 import croupier
+from croupier import v1
 from croupier_cli.analysis import action_values
-from croupier_cli.output import console, working
+from croupier_cli.figures import count_text, play_parts
+from croupier_cli.output import as_text, console, working
+from croupier_cli.typed import bad_flag, plain
 
 _NEGLIGIBLE = 1e-9
 
 
-class Coach:
-    def __init__(self, seat: croupier.Seat) -> None:
-        self._seat = seat
-        self._costs: list[float] = []
+class Standard(NamedTuple):
+    """What a play is judged by."""
 
-    def judge(self, action: str, bet: int) -> None:
-        """Call this just before the action is taken."""
-        with working():
-            advice = self._seat.advice()
-        values, best = action_values(advice), croupier.action_name(advice.best)
-        if best not in values:
-            console.print("Coach: the best play needs a newer croupier.", style="dim")
+    field: str
+    """Where the advice gives its action."""
+    introduction: str
+    right: str
+    """Ends the sentences "That is ..." and "7 of 9 decisions were ..."."""
+
+
+_BASIC = Standard("basic_action", "basic strategy, as `croupier chart` shows it.", "by the chart")
+_INDICES = Standard(
+    "index_action", "basic strategy with every play of `croupier indices`.", "right for the count"
+)
+_EXACT = Standard(
+    "best",
+    "exact values, from every card seen, which can overrule the chart. "
+    "See also --coach basic and --coach indices.",
+    "best",
+)
+_STANDARDS = {"basic": _BASIC, "indices": _INDICES, "exact": _EXACT}
+
+
+def standard_named(name: str | None) -> Standard:
+    if name is not None and plain(name) not in _STANDARDS:
+        raise bad_flag(f"--coach judges by one of {', '.join(_STANDARDS)}, not {name!r}.")
+    return _STANDARDS[plain(name or "exact")]
+
+
+class Coach:
+    """It always answers `hint` and `count`, and speaks unasked only if it is `judging`."""
+
+    def __init__(
+        self,
+        client: croupier.Client,
+        table: croupier.Table,
+        name: str,
+        standard: Standard,
+        system: str | list[float],
+        *,
+        judging: bool,
+    ) -> None:
+        self._client, self._table, self._seat = client, table, table.seat(name)
+        self._standard, self._system, self._judging = standard, system, judging
+        self._decisions = 0
+        self._mistakes: list[float] = []
+
+    def introduce(self) -> None:
+        if self._judging:
+            console.print(f"Coach: judging by {self._standard.introduction}")
+            console.print("Coach: type hint or count when you like.", style="dim")
+
+    def hint(self) -> None:
+        advice, wanted = self._advice()
+        if wanted:
+            console.print(f"Hint: {wanted}, {self._reason(advice)}.", style="magenta")
+
+    def count(self) -> None:
+        try:
+            count = self._client.count(self._table, system=self._system)
+        except croupier.ServerError as error:  # an older server's, which is no reason to leave
+            console.print(f"This server gives no count. {as_text(str(error))}")
             return
-        cost = values[best] - values.get(action, values[best])
-        self._costs.append(cost)
-        if cost < _NEGLIGIBLE:
-            console.print("Coach: that is the best play.", style="dim")
-            return
-        about = "" if advice.exact else "about "
-        chips = f" ({cost * bet:,.2f} chips)" if bet else ""
+        true = "" if count.by_running_count else f", true count {count.true_count:+.1f}"
         console.print(
-            f"Coach: {best} was better. To {action} costs {about}{cost:.1%} of a bet{chips}.",
+            f"Running count {count.running_count:+g}{true}, "
+            f"with {count.unseen_cards} cards unseen.",
             style="magenta",
         )
 
+    def judge(self, action: str, bet: int) -> None:
+        """Call this just before the action is taken."""
+        if not self._judging:
+            return
+        advice, wanted = self._advice()
+        if not wanted:
+            return
+        values, by_value = action_values(advice), self._standard is _EXACT
+        cost = values[wanted] - values.get(action, values[wanted])
+        self._decisions += 1
+        if action == wanted or (by_value and cost < _NEGLIGIBLE):
+            right = "the best play" if by_value else self._standard.right
+            console.print(f"Coach: that is {right}.", style="dim")
+            return
+        self._mistakes.append(max(cost, 0))
+        verdict = f"{wanted} was better" if by_value else f"{wanted}, {self._reason(advice)}"
+        about = "" if advice.exact else "about "
+        chips = f" ({cost * bet:,.2f} chips)" if bet else ""
+        price = f"To {action} costs {about}{cost:.1%} of a bet{chips}."
+        if cost < _NEGLIGIBLE:
+            price = f"With the cards now left, though, to {action} costs nothing."
+        console.print(f"Coach: {verdict}. {price}", style="magenta")
+        if by_value and action == croupier.action_name(advice.basic_action):
+            console.print("Coach: your play was basic strategy, though.", style="dim")
+
     def sum_up(self) -> None:
-        mistakes = sum(cost >= _NEGLIGIBLE for cost in self._costs)
-        if self._costs:
+        if self._decisions:
+            right = self._decisions - len(self._mistakes)
             console.print(
-                f"Coach: {len(self._costs) - mistakes} of {len(self._costs)} decisions were best. "
-                f"The rest cost {sum(self._costs):.1%} of a bet in all."
+                f"Coach: {right} of {self._decisions} decisions were {self._standard.right}. "
+                f"The rest cost {sum(self._mistakes):.1%} of a bet in all."
             )
+
+    def _advice(self) -> tuple[v1.GetAdviceResponse, str]:
+        """With the action that the standard asks for, or none if the two ends differ in age."""
+        with working():
+            advice = self._seat.advice(
+                system=self._system, with_basic=True, with_indices=self._standard is _INDICES
+            )
+        action = getattr(advice, self._standard.field)
+        if (wanted := croupier.action_name(action)) in action_values(advice):
+            return advice, wanted
+        newer = "croupier" if action else "server"
+        console.print(f"Coach: the best play needs a newer {newer}.", style="dim")
+        return advice, ""
+
+    def _reason(self, advice: v1.GetAdviceResponse) -> str:
+        if self._standard is _EXACT:
+            return "by exact values"
+        if not advice.HasField("index_play"):
+            return "by basic strategy"
+        hand, index, above, _ = play_parts(advice.index_play)
+        count = count_text(advice.playing_count)
+        return f"at a count of {count} ({as_text(hand)}: {above} from {index})"

@@ -4,17 +4,35 @@ from contextlib import suppress
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 import croupier
-from croupier_cli.options import House
-from croupier_cli.output import as_text, console, note
+from croupier_cli.options import House, System
+from croupier_cli.output import as_text, console, note, warn
+from croupier_cli.play.coach import Coach, standard_named
 from croupier_cli.play.endings import interrupt_on_signals
 from croupier_cli.play.game import Game
 from croupier_cli.play.keyboard import open_keyboard
 from croupier_cli.server import Server, table_named
+from croupier_cli.typed.counting import counting_system
 from croupier_cli.verify import summary
 
 _DEFAULT_NAME = "player"
+
+
+class PlayCommand(TyperCommand):
+    """Typer has no flag whose value may be left out, so `--coach basic` becomes two flags."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        spelt_out = []
+        for before, word in zip(["", *args], args, strict=False):
+            if word.startswith("--coach="):
+                spelt_out += ["--coach", word.replace("--coach", "--coach-by", 1)]
+            elif before == "--coach" and not word.startswith("-"):
+                spelt_out += ["--coach-by", word]
+            else:
+                spelt_out.append(word)
+        return super().parse_args(ctx, spelt_out)
 
 
 def play(
@@ -25,7 +43,16 @@ def play(
     ] = "",
     seed: Annotated[int | None, typer.Option(min=0, help="Repeat the same shoes.")] = None,
     chips: Annotated[int, typer.Option(min=0, help="What you sit down with.")] = 1000,
-    coach: Annotated[bool, typer.Option("--coach", help="Say what each mistake cost.")] = False,
+    coach: Annotated[
+        bool,
+        typer.Option(
+            "--coach",
+            help="Say what each mistake cost. Follow it with what to judge by: basic, indices or "
+            "exact (the default).",
+        ),
+    ] = False,
+    coach_by: Annotated[str | None, typer.Option(hidden=True)] = None,
+    system: System = None,
     table: Annotated[
         str,
         typer.Option(metavar="ID", help="Share a table, by its id or key. A new key opens one."),
@@ -48,22 +75,30 @@ def play(
         "bet_timeout": bet_timeout,
         "turn_timeout": turn_timeout,
     }
+    standard, counted_by = standard_named(coach_by), counting_system(system)
     interrupt_on_signals()
     with (
         suppress(KeyboardInterrupt),
         server.connect(for_a_table=bool(table)) as client,
         open_keyboard() as keyboard,
     ):
+
+        def game_at(table: croupier.Table, name: str) -> Game:
+            if system:
+                client.count(table, system=counted_by)  # refused now, not in the middle of a hand
+            coaching = Coach(client, table, name, standard, counted_by, judging=coach)
+            return Game(table, name, keyboard, coaching)
+
         if table:
             chosen = house != House() or stack or any((seed is not None, bet_timeout, turn_timeout))
             shared = _shared_table(client, table, settings, bool(chosen))
-            game = Game(shared, name, keyboard, coached=coach)
+            game = game_at(shared, name)
             game.play(chips)
             note(f"To check the shoes: croupier verify --table {shared.id}{game.evidence_flags()}")
             return
-        own = client.create_table(**settings)
+        own = _open(client, settings)
         try:
-            game = Game(own, name or _DEFAULT_NAME, keyboard, coached=coach)
+            game = game_at(own, name or _DEFAULT_NAME)
             if server.is_running and own.get().rules.seats > 1:
                 joining = f"croupier play --table {as_text(own.id)} --name NAME"
                 console.print(f"Others can join with: {joining}")
@@ -80,6 +115,13 @@ def play(
             )
 
 
+def _open(client: croupier.Client, settings: dict[str, Any], key: str = "") -> croupier.Table:
+    table = client.create_table(**settings, key=key)
+    for warning in table.warnings:
+        warn(warning)
+    return table
+
+
 def _shared_table(
     client: croupier.Client, name: str, settings: dict[str, Any], settings_chosen: bool
 ) -> croupier.Table:
@@ -87,7 +129,7 @@ def _shared_table(
         table = table_named(client, name)
     except croupier.NotFoundError:
         with suppress(croupier.AlreadyExistsError):
-            table = client.create_table(**settings, key=name)
+            table = _open(client, settings, name)
             console.print(f"Opened table {name}.")
             return table
         table = client.find_table(name)

@@ -22,16 +22,14 @@ class _Quit(Exception):
 
 
 class Game:
-    def __init__(
-        self, table: croupier.Table, name: str, keyboard: Keyboard, *, coached: bool
-    ) -> None:
+    def __init__(self, table: croupier.Table, name: str, keyboard: Keyboard, coach: Coach) -> None:
         self._table, self._view, self._seat = table, table.get(), table.seat(name)
         self._with_chips = self._view.rules.min_bet > 0
         self._bet = max(_USUAL_BET, self._view.rules.min_bet) if self._with_chips else 0
         self._narrator = Narrator(self._view, name)
         self._inbox = Inbox(table.watch(after=self._view.last_event))
         self._keyboard = keyboard
-        self._coach = Coach(self._seat) if coached else None
+        self._coach = coach
         self._played = False
         self._waiting_for: object = None
         self.seeds: dict[str, str] = {}
@@ -69,6 +67,7 @@ class Game:
             self._table.join(self._seat.player_id, chips)
         except croupier.AlreadyExistsError:
             console.print(f"Back in the seat of {self._seat.player_id}.")
+        self._coach.introduce()
         self._narrator.set_the_scene(self._view)
 
     def _step(self) -> None:
@@ -91,8 +90,7 @@ class Game:
             console.print("This table asks for a move that only a newer croupier knows.")
             raise _Quit
         if isinstance(action := self._ask(question, me), str):
-            if self._coach:
-                self._coach.judge(action, me.hands[me.hand_index].stake)
+            self._coach.judge(action, me.hands[me.hand_index].stake)
             self._seat.act(action, turn_token=me.turn_token)
 
     def _place_bet(self, me: v1.Seat) -> None:
@@ -124,10 +122,16 @@ class Game:
             answer = question.understand(line)
             if answer == "quit":
                 raise _Quit
-            if answer is not None:
+            if answer == "hint":
+                self._coach.hint()
+            elif answer == "count":
+                self._coach.count()
+            elif answer is not None:
                 return answer
-            if line.lower() in ("?", "help"):
+            elif line.lower() in ("?", "help"):
                 console.print(question.listing())
+            elif line.lower() == "hint":
+                console.print("A hint is for a hand in play. To size a bet, type count.")
             else:
                 console.print(f"Please answer {question.expected}. Type ? for help.")
         return None
@@ -140,7 +144,7 @@ class Game:
         while (line := self._keyboard.read(with_timer, self._inbox.has_news)) is None:
             self._narrator.tell(self._inbox.next_event())
             now = self._look()
-            if (now.turn_token, now.legal_actions) != (me.turn_token, me.legal_actions):
+            if _choice(now) != _choice(me):
                 break
         return line
 
@@ -186,11 +190,15 @@ class Game:
         # Not from the inbox, since Ctrl-C may have come between taking an event and telling it.
         for event in self._table.events(after=self._narrator.told):
             self._narrator.tell(event)
-        if self._coach:
-            self._coach.sum_up()
+        self._coach.sum_up()
         if not left.chips_final:
             console.print(f"You leave with {left.chips:,} chips, and your hand has yet to settle.")
         else:
             console.print(
                 f"You leave with {left.chips:,} chips." if self._with_chips else "Goodbye."
             )
+
+
+def _choice(seat: v1.Seat) -> tuple[object, ...]:
+    """What a question to this seat depends on."""
+    return seat.turn_token, seat.legal_actions, seat.chips

@@ -67,7 +67,19 @@ class Narrator:
         self._about_another(left.player_id, f"leaves with {left.chips:,} chips.")
 
     def _on_sitting_out_changed(self, change: v1.SittingOutChanged) -> None:
-        self._about_another(change.player_id, "sits out." if change.sitting_out else "sits in.")
+        who = change.player_id
+        if not change.missed_bets:
+            self._about_another(who, "sits out." if change.sitting_out else "sits in.")
+        elif who == self._me:
+            console.print("You missed too many bets, and now sit out. Bet to sit in again.")
+        else:
+            self._about_another(who, "missed too many bets, and now sits out.")
+
+    def _on_chips_added(self, added: v1.ChipsAdded) -> None:
+        self._show_balance(added, "add")
+
+    def _on_chips_removed(self, removed: v1.ChipsRemoved) -> None:
+        self._show_balance(removed, "cash", " out")
 
     def _on_bet_placed(self, bet: v1.BetPlaced) -> None:
         self._about_another(bet.player_id, f"bets {bet.amount:,}." if bet.amount else "is ready.")
@@ -176,6 +188,12 @@ class Narrator:
 
     def _show_draw(self, lead: str, card: v1.Card) -> None:
         console.print(Text.assemble(lead, card_text(card), "."))
+
+    def _show_balance(
+        self, change: v1.ChipsAdded | v1.ChipsRemoved, verb: str, particle: str = ""
+    ) -> None:
+        deed = f"{self._does(change.player_id, verb)}{particle} {change.amount:,}"
+        console.print(f"{deed}, for a balance of {change.chips:,}.")
 
     def _about_another(self, who: str, news: str) -> None:
         if who != self._me:

@@ -56,6 +56,8 @@ _ACTIONS = {
 _QUIT_IN_ROUND = Answer("quit", ("quit", "exit", "q"), "Stand, and leave the table")
 _QUIT = Answer("quit", ("no", "n", "quit", "exit", "q"), "Leave the table")
 _AGAIN = Answer("again", ("yes", "y"), "Play another round")
+_HINT = Answer("hint", ("hint",), "Ask the coach what to do")
+_COUNT = Answer("count", ("count", "c"), "Ask for the count")
 
 
 def decision(legal_actions: Iterable[v1.Action.ValueType]) -> Question | None:
@@ -63,7 +65,7 @@ def decision(legal_actions: Iterable[v1.Action.ValueType]) -> Question | None:
     offered = [_ACTIONS[action] for action in legal_actions if action in _ACTIONS]
     if not offered:
         return None
-    answers = (*offered, _QUIT_IN_ROUND)
+    answers = (*offered, _QUIT_IN_ROUND, _HINT, _COUNT)
     if _ACTIONS[v1.ACTION_INSURE] in offered:
         return Question("Insurance? (yes/no)", answers, "yes or no")
     *others, last = (answer.name for answer in offered)
@@ -74,9 +76,9 @@ def decision(legal_actions: Iterable[v1.Action.ValueType]) -> Question | None:
 
 def another_round(chips: int | None) -> Question:
     balance = "" if chips is None else f"You have {chips:,} chips. "
-    return Question(f"{balance}Play again? (yes/no)", (_AGAIN, _QUIT), "yes or no")
+    return Question(f"{balance}Play again? (yes/no)", (_AGAIN, _QUIT, _COUNT), "yes or no")
 
 
 def bet(least: int, most: int, usual: int) -> Question:
     text = f"Your bet, {least:,} to {most:,}? [{usual:,}]"
-    return Question(text, (_QUIT,), "with a whole number of chips, or quit", usual)
+    return Question(text, (_QUIT, _COUNT), "with a whole number of chips, or quit", usual)

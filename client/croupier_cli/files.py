@@ -1,0 +1,32 @@
+"""The files that a command writes besides what it prints."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from croupier_cli.output import note
+from croupier_cli.typed import bad_flag
+
+
+def check_writable(path: Path) -> None:
+    """Refuse now what `write` would refuse after the work, and leave the file as it is."""
+    with _refusing(path):
+        if path.exists():
+            path.open("ab").close()
+        else:
+            tempfile.TemporaryFile(dir=path.parent).close()
+
+
+def write(path: Path, data: bytes) -> None:
+    with _refusing(path):
+        path.write_bytes(data)
+    note(f"Saved {path}.")
+
+
+@contextmanager
+def _refusing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise bad_flag(f"Cannot write {path}: {error.strerror}.") from None

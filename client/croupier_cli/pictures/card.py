@@ -1,0 +1,103 @@
+"""A chart as a card to print."""
+
+import itertools
+import textwrap
+from collections.abc import Collection
+from pathlib import Path
+from typing import NamedTuple
+
+from matplotlib.axes import Axes
+from matplotlib.patches import Rectangle
+
+from croupier import v1
+from croupier_cli.pictures.paper import DARK, FAINT, INK, RULE, sheet
+
+# By a play's first letter: its name, its fill from lightest to darkest, and its ink.
+_PLAYS = {
+    "H": ("hit", "white", INK),
+    "S": ("stand", "#fbd96b", INK),
+    "D": ("double", "#58ad7c", "black"),
+    "P": ("split", "#3470b8", "white"),
+    "U": ("surrender", "#5c1426", "white"),
+}
+_PARTS = {v1.HAND_KIND_HARD: "Hard", v1.HAND_KIND_SOFT: "Soft", v1.HAND_KIND_PAIR: "Pairs"}
+# The card is measured in cells, across and down.
+_CELL_INCHES = (0.36, 0.215)
+_LABEL_WIDTH, _MARGIN, _LINE = 1.9, 0.7, 0.7
+_LINE_LENGTH = 68
+
+
+class _Line(NamedTuple):
+    label: str
+    cells: tuple[tuple[str, bool], ...]
+    """Each play, and whether it is marked."""
+
+
+def draw_card(
+    path: Path, chart: v1.Chart, title: str, notes: list[str], marked: Collection[tuple[str, str]]
+) -> None:
+    """`marked` holds the row label and the up card of each cell to outline."""
+    parts = {name: lines for kind, name in _PARTS.items() if (lines := _lines(chart, kind, marked))}
+    under_title = [line for note in notes for line in textwrap.wrap(note, _LINE_LENGTH)]
+    top = 2.3 + _LINE * len(under_title)
+    width = len(chart.up_cards) + _LABEL_WIDTH + 2 * _MARGIN
+    height = top + sum(len(lines) + 1.4 for lines in parts.values()) + 3.4
+    with sheet(path, width * _CELL_INCHES[0], height * _CELL_INCHES[1], dpi=200) as figure:
+        axes = figure.add_axes((0, 0, 1, 1))
+        left = -_LABEL_WIDTH
+        axes.set(xlim=(left - _MARGIN, left - _MARGIN + width), ylim=(height, 0))
+        axes.set_axis_off()
+        axes.text(left, 1.7, title, size=14, weight="bold", color=DARK)
+        axes.text(left, 2.1, "\n".join(under_title), size=8, color=FAINT, va="top")
+        for name, lines in parts.items():
+            top += 0.4
+            axes.text(left, top + 0.55, name, weight="bold", color=DARK, va="center")
+            for x, up in enumerate(chart.up_cards):
+                axes.text(x + 0.5, top + 0.55, up, weight="bold", ha="center", va="center")
+            for line in lines:
+                top += 1
+                axes.text(left, top + 0.55, line.label, va="center")
+                for x, (play, is_marked) in enumerate(line.cells):
+                    _cell(axes, x, top, play, is_marked)
+            top += 1
+        _legend(axes, top + 0.6, {play[:1] for row in chart.rows for play in row.plays})
+
+
+def _lines(
+    chart: v1.Chart, kind: v1.HandKind.ValueType, marked: Collection[tuple[str, str]]
+) -> list[_Line]:
+    """Totals that are played alike share a line. Pairs are left out if none is split."""
+
+    def cells(row: v1.ChartRow) -> tuple[tuple[str, bool], ...]:
+        ups = zip(row.plays, chart.up_cards, strict=True)
+        return tuple((play, (row.label, up) in marked) for play, up in ups)
+
+    rows = [row for row in chart.rows if row.kind == kind]
+    if kind == v1.HAND_KIND_PAIR:
+        lines = [_Line(", ".join(row.label.split()[-1:] * 2), cells(row)) for row in rows]
+        matter = any("P" in play.upper() or mark for one in lines for play, mark in one.cells)
+        return lines if matter else []
+    lines = []
+    for same, run in itertools.groupby(rows, cells):
+        first, *others = (row.number for row in run)
+        lines.append(_Line(f"{first}–{others[-1]}" if others else str(first), same))
+    return lines
+
+
+def _cell(axes: Axes, x: float, y: float, play: str, is_marked: bool = False) -> None:
+    _, fill, ink = _PLAYS.get(play[:1], _PLAYS["H"])
+    axes.add_artist(Rectangle((x, y), 1, 1, facecolor=fill, edgecolor=RULE, linewidth=0.6))
+    if is_marked:
+        axes.add_artist(Rectangle((x, y), 1, 1, fill=False, color="black", linewidth=2, zorder=2))
+    axes.text(x + 0.5, y + 0.55, play + "*" * is_marked, color=ink, ha="center", va="center")
+
+
+def _legend(axes: Axes, y: float, used: set[str]) -> None:
+    x = -_LABEL_WIDTH
+    for letter, (name, _, _) in _PLAYS.items():
+        if letter in used:
+            _cell(axes, x, y, letter)
+            axes.text(x + 1.12, y + 0.55, name, size=7.5, va="center")
+            x += 1.5 + 0.15 * len(name)
+    remark = "The dealer's card is on top. A small letter is the play if the first is not allowed."
+    axes.text(-_LABEL_WIDTH, y + 1.9, remark, size=7, color=FAINT)

@@ -1,0 +1,82 @@
+"""What several commands print: their rules and warnings, and tables by count."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Protocol
+
+from google.protobuf.internal.containers import RepeatedScalarFieldContainer
+from rich.console import Console
+
+from croupier import v1
+from croupier_cli.figures import count_name, play_parts, surrender_note
+from croupier_cli.options import House
+from croupier_cli.output import console, grid, warn
+
+_DEFAULT_RULES = (
+    "With no --rules, this is the game `simple`: no blackjacks, doubles or splits, and a dealer "
+    "who draws to beat you. For a casino's game, add --rules vegas."
+)
+_CHANGED_DEFAULT_RULES = (
+    "With no --rules, --set changes the game `simple`. For a casino's game, add --rules vegas."
+)
+
+
+class Result(Protocol):
+    @property
+    def warnings(self) -> RepeatedScalarFieldContainer[str]: ...
+
+
+@contextmanager
+def warned(result: Result, house: House, more: Iterable[str] = ()) -> Iterator[None]:
+    """Print the result in this block. Its warnings follow, so that they don't scroll away.
+
+    The terminal's own join the server's in the result, so that JSON has them too.
+    """
+    if not house.preset:
+        result.warnings.append(_CHANGED_DEFAULT_RULES if house.changes else _DEFAULT_RULES)
+    result.warnings.extend(more)
+    yield
+    for warning in result.warnings:
+        warn(warning)
+
+
+def needs(flag: str, given: object, other: str, other_given: object) -> list[str]:
+    """A warning for a flag that was given without the one that it is for."""
+    return [f"{flag} has no effect without {other}."] if given and not other_given else []
+
+
+def show_rules(label: str, to: Console = console) -> None:
+    if label:  # an older server gives none
+        to.print(f"Rules: {label}")
+
+
+def show_figures(figures: Iterable[tuple[str, ...]], to: Console = console) -> None:
+    for label, *words in figures:
+        if any(words):
+            to.print(f"{label:21}{''.join(words)}")
+
+
+def show_counts(rows: Sequence[v1.CountResult], by_running_count: bool) -> None:
+    table = grid("Count", "Share of rounds", "Bet", "Return per unit", "Standard error")
+    for row in rows:
+        error = f"{row.standard_error:.3%}" if row.HasField("standard_error") else ""
+        bet = f"{row.spots} × {row.units}" if row.spots > 1 else str(row.units)
+        figures = (f"{row.frequency:.2%}", bet, f"{row.expected_return:+.3%}", error)
+        table.add_row(f"{row.count:+d}", *figures)
+    console.print(table)
+    console.print(
+        f"By {count_name(by_running_count)}. "
+        "The first and last rows include the counts beyond them.\n",
+        style="dim",
+    )
+
+
+def show_plays(plays: Sequence[v1.IndexPlay], spread: int = 0) -> None:
+    table = grid("Hand", "Index", "At or above", "Below", "Gain")
+    for play in plays:
+        table.add_row(*play_parts(play), f"{play.gain:.4f}")
+    console.print(table)
+    if note := surrender_note(plays):
+        console.print(note, style="dim")
+    bets = f", betting 1 to {spread}" if spread else ""
+    console.print(f"A gain is roughly the units added in 100 rounds{bets}.\n", style="dim")

@@ -1,0 +1,83 @@
+"""NAME=VALUE flags, and the short names that players have for the rules."""
+
+import re
+
+from croupier_cli.typed import bad_flag, plain
+from croupier_cli.typed.numbers import whole_number
+
+_YES, _NO = ("yes", "true", "on", "1"), ("no", "false", "off", "0")
+_NAMES = {
+    "das": "double_after_split",
+    "rsa": "resplit_aces",
+    "hsa": "hit_split_aces",
+    "pen": "penetration",
+    "deck": "decks",
+    "double": "double_on",
+    "bj": "blackjack_pays",
+    "bj_pays": "blackjack_pays",
+    "blackjack": "blackjack_pays",
+}
+# A word that is set to yes or no: its rule, and the value for each answer.
+_SWITCHES = {
+    "h17": ("dealer", "hits_soft_17", "stands_soft_17"),
+    "s17": ("dealer", "stands_soft_17", "hits_soft_17"),
+    "ls": ("surrender", "late", "none"),
+}
+_VALUES = {
+    "dealer": {"h17": "hits_soft_17", "s17": "stands_soft_17"},
+    "hole_card": {"enhc": "none", "peek": "peeked", "no_peek": "unpeeked"},
+    "natural_takes": {"obo": "original", "obbo": "original_and_busted"},
+    "surrender": {"ls": "late", "es": "early", "es10": "early_not_ace"}
+    | dict.fromkeys(("ns", *_NO), "none"),
+    "double_on": dict.fromkeys(("doa", "da2"), "any")
+    | dict.fromkeys(("d9", "9_11"), "nine_to_eleven")
+    | dict.fromkeys(("d10", "10_11"), "ten_to_eleven")
+    | dict.fromkeys(("none", *_NO), "never"),
+}
+
+
+def pairs(settings: list[str] | None, flag: str, example: str) -> dict[str, str]:
+    split = [setting.rpartition("=") for setting in settings or ()]
+    if not all(name for name, _, _ in split):
+        raise bad_flag(f"Write {flag} like {example}.")
+    return {name.strip(): value.strip() for name, _, value in split}
+
+
+def rule_changes(settings: list[str] | None) -> dict[str, str]:
+    """From `dealer=h17`, `das=no` or `penetration=80%`, each rule and value by its full name."""
+    changes = dict(map(_change, pairs(settings, "--set", "decks=2").items()))
+    if "preset" in changes:
+        raise bad_flag("Choose the preset with --rules.")
+    return changes
+
+
+def _change(setting: tuple[str, str]) -> tuple[str, str]:
+    name, value = _joined(setting[0]), plain(setting[1])
+    if name in _SWITCHES:
+        rule, if_yes, if_no = _SWITCHES[name]
+        if value not in _YES + _NO:
+            raise bad_flag(f"Set {name} to yes or no, not {value!r}.")
+        return rule, if_yes if value in _YES else if_no
+    name = _NAMES.get(name, name)
+    if name in _VALUES:
+        return name, _VALUES[name].get(_joined(value), _joined(value))
+    if name == "penetration":
+        return name, _share(value)
+    if name == "blackjack_pays":
+        return name, re.sub(r"(?<=[0-9]) *(?:to|[/:-]) *(?=[0-9])", ":", value)
+    if name in ("min_bet", "max_bet") and value[:1].isdecimal():
+        return name, str(whole_number(value, name))
+    return name, value
+
+
+def _joined(words: str) -> str:
+    return re.sub(r"[\s-]+", "_", plain(words))
+
+
+def _share(text: str) -> str:
+    """Such as 0.8, 0,8, 80%, or 4.5/6 for so many decks out of so many."""
+    part, _, whole = text.replace(",", ".").replace("%", "/100").partition("/")
+    try:
+        return repr(float(part) / float(whole or 1))
+    except (ValueError, ZeroDivisionError):
+        return text

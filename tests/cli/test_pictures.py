@@ -1,0 +1,105 @@
+import random
+import subprocess
+import sys
+
+import pytest
+from matplotlib.image import imread
+
+import croupier
+from croupier_cli.pictures import check_plot
+from croupier_cli.pictures.card import draw_card
+from croupier_cli.pictures.outlook import Outlook
+from tests.servers import ROOT, clean_environment, run
+
+SMALL = ["--rules", "vegas", "--set", "decks=1", "--seed", 1]
+
+
+def test_a_card_has_every_play_and_joins_rows_that_are_alike(client, tmp_path):
+    draw_card(
+        path := tmp_path / "card.svg", client.chart("vegas"), "T", ["$1 to $5"], {("Hard 4", "2")}
+    )
+    drawn = path.read_text()
+    for words in ("5–8", "13–16", "A, A", "Ds", "H*", "split", "$1 to $5"):
+        assert f"<!-- {words} -->" in drawn
+    assert "surrender" not in drawn
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("name", "opening"), [("a.png", b"\x89PNG"), ("a.PDF", b"%PDF"), ("a.svg", b"<?xml")]
+)
+def test_a_chart_is_drawn_in_each_format(croupier_says, tmp_path, name, opening):
+    own = ROOT / "tests/rpc/chart.csv"
+    assert "it costs" in croupier_says(
+        "chart", own, "--rules", "european", "--plot", tmp_path / name
+    )
+    assert (tmp_path / name).read_bytes().startswith(opening)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["simulate", "--rounds", 1],
+        ["simulate", *SMALL, "--rounds", 500, "--ramp", "0:0", "--bankroll", 5],
+        ["simulate", *SMALL, "--rounds", "1M", "--system", "ko", "--spots", 2, "--bankroll", "1e9"],
+        ["plan", "--rounds", "10k", "--bankroll", 10, "--hours", 1],
+        ["plan", *SMALL, "--rounds", 1, "--max-indices", 500],
+    ],
+    ids=["one round", "no bets", "a vast bankroll", "no ramp wins", "every index"],
+)
+def test_an_odd_run_still_makes_a_page(server, tmp_path, arguments):
+    page = tmp_path / "page.png"
+    done = run("croupier", *arguments, "--plot", page, CROUPIER_ADDRESS=server.address)
+    assert (done.returncode, ".py:" in done.stderr) == (0, False), done.stderr
+    assert imread(page).shape[:2] == (1040, 1430)
+
+
+@pytest.mark.parametrize(
+    ("name", "saying"),
+    [("a.jpg", ".png, .svg or .pdf"), ("no/a.png", "No such file"), ("folder.png", "directory")],
+)
+def test_a_path_that_cannot_be_drawn_to_is_refused(tmp_path, name, saying):
+    (tmp_path / "folder.png").mkdir()
+    with pytest.raises(croupier.InvalidArgumentError, match=saying):
+        check_plot(tmp_path / name)
+
+
+def test_checking_a_path_changes_nothing(tmp_path):
+    (old := tmp_path / "old.png").write_text("kept")
+    check_plot(old)
+    check_plot(tmp_path / "new.png")
+    assert (list(tmp_path.iterdir()), old.read_text()) == ([old], "kept")
+
+
+def test_without_matplotlib_a_plot_is_one_line_before_any_work(server, tmp_path):
+    program = "import sys; sys.modules['matplotlib'] = None; import croupier_cli.app as a; a.main()"
+    done = subprocess.run(
+        [sys.executable, "-c", program, "plan", "--rounds", "1e11", "--plot", tmp_path / "a.png"],
+        env=clean_environment(CROUPIER_ADDRESS=server.address),
+        capture_output=True,
+        text=True,
+        timeout=60,
+    )
+    assert (done.returncode, len(done.stderr.splitlines())) == (1, 1)
+    assert "pip install '.[plot]'" in done.stderr
+
+
+def test_the_bankrolls_range_leaves_the_ruined_at_nothing():
+    outlook = Outlook(200, 0.0228, 5.016, 4000, "rounds", "units")  # 43.392% are ruined by then
+    assert outlook.quantile(0.4339, 4000) == 0 < outlook.quantile(0.4340, 4000)
+
+
+@pytest.mark.parametrize("gain", [-0.1, 0.1])
+def test_the_bankrolls_range_is_that_of_random_walks(gain):
+    def walk(amount=15.0):
+        for _ in range(200):
+            amount += draws.gauss(gain / 2, 0.5**0.5)
+            if amount <= 0:
+                return 0
+        return amount
+
+    draws, outlook = random.Random(1), Outlook(15, gain, 1, 100, "hours", "units")
+    ends = sorted(walk() for _ in range(1000))
+    for share in (0.25, 0.75, 0.9):
+        assert outlook.quantile(share, 100) == pytest.approx(ends[int(1000 * share)], abs=1.5)

@@ -1,0 +1,146 @@
+"""Indices, effects of removal and plans, and how honest each result is about itself."""
+
+import csv
+import json
+import re
+
+import pytest
+
+import croupier
+from croupier_cli.figures import estimate, risk
+from tests.servers import run
+
+RULES = ["--rules", "SD H17 DAS"]
+
+
+@pytest.fixture
+def croupier_does(server):
+    def does(*arguments):
+        done = run("croupier", *arguments, CROUPIER_ADDRESS=server.address)
+        assert done.returncode == 0, done.stderr
+        return done
+
+    return does
+
+
+def figures(shown):
+    return {line[:21].strip(): line[21:] for line in shown.splitlines()}
+
+
+def test_indices_as_csv_are_played_by_a_simulation_that_prints_csv(croupier_does, client, tmp_path):
+    listed = croupier_does("indices", *RULES, "--system", "Omega II", "--csv")
+    indices = client.indices(RULES[1], system="omega_ii")
+    assert (listed.stdout, listed.stderr) == (indices.csv, f"Rules: {indices.rules_label}\n")
+    (saved := tmp_path / "indices.csv").write_text(listed.stdout)
+
+    flags = ["--system", "omega-2", "--rounds", "20.000", "--seed", 1, "--ramp", "1:12", "--csv"]
+    played = croupier_does("simulate", *RULES, *flags, "--indices", saved)
+    counting = croupier.counting("omega_ii", ramp={1: 12}, index_plays=indices.plays)
+    *_, result = client.simulate(RULES[1], 20_000, seed=1, counting=counting)
+    assert [
+        (int(row["count"]), float(row["expected_return"]), row["rules"])
+        for row in csv.DictReader(played.stdout.splitlines())
+    ] == [(row.count, row.expected_return, result.rules_label) for row in result.by_count]
+    assert re.search("Warning: .*flat.*--spread", played.stderr)
+
+
+def test_a_plan_is_shown_saved_and_drawn(croupier_does, client, tmp_path):
+    flags = ["--spread", "1-6", "--unit", "$25", "--bankroll", "1k", "--hours", 20, "--seed", 1]
+    flags += ["--rounds", "0,5M", "--max-indices", 5, "--leave-at", -2, "--rounding", "nearest"]
+    page, saved = tmp_path / "plan.svg", tmp_path / "indices.csv"
+    shown = croupier_does("plan", *RULES, *flags, "--plot", page, "--save-indices", saved).stdout
+    settings = {"unit": 25, "bankroll": 1000, "hours": 20, "leave_at": -2, "rounding": "nearest"}
+    *_, plan = client.plan(RULES[1], spread=6, rounds=500_000, seed=1, max_indices=5, **settings)
+    expected = {
+        "Win per hour": estimate(plan.win_per_hour, plan.win_per_hour_error, sign="+"),
+        "Spread per hour": f"{plan.deviation_per_hour:,.0f}",
+        "N0": estimate(plan.n0, plan.n0_error, most_places=0),
+        "SCORE": estimate(plan.score, plan.score_error),
+        "Bankroll needed": estimate(25 * plan.bankroll_needed, 25 * plan.bankroll_needed_error),
+        "Risk of ruin": risk(plan.risk_of_ruin, plan.risk_of_ruin_error),
+        "Risk on the trip": risk(plan.trip_risk, plan.trip_risk_error),
+    }
+    for label, figure in expected.items():
+        assert figures(shown)[label].startswith(figure)
+        assert f"<!-- {figure} -->" in page.read_text()
+    assert ("Soft 18" in shown, "Insurance" in shown) == (True, True)
+    assert saved.read_text() == plan.index_csv
+
+
+@pytest.mark.long
+def test_a_plans_ramp_and_indices_repeat_it_in_a_simulation(croupier_says, tmp_path):
+    flags = [*RULES, "--rounds", "1M", "--seed", 3, "--other-players", 1, "--spots", "3:2"]
+    plan = figures(croupier_says("plan", *flags, "--sit-out", "--save-indices", tmp_path / "i.csv"))
+    again = croupier_says(
+        "simulate", *flags, "--ramp", plan["Ramp"], "--indices", tmp_path / "i.csv"
+    )
+    assert figures(again)["SCORE"] == plan["SCORE"]
+
+
+@pytest.mark.long
+def test_indices_and_effects_as_tables(croupier_says):
+    rows = [
+        re.split("  +", row.strip())
+        for row in croupier_says("indices", "--rules", "vegas").splitlines()
+    ]
+    assert ["Insurance", "+3", "insure", "decline"] in [row[:4] for row in rows]
+    assert "ko, by running count" in croupier_says("indices", *RULES, "--system", "KO")
+    effects = croupier_says("effects", "--rules", "vegas")
+    assert ["5", "+0.1263%", "+1"] in map(str.split, effects.splitlines())
+    assert figures(effects)["Correlations"] == "0.963 for betting, 0.760 for insurance"
+    ace = next(csv.DictReader(croupier_says("effects", "--rules", "vegas", "--csv").splitlines()))
+    assert float(ace["effect"]) == pytest.approx(-0.000945315821)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["advise", "8", "8", "--up", "6"],
+        *(
+            pytest.param(command, marks=pytest.mark.long)
+            for command in (["edge"], ["chart"], ["indices"], ["effects"])
+        ),
+        pytest.param(["simulate", "--rounds", 9, "--seed", 1], marks=pytest.mark.long),
+        pytest.param(["plan", "--rounds", 9, "--seed", 1], marks=pytest.mark.long),
+    ],
+    ids=lambda command: command[0],
+)
+def test_every_result_names_its_rules_and_points_to_vegas(croupier_does, command):
+    shown, as_json = croupier_does(*command), croupier_does(*command, "--json")
+    result = json.loads(as_json.stdout)
+    assert re.search("^Rules:? +simple$", shown.stdout, re.MULTILINE)
+    assert (result["rules_label"], result["rules"]["dealer"]) == ("simple", "DEALER_CHASES")
+    assert "--rules vegas" in result["warnings"][-1]
+    assert shown.stderr == as_json.stderr == "".join(f"Warning: {w}\n" for w in result["warnings"])
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("arguments", "saying"),
+    [
+        (["edge", "--rules", "simple", "--set", "blackjack_pays=6:5"], "blackjack_pays"),
+        (["play", "--set", "blackjack_pays=6:5"], "blackjack_pays"),
+        (["simulate", "--rules", "vegas", "--set", "seats=7", "--rounds", 9], "seats"),
+        (["simulate", "--rules", "european", "--illustrious-18", "--rounds", 9], "indices"),
+        (["simulate", "--rules", "vegas", "--ramp", "2:4,4:8", "--rounds", 9], "4 units"),
+        (["advise", "16", "--up", "T", "--rules", "vegas", "--system", "ko"], "without --table"),
+        (["chart", "--rules", "vegas", "--code", "B=Ds"], "--code has no effect"),
+    ],
+)
+def test_what_is_probably_not_meant_gets_a_warning(croupier_does, arguments, saying):
+    assert re.search(f"^Warning: .*{saying}", croupier_does(*arguments).stderr, re.MULTILINE)
+
+
+@pytest.mark.parametrize(
+    ("shown", "expected"),
+    [
+        (estimate(18.452, 8.61), "18.5 ± 8.6"),
+        (estimate(69_713, 16_462), "70,000 ± 16,000"),
+        (estimate(3, 0, sign="+"), "+3.00"),
+        (risk(0.333, 0.043), "33.3% ± 4.3%"),
+        (risk(1e-9, 1e-9), "under 0.01%"),
+        (risk(1, 0), "100%"),
+    ],
+)
+def test_a_figure_is_no_finer_than_its_error(shown, expected):
+    assert shown == expected

@@ -1,0 +1,143 @@
+"""Flags and arguments as people type them."""
+
+import pytest
+
+import croupier
+from croupier_cli.typed.counting import bet_steps, counting_system, index_play, spot_steps, top_bet
+from croupier_cli.typed.hands import read_hand
+from croupier_cli.typed.numbers import amount, whole_number, whole_numbers
+from croupier_cli.typed.settings import rule_changes
+
+
+def refusal(read, *arguments):
+    with pytest.raises(croupier.InvalidArgumentError) as refused:
+        read(*arguments)
+    return str(refused.value)
+
+
+@pytest.mark.parametrize(
+    ("number", "spellings"),
+    [
+        (1000, ["1000", "1.000", "1,000", "1 000", "1_000", "1'000", "1k", "1000.0", "1000.000"]),
+        (100_000, ["100.000", "100,000", "1,00,000", "1e5", "1E+05", "10^5", "10**5", "0,1M"]),
+        (1_500_000, ["1,5M", "1.5m", "1.500M", "1,500k", "1.500.000", "1,5e6", "1.5 million"]),
+        (1_500_000, ["1.500.000,00", "1,500,000.00", "1\u202f500\u202f000"]),
+        (1_250_000_000, ["1,25B", "1,250M"]),
+    ],
+)
+def test_a_whole_number_in_any_usual_spelling(number, spellings):
+    assert {text: whole_number(text, "N") for text in spellings} == dict.fromkeys(spellings, number)
+
+
+@pytest.mark.parametrize(
+    "text", ["", "1.5", "1,5", "10,00", "1,2,3", "1.000,000.0", "-5", "1e", "lots", "9" * 5000]
+)
+def test_a_whole_number_is_never_guessed(text):
+    assert "--rounds as a whole number" in refusal(whole_number, text, "--rounds")
+
+
+def test_an_amount_may_have_decimals_and_a_currency():
+    spellings = {"2.5": 2.5, "2,5": 2.5, "$1,000": 1000, "10k": 10_000, "333.333": 333.333}
+    spellings |= {"25€": 25, ".5": 0.5, "0.500": 0.5, "1.250,50": 1250.5, "1e-3": 0.001}
+    assert {text: amount(text, "N") for text in spellings} == spellings
+    assert "write 2500 or 2.5" in refusal(amount, "2.500", "--bankroll")
+
+
+def test_a_list_may_be_pasted_with_its_brackets():
+    assert whole_numbers("[4, 4, 16]", "--shoe") == whole_numbers("4 4;16", "--shoe") == [4, 4, 16]
+
+
+@pytest.mark.parametrize(
+    "text", ["0:1,2:4", "0: 1, 2: 4", "{0: 1, 2: 4}", "0=1; +2=4", "0:1 2+:4", "−0 : 1,2:4.0"]
+)
+def test_a_ramp_in_any_usual_spelling(text):
+    assert bet_steps(text) == {0: 1, 2: 4}
+
+
+@pytest.mark.parametrize(
+    ("text", "saying"),
+    [
+        ("0:1,1:1.5", "units are whole numbers, and 1.5 is not"),
+        ("0.5:2", "counts are whole numbers"),
+        ("1:1,+1:2", "each count once"),
+        ("1-12", "plan --spread 12"),
+        ("0:1,high:8", "'high:8' is not a count and units"),
+    ],
+)
+def test_a_bad_ramp_is_refused_with_its_cause(text, saying):
+    assert saying in refusal(bet_steps, text)
+
+
+def test_spots_and_spreads():
+    assert (spot_steps(" 2 "), spot_steps("2: 2")) == ({-100: 2}, {2: 2})
+    assert {top_bet(text) for text in ("12", "1-12", "1:12", "1 to 12", "1–12")} == {12}
+    assert "top bet in whole units" in refusal(top_bet, "25-300")
+
+
+def test_a_system_is_a_name_or_tags():
+    assert counting_system("Omega 2") == "Omega 2"
+    assert counting_system("[−1, +1, .5]") == [-1, 1, 0.5]
+
+
+@pytest.mark.parametrize(
+    ("text", "parts"),
+    [
+        ("16:10:+0:S:H", ("16", "10", 0, "stand", "hit")),
+        ("soft 19 : 6 : −1 : Ds : s", ("soft 19", "6", -1, "double", "stand")),
+        ("15:T:0:R:Hit", ("15", "t", 0, "surrender", "hit")),
+        ("T,T:5:5:P:S", ("t,t", "5", 5, "split", "stand")),
+        ("Insurance:A:3:Y:N", ("insurance", "a", 3, "insure", "decline")),
+    ],
+)
+def test_an_index_play_may_use_a_charts_letters(text, parts):
+    assert index_play(text) == croupier.index_play(*parts)
+
+
+@pytest.mark.parametrize(
+    ("typed", "cards", "stands_for"),
+    [
+        ("soft 17", "A 6", "soft 17"),
+        ("S17", "A 6", "soft 17"),
+        ("17s", "A 6", "soft 17"),
+        ("16", "T 6", "hard 16"),
+        ("Hard 9", "5 4", "hard 9"),
+        ("A-6", "A 6", ""),
+        ("10 + 6", "10 6", ""),
+        ("pair of 8s", "8 8", ""),
+        ("88", "88", ""),
+        ("8H 8S", "8H 8S", ""),
+    ],
+)
+def test_a_hand_by_its_cards_or_its_total(typed, cards, stands_for):
+    assert read_hand(typed.split()) == (cards, stands_for)
+
+
+def test_every_typical_hand_has_its_total(client):
+    for kind, least in (("hard", 4), ("soft", 12)):
+        for total in range(least, 22):
+            ranks = read_hand([kind, str(total)]).cards.split()
+            score = client.score_cards([f"{rank}S" for rank in ranks])
+            assert (score.total, score.soft) == (total, kind == "soft")
+        assert f"from {least} to 21" in refusal(read_hand, [kind, str(least - 1)])
+
+
+@pytest.mark.parametrize(
+    ("setting", "rule", "value"),
+    [
+        ("dealer=h17", "dealer", "hits_soft_17"),
+        ("Dealer = Stands soft 17", "dealer", "stands_soft_17"),
+        ("H17=no", "dealer", "stands_soft_17"),
+        ("das=no", "double_after_split", False),
+        ("max-hands=2", "max_hands", 2),
+        ("penetration=80%", "penetration", 0.8),
+        ("penetration=0,8", "penetration", 0.8),
+        ("pen=4.5/6", "penetration", 0.75),
+        ("surrender=LS", "surrender", "late"),
+        ("double=9-11", "double_on", "nine_to_eleven"),
+        ("bj=6 to 5", "blackjack_pays", "6:5"),
+        ("max_bet=1,000", "max_bet", 1000),
+        ("max_bet=none", "max_bet", None),
+    ],
+)
+def test_a_rule_by_the_name_that_players_use(setting, rule, value):
+    assert croupier.rules(**rule_changes([setting])) == croupier.rules(**{rule: value})
