@@ -33,6 +33,7 @@ def fill(client):
     rules = croupier.rules("vegas", decks=1, penetration=1, surrender="late", max_bet=500)
     table = client.create_table(rules, stack="8 T 7 8 6 A 3 9", seed=1, key="table")
     ada, bo, cy = (table.join(name, 900, name=name.title()) for name in ("ada", "bo", "cy"))
+    cursor = client.feed_page().cursor
     ada.add_seed("été")
     cy.bet(5)
     cy.sit_out()
@@ -68,7 +69,7 @@ def fill(client):
     return [
         repeat,
         long_reply,
-        v1.ListFeedRequest(),
+        v1.ListFeedRequest(after=cursor, page_size=40),
         v1.ListTablesRequest(player_id="di"),
         v1.ActRequest(table_id=lobby.id, player_id="di", action="ACTION_DOUBLE"),
         v1.GetDeckRequest(key="deck"),

@@ -68,6 +68,8 @@ def test_a_released_database_opens_whole(released, database, tmp_path):
     with closing(sqlite3.connect(path, isolation_level=None)) as copy:  # or upkeep would prune them
         copy.execute("UPDATE requests SET time = ?", [now()])
         copy.execute("UPDATE things SET deleted = ? WHERE deleted IS NOT NULL", [now()])
+        if copy.execute("PRAGMA user_version").fetchone() != (1,):
+            copy.execute("UPDATE feed SET time = ? WHERE position = 1", [now()])
     assert "things=77" in run("croupier-server", "keys", "list", "--database", path).stdout
     if database.startswith("postgresql:"):
         assert (
