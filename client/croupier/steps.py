@@ -91,7 +91,10 @@ def set_pile(pile: str, seen_by: Viewers = None) -> v1.Step:
     if seen_by is EVERYONE:
         audience = v1.Audience(everyone=True)
     else:
-        audience = build(v1.Audience, players=seen_by)
+        players = [] if seen_by is None else listed(seen_by)
+        if not all(isinstance(player, str) for player in players):
+            raise wrong_type("seen_by", "croupier.EVERYONE or a list of players' ids", seen_by)
+        audience = build(v1.Audience, players=players)
     return v1.Step(set_pile=build(v1.PileSetting, name=pile, seen_by=audience))
 
 

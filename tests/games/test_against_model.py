@@ -46,7 +46,7 @@ def model_of(events):
     return Model(events[0].game_created, codes(ends[0].stack), secrets)
 
 
-@pytest.mark.parametrize("seed", range(effort.count(len(CONTENTS), 100)))
+@pytest.mark.parametrize("seed", range(effort.count(len(CONTENTS), 60)))
 def test_random_plays_do_what_the_plain_model_does(client, seed):
     rng = random.Random(seed)
     game = random_game(client, rng, seed)

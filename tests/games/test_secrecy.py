@@ -77,8 +77,9 @@ def test_games_that_differ_only_in_unseen_cards_look_alike(client, seed):
         try:
             after = model.after(play, viewer, onlooker)
             if after.shown & twins.keys() or any(map(by_chance, play)):
-                # It would show too much, so make it fail at its last step, which is a guess.
-                play.append(steps.move("bob", "table", cards=[rng.choice(hidden)]))
+                # It would show too much, so make it fail. The onlooker's last step is a guess.
+                guess = rng.choice(hidden) if viewer == onlooker else "AS"
+                play.append(steps.move("bob", "table", cards=[guess]))
             else:
                 model = after
         except Refused:

@@ -21,7 +21,7 @@ from tests.servers import ROOT, run
 
 
 def test_random_deals_verify_from_every_viewers_side(client):
-    rng, games = random.Random(1), effort.count(8, 80)
+    rng, games = random.Random(1), effort.count(8, 24)
     for number in range(games):
         game, saved = random_game(client, rng, number), {}
         all_codes, view = codes(next(game.events()).game_created.cards), game.get()

@@ -266,12 +266,10 @@ class BlackjackServiceServicer:
     def StreamCommands(self, request_iterator, context):
         """Carries commands for any tables and games, at less cost than unary calls and with the same
         guarantees and request ids. Each gets one reply, in order; a refusal is a reply, and the stream
-        stays open.
-        Send more without waiting for replies: they are applied in order, and share commits. A refusal
-        does not stop those behind it, so guard any that depends on another with a turn token or
-        an expected version.
-        If it breaks, open another and resend what has no reply. On SERVER_BUSY or QUOTA_EXCEEDED,
-        close other streams.
+        stays open. Send more without waiting for replies: they are applied in order, and share commits.
+        A refusal does not stop those behind it, so guard any that depends on another with a turn token
+        or an expected version. If it breaks, open another and resend what has no reply. On SERVER_BUSY
+        or QUOTA_EXCEEDED, close other streams.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -92,12 +92,10 @@ class BlackjackServiceStub:
     StreamCommands: _grpc.StreamStreamMultiCallable[_blackjack_service_pb2.StreamCommandsRequest, _blackjack_service_pb2.StreamCommandsResponse]
     """Carries commands for any tables and games, at less cost than unary calls and with the same
     guarantees and request ids. Each gets one reply, in order; a refusal is a reply, and the stream
-    stays open.
-    Send more without waiting for replies: they are applied in order, and share commits. A refusal
-    does not stop those behind it, so guard any that depends on another with a turn token or
-    an expected version.
-    If it breaks, open another and resend what has no reply. On SERVER_BUSY or QUOTA_EXCEEDED,
-    close other streams.
+    stays open. Send more without waiting for replies: they are applied in order, and share commits.
+    A refusal does not stop those behind it, so guard any that depends on another with a turn token
+    or an expected version. If it breaks, open another and resend what has no reply. On SERVER_BUSY
+    or QUOTA_EXCEEDED, close other streams.
     """
 
 @_typing.type_check_only
@@ -164,12 +162,10 @@ class BlackjackServiceAsyncStub(BlackjackServiceStub):
     StreamCommands: _aio.StreamStreamMultiCallable[_blackjack_service_pb2.StreamCommandsRequest, _blackjack_service_pb2.StreamCommandsResponse]  # type: ignore[assignment]
     """Carries commands for any tables and games, at less cost than unary calls and with the same
     guarantees and request ids. Each gets one reply, in order; a refusal is a reply, and the stream
-    stays open.
-    Send more without waiting for replies: they are applied in order, and share commits. A refusal
-    does not stop those behind it, so guard any that depends on another with a turn token or
-    an expected version.
-    If it breaks, open another and resend what has no reply. On SERVER_BUSY or QUOTA_EXCEEDED,
-    close other streams.
+    stays open. Send more without waiting for replies: they are applied in order, and share commits.
+    A refusal does not stop those behind it, so guard any that depends on another with a turn token
+    or an expected version. If it breaks, open another and resend what has no reply. On SERVER_BUSY
+    or QUOTA_EXCEEDED, close other streams.
     """
 
 class BlackjackServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -341,12 +337,10 @@ class BlackjackServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_abc.Iterator[_blackjack_service_pb2.StreamCommandsResponse], _abc.AsyncIterator[_blackjack_service_pb2.StreamCommandsResponse]]:
         """Carries commands for any tables and games, at less cost than unary calls and with the same
         guarantees and request ids. Each gets one reply, in order; a refusal is a reply, and the stream
-        stays open.
-        Send more without waiting for replies: they are applied in order, and share commits. A refusal
-        does not stop those behind it, so guard any that depends on another with a turn token or
-        an expected version.
-        If it breaks, open another and resend what has no reply. On SERVER_BUSY or QUOTA_EXCEEDED,
-        close other streams.
+        stays open. Send more without waiting for replies: they are applied in order, and share commits.
+        A refusal does not stop those behind it, so guard any that depends on another with a turn token
+        or an expected version. If it breaks, open another and resend what has no reply. On SERVER_BUSY
+        or QUOTA_EXCEEDED, close other streams.
         """
 
 def add_BlackjackServiceServicer_to_server(servicer: BlackjackServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
