@@ -71,7 +71,7 @@ def test_games_that_differ_only_in_unseen_cards_look_alike(client, seed):
     )
     model, tally = Model(next(one.events()).game_created, stack), Counter()
     views = {viewer: one.get(viewer=viewer) for viewer in (onlooker, "ada")}
-    while tally.total() < 70:
+    while min(tally[True], tally[False]) < 15:  # of refusals, and of plays made
         viewer = rng.choice(list(views))
         play = [random_step(rng, views[viewer], stack) for _ in range(rng.randint(1, 3))]
         try:
@@ -90,7 +90,6 @@ def test_games_that_differ_only_in_unseen_cards_look_alike(client, seed):
         assert first == second or viewer != onlooker
         views = {viewer: scrubbed(one.get(viewer=viewer)) for viewer in views}
         assert views[onlooker] == scrubbed(other.get(viewer=onlooker))
-    assert min(tally[True], tally[False]) >= 10
     assert pages(client, one, onlooker) == pages(client, other, onlooker)
 
 

@@ -189,7 +189,7 @@ def test_without_a_live_key(walk, who):
 def test_with_another_owners_key(walk):
     things = walk.things()
     table = walk.client.table(things["table_id"]).get()
-    fields = {**SENSIBLE, **things, "sit_out": {**SENSIBLE, **things}}
+    fields = {**SENSIBLE, **things, "add_chips": {**SENSIBLE, **things}}
     for method in walk.methods:
         first = "".join(field.name for field in method.input_type.fields[:1])
         kind = "table" if method.client_streaming else first.removesuffix("_id")
