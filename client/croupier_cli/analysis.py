@@ -21,7 +21,7 @@ _ACTIONS = ("stand", "hit", "double", "split", "surrender", "insure", "decline")
 
 
 def edge(house: House, server: Server, shoe: Shoe = "", as_json: AsJson = False) -> None:
-    """Work out the exact house edge, with perfect play and by basic strategy."""
+    """Work out the exact house edge of a fresh shoe."""
     rules, counts = house.rules, whole_numbers(shoe, "--shoe")
     with server.connect() as client, working():
         result = client.house_edge(rules, shoe=counts, with_basic=True)
@@ -33,7 +33,7 @@ def edge(house: House, server: Server, shoe: Shoe = "", as_json: AsJson = False)
         console.print(f"The player's return per unit bet: {result.expected_return:+.9f}")
         if result.HasField("basic_return"):
             console.print(result.basis)
-            console.print(f"By basic strategy, the house edge is {-result.basic_return:.4%}.")
+            console.print(f"By basic strategy, the house edge is {-result.basic_return:z.4%}.")
         show_rules(result.rules_label)
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from croupier import v1
-from croupier_cli.figures import count_name, system_name
+from croupier_cli.figures import counted_by, system_name
 from croupier_cli.options import AsJson, House, System, one_format
 from croupier_cli.output import console, grid, print_csv, print_json, remarks, working
 from croupier_cli.results import show_figures, show_plays, show_rules, warned
@@ -28,7 +28,7 @@ def indices(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Work out the counts at which plays change, for any rules and system."""
+    """Work out the counts at which plays change."""
     one_format(as_csv, as_json)
     rules, chosen, top = house.rules, counting_system(system), top_bet(spread)
     with server.connect() as client, working():
@@ -50,7 +50,7 @@ def effects(
     as_csv: Annotated[bool, typer.Option("--csv", help="Print the effects as CSV.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Show each card's effect of removal, and how well a system follows them."""
+    """Show effects of removal, and a count's correlations."""
     one_format(as_csv, as_json)
     rules, chosen = house.rules, counting_system(system)
     with server.connect() as client, working():
@@ -86,6 +86,6 @@ def _show_indices(result: v1.GetIndicesResponse) -> None:
     show_figures(
         [
             ("Rules", result.rules_label),
-            ("System", f"{system_name(result.system)}, by {count_name(result.by_running_count)}"),
+            counted_by(result.system, result.by_running_count),
         ]
     )

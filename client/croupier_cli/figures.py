@@ -25,7 +25,8 @@ def estimate(value: float, error: float, *, sign: str = "", most_places: int = 2
         return f"{value:{sign},.{most_places}f}"
     places = min(1 - math.floor(math.log10(error)), most_places)
     form = f",.{max(places, 0)}f"
-    return f"{round(value, places):{sign}{form}} ± {round(error, places):{form}}"
+    shown_error = max(round(error, places), 10**-places)  # never one that reads as none
+    return f"{round(value, places):{sign}{form}} ± {shown_error:{form}}"
 
 
 def risk(chance: float, error: float) -> str:
@@ -40,6 +41,11 @@ def money(amount: float) -> str:
     return f"{amount:,.2f}".removesuffix(".00")
 
 
+def stake(units: float, unit: float) -> str:
+    in_units = "1 unit" if money(units) == "1" else f"{money(units)} units"
+    return in_units if unit == 1 else f"{money(units * unit)} ({in_units})"
+
+
 def count_text(count: int) -> str:
     return f"{count:+d}" if count else "0"
 
@@ -51,6 +57,10 @@ def count_name(by_running_count: bool) -> str:
 def system_name(system: v1.CountingSystem) -> str:
     tags = system.fractional_tags or system.tags
     return system.name or ("tags " + ",".join(f"{tag:g}" for tag in tags) if tags else "hi_lo")
+
+
+def counted_by(system: v1.CountingSystem, by_running_count: bool) -> Figure:
+    return Figure("System", system_name(system), f", by {count_name(by_running_count)}")
 
 
 def play_parts(play: v1.IndexPlay) -> tuple[str, str, str, str]:
@@ -78,7 +88,8 @@ def worth(run: Run) -> list[Figure]:
     ]
 
 
-def ruin(run: Run, remark: str) -> list[Figure]:
+def ruin(run: Run, bankroll: float, unit: float = 1) -> list[Figure]:
     if not run.HasField("risk_of_ruin"):
         return []
-    return [Figure("Risk of ruin", risk(run.risk_of_ruin, run.risk_of_ruin_error), remark)]
+    chance = risk(run.risk_of_ruin, run.risk_of_ruin_error)
+    return [Figure("Risk of ruin", chance, f" for ever, from {stake(bankroll, unit)}")]

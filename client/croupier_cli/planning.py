@@ -9,7 +9,18 @@ import typer
 from croupier import v1
 from croupier_cli import files
 from croupier_cli.charts import show_grid
-from croupier_cli.figures import Figure, count_name, estimate, money, risk, ruin, system_name, worth
+from croupier_cli.figures import (
+    Figure,
+    count_name,
+    counted_by,
+    estimate,
+    money,
+    risk,
+    ruin,
+    stake,
+    system_name,
+    worth,
+)
 from croupier_cli.options import AsJson, Bankroll, Habits, House, Rounds, Seed, System
 from croupier_cli.output import console, print_json, progress
 from croupier_cli.pictures import Plot, check_plot
@@ -58,7 +69,7 @@ def plan(
     plot: Plot = None,
     as_json: AsJson = False,
 ) -> None:
-    """Find the chart, the indices and the best ramp, with what they win and risk."""
+    """Make a whole game plan: chart, indices, ramp and risk."""
     settings: dict[str, Any] = {
         "system": counting_system(system),
         "spread": top_bet(spread),
@@ -106,10 +117,10 @@ def _show(result: v1.PlanResponse) -> None:
     show_figures(
         [
             ("Rules", result.rules_label),
-            ("System", f"{system_name(result.system)}, by {count_name(result.by_running_count)}"),
+            counted_by(result.system, result.by_running_count),
             ("Ramp", ramp if result.wins else f"{ramp}, as no ramp wins"),
             ("Rounds", f"{result.rounds:,} (seed {result.seed})"),
-            ("Average bet", _stake(result.average_bet, result.unit)),
+            ("Average bet", stake(result.average_bet, result.unit)),
             *_figures(result),
         ]
     )
@@ -125,19 +136,16 @@ def _figures(result: v1.PlanResponse) -> list[Figure]:
     figures += worth(result)
     if result.HasField("bankroll_needed"):
         needed, error = result.bankroll_needed, result.bankroll_needed_error
-        units = f" ({estimate(needed, error, most_places=0)} units)" if result.unit != 1 else ""
+        units = (
+            f" ({estimate(needed, error, most_places=0)} units)" if result.unit != 1 else " units"
+        )
         cost = estimate(needed * result.unit, error * result.unit, most_places=0)
         figures.append(Figure("Bankroll needed", cost, f"{units}, for a 5% risk of ruin"))
-    figures += ruin(result, f" for ever, from {_stake(result.bankroll, result.unit)}")
+    figures += ruin(result, result.bankroll, result.unit)
     if result.HasField("trip_risk"):
         chance = risk(result.trip_risk, result.trip_risk_error)
         figures.append(Figure("Risk on the trip", chance, f" in {result.hours:g} hours"))
     return figures
-
-
-def _stake(units: float, unit: float) -> str:
-    in_units = f"{money(units)} units"
-    return in_units if unit == 1 else f"{money(units * unit)} ({in_units})"
 
 
 def _draw(path: Path, result: v1.PlanResponse, habits: Habits) -> None:
@@ -157,7 +165,6 @@ def _draw(path: Path, result: v1.PlanResponse, habits: Habits) -> None:
         f"bets of {min(bets)} to {max(bets)} units" if result.wins else "no ramp wins",
         *([f"a unit is {money(result.unit)}"] if result.unit != 1 else []),
         *habits.in_words,
-        f"{result.rounds_per_hour:g} rounds an hour",
         f"measured on {result.rounds:,} rounds (seed {result.seed})",
     ]
     page = Page(

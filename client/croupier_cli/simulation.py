@@ -8,7 +8,7 @@ import typer
 
 import croupier
 from croupier import v1
-from croupier_cli.figures import Figure, count_name, money, ruin, system_name, worth
+from croupier_cli.figures import Figure, count_name, ruin, system_name, worth
 from croupier_cli.options import (
     AsJson,
     Bankroll,
@@ -134,7 +134,7 @@ def _summary(result: v1.SimulateResponse, bankroll: float | None) -> list[Figure
         *_returns(result),
         *_rates(result),
         *worth(result),
-        *ruin(result, f", from {money(bankroll or 0)} units"),
+        *ruin(result, bankroll or 0),
     ]
 
 
@@ -173,8 +173,8 @@ def _draw(
     )
     page = Page(
         title=f"A simulation of {result.rules_label}",
-        setting=[*played, "amounts in units", f"{result.rounds:,} rounds (seed {result.seed})"],
-        headlines=[*_returns(result), *worth(result), *ruin(result, "")],
+        setting=[*played, f"{result.rounds:,} rounds (seed {result.seed})"],
+        headlines=[*_returns(result), *worth(result), *ruin(result, bankroll or 0)],
         by_count=result.by_count,
         count_name=count_name(result.by_running_count),
         plays=result.index_plays,

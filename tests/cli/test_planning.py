@@ -139,6 +139,7 @@ def test_what_is_probably_not_meant_gets_a_warning(croupier_does, arguments, say
         (estimate(3, 0, sign="+"), "+3.00"),
         (risk(0.333, 0.043), "33.3% ± 4.3%"),
         (risk(1e-9, 1e-9), "under 0.01%"),
+        (risk(0.0003, 0.00001), "0.03% ± 0.01%"),
         (risk(1, 0), "100%"),
     ],
 )

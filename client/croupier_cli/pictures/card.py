@@ -16,7 +16,7 @@ from croupier_cli.pictures.paper import DARK, FAINT, INK, RULE, sheet
 _PLAYS = {
     "H": ("hit", "white", INK),
     "S": ("stand", "#fbd96b", INK),
-    "D": ("double", "#58ad7c", "black"),
+    "D": ("double", "#6cbf8e", "black"),
     "P": ("split", "#3470b8", "white"),
     "U": ("surrender", "#5c1426", "white"),
 }

@@ -123,7 +123,7 @@ def _bankroll(axes: Axes, outlook: Outlook) -> None:
     for share, colour in _BANDS:
         edges = course((1 - share) / 2), course((1 + share) / 2)
         axes.fill_between(times, *edges, color=colour, lw=0, label=f"middle {share:.0%}")
-    axes.plot(times, course(0.5), color=DARK, linewidth=2, label="median")
+    axes.plot(times, course(0.5), color=DARK, linewidth=2, label="median", clip_on=False)
     axes.axhline(start, color=INK, linewidth=0.8, linestyle=(0, (4, 3)))
     axes.legend(loc="upper left", ncols=3, fontsize=8, handlelength=1.4, columnspacing=1.2)
     axes.margins(y=0.18)  # room for the legend

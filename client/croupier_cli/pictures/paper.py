@@ -32,7 +32,8 @@ _STYLE = {
     "grid.linewidth": 0.6,
     "xtick.color": FAINT,
     "ytick.color": FAINT,
-    "legend.frameon": False,
+    "legend.edgecolor": "white",
+    "legend.framealpha": 1,
     "pdf.fonttype": 42,  # so that the text can be searched
 }
 

@@ -19,15 +19,18 @@ _GROUPED = re.compile(
 )
 _DECIMAL = re.compile(r"[0-9]+[.,]?|[0-9]*[.,][0-9]+")
 _POINT_AND_THREE = re.compile(r"[1-9][0-9]*\.[0-9]{3}")
+# A whole number is not written with three decimals, so such a mark parts the thousands.
+_NO_DECIMALS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}|[1-9][0-9,]*,[0-9]{3,}")
+_MISTYPED_THOUSANDS = re.compile(r"[0-9]+,0+|[0-9]{1,3}\.0{4,}")
 
 
 def whole_number(text: str, flag: str) -> int:
     """Such as 5000, 1e8, 100M, 1,5M or 100.000."""
     squeezed = _squeezed(text)
-    if re.fullmatch(r"[0-9]{1,3}\.[0-9]{3}", squeezed):
-        squeezed = squeezed.replace(".", ",")  # a whole number has no decimals
+    if _NO_DECIMALS.fullmatch(squeezed):
+        squeezed = re.sub("[.,]", "", squeezed)
     number = _number(squeezed)
-    if number is None or number != int(number) or re.fullmatch("[0-9]+,0{1,2}", squeezed):
+    if number is None or number != int(number) or _MISTYPED_THOUSANDS.fullmatch(squeezed):
         raise bad_flag(f"Write {flag} as a whole number, like 5000, 1e8 or 100M.")
     return int(number)
 
