@@ -1,20 +1,35 @@
 """The server's own table, with one player and no clock, store or network."""
 
+import math
+
 import numpy as np
 
 from croupier_gym.quick_shoe import QuickShoe
 from croupier_server.domain.blackjack import events, play, seats
 from croupier_server.domain.blackjack.holding import Holding
+from croupier_server.domain.blackjack.move import Move
 from croupier_server.domain.blackjack.opening import open_table
 from croupier_server.domain.blackjack.rules import Action, HoleCard, Rules
+from croupier_server.domain.blackjack.shoe import Shoe
+from croupier_server.domain.blackjack.table import Table
 from croupier_server.domain.blackjack.totals import ACE, POINTS
 from croupier_server.domain.blackjack.view import shown_counts
+from croupier_server.domain.journal import Entropy
 from croupier_server.domain.limits import MAX_CHIPS
-from croupier_server.domain.strategy.counting import Counting, CountingSystem, running_count
+from croupier_server.domain.strategy.counting import CountingSystem, running_count, true_count
 
 _PLAYER = "agent"
-_SHOW_A_CARD = (events.CardDealt, events.HoleCardRevealed)
-_CHANGE_THE_SHOE = (events.ShoeStarted, events.ShoeRevealed)
+
+
+class _UnnumberedMove(Move):
+    """Saves numbering events and making turn tokens, which only storage and retries need."""
+
+    def __init__(self, table: Table, now: int, entropy: Entropy) -> None:
+        super().__init__(table, now, entropy)
+        self.record = self.events.append  # type: ignore[method-assign, assignment]
+
+    def new_token(self) -> str:
+        return ""
 
 
 class SoloTable:
@@ -22,7 +37,7 @@ class SoloTable:
         self, rules: Rules, chance: np.random.Generator, system: CountingSystem | None
     ) -> None:
         # Only quick shoes are dealt from, so the secrets of the table's own can all be zeros.
-        self._move = open_table(rules, now=0, entropy=bytes)
+        self._move = _UnnumberedMove(open_table(rules, now=0, entropy=bytes).table, 0, bytes)
         self._chance = chance
         self._table = self._move.table
         seats.join(self._move, _PLAYER, MAX_CHIPS)
@@ -33,11 +48,9 @@ class SoloTable:
         self._up_card_place = 0 if rules.hole_card is HoleCard.NONE else 1
         self.up = 0
         self._system = system
-        self._counting = system and Counting(system)
-        self._counts: dict[tuple[float, int], int] = {}
+        self._balanced = system is not None and system.balanced
         self._running, self._unseen = 0.0, 0
-        if system:
-            self._recount(system)
+        self._counted_shoe: Shoe | None = None
 
     def deal(self) -> None:
         """Start a round. One that was left unfinished is stood out first."""
@@ -69,12 +82,11 @@ class SoloTable:
 
     @property
     def count(self) -> int | None:
-        if not self._counting:
+        """The true count rounded down, or the running count of an unbalanced system."""
+        if not self._system:
             return None
-        # Kept, because the exact division takes as long as dealing a card or two.
-        if (shoe := (self._running, self._unseen)) not in self._counts:
-            self._counts[shoe] = self._counting.playing_count(*shoe)
-        return self._counts[shoe]
+        running = self._running
+        return math.floor(true_count(running, self._unseen or 1) if self._balanced else running)
 
     @property
     def won(self) -> float:
@@ -83,19 +95,18 @@ class SoloTable:
 
     def _watch(self) -> None:
         """Count from the events, which are public and so never hold a hidden card."""
-        happened, self._move.events = self._move.events, []
-        if not self._system:
-            return
-        for event in happened:
-            if isinstance(event, _SHOW_A_CARD):
-                if event.card:
-                    self._running += self._system.tags[POINTS[event.card[0]] - ACE]
+        shoe = self._table.shoe
+        if self._system and shoe and shoe is self._counted_shoe:
+            for event in self._move.events:
+                if card := getattr(event, "card", None):
+                    self._running += self._system.tags[POINTS[card[0]] - ACE]
                     self._unseen -= 1
-            elif isinstance(event, _CHANGE_THE_SHOE):
-                self._recount(self._system)
-                return
+        elif self._system:
+            self._recount(self._system)
+        self._move.events.clear()
 
     def _recount(self, system: CountingSystem) -> None:
         rules, shown = self._table.rules, shown_counts(self._table)
         self._running = running_count(system, rules.decks, shown)
         self._unseen = rules.shoe_size - sum(shown)
+        self._counted_shoe = self._table.shoe

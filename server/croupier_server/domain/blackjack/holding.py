@@ -6,10 +6,11 @@ A rule that looks at something new about a hand needs a field here, kept up by `
 """
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from croupier_server.domain.blackjack.rules import Rules
-from croupier_server.domain.blackjack.totals import ACE
+from croupier_server.domain.blackjack.totals import ACE, POINTS
 
 BUST = 22
 """The total of every bust holding."""
@@ -31,13 +32,17 @@ class Holding(NamedTuple):
 
 def with_card(rules: Rules, hand: Holding, card: int) -> Holding:
     """The hand after taking a card of these points, with the ace as 1."""
+    return _with_card(hand, card, rules.charlie or 3)
+
+
+def _with_card(hand: Holding, card: int, most_cards: int) -> Holding:
     before = hand.total - 10 * hand.soft
     points = before + card
     soft = points <= 11 and (hand.soft or card == ACE)
     return Holding(
         min(points + 10 * soft, BUST),
         soft,
-        min(hand.cards + 1, rules.charlie or 3),
+        min(hand.cards + 1, most_cards),
         card if hand.cards == 1 and card == before else 0,
         hand.hands,
         hand.split_ace or (hand.hands > 1 and hand.cards == 0 and card == ACE),
@@ -49,6 +54,19 @@ def holding(rules: Rules, cards: Iterable[int], hands: int = 1) -> Holding:
     hand = Holding(hands=hands)
     for card in cards:
         hand = with_card(rules, hand, card)
+    return hand
+
+
+def holding_of_codes(rules: Rules, codes: list[str], hands: int) -> Holding:
+    """The same for cards such as `TH`. A table asks at every move, so the answers are kept."""
+    return _holding_of_ranks("".join(codes)[::2], hands, rules.charlie or 3)
+
+
+@lru_cache(maxsize=16_384)
+def _holding_of_ranks(ranks: str, hands: int, most_cards: int) -> Holding:
+    hand = Holding(hands=hands)
+    for rank in ranks:
+        hand = _with_card(hand, POINTS[rank], most_cards)
     return hand
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 
-from croupier_server.domain.blackjack.holding import Holding, holding
+from croupier_server.domain.blackjack.holding import Holding, holding_of_codes
 from croupier_server.domain.blackjack.rules import Action, Rules
 from croupier_server.domain.blackjack.shoe import Shoe
 from croupier_server.domain.blackjack.totals import POINTS
@@ -105,7 +105,7 @@ class Table:
         return POINTS[self.up_card[0]]
 
     def holding(self, seat: Seat, hand: SeatHand) -> Holding:
-        return holding(self.rules, [POINTS[card[0]] for card in hand.cards], len(seat.hands))
+        return holding_of_codes(self.rules, hand.cards, len(seat.hands))
 
     def seat(self, player_id: str) -> Seat:
         for seat in self.seats:
