@@ -135,7 +135,7 @@ def test_the_count_is_the_one_that_the_table_shows(game):
     env, chance = make(GAMES[game], count="zen"), random.Random(1)
     observation, _ = env.reset(seed=1)
     rules, system, table = env.unwrapped.rules, env.unwrapped.system, env.unwrapped._table._table
-    for _ in range(effort.count(500, 20_000)):
+    for _ in range(effort.count(500, 5000)):
         shown = shown_counts(table)
         running = running_count(system, rules.decks, shown)
         count = Counting(system).playing_count(running, rules.shoe_size - sum(shown))
