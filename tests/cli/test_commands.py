@@ -1,3 +1,4 @@
+import csv
 import json
 import re
 
@@ -26,6 +27,7 @@ def test_edge(croupier_says):
     assert re.search(r"perfect play.*basic strategy, the house edge is 0\.19", shown, re.S)
     result = json.loads(croupier_says("edge", "--shoe", "4,4,4,4,4,4,4,4,4,16", "--json"))
     assert result["expected_return"] == pytest.approx(-0.118508549864)
+    assert (result["rules_label"], "--rules vegas" in result["warnings"][0]) == ("simple", True)
 
 
 def test_advise_on_a_hand_and_at_a_table(croupier_says, client):
@@ -70,6 +72,18 @@ def test_simulate(croupier_says):
     assert "Rounds               1 " in croupier_says("simulate", "--rounds", 1, "--system", "ko")
 
 
+def test_simulate_reads_indices_and_prints_csv(croupier_says, client, tmp_path):
+    (saved := tmp_path / "indices.csv").write_text("Hand,Up,Index,Play\n16,10,-9,stand\n")
+    flags = ["--rules", "vegas", "--rounds", "1.000", "--seed", 1, "--indices", saved, "--csv"]
+    rows = list(csv.DictReader(croupier_says("simulate", *flags).splitlines()))
+    counting = croupier.counting(index_plays=croupier.index_play("16", "T", -9, "stand", "hit"))
+    *_, result = client.simulate("vegas", 1000, seed=1, counting=counting)
+    assert [float(row["expected_return"]) for row in rows] == [
+        row.expected_return for row in result.by_count
+    ]
+
+
+@pytest.mark.long
 def test_simulate_a_real_table(croupier_says, client):
     flags = ["--rules", "vegas", "--rounds", "20k", "--seed", 1, "--ramp", "0:1,3:8", "--json"]
     flags += ["--spots", "3:2", "--other-players", 3, "--leave-at", -2, "--deck-estimate", 0.5]

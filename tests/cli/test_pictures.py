@@ -72,6 +72,7 @@ def test_checking_a_path_changes_nothing(tmp_path):
     assert (list(tmp_path.iterdir()), old.read_text()) == ([old], "kept")
 
 
+@pytest.mark.long
 def test_without_matplotlib_a_plot_is_one_line_before_any_work(server, tmp_path):
     program = "import sys; sys.modules['matplotlib'] = None; import croupier_cli.app as a; a.main()"
     done = subprocess.run(

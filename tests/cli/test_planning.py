@@ -27,6 +27,7 @@ def figures(shown):
     return {line[:21].strip(): line[21:] for line in shown.splitlines()}
 
 
+@pytest.mark.long
 def test_indices_as_csv_are_played_by_a_simulation_that_prints_csv(croupier_does, client, tmp_path):
     listed = croupier_does("indices", *RULES, "--system", "Omega II", "--csv")
     indices = client.indices(RULES[1], system="omega_ii")
@@ -92,16 +93,17 @@ def test_indices_and_effects_as_tables(croupier_says):
     assert float(ace["effect"]) == pytest.approx(-0.000945315821)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "command",
     [
         ["advise", "8", "8", "--up", "6"],
-        *(
-            pytest.param(command, marks=pytest.mark.long)
-            for command in (["edge"], ["chart"], ["indices"], ["effects"])
-        ),
-        pytest.param(["simulate", "--rounds", 9, "--seed", 1], marks=pytest.mark.long),
-        pytest.param(["plan", "--rounds", 9, "--seed", 1], marks=pytest.mark.long),
+        ["edge"],
+        ["chart"],
+        ["indices"],
+        ["effects"],
+        ["simulate", "--rounds", 9, "--seed", 1],
+        ["plan", "--rounds", 9, "--seed", 1],
     ],
     ids=lambda command: command[0],
 )
