@@ -128,7 +128,8 @@ def _show_cost(result: v1.EvaluateChartResponse) -> None:
     if result.differences:
         table = grid("* Differs", "Against", "Yours", "Best", "Cost")
         for cell in sorted(result.differences, key=lambda cell: -cell.cost):
-            table.add_row(cell.hand, cell.up, cell.play, cell.best_play, f"{cell.cost:.4%}")
+            cost = f"{cell.cost:.4%}" if cell.HasField("cost") else ""  # an older server gives none
+            table.add_row(cell.hand, cell.up, cell.play, cell.best_play, cost)
         console.print(table)
     console.print(
         f"Your chart returns {result.expected_return:+.4%}, and basic strategy "
