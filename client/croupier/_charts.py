@@ -17,7 +17,8 @@ _START = 1024
 _JSON = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\{\s*"|\[\s*[\[{"])')
 
 
-def chart_file(chart: ChartLike, codes: Codes) -> v1.ChartFile:
+def chart_file(chart: ChartLike, codes: Codes, name: str = "chart") -> v1.ChartFile:
+    """`name` is the argument that the file was given as, for errors."""
     codes = dict(pairs("codes", codes))
     if isinstance(chart, v1.Chart):
         return v1.ChartFile(text=chart.csv)
@@ -25,11 +26,12 @@ def chart_file(chart: ChartLike, codes: Codes) -> v1.ChartFile:
         cut = _is_large_json(chart[:_START].encode(errors="replace"), len(chart))
         return build(v1.ChartFile, text=chart[:_START] if cut else chart, codes=codes)
     if not isinstance(chart, bytes | os.PathLike):
-        raise wrong_type("chart", "a Path, CSV text, bytes or a v1.Chart", chart)
+        raise wrong_type(name, "a Path, CSV text, bytes or a v1.Chart", chart)
     try:
         data = chart if isinstance(chart, bytes) else Path(chart).read_bytes()
     except (OSError, ValueError) as error:
-        why = f"Cannot read the chart {chart!s}: {getattr(error, 'strerror', error)}."
+        cause = getattr(error, "strerror", error)
+        why = f"Cannot read the {name.replace('_', ' ')} {chart!s}: {cause}."
         raise InvalidArgumentError(why, "INVALID_CHART") from None
     cut = _is_large_json(data[:_START], len(data))
     return build(v1.ChartFile, data=data[:_START] if cut else data, codes=codes)

@@ -159,6 +159,9 @@ LAYOUTS = {
     "surrender in the title": "Late surrender\n" + CLEAN,
     "no insurance": CLEAN + "Insurance,,,,,,,,,,N\n",
     "a legend in one line": "H,Hit,S,Stand,D,Double\n" + CLEAN + "Key,H,Hit,S,Stand,P,Split\n",
+    "advice and settings below": CLEAN + "Split 8s\nRules,H17,DAS,LS,RSA\nPays 3:2,Yes\n",
+    "a sentence below spaces": CLEAN.replace(",", " ")
+    + "Warning: With no rules, this is the game simple: no blackjacks or splits.",
     "figures below": CLEAN + "Dealer busts,35%,37%,40%,42%,42%,26%,24%,23%,21%,12%\n",
     "a row given twice alike": CLEAN + "12,H,H,S,S,S,H,H,H,H,H\n",
 }

@@ -168,6 +168,8 @@ def _is_pair_by_total(body: _Body) -> bool:
 def _line_entries(body: _Body, codes: Codes, pairs_by_total: bool) -> Iterator[Entry]:
     line, heading = body.line, body.heading
     at, label = _label(body)
+    if label.casefold().startswith("split") and line.words == label.split() and hand_rows(label):
+        return  # advice, such as `Split 8s`, with no plays beside it
     if hand := surrendered_hand(label):
         only_surrender, rows = True, hand_rows(hand)
     elif body.among_surrenders and all(_is_about_surrender(code, codes) for code in body.codes):
@@ -204,7 +206,8 @@ def _holds_plays(body: _Body, label: str, codes: Codes) -> bool:
     if not body.heading.up_cards:
         has_up_card = up_card(body.heading.cell(body.line, "up"))
         return bool(known or (body.codes[0] and has_up_card)) or names_a_play(body.line, codes)
-    if known and any(map(str.isdecimal, label)):
+    is_setting = known == 1 and codes.answer(body.codes[0]) is not None  # as in `Pays 3:2,Yes`
+    if known and not is_setting and any(map(str.isdecimal, label)):
         return True
     # A row that was typed with another separator is all in one cell.
     if max(Counter(filter(codes.knows, body.line.words)).values(), default=0) >= _LEAST_PLAYS:
@@ -219,7 +222,9 @@ def _holds_plays(body: _Body, label: str, codes: Codes) -> bool:
         or (code.isalpha() and len(code) <= _LONGEST_CODE)
         or (label and code.isalnum() and times >= _LEAST_PLAYS)
     )
-    is_prose = len(set(body.codes)) == len(body.codes) and known < _LEAST_PLAYS
+    filled = [code for code in body.codes if code]
+    reads_as_words = len(set(filled)) == len(filled) or likely <= len(filled) / 2
+    is_prose = reads_as_words and known < _LEAST_PLAYS
     stands_apart = bool(label and known and not any(body.codes[:_LEAST_PLAYS]))
     return stands_apart or (likely >= _LEAST_PLAYS and not is_prose)
 
@@ -227,8 +232,10 @@ def _holds_plays(body: _Body, label: str, codes: Codes) -> bool:
 def names_a_play(line: Line, codes: Codes) -> bool:
     """Whether it reads like `16;10;stand`, in a file that has another separator."""
     words = line.words
-    has_card = any(up_card(word) for word in words[1:])
-    return 2 < len(words) <= _MOST_WORDS_IN_A_PLAY and has_card and any(map(codes.play, words))
+    if not 2 < len(words) <= _MOST_WORDS_IN_A_PLAY:
+        return False
+    starts_with_hand = hand_rows(words[0]) or hand_rows(" ".join(words[:2]))
+    return bool(starts_with_hand) and any(map(codes.play, words[1:]))
 
 
 def _is_legend(line: Line, codes: Codes) -> bool:
