@@ -195,3 +195,19 @@ def test_senseless_counting_is_refused_with_the_cause(make, cause):
     with pytest.raises(Refusal, match=cause) as refusal:
         make()
     assert len(refusal.value.message) < 200
+
+
+@pytest.mark.parametrize(
+    ("name", "spellings"),
+    {
+        "hi_lo": ["Hi-Lo", "hilo", "HI LO", "High-Low", "Hi‑Lo count", " hi/lo "],
+        "ko": ["KO", "K-O", "K.O.", "Knock-Out"],
+        "hi_opt_i": ["Hi-Opt I", "hiopt1"],
+        "hi_opt_ii": ["Hi-Opt II", "hi-opt-2", "Hi-Opt Ⅱ"],
+        "omega_ii": ["Omega II", "omega2"],
+        "zen": ["Zen", "the Zen Count"],
+        "halves": ["Halves", "Wong Halves"],
+    }.items(),
+)
+def test_a_system_is_known_by_its_name_as_people_write_it(name, spellings):
+    assert {counting_system(spelling).name for spelling in spellings} == {name}
