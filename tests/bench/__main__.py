@@ -14,12 +14,14 @@ from tests.bench import (
     learning,
     moves,
     over_http,
+    planning,
     scale,
 )
 
 PARTS = {
     "advice": advice.report,
     "analysis": analysis.report,
+    "planning": planning.report,
     "cluster": cluster.report,
     "learning": learning.report,
     "moves": moves.report_cost,

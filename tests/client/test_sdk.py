@@ -61,6 +61,7 @@ def tour(client):
     seat.bet(10)
     table.deal()
     assert client.table(table.id).seat("ada").legal_actions() == ["insure", "decline"]
+    assert client.count(table).running_count == -2
     seat.act(table.advice().best)
     seat.act("stand")
     assert seat.leave().chips == 110
@@ -86,6 +87,10 @@ def tour(client):
     assert client.evaluate_chart(rules, client.read_chart(client.chart(rules).csv)).cost == 0
     *_, result = client.simulate(rules, rounds=10**5, seed=1)
     assert (result.rounds, result.done) == (10**5, True)
+    assert client.indices(rules).plays[0].hand == "insurance"
+    assert client.effects_of_removal(rules).betting_correlation > 0.9
+    *_, plan = client.plan(rules, rounds=1000)
+    assert plan.done
 
 
 def test_a_tour_of_the_sdk_reaches_every_rpc(connect, monkeypatch):
