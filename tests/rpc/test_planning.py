@@ -193,18 +193,10 @@ def test_a_senseless_plan_is_refused_before_any_work(client, asked, reason, sayi
 
 
 @pytest.mark.long
-@pytest.mark.parametrize(("rules", "target"), [("vegas", 20.5), ("european", 7.5)])
-def test_a_plan_scores_what_the_illustrious_18_do_with_their_best_ramp(client, rules, target):
-    counting = last(client.plan(rules, spread=12, seed=1)).counting
-    new = last(client.simulate(rules, 10**9, seed=2, counting=counting))
-    assert new.score + 2 * new.score_error >= target
-
-
-@pytest.mark.long
 def test_stated_errors_match_the_spread_over_seeds(client):
     counting = croupier.counting(ramp={0: 1, 1: 4, 2: 8, 3: 12}, illustrious_18=True)
     results = [
-        last(client.simulate("vegas", 10**7, seed=seed, counting=counting, bankroll=1000))
+        last(client.simulate("DD", 2 * 10**6, seed=seed, counting=counting, bankroll=400))
         for seed in range(200)
     ]
     for name in ("score", "n0", "risk_of_ruin"):

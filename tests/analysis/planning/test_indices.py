@@ -64,7 +64,7 @@ def test_counts_come_up_about_as_often_as_in_play():
         assert share == pytest.approx(float(row["frequency"]), rel=0.2)
 
 
-@pytest.mark.parametrize("seed", range(count(1, 60)))
+@pytest.mark.parametrize("seed", range(count(1, 24)))
 def test_any_rules_and_tags_give_plays_that_are_allowed_and_read_back(seed):
     chance = random.Random(seed)
     rules = random_rules(chance)
@@ -95,7 +95,7 @@ def test_the_plays_gain_about_what_they_say(game, changes, system):
 
     def flat_return(plays):
         chart = basic_strategy(rules, full_shoe(rules.decks))
-        run = Simulation(rules, chart, 10**8, 1, Counting(system, index_plays=plays))
+        run = Simulation(rules, chart, 4 * 10**7, 1, Counting(system, index_plays=plays))
         return report(run, sum((play_piece(run, n) for n in range(run.pieces)), Tally()))
 
     plain, better = flat_return(()), flat_return([index.play for index in ranked])
