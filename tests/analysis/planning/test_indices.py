@@ -61,7 +61,7 @@ def test_counts_come_up_about_as_often_as_in_play():
     leans = leans_of(VEGAS, HI_LO)
     for row in reference_rows("true_counts.csv")[1:13]:
         share = leans.odds[leans.counts.index(int(row["true_count"]))].sum()
-        assert share == pytest.approx(float(row["frequency"]), rel=0.2)
+        assert share == pytest.approx(float(row["frequency"]), rel=0.1)
 
 
 @pytest.mark.parametrize("seed", range(count(1, 24)))

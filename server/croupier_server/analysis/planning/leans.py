@@ -21,6 +21,8 @@ _DEPTHS = 24
 _DEVIATIONS = np.linspace(-4.5, 4.5, 181)
 _FIRST_CARDS = 3
 """A decision comes after a hand and an up card at least."""
+_HALF_A_ROUND = 2.7
+"""Every shoe has a round at the very top, so on average rounds start this many cards early."""
 _STEEPEST_LEAN = 0.5
 """No index is sought where more than this share of some card has gone, or been added."""
 _STEEPEST_SHOE = 0.75
@@ -40,7 +42,7 @@ class Leans(NamedTuple):
     counts: range
     """Those that are really reached."""
     odds: Floats
-    """`odds[count, lean]` of a decision. The first and last rows include the counts beyond."""
+    """`odds[count, lean]` as a round starts. The first and last rows include the counts beyond."""
 
     def shoe(self, lean: float) -> list[float]:
         """The average mix of cards at this lean: each is scarcer in proportion to its tag."""
@@ -57,7 +59,7 @@ class Leans(NamedTuple):
 @lru_cache(maxsize=32)
 def leans_of(rules: Rules, system: CountingSystem) -> Leans:
     tags = np.array(system.tags) - system.imbalance / CARDS_IN_DECK
-    leans, counts, chances = _decisions(rules, system, tags)
+    leans, counts, chances = _moments(rules, system, tags, _FIRST_CARDS)
     low, high = (min(max(end, -MAX_COUNT), MAX_COUNT) for end in _reach(counts, chances))
 
     all_gone = _deck_variance(tags) / abs(tags).max()
@@ -68,6 +70,8 @@ def leans_of(rules: Rules, system: CountingSystem) -> Leans:
     furthest = min(furthest, _STEEPEST_LEAN * all_gone)
     beyond = min(furthest + _FIRST_CARDS * abs(tags).max() / rules.decks, _STEEPEST_SHOE * all_gone)
 
+    # The chart already allows for a hand's own cards, so gains come from those dealt before it.
+    leans, counts, chances = _moments(rules, system, tags, -_HALF_A_ROUND)
     reached = range(int(low), int(high) + 1)
     rows = (counts.clip(low, high) - low).astype(int)
     places = (leans / furthest + 1).clip(0, 2) * (_LEANS - 1) / 2
@@ -81,14 +85,16 @@ def _deck_variance(tags: Floats) -> float:
     return float(tags**2 @ full_shoe(1))
 
 
-def _decisions(rules: Rules, system: CountingSystem, tags: Floats) -> tuple[Floats, Floats, Floats]:
-    """The lean, the count and the chance of decisions from the shuffle to the cut card.
+def _moments(
+    rules: Rules, system: CountingSystem, tags: Floats, deeper: float
+) -> tuple[Floats, Floats, Floats]:
+    """The lean, count and chance of moments from the shuffle to the cut card, so many cards on.
 
     At each depth the running count is taken as normal, and rounded to what the tags can make.
     """
     size, mean_tag = rules.shoe_size, system.imbalance / CARDS_IN_DECK
-    dealt = _FIRST_CARDS + (np.arange(_DEPTHS)[:, np.newaxis] + 0.5) / _DEPTHS * rules.cut_card
-    dealt = dealt.clip(max=size - _FIRST_CARDS)
+    dealt = deeper + (np.arange(_DEPTHS)[:, np.newaxis] + 0.5) / _DEPTHS * rules.cut_card
+    dealt = dealt.clip(0, size - _FIRST_CARDS)
     unseen = size - dealt
     deviation = np.sqrt(_deck_variance(tags) / CARDS_IN_DECK * dealt * unseen / (size - 1))
     step = math.gcd(*(round(2 * tag) for tag in system.tags)) / 2
