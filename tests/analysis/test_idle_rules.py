@@ -18,7 +18,7 @@ from tests.analysis.random_rules import VALUES, random_rules
 from tests.effort import count
 
 
-@pytest.mark.parametrize("seed", range(count(2, 40)))
+@pytest.mark.parametrize("seed", range(count(1, 40)))
 def test_a_rule_that_is_said_to_have_no_effect_has_none(seed):
     rules, shoe = random_rules(random.Random(seed), decks=1), [4] * 9 + [16]
     for name, values in VALUES.items():

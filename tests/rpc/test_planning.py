@@ -8,10 +8,13 @@ import pytest
 
 import croupier
 from croupier import v1
+from tests.clusters import Cluster
+from tests.effort import count
 from tests.expect import reference_rows, refused
-from tests.servers import ROOT
+from tests.servers import ROOT, Server
 
 ROUNDS = 5_000_000
+ASKED = {"spread": 12, "rounds": ROUNDS, "seed": 1, "unit": 25, "bankroll": 200, "hours": 40}
 INDEX_TABLE = "Hand,Up,Index,Play\n16,10,0,stand\n12,3,2,stand\n10,A,4,double\n"
 
 
@@ -26,9 +29,7 @@ def last(replies):
 
 @pytest.fixture(scope="module")
 def planned(client):
-    return list(
-        client.plan("vegas", spread=12, rounds=ROUNDS, seed=1, unit=25, bankroll=200, hours=40)
-    )
+    return list(client.plan("vegas", **ASKED))
 
 
 def test_indices_are_within_one_of_the_reference(client):
@@ -78,7 +79,7 @@ def test_a_file_of_indices_falls_back_on_the_chart_and_lies_between_the_other_pl
         last(client.simulate("vegas", 10, counting=croupier.counting(index_file=ROOT / "Makefile")))
 
 
-@pytest.mark.parametrize("row", reference_rows("effects_of_removal.csv"))
+@pytest.mark.parametrize("row", reference_rows("effects_of_removal.csv")[:: count(3, 1)])
 def test_effects_of_removal_match_the_reference(client, row):
     rules = croupier.rules(
         "vegas",
@@ -190,6 +191,20 @@ def test_closing_a_plan_frees_the_workers(client):
 def test_a_senseless_plan_is_refused_before_any_work(client, asked, reason, saying):
     with refused(reason, saying):
         next(client.plan("vegas", **asked))
+
+
+@pytest.mark.long
+def test_a_cluster_plays_a_plans_rounds_and_gives_the_same_plan(planned, tmp_path):
+    with (
+        Cluster() as cluster,
+        Server(tmp_path / "croupier.db", "--cluster", cluster.address) as server,
+        croupier.Client(server.address) as remote,
+    ):
+        cluster.start_scheduler()
+        with refused("CLUSTER_UNAVAILABLE", "has no workers"):
+            last(remote.plan("vegas", **ASKED))
+        cluster.start_workers(1)
+        assert last(remote.plan("vegas", **ASKED)) == planned[-1]
 
 
 @pytest.mark.long

@@ -39,7 +39,7 @@ def indices(rules, system=HI_LO, ups=UP_CARDS, **brief):
         ("DD H17", "zen", (10, 10), 6, Row(Kind.PAIR, 10)),
         ("6D", "ko", (1, 8), 5, Row(Kind.SOFT, 19)),
         ("DD ENHC", "halves", (9, 9), 7, Row(Kind.PAIR, 9)),
-    ],
+    ][: count(1, 4)],
 )
 def test_a_crossing_is_where_real_half_shoes_break_even(game, system, hand, up, row):
     rules, system, chance = named_rules(game, {}), SYSTEMS[system], random.Random(1)
