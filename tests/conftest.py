@@ -2,6 +2,7 @@ import pytest
 from hypothesis import settings
 
 import croupier
+from tests.databases import SQLITE_THEN_POSTGRES
 from tests.postgres import Postgres, postgres_bin
 from tests.servers import Server, free_port
 
@@ -25,9 +26,9 @@ def new_database(request, folder):
     return request.getfixturevalue("postgres").new_database()
 
 
-@pytest.fixture(params=STORES)
+@pytest.fixture(params=SQLITE_THEN_POSTGRES)
 def database(request, tmp_path):
-    """An empty database, in each store."""
+    """An empty database, in each store. Starting a server is slow, so the quick run takes one."""
     return new_database(request, tmp_path)
 
 

@@ -45,6 +45,7 @@ def test_advise_on_a_hand_and_at_a_table(croupier_says, client):
     )
 
 
+@pytest.mark.long
 def test_chart_as_a_grid_as_csv_and_against_ones_own(croupier_says, tmp_path):
     grid = croupier_says("chart", "--rules", "vegas")
     assert ["Soft", "18", "S", *["Ds"] * 4, "S", "S", "H", "H", "H"] in map(
@@ -101,6 +102,7 @@ def test_simulate_a_real_table(croupier_says, client):
     assert "3 × 1" in croupier_says("simulate", "--rules", "vegas", "--rounds", 1, "--spots", 3)
 
 
+@pytest.mark.long
 def test_verify_a_table_and_then_its_saved_history(croupier_says, client, tmp_path):
     table, saved = (
         client.create_table("vegas", players={"ada": 99}, stack="TC 7 9 T"),

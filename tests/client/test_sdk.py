@@ -162,6 +162,7 @@ def test_a_call_gives_up_at_its_deadline(connect):
         connect(f"127.0.0.1:{free_port()}", timeout=1).create_deck()
 
 
+@pytest.mark.long
 def test_calls_commands_and_watchers_carry_on_across_restarts(connect, tmp_path):
     with Server(tmp_path / "croupier.db") as server:
         client = connect(server.address, timeout=60)

@@ -21,6 +21,11 @@ def blocks(page):
     return re.findall(r"^```([\w ]*)\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
 
 
+def example(page, *values):
+    """Each starts processes of its own, so the quick run takes only the README's."""
+    return pytest.param(*values, id=page, marks=() if page == "README.md" else pytest.mark.long)
+
+
 def programs():
     """Each Python program, with what the page says that it prints."""
     found = []
@@ -32,7 +37,7 @@ def programs():
                 found[-1][1] += text
             elif kind == "output":
                 found[-1][2] = text
-    return [pytest.param(code, printed, id=name) for name, code, printed in found]
+    return [example(name, code, printed) for name, code, printed in found]
 
 
 @pytest.mark.parametrize(("code", "printed"), programs())
@@ -47,7 +52,7 @@ def test_python_examples(code, printed, tmp_path):
 @pytest.mark.parametrize(
     "session",
     [
-        pytest.param(text, id=page.name)
+        example(page.name, text)
         for page in PAGES
         for kind, text in blocks(page)
         if kind == "console"

@@ -13,6 +13,7 @@ from tests.faults.calls import PATIENCE
 from tests.servers import Server, frozen
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("database", SQLITE_THEN_POSTGRES, indirect=True)
 def test_thousands_of_watchers_that_connect_at_once_are_all_served(database):
     async def watch_together(server):

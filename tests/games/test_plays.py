@@ -213,6 +213,7 @@ def test_the_largest_plays_and_games_come_in_replies_of_under_2_mib(each_server)
         assert list(games[0].watch()) == listed
 
 
+@pytest.mark.long
 def test_an_idle_game_expires_as_if_it_had_been_deleted(tmp_path):
     database = str(tmp_path / "croupier.db")
     server = Server(database, "--expire-after-days", "1")

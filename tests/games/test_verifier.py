@@ -171,6 +171,7 @@ def test_a_released_history_file_still_verifies():
     ]
 
 
+@pytest.mark.long
 def test_the_command_checks_a_game_and_then_its_saved_history(server, client, tmp_path):
     game, saved = client.create_game(piles={"stock": [], "ada": "ada"}), tmp_path / "h.json"
     game.play(steps.deal("stock", "ada", count=5), steps.new_deal(), steps.shuffle("stock"))

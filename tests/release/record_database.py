@@ -23,7 +23,7 @@ def send(client, request):
 
 
 def fill(client):
-    """Store something of every kind, and give requests that will look at all of it."""
+    """Store something of every kind in schema 1, and give requests that will look at all of it."""
     deck, hand = client.create_deck(packs=2, seed=1, key="deck"), client.create_hand(key="hand")
     deck.deal([hand], count=3)
     hand.take_card("3C")
@@ -33,12 +33,10 @@ def fill(client):
     rules = croupier.rules("vegas", decks=1, penetration=1, surrender="late", max_bet=500)
     table = client.create_table(rules, stack="8 T 7 8 6 A 3 9", seed=1, key="table")
     ada, bo, cy = (table.join(name, 900, name=name.title()) for name in ("ada", "bo", "cy"))
-    cursor = client.feed_page().cursor
     ada.add_seed("été")
     cy.bet(5)
     cy.sit_out()
-    cy.add_chips(2)
-    cy.remove_chips(1)
+    cy.add_chips(1)
     for seat, move in [(ada, 10), (bo, 10), (ada, "insure"), (bo, "decline"), (ada, "split")]:
         (seat.act if isinstance(move, str) else seat.bet)(move)
     for seat, action in [(ada, "double"), (ada, "stand"), (bo, "surrender")]:
@@ -55,23 +53,8 @@ def fill(client):
 
     deleted = client.create_table(players={"ada": 1})
     deleted.delete()
-
-    abroad = croupier.rules("ES10 OBBO", charlie=5, double_after_hit=True)
-    lobby = client.create_table(abroad, stack="2 9 3 2", sit_out_after_missed_bets=1, key="lobby")
-    di, _ = lobby.join("di", 50, seat_number=4), lobby.join("ed", 50)
-    di.bet(10)
-    lobby.deal()
-    di.act("hit")
-    long_reply = v1.DrawCardsRequest(
-        deck_id=client.create_deck(packs=8).id, count=60, request_id="long"
-    )
-    send(client, long_reply)
     return [
         repeat,
-        long_reply,
-        v1.ListFeedRequest(after=cursor, page_size=40),
-        v1.ListTablesRequest(player_id="di"),
-        v1.ActRequest(table_id=lobby.id, player_id="di", action="ACTION_DOUBLE"),
         v1.GetDeckRequest(key="deck"),
         v1.DrawCardsRequest(deck_id=deck.id, count=99),
         v1.ListHandsRequest(),
@@ -82,6 +65,27 @@ def fill(client):
         v1.ListEventsRequest(table_id=deleted.id),
         v1.ActRequest(table_id=table.id, player_id="ada", action=f"ACTION_{action.upper()}"),
         v1.DeleteTableRequest(table_id=table.id),
+    ]
+
+
+def fill_since_schema_1(client):
+    cursor = client.feed_page().cursor
+    abroad = croupier.rules("ES10 OBBO", charlie=5, double_after_hit=True)
+    lobby = client.create_table(abroad, stack="2 9 3 2", sit_out_after_missed_bets=1, key="lobby")
+    di, _ = lobby.join("di", 50, seat_number=4), lobby.join("ed", 50)
+    di.remove_chips(1)
+    di.bet(10)
+    lobby.deal()
+    di.act("hit")
+    long_reply = v1.DrawCardsRequest(
+        deck_id=client.create_deck(packs=8).id, count=60, request_id="long"
+    )
+    send(client, long_reply)
+    return [
+        long_reply,
+        v1.ListFeedRequest(after=cursor, page_size=16),
+        v1.ListTablesRequest(player_id="di"),
+        v1.ActRequest(table_id=lobby.id, player_id="di", action="ACTION_DOUBLE"),
     ]
 
 
@@ -102,7 +106,7 @@ def record():
         run("croupier-server", "keys", "revoke", revoked, "--database", path)
         run("croupier-server", "keys", "quota", "acme", "--things", 77, "--database", path)
         with Server(path) as server, croupier.Client(server.address, api_key=key) as client:
-            requests = fill(client) + fill_games(client)
+            requests = fill(client) + fill_since_schema_1(client) + fill_games(client)
             timed = client.create_table(stack="T 7 9 8", key="timed", turn_timeout=3)
             timed.join("ada").bet()
         assert run("croupier-server", "backup", target, "--database", path).returncode == 0

@@ -56,6 +56,7 @@ def test_a_key_is_stored_only_as_a_hash(tmp_path):
     assert bytes.fromhex(secret) not in stored
 
 
+@pytest.mark.long
 def test_quotas_bound_an_owners_things_streams_and_analyses(database):
     key = add_key(database, "acme")
     keys(database, "quota", "acme", "--things", 2, "--streams", 1, "--analyses", 1)
@@ -98,6 +99,7 @@ def test_an_operator_registers_a_key_that_a_secret_store_made(database, tmp_path
     assert "has been revoked" in run("croupier-server", *again, text=key).stderr
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("key", ["", "short", "a" * 40, "0123456789abcdef 0123456789abcdef"])
 def test_a_weak_key_is_refused(tmp_path, key):
     flags = ["--from-file", "-", "--database", tmp_path / "croupier.db"]

@@ -28,6 +28,7 @@ ANSWERS_AN_EMPTY_REQUEST = re.compile(
     "Create|List(?!(Game)?Events)|MakeCard|ParseCards|ScoreCards|.*Requirements|GetHouseEdge"
     "|GetChart|EvaluateInsurance|WatchFeed|GetIndices|GetEffectsOfRemoval|Plan"
 )
+OTHER_WAYS = ["postgres", "json", "proto"]
 CARDS = [{"code": "AS"}]
 CHART = (ROOT / "tests/rpc/chart.csv").read_text()
 # What a request needs besides its ids, in order to get past the first checks.
@@ -166,7 +167,10 @@ class HttpWalk(Walk):
         return None
 
 
-@pytest.fixture(scope="module", params=[*STORES, "json", "proto"])
+@pytest.fixture(
+    scope="module",
+    params=["sqlite", *(pytest.param(way, marks=pytest.mark.long) for way in OTHER_WAYS)],
+)
 def walk(request, tmp_path_factory):
     database, http = tmp_path_factory.mktemp("walk") / "croupier.db", f"127.0.0.1:{free_port()}"
     if request.param in STORES:
@@ -255,6 +259,7 @@ def spoilt(message, depth=0):
             )
 
 
+@pytest.mark.long
 def test_with_an_extreme_value_in_each_field(walk):
     outcomes = set()
     for method in [method for method in walk.methods if not method.client_streaming]:

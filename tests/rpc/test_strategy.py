@@ -149,6 +149,7 @@ def test_a_chart_is_told_what_it_costs_and_where(client):
     assert 0.0001 < result.cost == result.best_return - result.expected_return < 0.001
 
 
+@pytest.mark.long
 def test_a_seed_gives_the_same_result_on_any_number_of_workers(tmp_path):
     counting = croupier.counting("hi_lo", ramp={-1: 0, 0: 1, 2: 8}, illustrious_18=True)
     rounds, results = count(10_000_001, 30_000_001), []
@@ -234,6 +235,7 @@ def test_a_table_that_cannot_be_is_refused(client, rules, other_players, countin
         )
 
 
+@pytest.mark.long
 def test_the_life_of_the_workers(tmp_path):
     flags = ["--workers", 1, "--max-analyses", 1]
     with Server(tmp_path / "c.db", *flags) as server, croupier.Client(server.address) as client:

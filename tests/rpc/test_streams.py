@@ -65,6 +65,7 @@ def test_every_change_to_a_table_is_a_command():
     assert changes < {field.message_type for field in v1.StreamCommandsRequest.DESCRIPTOR.fields}
 
 
+@pytest.mark.long
 def test_a_watcher_that_stops_reading_costs_little_and_delays_nobody(tmp_path):
     with Server(tmp_path / "croupier.db") as server, croupier.Client(server.address) as client:
         table = client.create_table()

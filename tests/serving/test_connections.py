@@ -91,6 +91,7 @@ def test_a_new_certificate_is_served_on_both_ports_and_a_broken_one_is_not(tls_f
         assert run("croupier-server", *flags, "health").stdout == "Ready\n"
 
 
+@pytest.mark.long
 def test_an_old_connection_is_replaced_but_its_calls_are_not_cut(tmp_path):
     http = f"127.0.0.1:{free_port()}"
     with (

@@ -61,6 +61,7 @@ def test_flags_are_also_variables_and_the_database_defaults_to_the_data_folder(t
     assert len(list(tmp_path.rglob("croupier/croupier.db"))) == 1
 
 
+@pytest.mark.long
 def test_a_shutdown_reports_not_serving_and_ends_open_streams(tmp_path):
     with Server(tmp_path / "croupier.db") as server, croupier.Client(server.address) as client:
         table, blackjack = client.create_table(), client.stubs.blackjack
@@ -86,7 +87,7 @@ def test_a_shutdown_reports_not_serving_and_ends_open_streams(tmp_path):
 def test_metrics_are_off_unless_given_an_address(server):
     connections = psutil.Process(server.process.pid).net_connections()
     ports = {one.laddr.port for one in connections if one.status == psutil.CONN_LISTEN}
-    assert ports == {int(server.address.split(":")[1])}
+    assert ports == {int(address.split(":")[1]) for address in (server.address, server.http)}
 
 
 def test_metrics_and_logs_count_calls_and_hold_no_secret(tmp_path):
@@ -114,6 +115,7 @@ def test_metrics_and_logs_count_calls_and_hold_no_secret(tmp_path):
         assert secret not in text
 
 
+@pytest.mark.long
 def test_callers_that_hang_up_at_any_moment_are_not_logged_as_faults(tmp_path):
     with Server(tmp_path / "croupier.db") as server, croupier.Client(server.address) as client:
         blackjack = client.stubs.blackjack
@@ -133,6 +135,7 @@ def test_callers_that_hang_up_at_any_moment_are_not_logged_as_faults(tmp_path):
         assert [entry["message"] for entry in server.log_entries] == ["Serving", "Stopped"]
 
 
+@pytest.mark.long
 def test_without_uvloop_as_on_windows_it_serves_on_a_loop_that_psycopg_accepts(database, tmp_path):
     (tmp_path / "sitecustomize.py").write_text(
         "import asyncio, sys\n"

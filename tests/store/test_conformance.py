@@ -214,6 +214,7 @@ def test_a_round_and_its_replies_survive_kill_9(database):
         assert seat.leave().chips == 110
 
 
+@pytest.mark.long
 def test_a_watcher_gets_every_event_once_across_kill_9(database):
     with Server(database) as server, croupier.Client(server.address) as client:
         table = client.create_table("vegas", players={"ada": 1000})
@@ -228,6 +229,7 @@ def test_a_watcher_gets_every_event_once_across_kill_9(database):
             assert watched.result(60) == list(table.events())
 
 
+@pytest.mark.long
 def test_a_deadline_that_passed_during_downtime_fires_once(database):
     with Server(database) as server, croupier.Client(server.address) as client:
         players = {"ada": 100, "bo": 100}

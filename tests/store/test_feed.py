@@ -112,6 +112,7 @@ def test_an_owner_has_only_its_own_entries_and_cursors(database):
             zenith.feed_page(after=read_on(acme)[1])
 
 
+@pytest.mark.long
 def test_a_cursor_from_after_a_backup_is_refused_even_once_the_feed_has_grown_again(tmp_path):
     live, backup = tmp_path / "live.db", tmp_path / "backup.db"
     with Server(live) as server, croupier.Client(server.address) as client:
@@ -239,6 +240,7 @@ async def keep_a_wallet(servers, tables, kills):
         return wallet, won
 
 
+@pytest.mark.long
 def test_a_wallet_that_follows_only_the_feed_ends_with_every_balance_right(database):
     with Server(database) as first, Server(database) as second:
         wallet, won = asyncio.run(keep_a_wallet([first, second], count(12, 150), count(2, 8)))

@@ -42,6 +42,7 @@ def test_request_ids_watchers_and_timers_work_across_servers(pair):
         assert kinds(table.events()).count("action_taken") == 1
 
 
+@pytest.mark.long
 def test_service_stops_while_postgres_is_down_and_resumes_by_itself(postgres):
     with (
         Server(postgres.new_database()) as server,

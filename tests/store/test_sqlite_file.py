@@ -55,6 +55,7 @@ def test_a_newer_foreign_or_damaged_file_is_refused_and_left_untouched(ours, spo
     assert {path.name: path.read_bytes() for path in ours.parent.iterdir()} == before
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("spoil", "saying"),
     [
@@ -116,6 +117,7 @@ def test_backing_up_a_missing_file_creates_nothing(tmp_path):
     assert (result.returncode, list(tmp_path.iterdir())) == (1, [])
 
 
+@pytest.mark.long
 def test_everything_moves_to_an_empty_postgres_database_and_only_once(tmp_path, postgres):
     path, url = tmp_path / "croupier.db", postgres.new_database()
     key = add_key(path, "acme")
