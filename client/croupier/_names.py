@@ -114,7 +114,7 @@ def counting(
         leave_at=leave_at,
         deck_estimate=deck_estimate,
         rounding=rounding,
-        index_file=None if index_file is None else chart_file(index_file, None),
+        index_file=None if index_file is None else chart_file(index_file, None, "index_file"),
     )
 
 

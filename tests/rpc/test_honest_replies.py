@@ -100,6 +100,7 @@ SURRENDER = croupier.index_play("15", "T", 0, "surrender", "hit")
         ("vegas", {"index_plays": SURRENDER}, "never allow.*hard 15 against 10"),
         ("LS", {"index_plays": SURRENDER}, None),
         ("vegas", {"leave_at": 0}, "left after one round"),
+        ("8D", {"system": [0] * 9 + [-1]}, "count is 112"),
         ("vegas", {"spots": {2: 1}}, "spots has no effect"),
         ("CSM", {"ramp": {0: 1, 2: 8}, "leave_at": -1}, "ramp and leave_at have no effect"),
     ],

@@ -63,6 +63,11 @@ def test_a_thin_count_takes_its_neighbours_bet():
     assert best_ramp(rows, 8, False) == (BetStep(2, 1), BetStep(3, 8))
 
 
+@pytest.mark.parametrize("mean", [0.001, 0.0013, 0.007])
+def test_of_ramps_that_score_alike_the_smallest_is_taken(mean):
+    assert best_ramp([row(0, 1, mean)], 1000, False) == (BetStep(0, 1),)
+
+
 def test_a_game_that_no_ramp_wins_has_none():
     assert best_ramp([row(0, 0.9, -0.02), row(5, 0.1, 0.01)], 12, False) == ()
     assert best_bets([Prospect(1, 0, 0)], 12, sit_out=True) == []

@@ -73,7 +73,10 @@ def best_bets(prospects: Sequence[Prospect], spread: int, *, sit_out: bool) -> l
         merits.append(_merit(rounds, mean, square))
     if max(merits) == 0:
         return []
-    bets = {-place: bet for _, place, bet in rises[: merits.index(max(merits))]}
+    # A multiple of a ramp scores the same but for rounding, so the first of equals is taken.
+    enough = max(merits) * (1 - 1e-12)
+    taken = next(number for number, merit in enumerate(merits) if merit >= enough)
+    bets = {-place: bet for _, place, bet in rises[:taken]}
     return [bets.get(place, least) for place, (_, size) in enumerate(groups) for _ in range(size)]
 
 

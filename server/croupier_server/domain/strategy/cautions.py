@@ -7,7 +7,7 @@ from croupier_server.domain.blackjack.idle_rules import no_effect
 from croupier_server.domain.blackjack.rules import Dealer, HoleCard, NaturalTakes, Rules
 from croupier_server.domain.strategy.comparison import hands_of
 from croupier_server.domain.strategy.counting import HI_LO, Counting, Rounding
-from croupier_server.domain.strategy.index_plays import IndexPlay
+from croupier_server.domain.strategy.index_plays import MAX_COUNT, IndexPlay
 
 _PLAYS_NAMED = 3
 
@@ -28,6 +28,11 @@ def about_the_table(rules: Rules, player: Counting) -> Iterator[str]:
         yield (
             f"A new shoe's count is {start}, which is already at or below leave_at, so most shoes "
             "are left after one round; set it lower."
+        )
+    if abs(_first_count(rules, player)) > MAX_COUNT:
+        yield (
+            f"With these tags a new shoe's count is {_first_count(rules, player)}, and no bet or "
+            f"play can change beyond ±{MAX_COUNT}; use tags that add up nearer to 0 over a deck."
         )
     if player.spots and player.most_spots == 1:
         yield no_effect(["spots"], "no step has more than one spot")
