@@ -12,8 +12,9 @@ from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Chart, Kind, R
 from croupier_server.domain.strategy.chart_csv import play_code, read_chart, write_chart
 from croupier_server.domain.strategy.play_codes import Codes
 from tests.domain.strategy.sample_chart import CHART, CLEAN, REFERENCE
+from tests.effort import count
 
-SEEDED = settings(derandomize=True, deadline=None, database=None, max_examples=200)
+SEEDED = settings(derandomize=True, deadline=None, database=None, max_examples=count(40, 200))
 HARD_9 = "Hard 9,H,Dh,Dh,Dh,Dh,H,H,H,H,H"
 CELLS = "hand,up,action\n" + "".join(
     f"{row.kind} {row.number},{up},{play_code(play)}\n" for (row, up), play in CHART.plays.items()
