@@ -7,6 +7,9 @@ STUBS ?= client
 PRODUCT := $(VENV)/.product
 TOOLS := $(VENV)/.tools
 
+# Tests spend much of their time waiting for processes, so there are more workers than cores.
+IN_PARALLEL = --numprocesses $(shell $(PYTHON) -c 'import os; print(min(os.cpu_count() + 1, 8))') --dist loadfile
+
 .DEFAULT_GOAL := help
 .PHONY: help run play test test-all lint proto stubs proto-check bench interop
 
@@ -20,10 +23,10 @@ play: $(PRODUCT) ## Play blackjack in the terminal (flags go in ARGS)
 	@exec $(BIN)/croupier play $(ARGS)
 
 test: $(TOOLS) ## Run the quick tests (pytest's flags go in ARGS)
-	$(BIN)/pytest --numprocesses auto --dist loadfile $(ARGS)
+	$(BIN)/pytest $(IN_PARALLEL) $(ARGS)
 
 test-all: $(TOOLS) ## Run the long tests too, and all of them at their full counts
-	CROUPIER_TEST_ALL=1 $(BIN)/pytest --numprocesses auto --dist loadfile -m 'not interop' $(ARGS)
+	CROUPIER_TEST_ALL=1 $(BIN)/pytest $(IN_PARALLEL) -m 'not interop' $(ARGS)
 
 lint: $(TOOLS) proto-check ## Check style, types, imports and the contract
 	$(BIN)/ruff check .

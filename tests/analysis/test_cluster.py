@@ -43,6 +43,7 @@ def is_idle(worker):
     return psutil.Process(worker.pid).cpu_percent(0.5) < 10
 
 
+@pytest.mark.long
 def test_a_cluster_is_refused_until_it_is_up_and_then_gives_the_local_result(
     cluster, client, tmp_path
 ):

@@ -51,6 +51,7 @@ def block(folder: Path) -> None:
     folder.touch()
 
 
+@pytest.mark.long
 def test_code_is_reused_until_a_file_that_it_imports_changes(package: Path) -> None:
     assert settle_in_new_process(package) == (30, COMPILED)
     assert settle_in_new_process(package) == (30, LOADED)

@@ -83,6 +83,7 @@ def test_what_is_typed_while_waiting_is_not_played(server, table, kind):
     assert table.get().seats[1].hands[0].total == 16
 
 
+@pytest.mark.long
 def test_lines_can_be_edited_and_recalled_and_survive_news(server, client):
     table = client.create_table("vegas", stack="T 9 9 8")
     with ada_at(server, table) as ada:
@@ -105,6 +106,7 @@ def test_lines_can_be_edited_and_recalled_and_survive_news(server, client):
         assert ada.sees("Play another round")
 
 
+@pytest.mark.long
 def test_the_timer_counts_down_in_the_question(server):
     with Terminal(server, "--turn-timeout", "90", "--stack", "T 5 8 9") as terminal:
         first = int(terminal.matches(r"(\d+) s left\. Hit or stand\?")[1])

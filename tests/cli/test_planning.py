@@ -45,6 +45,7 @@ def test_indices_as_csv_are_played_by_a_simulation_that_prints_csv(croupier_does
     assert re.search("Warning: .*flat.*--spread", played.stderr)
 
 
+@pytest.mark.long
 def test_a_plan_is_shown_saved_and_drawn(croupier_does, client, tmp_path):
     flags = ["--spread", "1-6", "--unit", "$25", "--bankroll", "1k", "--hours", 20, "--seed", 1]
     flags += ["--rounds", "0,5M", "--max-indices", 5, "--leave-at", -2, "--rounding", "nearest"]

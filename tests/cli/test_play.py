@@ -40,6 +40,7 @@ def test_each_result_is_said_in_words(croupier_says):
     assert results == ["Bust! You lose.", "It's a tie. You push.", "You win."]
 
 
+@pytest.mark.long
 def test_a_seed_repeats_the_game_across_new_decks(croupier_says):
     games = [croupier_says("play", "--seed", 5, text="s\ny\n" * 15) for _ in range(2)]
     assert games[0] == games[1]
@@ -182,6 +183,7 @@ def test_two_terminals_share_a_table_and_see_each_others_moves(server, client):
     assert [seat.player_id for seat in table.get().seats] == ["ada"]
 
 
+@pytest.mark.long
 def test_a_question_lapses_when_the_timer_answers_it(server):
     flags = ["--table", "timed", "--name", "ada", "--turn-timeout", "0.2", "--stack", "T 5 8 9 4"]
     with Terminal(server, *flags) as ada:
@@ -191,6 +193,7 @@ def test_a_question_lapses_when_the_timer_answers_it(server):
         assert ada.process.wait(30) == 0
 
 
+@pytest.mark.long
 def test_with_no_server_a_private_one_runs_and_the_command_says_so():
     host, port = croupier.DEFAULT_ADDRESS.split(":")
     with socket.socket() as reserved:

@@ -65,6 +65,7 @@ def interrupt_with(function):
     return interrupt
 
 
+@pytest.mark.long
 def test_a_retry_after_a_restart_is_not_answered_by_a_primary_that_is_then_lost(postgres):
     with serving_a_pair() as (pair, _, client):
         table = new_table(client)

@@ -14,6 +14,7 @@ from tests.servers import Server, eventually
 GRACE_SECONDS = 5
 
 
+@pytest.mark.long
 def test_a_server_stops_within_its_grace_period_while_postgres_is_frozen(postgres):
     with Server(postgres.new_database()) as server, croupier.Client(server.address) as client:
         table = new_table(client)

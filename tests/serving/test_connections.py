@@ -26,6 +26,7 @@ def tls_files(tmp_path):
     return tmp_path
 
 
+@pytest.mark.long
 def test_the_sdk_and_the_terminal_take_a_key_and_a_ca_file(tls_files):
     database, ca_file = tls_files / "croupier.db", tls_files / "ca.pem"
     key = add_key(database, "acme")

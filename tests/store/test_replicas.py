@@ -64,6 +64,7 @@ def test_service_stops_while_postgres_is_down_and_resumes_by_itself(postgres):
             assert next(watch).chips_added.chips == 5
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("sql", "saying"),
     [

@@ -1,3 +1,4 @@
+import shutil
 import sqlite3
 import stat
 from contextlib import closing
@@ -14,13 +15,18 @@ def execute(path, sql, *parameters):
         return connection.execute(sql, parameters).fetchall()
 
 
-@pytest.fixture
-def ours(tmp_path):
-    path = tmp_path / "croupier.db"
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    path = tmp_path_factory.mktemp("original") / "croupier.db"
     with croupier.local_server(database=path) as address, croupier.Client(address) as client:
         client.create_deck(key="spoilt")
         client.create_deck(key="sound")
     return path
+
+
+@pytest.fixture
+def ours(original, tmp_path):
+    return shutil.copy(original, tmp_path / "croupier.db")
 
 
 def make_foreign(path):
@@ -98,6 +104,7 @@ def test_the_file_is_private_and_in_wal_mode(ours):
     assert execute(ours, "PRAGMA journal_mode") == [("wal",)]
 
 
+@pytest.mark.long
 def test_a_backup_of_a_live_file_can_be_served(tmp_path):
     live, copy = tmp_path / "live.db", tmp_path / "copy.db"
     with Server(live) as server, croupier.Client(server.address) as client:

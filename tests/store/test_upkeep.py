@@ -2,6 +2,8 @@
 
 import asyncio
 
+import pytest
+
 import croupier
 from croupier_server.store.opening import open_database
 from tests.expect import kinds, refused
@@ -38,6 +40,7 @@ def age(database, hours):
     in_database(database, move_back)
 
 
+@pytest.mark.long
 def test_request_ids_and_deleted_tables_last_a_day_and_live_things_for_ever(database):
     with Server(database) as server, croupier.Client(server.address) as client:
         deck, table = client.create_deck(), client.create_table(players={"ada": 0})
