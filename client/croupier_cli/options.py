@@ -10,7 +10,7 @@ import typer
 
 import croupier
 from croupier import v1
-from croupier_cli.typed import bad_flag as bad_flag
+from croupier_cli.typed import bad_flag
 from croupier_cli.typed.counting import spot_steps
 from croupier_cli.typed.settings import rule_changes
 

@@ -10,9 +10,10 @@ import typer
 import croupier
 from croupier import v1
 from croupier.fairness import DealReport, History, ShoeReport, dump_history, load_history
-from croupier_cli.options import AsJson, bad_flag
+from croupier_cli.options import AsJson
 from croupier_cli.output import as_text, console
 from croupier_cli.server import Server, looks_like_id, table_named
+from croupier_cli.typed import bad_flag
 
 
 def verify(

@@ -36,10 +36,12 @@ def report_disk():
             yield f"{store}, reply kept for an eight-pack draw", f"{size:,} bytes"
             before = _bytes_in(database)
             moves = run(_moves(server, seconds=8)).calls
-            lasting, daily = (
+            lasting, daily, weekly = (
                 (size - before[name]) / moves for name, size in _bytes_in(database).items()
             )
-            figure = f"{lasting:.0f} bytes of events, and {daily:.0f} for 25 hours"
+            figure = (
+                f"{lasting:.0f} bytes of events, {daily:.0f} for 25 hours, {weekly:.0f} for a week"
+            )
             yield f"{store}, disk for a move", figure
 
 
@@ -50,7 +52,7 @@ def _bytes_in(database):
         if is_postgres(database)
         else "SELECT sum(pgsize) FROM dbstat JOIN sqlite_master USING (name) WHERE tbl_name = ?"
     )
-    return {name: execute(database, size, name)[0][0] for name in ("events", "requests")}
+    return {name: execute(database, size, name)[0][0] for name in ("events", "requests", "feed")}
 
 
 async def _moves(server, seconds):

@@ -159,15 +159,28 @@ class Line:
 
     def stream(self):
         """A sender on a new command stream. Callers that share it all have a command in flight."""
-        stream = self.stub.StreamCommands(metadata=self.metadata)
-        writing, reading = asyncio.Lock(), asyncio.Lock()
+        exchange = self._exchange()
 
         async def send(command, request):
-            async with writing:
-                await stream.write(v1.StreamCommandsRequest(**{command: request}))
-            async with reading:  # a lock is granted in order, which is the order of the replies
-                reply = await stream.read()
+            reply = await exchange(v1.StreamCommandsRequest(**{command: request}))
             assert reply.HasField(command), reply
             return getattr(reply, command)
 
         return send
+
+    def empty_commanders(self):
+        """Callers that share a stream, and send it only empty commands, which are refused."""
+        exchange = self._exchange()
+        return [lambda: exchange(v1.StreamCommandsRequest())] * CALLERS
+
+    def _exchange(self):
+        stream = self.stub.StreamCommands(metadata=self.metadata)
+        writing, reading = asyncio.Lock(), asyncio.Lock()
+
+        async def exchange(request):
+            async with writing:
+                await stream.write(request)
+            async with reading:  # a lock is granted in order, which is the order of the replies
+                return await stream.read()
+
+        return exchange

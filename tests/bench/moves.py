@@ -27,6 +27,8 @@ def report_cost():
         if release:
             figure += f" (release {ratio(costs['release', way], costs['release', 'empty']):.2f})"
         yield f"A move, {way}", figure
+    floor = ratio(costs["today", "empty commands"], costs["today", "empty"])
+    yield f"An empty command, {CALLERS} in flight", f"{floor:.2f} empty calls"
 
 
 def report_stores():
@@ -52,6 +54,8 @@ async def _every_way(servers, passes):
         for name, server in servers.items():
             line = await stack.enter_async_context(Line(server.address))
             loads[name, "empty"] = [server], line.empty_callers()
+            if name == "today":
+                loads[name, "empty commands"] = [server], line.empty_commanders()
             for way, senders in WAYS.items():
                 loads[name, way] = [server], await line.new_players(senders(line))
         return await in_turns(loads, passes, seconds=0.6)
