@@ -34,7 +34,8 @@ def all_that_can_be_learnt(table, moves):
             hear(call)
     hear(seat.add_seed, "more")
     heard += table.events()
-    return re.sub(r'(\bid|commitment): "\w+"|(seconds|nanos): \d+', "", str(heard))
+    # A time's lines go whole, as one that falls on a second has no nanos.
+    return re.sub(r'(\bid|commitment): "\w+"|\s*(seconds|nanos): \d+', "", str(heard))
 
 
 @pytest.mark.parametrize(
