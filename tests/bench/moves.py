@@ -25,7 +25,7 @@ def report_cost():
     for way in WAYS:
         figure = f"{ratio(costs['today', way], costs['today', 'empty']):.2f} empty calls"
         if release:
-            figure += f" (release {ratio(costs['release', way], costs['release', 'empty']):.2f})"
+            figure += f", {ratio(costs['today', way], costs['release', way]):.2f} of the release's"
         yield f"A move, {way}", figure
     floor = ratio(costs["today", "empty commands"], costs["today", "empty"])
     yield f"An empty command, {CALLERS} in flight", f"{floor:.2f} empty calls"

@@ -24,10 +24,11 @@ class Intake:
         self.arrivals = 0
         self._refusing_until: defaultdict[str, float] = defaultdict(float)
 
-    async def gather(self, waiting: Sized, batch_size: int) -> int:
+    async def gather(self, waiting: Sized, batch_size: int, may_overlap: bool) -> int:
         """Wait for calls to stop coming, and say how many commands to run next.
 
         If more come than the last batch can have brought back, there is a backlog, so only a few.
+        If batches may overlap, a third of one will do, and the rest can gather while it commits.
         """
         before, quiet = self.arrivals, 0
         while quiet < (_TICKS_IN_LULL_OF_CROWD if len(waiting) > batch_size else _TICKS_IN_LULL):
@@ -36,6 +37,8 @@ class Intake:
             quiet = quiet + 1 if self.arrivals == seen else 0
             if (gathered := self.arrivals - before) > _MOST_BATCHES_GATHERED * batch_size:
                 return min(gathered // _ARRIVALS_PER_ANSWER, batch_size)
+            if may_overlap and gathered >= batch_size // 3 and len(waiting) <= batch_size:
+                break
         return batch_size
 
     def refuse(self, owner: str, places: int, refusal: Refusal) -> "asyncio.Future[bytes]":

@@ -22,6 +22,7 @@ from croupier_server.turns import RoundRobin
 _SMALLEST_BATCH, _LARGEST_BATCH = 32, 512
 _COMMAND_SECONDS = 0.0005
 """A batch may take about as long to run as to commit, so slow commits get large batches."""
+_MOST_OVERLAPPING = 2
 _SWEEP_SECONDS = 0.25
 _BYTES_IN_A_PLACE = 16 * 1024
 """A large command takes several places in its owner's queue."""
@@ -74,6 +75,7 @@ class Scheduler:
         self._intake, self._batch_size = Intake(), _SMALLEST_BATCH
         self._last_commit, self._commit_seconds = 0.0, deque[float](maxlen=4)
         self._queued, self._blocked = asyncio.Event(), asyncio.Event()
+        self._overlapping: set[asyncio.Task[None]] = set()
         self._tasks = [
             asyncio.create_task(work())
             for work in (self._run_queued, self._run_held, self._give_up_on_the_overdue)
@@ -103,7 +105,7 @@ class Scheduler:
         return ticket.reply
 
     def close(self) -> None:
-        for task in self._tasks:
+        for task in (*self._tasks, *self._overlapping):
             task.cancel()
         for ticket in self._unanswered.values():
             ticket.answer(unavailable("The server stopped before the database answered"))
@@ -126,19 +128,33 @@ class Scheduler:
             await self._queued.wait()
             size = self._batch_size
             if crowded:
-                size = await self._intake.gather(self._unanswered, size)
+                size = await self._intake.gather(self._unanswered, size, self._has_spare_lane())
             tickets = self._next_batch(size)
             crowded = len(tickets) > 2
-            left = await self._run(tickets) if tickets else []
-            for ticket in left:
-                if ticket.blocker:
-                    self._held.setdefault(ticket.stream, []).append(ticket)
-                    self._blocked.set()
-            for ticket in reversed(left):
-                if not ticket.blocker:
-                    self._callers.put_back(ticket.command.owner.name, ticket)
             if not (self._own or self._callers):
                 self._queued.clear()
+            # A later batch may overtake one that overlaps, so that must hold no stream's command.
+            if tickets and self._has_spare_lane() and all(one.stream is one for one in tickets):
+                overlapping = asyncio.create_task(self._run_or_requeue(tickets))
+                self._overlapping.add(overlapping)
+                overlapping.add_done_callback(self._overlapping.remove)
+            elif tickets:
+                await self._run_or_requeue(tickets)
+
+    def _has_spare_lane(self) -> bool:
+        """Whether commits are so slow that the next batch should not wait for this one."""
+        return self._batch_size > _SMALLEST_BATCH and len(self._overlapping) < _MOST_OVERLAPPING
+
+    async def _run_or_requeue(self, tickets: Sequence[_Ticket]) -> None:
+        left = await self._run(tickets)
+        for ticket in left:
+            if ticket.blocker:
+                self._held.setdefault(ticket.stream, []).append(ticket)
+                self._blocked.set()
+        for ticket in reversed(left):
+            if not ticket.blocker:
+                self._callers.put_back(ticket.command.owner.name, ticket)
+                self._queued.set()
 
     def _next_batch(self, size: int) -> list[_Ticket]:
         tickets: list[_Ticket] = []
