@@ -18,14 +18,15 @@ from tests.release.record_database import HERE, answers
 from tests.servers import BIN, ROOT, Server, eventually, run
 
 
-def breaking(protos):
-    command = [BIN / "buf", "breaking", protos, "--against", HERE / "contract.binpb"]
+def breaking(protos, released=HERE / "contract.binpb"):
+    command = [BIN / "buf", "breaking", protos, "--against", released]
     done = subprocess.run(command, capture_output=True, text=True)
     return done.returncode, done.stdout + done.stderr
 
 
-def test_the_contract_breaks_nothing():
-    assert breaking(ROOT / "proto") == (0, "")
+@pytest.mark.parametrize("released", sorted(HERE.glob("*.binpb")), ids=lambda path: path.stem)
+def test_the_contract_breaks_nothing(released):
+    assert breaking(ROOT / "proto", released) == (0, "")
 
 
 def test_a_renamed_field_would_be_noticed(tmp_path):

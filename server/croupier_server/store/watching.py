@@ -18,7 +18,7 @@ from croupier_server.turns import Pacer, Turns
 
 _EVENTS_IN_PAGE = 100
 _PAGES_KEPT = 4
-_WAKINGS_AT_ONCE = 3
+_WAKINGS_AT_ONCE = 2
 _CATCH_UP_PAUSE_SECONDS = 0.002
 _IDS_IN_POLL = 500
 
