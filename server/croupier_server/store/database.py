@@ -132,6 +132,8 @@ class Session(Queries, Protocol):
 class Database(ABC):
     poll_seconds: ClassVar[float]
     """How often to look for changes that another server has made and not announced."""
+    batches_at_once: ClassVar[int]
+    """How many of one server's batches may wait for slow commits together."""
 
     @abstractmethod
     def session(self) -> AbstractAsyncContextManager[Session]: ...

@@ -22,7 +22,6 @@ from croupier_server.turns import RoundRobin
 _SMALLEST_BATCH, _LARGEST_BATCH = 32, 512
 _COMMAND_SECONDS = 0.0005
 """A batch may take about as long to run as to commit, so slow commits get large batches."""
-_MOST_OVERLAPPING = 2
 _SWEEP_SECONDS = 0.25
 _BYTES_IN_A_PLACE = 16 * 1024
 """A large command takes several places in its owner's queue."""
@@ -143,7 +142,8 @@ class Scheduler:
 
     def _has_spare_lane(self) -> bool:
         """Whether commits are so slow that the next batch should not wait for this one."""
-        return self._batch_size > _SMALLEST_BATCH and len(self._overlapping) < _MOST_OVERLAPPING
+        slow = self._batch_size > _SMALLEST_BATCH
+        return slow and 1 + len(self._overlapping) < self._database.batches_at_once
 
     async def _run_or_requeue(self, tickets: Sequence[_Ticket]) -> None:
         left = await self._run(tickets)

@@ -179,6 +179,7 @@ class _Session:
 
 class PostgresDatabase(Database):
     poll_seconds = 1
+    batches_at_once = 3
 
     def __init__(self, url: str) -> None:
         setup.prepare(url)

@@ -80,6 +80,7 @@ class _Session:
 
 class SqliteDatabase(Database):
     poll_seconds = 0.25
+    batches_at_once = 1
 
     def __init__(self, path: Path) -> None:
         self._path = path
