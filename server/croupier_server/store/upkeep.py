@@ -17,6 +17,7 @@ from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.store import closing, tables
 from croupier_server.store.commands import Command
 from croupier_server.store.database import Database, marks, now
+from croupier_server.store.feed.chunks import has_unnumbered
 from croupier_server.store.owners import Owner
 from croupier_server.store.store import Store
 from croupier_server.store.things import KINDS, Kind
@@ -117,9 +118,9 @@ def _time_out(table_id: str, tx: Transaction) -> bytes:
 
 async def _prune_feed(database: Database, owner: str) -> None:
     """From the start only, so that the rest has no gap. The last chunk to go is left, empty."""
-    of_owner = "FROM feed WHERE owner = ? AND position"
-    if await database.query(f"SELECT 1 {of_owner} < 0 LIMIT 1", owner):
+    if await has_unnumbered(database, owner):
         await database.number_feed(owner)
+    of_owner = "FROM feed WHERE owner = ? AND position"
     oldest = f"SELECT position, time, length(record) {of_owner} > 0 ORDER BY position LIMIT ?"
     cutoff = now() - FEED_RETENTION
     while True:

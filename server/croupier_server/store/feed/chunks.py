@@ -4,6 +4,7 @@ from hashlib import blake2s
 from typing import NamedTuple
 
 from croupier_server.store import records
+from croupier_server.store.database import Queries
 
 
 class Change(NamedTuple):
@@ -36,3 +37,8 @@ class Cursor(NamedTuple):
 def topic(owner: str) -> str:
     """What to announce, in place of a thing's id, when an owner's feed has grown."""
     return blake2s(owner.encode(), digest_size=16).hexdigest()
+
+
+async def has_unnumbered(database: Queries, owner: str) -> bool:
+    sql = "SELECT 1 FROM feed WHERE owner = ? AND position < 0 LIMIT 1"
+    return bool(await database.query(sql, owner))

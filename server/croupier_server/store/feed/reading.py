@@ -9,7 +9,7 @@ from typing import NamedTuple
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.journal import Event
 from croupier_server.store.database import PATIENCE_SECONDS, Database, unavailable
-from croupier_server.store.feed.chunks import CHUNK, Cursor, topic
+from croupier_server.store.feed.chunks import CHUNK, Cursor, has_unnumbered, topic
 from croupier_server.store.journal import LoggedEvent, decode_row
 from croupier_server.store.reading import Reader
 from croupier_server.store.things import TABLE
@@ -56,9 +56,7 @@ class Feed:
 
     async def page(self, reader: Reader, after: Cursor | None, kinds: Kinds, size: int) -> FeedPage:
         """It has every change that had committed when it was asked for, or else says `more`."""
-        if await reader.query(
-            "SELECT 1 FROM feed WHERE owner = ? AND position < 0 LIMIT 1", reader.owner
-        ):
+        if await has_unnumbered(reader, reader.owner):
             await self._number(reader.owner)
         cursor, last, more = await _extent(reader, after)
         entries: list[Entry] = []
