@@ -2,9 +2,9 @@ import pytest
 from hypothesis import settings
 
 import croupier
-from tests.databases import SQLITE_THEN_POSTGRES
-from tests.postgres import Postgres, postgres_bin
-from tests.servers import Server, free_port
+from tests.harness.databases import SQLITE_THEN_POSTGRES
+from tests.harness.postgres import Postgres, postgres_bin
+from tests.harness.servers import Server, free_port
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

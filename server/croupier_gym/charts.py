@@ -11,13 +11,13 @@ from croupier_server.domain.blackjack.choices import allowed
 from croupier_server.domain.blackjack.holding import Holding, holding
 from croupier_server.domain.blackjack.rules import Action, Rules
 from croupier_server.domain.blackjack.totals import ACE
-from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Chart, Kind, Play, Row
-from croupier_server.domain.strategy.chart_csv import write_chart
+from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Chart, HandKind, Play, Row
+from croupier_server.files import write_chart
 
 Policy = Callable[[Observation, Mask], int]
 """From an observation and its mask to the number of an action."""
 
-_ONLY_AS_PAIRS = {Row(Kind.HARD, 4): 2, Row(Kind.SOFT, 12): ACE}
+_ONLY_AS_PAIRS = {Row(HandKind.HARD, 4): 2, Row(HandKind.SOFT, 12): ACE}
 _LEAST_ON_THREE_CARDS = 6
 
 
@@ -35,7 +35,7 @@ def policy_chart(env: gymnasium.Env[Any, Any], policy: Policy, *, count: int = 0
     def play(row: Row, up: int) -> Play:
         hands = _hands(game.rules, row)
         actions: list[Action] = []
-        ruled_out = () if row.kind is Kind.PAIR else (Action.SPLIT,)
+        ruled_out = () if row.kind is HandKind.PAIR else (Action.SPLIT,)
         while not actions or actions[-1] in (Action.DOUBLE, Action.SURRENDER):
             hand = hands[-1 if actions else 0]
             legal = tuple(
@@ -52,9 +52,9 @@ def policy_chart(env: gymnasium.Env[Any, Any], policy: Policy, *, count: int = 0
 
 def _hands(rules: Rules, row: Row) -> list[Holding]:
     """Hands that the agent can have met, on two cards and then on three."""
-    if pair := row.number if row.kind is Kind.PAIR else _ONLY_AS_PAIRS.get(row):
+    if pair := row.number if row.kind is HandKind.PAIR else _ONLY_AS_PAIRS.get(row):
         return [holding(rules, [pair, pair])]
-    dealt = Holding(row.number, row.kind is Kind.SOFT, cards=2)
-    if row == Row(Kind.HARD, 20):  # two tens are a pair
+    dealt = Holding(row.number, row.kind is HandKind.SOFT, cards=2)
+    if row == Row(HandKind.HARD, 20):  # two tens are a pair
         return [dealt._replace(cards=3)]
     return [dealt, dealt._replace(cards=3)] if row.number >= _LEAST_ON_THREE_CARDS else [dealt]

@@ -11,10 +11,10 @@ import pytest
 
 import croupier
 from croupier_server.analysis.ranges import Ranges
-from tests.clusters import Cluster
-from tests.expect import refused
+from tests.harness.clusters import Cluster
+from tests.harness.expect import refused
+from tests.harness.servers import ROOT, Server, clean_environment, eventually, run
 from tests.release import checkout
-from tests.servers import ROOT, Server, clean_environment, eventually, run
 
 COUNTING = croupier.counting("hi_lo", ramp={0: 1, 2: 8}, illustrious_18=True)
 

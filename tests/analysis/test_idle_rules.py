@@ -15,7 +15,7 @@ from croupier_server.domain.blackjack.rules import PRESETS
 from croupier_server.domain.errors import Refusal
 from croupier_server.rpc.convert.rules import read_rules
 from tests.analysis.random_rules import VALUES, random_rules
-from tests.effort import count
+from tests.harness.effort import count
 
 
 @pytest.mark.parametrize("seed", range(count(1, 40)))

@@ -14,8 +14,8 @@ from croupier_server.analysis import jobs, workers
 from croupier_server.analysis.analyst import Analyst
 from croupier_server.analysis.pool import Pool
 from croupier_server.analysis.workers import Lane
-from tests.expect import refused
-from tests.servers import eventually, has_ended
+from tests.harness.expect import refused
+from tests.harness.servers import eventually, has_ended
 
 
 def note(folder, name):

@@ -6,8 +6,8 @@ import time
 
 import croupier
 from croupier import v1
-from tests.bench.load import NEW_TABLE, next_move
-from tests.servers import Server
+from tests.harness.load import NEW_TABLE, next_move
+from tests.harness.servers import Server
 
 SIMULATIONS = 16
 QUESTIONS = 200

@@ -7,8 +7,8 @@ from contextlib import closing
 
 import croupier
 from tests.bench import exact, simulation
-from tests.bench.load import NEW_TABLE, next_move
-from tests.servers import Server
+from tests.harness.load import NEW_TABLE, next_move
+from tests.harness.servers import Server
 
 ROUNDS = 100_000_000
 MOVES = 300

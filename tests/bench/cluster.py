@@ -5,8 +5,8 @@ import tempfile
 import time
 
 import croupier
-from tests.clusters import Cluster
-from tests.servers import Server
+from tests.harness.clusters import Cluster
+from tests.harness.servers import Server
 
 SECONDS = 6
 PASSES = 3

@@ -1,9 +1,9 @@
 """One owner's moves, while another owner brings a crowd."""
 
-from tests.bench.crowd import crowd
-from tests.bench.load import Line, measure, run
 from tests.bench.rigs import Rig
-from tests.servers import Server, add_key, administer
+from tests.harness.crowd import crowd
+from tests.harness.load import Line, measure, run
+from tests.harness.servers import Server, add_key, administer
 
 CROWDS = {"callers": 2000, "watchers": 3000}
 

@@ -5,8 +5,8 @@ from contextlib import AsyncExitStack
 
 from croupier import v1
 from croupier.v1.feed_service_pb2_grpc import FeedServiceStub
-from tests.bench.load import Line, in_turns, ratio, run
 from tests.bench.rigs import Rig
+from tests.harness.load import Line, in_turns, ratio, run
 
 # Python runs a module of this name as it starts. A batch feeds only the events of this kind.
 WITHOUT_FEED = """

@@ -5,9 +5,9 @@ That format never changes, and today's server upgrades it as it would any user's
 
 import os
 
-from tests.bench.load import Line, players, run
-from tests.databases import connect, rewritten
-from tests.servers import Server, administer
+from tests.harness.databases import connect, rewritten
+from tests.harness.load import Line, players, run
+from tests.harness.servers import Server, administer
 
 _COUNTING = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < :count) "
 

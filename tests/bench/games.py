@@ -6,8 +6,8 @@ import uuid
 from croupier import EVERYONE, steps, v1
 from croupier.v1.game_service_pb2_grpc import GameServiceStub
 from croupier_server.domain.cards.card import PACK
-from tests.bench.load import CALLERS, PLAYER, Line, in_turns, ratio, run
 from tests.bench.rigs import Rig
+from tests.harness.load import CALLERS, PLAYER, Line, in_turns, ratio, run
 
 HISTORY = 1000
 GAMES = {

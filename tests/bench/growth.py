@@ -6,10 +6,10 @@ import time
 
 import croupier
 from tests.bench.filling import Filling
-from tests.bench.load import CALLERS, NEW_TABLE, Line, in_turns, measure, ratio, run
 from tests.bench.rigs import Rig
-from tests.databases import execute, is_postgres
-from tests.servers import Server, add_key, administer, frozen
+from tests.harness.databases import execute, is_postgres
+from tests.harness.load import CALLERS, NEW_TABLE, Line, in_turns, measure, ratio, run
+from tests.harness.servers import Server, add_key, administer, frozen
 
 THINGS = 200_000
 STALE_REQUESTS = 400_000

@@ -2,8 +2,8 @@
 
 from contextlib import AsyncExitStack
 
-from tests.bench.load import CALLERS, Line, in_turns, median, ratio, run
 from tests.bench.rigs import Rig
+from tests.harness.load import CALLERS, Line, in_turns, median, ratio, run
 
 WAYS = {
     "unary": lambda line: [line.unary] * CALLERS,

@@ -6,9 +6,9 @@ import re
 from google.protobuf import json_format
 
 from croupier import v1
-from tests.bench.load import CALLERS, Line, in_turns, ratio, run
 from tests.bench.rigs import Rig
-from tests.servers import free_port
+from tests.harness.load import CALLERS, Line, in_turns, ratio, run
+from tests.harness.servers import free_port
 
 METHODS = {"place_bet": ("PlaceBet", v1.PlaceBetResponse), "act": ("Act", v1.ActResponse)}
 CODECS = ("json", "proto")

@@ -4,9 +4,9 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from tests.postgres import Postgres, postgres_bin
+from tests.harness.postgres import Postgres, postgres_bin
+from tests.harness.servers import Server
 from tests.release import checkout
-from tests.servers import Server
 
 
 class Rig(ExitStack):

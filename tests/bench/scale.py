@@ -6,8 +6,8 @@ import psutil
 
 from croupier import v1
 from tests.bench.filling import Filling
-from tests.bench.load import CALLERS, Line, in_turns, players, ratio, run
 from tests.bench.rigs import Rig
+from tests.harness.load import CALLERS, Line, in_turns, players, ratio, run
 
 TABLES = 100_000
 PAST_EVENTS = 100_000

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import termios
 
-from tests.servers import BIN, clean_environment
+from tests.harness.servers import BIN, clean_environment
 
 # The line editor turns on bracketed paste each time that it starts to read.
 _EDITOR_OPENS, _EDITOR_CLOSES = re.escape("\x1b[?2004h"), re.escape("\x1b[?2004l")

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.servers import run
+from tests.harness.servers import run
 
 ONE_DECK = ["--rules", "vegas", "--set", "decks=1"]
 

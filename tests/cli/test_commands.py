@@ -5,9 +5,9 @@ import re
 import pytest
 
 import croupier
-from tests.effort import count
-from tests.expect import stand_to_the_end
-from tests.servers import ROOT, run
+from tests.harness.effort import count
+from tests.harness.expect import stand_to_the_end
+from tests.harness.servers import ROOT, run
 
 CHART = ROOT / "tests/rpc/chart.csv"
 

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from tests.cli.terminals import Terminal
-from tests.servers import BIN, clean_environment, eventually
+from tests.harness.servers import BIN, clean_environment, eventually
 
 LEFT, UP, HOME, BACKSPACE, CTRL_C, CTRL_D = "\x1b[D", "\x1b[A", "\x01", "\x7f", "\x03", "\x04"
 

@@ -9,7 +9,7 @@ import croupier
 from croupier_cli.pictures import check_plot
 from croupier_cli.pictures.card import draw_card
 from croupier_cli.pictures.outlook import Outlook
-from tests.servers import ROOT, clean_environment, run
+from tests.harness.servers import ROOT, clean_environment, run
 
 SMALL = ["--rules", "vegas", "--set", "decks=1", "--seed", 1]
 

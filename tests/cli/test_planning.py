@@ -8,7 +8,7 @@ import pytest
 
 import croupier
 from croupier_cli.figures import estimate, risk
-from tests.servers import run
+from tests.harness.servers import run
 
 RULES = ["--rules", "SD H17 DAS"]
 

@@ -5,7 +5,7 @@ import pytest
 
 import croupier
 from tests.cli.terminals import Terminal
-from tests.servers import run
+from tests.harness.servers import run
 
 
 def test_a_simple_round_from_start_to_end(croupier_says):

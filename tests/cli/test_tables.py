@@ -3,8 +3,8 @@ import re
 
 import pytest
 
+from tests.harness.servers import run
 from tests.interop.relays import call_relay
-from tests.servers import run
 
 
 def test_tables_are_listed_one_to_a_line(croupier_says, client):

@@ -7,7 +7,7 @@ import struct
 import threading
 from contextlib import contextmanager, suppress
 
-from tests.servers import free_port
+from tests.harness.servers import free_port
 
 NO_PROXY = {"grpc.enable_http_proxy": 0}
 

@@ -8,7 +8,7 @@ import pytest
 
 import croupier
 from croupier import v1
-from tests.expect import codes, refused
+from tests.harness.expect import codes, refused
 
 
 def test_one_card_or_hand_will_do_for_a_list(connect, server):

@@ -8,8 +8,8 @@ import pytest
 
 import croupier
 from tests.client.network import Relay, serving
-from tests.expect import refused
-from tests.servers import Server, add_key, eventually
+from tests.harness.expect import refused
+from tests.harness.servers import Server, add_key, eventually
 
 
 @pytest.fixture(scope="module")

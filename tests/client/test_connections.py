@@ -8,7 +8,7 @@ import pytest
 
 import croupier
 from tests.client.network import NO_PROXY, Names, Relay, serving
-from tests.servers import eventually
+from tests.harness.servers import eventually
 
 
 def test_calls_take_turns_among_the_addresses_of_a_name(connect, server):

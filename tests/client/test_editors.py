@@ -8,7 +8,7 @@ import pytest
 
 import croupier
 from croupier import _vocabulary, v1
-from tests.servers import ROOT
+from tests.harness.servers import ROOT
 
 PROJECT = jedi.Project(ROOT, added_sys_path=[ROOT / "client"])
 CLASSES = [

@@ -9,7 +9,7 @@ import pytest
 import croupier
 from croupier import v1
 from croupier.fairness import dump_history, load_history
-from tests.expect import refused, stand_to_the_end
+from tests.harness.expect import refused, stand_to_the_end
 
 UNKNOWN_KIND = b"\xfa\x7f\x02\x08\x01"  # field 2047, a message
 

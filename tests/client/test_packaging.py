@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.servers import ROOT, clean_environment
+from tests.harness.servers import ROOT, clean_environment
 
 pytestmark = pytest.mark.packaging
 

@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
+from tests.harness.servers import clean_environment
 from tests.release import checkout
-from tests.servers import clean_environment
 
 # It counts the server's RPCs, which have grown. The tour that it takes is run without the count.
 COUNTS_RPCS = "test_a_tour_of_the_sdk_reaches_every_rpc"

@@ -11,8 +11,8 @@ import croupier
 from croupier import v1
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.rpc import errors
-from tests.expect import refused
-from tests.servers import Server
+from tests.harness.expect import refused
+from tests.harness.servers import Server
 
 
 class Refuser(grpc.GenericRpcHandler):

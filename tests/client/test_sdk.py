@@ -13,8 +13,8 @@ import croupier
 from croupier import steps, v1
 from croupier._connection import Connection
 from croupier_server.rpc.services import SERVICES
-from tests.expect import codes, kinds, refused, stand_to_the_end
-from tests.servers import Server, free_port
+from tests.harness.expect import codes, kinds, refused, stand_to_the_end
+from tests.harness.servers import Server, free_port
 
 HANDLES = ["Client", "CommandStream", "Deck", "Game", "Hand", "Seat", "Table"]
 

@@ -11,8 +11,8 @@ import croupier
 from croupier import v1
 from croupier.fairness import dump_history, load_history
 from croupier_server.rpc.convert.cards import CARDS
-from tests import effort
-from tests.expect import refused
+from tests.harness import effort
+from tests.harness.expect import refused
 
 
 def play_shoes(client, rules, shoes, **options):

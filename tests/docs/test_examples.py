@@ -9,7 +9,7 @@ import sys
 import pytest
 
 import croupier
-from tests.servers import BIN, ROOT, clean_environment
+from tests.harness.servers import BIN, ROOT, clean_environment
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # A command goes on past a line's end inside single quotes, or after a backslash.

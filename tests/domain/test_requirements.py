@@ -10,8 +10,8 @@ from croupier_server.domain.requirements.requirement import (
     describe_requirements,
     format_requirements,
 )
-from tests.effort import count
-from tests.expect import refused
+from tests.harness.effort import count
+from tests.harness.expect import refused
 
 COUNTS = st.integers(0, MAX_COUNT)
 PIECES = st.sampled_from("SC")

@@ -5,7 +5,7 @@ from google.rpc import error_details_pb2
 from grpc_status import rpc_status
 
 from croupier import v1
-from tests.expect import kinds
+from tests.harness.expect import kinds
 
 PATIENCE = 60
 """Seconds. Long enough that only a call which hangs runs out of them."""

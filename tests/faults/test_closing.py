@@ -3,9 +3,9 @@
 import pytest
 
 import croupier
-from tests.databases import HOUR, SQLITE_THEN_POSTGRES, execute
-from tests.expect import kinds, refused
-from tests.servers import Server, eventually
+from tests.harness.databases import HOUR, SQLITE_THEN_POSTGRES, execute
+from tests.harness.expect import kinds, refused
+from tests.harness.servers import Server, eventually
 
 
 def table_that_one_has_left(client):

@@ -7,10 +7,10 @@ import grpc
 import pytest
 
 from croupier import v1
-from tests.bench.load import Line, next_move, run
-from tests.databases import SQLITE_THEN_POSTGRES
 from tests.faults.calls import PATIENCE
-from tests.servers import Server, frozen
+from tests.harness.databases import SQLITE_THEN_POSTGRES
+from tests.harness.load import Line, next_move, run
+from tests.harness.servers import Server, frozen
 
 
 @pytest.mark.long

@@ -12,10 +12,10 @@ import psutil
 import pytest
 
 import croupier
-from tests.databases import SQLITE_THEN_POSTGRES, connect, execute
-from tests.expect import kinds, refused
 from tests.faults.calls import new_table, outcome, start_adding
-from tests.servers import Server, administer, refusal_to_start
+from tests.harness.databases import SQLITE_THEN_POSTGRES, connect, execute
+from tests.harness.expect import kinds, refused
+from tests.harness.servers import Server, administer, refusal_to_start
 
 
 @pytest.fixture

@@ -7,10 +7,10 @@ from contextlib import closing, contextmanager
 import pytest
 
 import croupier
-from tests.databases import execute
 from tests.faults.calls import PATIENCE, chips, new_table
-from tests.postgres import Replicated
-from tests.servers import Server, eventually
+from tests.harness.databases import execute
+from tests.harness.postgres import Replicated
+from tests.harness.servers import Server, eventually
 
 
 @contextmanager

@@ -7,7 +7,6 @@ import pytest
 
 import croupier
 from croupier import v1
-from tests.databases import execute, row_locked
 from tests.faults.calls import (
     adding,
     balance,
@@ -20,7 +19,8 @@ from tests.faults.calls import (
     timed_table,
     timer_fired,
 )
-from tests.servers import Server, eventually, frozen
+from tests.harness.databases import execute, row_locked
+from tests.harness.servers import Server, eventually, frozen
 
 
 @pytest.fixture(scope="module")

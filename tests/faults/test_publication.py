@@ -1,8 +1,8 @@
 """Under a publication, PostgreSQL refuses to update or delete in a table that has no key."""
 
 import croupier
-from tests.databases import execute
-from tests.servers import Server
+from tests.harness.databases import execute
+from tests.harness.servers import Server
 
 KEYLESS = """
     SELECT relname FROM pg_class

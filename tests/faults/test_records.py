@@ -3,10 +3,10 @@
 import pytest
 
 from croupier import v1
-from tests.databases import execute, rewritten
-from tests.expect import kinds, refused
 from tests.faults.calls import new_table, outcome, start_adding, timed_table, timer_fired
-from tests.servers import eventually, run
+from tests.harness.databases import execute, rewritten
+from tests.harness.expect import kinds, refused
+from tests.harness.servers import eventually, run
 
 THING = "things WHERE id = ?"
 FIRST_EVENTS = "events WHERE table_id = ? AND last_number = 3"

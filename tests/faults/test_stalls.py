@@ -6,10 +6,10 @@ import pytest
 
 import croupier
 from croupier import v1
-from tests.databases import execute
 from tests.faults.calls import PATIENCE, catch_up, chips, new_table, outcome, start_adding
 from tests.faults.relay import listen_relay
-from tests.servers import Server, eventually
+from tests.harness.databases import execute
+from tests.harness.servers import Server, eventually
 
 GRACE_SECONDS = 5
 

@@ -5,12 +5,12 @@ from google.protobuf.json_format import MessageToDict
 
 import croupier
 from croupier import v1
-from tests.databases import execute, is_postgres
-from tests.expect import refused
 from tests.faults.calls import adding, timer_fired
+from tests.harness.databases import execute, is_postgres
+from tests.harness.expect import refused
+from tests.harness.servers import Server, administer, eventually, refusal_to_start
 from tests.release import checkout
 from tests.release.record_database import fill, send
-from tests.servers import Server, administer, eventually, refusal_to_start
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,7 @@ import os
 import subprocess
 import tarfile
 
-from tests.servers import ROOT
+from tests.harness.servers import ROOT
 
 COMMIT = "1787e95"
 

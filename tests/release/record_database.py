@@ -10,8 +10,8 @@ from google.protobuf import json_format
 import croupier
 from croupier import v1
 from croupier_server.store import records, schema
+from tests.harness.servers import Server, add_key, run
 from tests.release.record_games import fill_games
-from tests.servers import Server, add_key, run
 
 HERE = Path(__file__).parent
 

@@ -12,10 +12,10 @@ from google.protobuf import json_format
 import croupier
 from croupier import v1
 from croupier_server.store.database import now
-from tests.expect import refused
+from tests.harness.expect import refused
+from tests.harness.servers import BIN, ROOT, Server, eventually, run
 from tests.release import surface
 from tests.release.record_database import HERE, answers
-from tests.servers import BIN, ROOT, Server, eventually, run
 
 
 def breaking(protos, released=HERE / "contract.binpb"):

@@ -3,8 +3,8 @@ from contextlib import closing
 import pytest
 
 import croupier
-from tests.expect import refused
-from tests.servers import Server, add_key, eventually, run
+from tests.harness.expect import refused
+from tests.harness.servers import Server, add_key, eventually, run
 
 
 def keys(database, *arguments):

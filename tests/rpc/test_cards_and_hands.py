@@ -3,8 +3,8 @@ from itertools import cycle
 import pytest
 
 from croupier import v1
-from tests.expect import codes, refused
-from tests.sample_runs import CARD_RUN, HAND_RUN
+from tests.harness.expect import codes, refused
+from tests.harness.sample_runs import CARD_RUN, HAND_RUN
 
 
 def test_the_sample_run_of_card(client):

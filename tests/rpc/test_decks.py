@@ -1,6 +1,6 @@
 import pytest
 
-from tests.expect import codes, refused
+from tests.harness.expect import codes, refused
 
 SEEDED = ["JS", "KC", "6S", "3C", "6D"]
 

@@ -21,8 +21,8 @@ from croupier_server.domain.errors import Reason
 from croupier_server.rpc.errors import CODES
 from croupier_server.rpc.services import SERVICES
 from tests.conftest import STORES, new_database
-from tests.connect import Connect, ConnectError
-from tests.servers import ROOT, Server, add_key, free_port
+from tests.harness.connect import Connect, ConnectError
+from tests.harness.servers import ROOT, Server, add_key, free_port
 
 ANSWERS_AN_EMPTY_REQUEST = re.compile(
     "Create|List(?!(Game)?Events)|MakeCard|ParseCards|ScoreCards|.*Requirements|GetHouseEdge"

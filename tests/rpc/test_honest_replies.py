@@ -6,7 +6,7 @@ import pytest
 
 import croupier
 from croupier import v1
-from tests.servers import ROOT
+from tests.harness.servers import ROOT
 
 CHART = (ROOT / "tests/rpc/chart.csv").read_text()
 

@@ -13,8 +13,8 @@ from grpc_reflection.v1alpha import reflection_pb2
 
 import croupier
 from croupier import v1
-from tests.connect import Connect, ConnectError
-from tests.servers import BIN, ROOT, Server, add_key, eventually, free_port, run
+from tests.harness.connect import Connect, ConnectError
+from tests.harness.servers import BIN, ROOT, Server, add_key, eventually, free_port, run
 
 
 def with_http(database, *flags):

@@ -8,7 +8,7 @@ from google.protobuf import json_format, message_factory
 
 from croupier._retries import from_rpc
 from croupier_server.rpc.services import SERVICES
-from tests.servers import ROOT
+from tests.harness.servers import ROOT
 
 ITEMS = 20_011
 CHARACTERS = 300_007

@@ -8,10 +8,10 @@ import pytest
 
 import croupier
 from croupier import v1
-from tests.clusters import Cluster
-from tests.effort import count
-from tests.expect import reference_rows, refused
-from tests.servers import ROOT, Server
+from tests.harness.clusters import Cluster
+from tests.harness.effort import count
+from tests.harness.expect import reference_rows, refused
+from tests.harness.servers import ROOT, Server
 
 ROUNDS = 5_000_000
 ASKED = {"spread": 12, "rounds": ROUNDS, "seed": 1, "unit": 25, "bankroll": 200, "hours": 40}

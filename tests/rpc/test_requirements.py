@@ -1,7 +1,7 @@
 import pytest
 
 from croupier import v1
-from tests.expect import reference_rows, refused
+from tests.harness.expect import reference_rows, refused
 
 
 @pytest.mark.parametrize("row", reference_rows("requirements.csv"), ids=lambda row: row["input"])

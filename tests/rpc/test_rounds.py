@@ -2,7 +2,7 @@ import pytest
 
 import croupier
 from croupier import v1
-from tests.expect import codes, kinds, reference_rows, refused
+from tests.harness.expect import codes, kinds, reference_rows, refused
 
 
 def play(client, preset, stack, actions="", bet=10, chips=1000, **changes):

@@ -5,7 +5,7 @@ import json
 import pytest
 
 import croupier
-from tests.servers import ROOT
+from tests.harness.servers import ROOT
 
 SAVED = ROOT / "tests" / "domain" / "strategy" / "saved"
 

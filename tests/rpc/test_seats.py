@@ -2,8 +2,8 @@ import pytest
 
 import croupier
 from croupier import v1
-from tests.expect import kinds, refused, stand_to_the_end
-from tests.servers import eventually
+from tests.harness.expect import kinds, refused, stand_to_the_end
+from tests.harness.servers import eventually
 
 TWO_SEATS = "T T 9 7 8 T"  # ada has 17, bo has 18, and the dealer 19
 

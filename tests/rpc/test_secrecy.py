@@ -9,7 +9,7 @@ import croupier
 from croupier_server.domain.blackjack.shoe import seeded_secret, shoe_order
 from croupier_server.domain.blackjack.totals import score
 from croupier_server.domain.cards.card import PACK
-from tests.expect import kinds, stand_to_the_end
+from tests.harness.expect import kinds, stand_to_the_end
 
 ACTIONS = ["hit", "stand", "double", "split", "surrender", "insure", "decline"]
 ONE_DECK = croupier.rules("vegas", decks=1, penetration=1, hole_card="unpeeked", insurance=False)

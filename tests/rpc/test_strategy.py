@@ -9,10 +9,10 @@ from croupier_server.analysis.simulation.plan import Simulation
 from croupier_server.analysis.simulation.report import report
 from croupier_server.analysis.simulation.run import play_piece
 from croupier_server.domain.blackjack.rules import VEGAS
-from croupier_server.domain.strategy.chart_csv import read_chart
-from tests.effort import count
-from tests.expect import reference_rows, refused
-from tests.servers import ROOT, Server, eventually, has_ended
+from croupier_server.files import read_chart
+from tests.harness.effort import count
+from tests.harness.expect import reference_rows, refused
+from tests.harness.servers import ROOT, Server, eventually, has_ended
 
 ONE_DECK = [4] * 9 + [16]
 CHART = ROOT / "tests/rpc/chart.csv"

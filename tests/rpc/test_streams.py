@@ -11,8 +11,8 @@ from google.protobuf.unknown_fields import UnknownFieldSet
 import croupier
 from croupier import v1
 from croupier_server.rpc.command_stream import as_field
-from tests.expect import refused
-from tests.servers import Server
+from tests.harness.expect import refused
+from tests.harness.servers import Server
 
 
 def test_commands_are_answered_in_order_and_a_refusal_leaves_the_stream_open(client):

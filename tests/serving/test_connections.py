@@ -11,8 +11,8 @@ import pytest
 import trustme
 
 import croupier
-from tests.connect import Connect
-from tests.servers import Server, add_key, eventually, free_port, run
+from tests.harness.connect import Connect
+from tests.harness.servers import Server, add_key, eventually, free_port, run
 
 
 @pytest.fixture

@@ -9,8 +9,16 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 import croupier
 from croupier import v1
-from tests.expect import refused
-from tests.servers import BIN, Server, add_key, clean_environment, eventually, has_ended, run
+from tests.harness.expect import refused
+from tests.harness.servers import (
+    BIN,
+    Server,
+    add_key,
+    clean_environment,
+    eventually,
+    has_ended,
+    run,
+)
 
 
 def one_line(*flags):

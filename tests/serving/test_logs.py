@@ -4,7 +4,7 @@ import logging
 from croupier_server.domain.errors import Reason
 from croupier_server.rpc.errors import as_refusal
 from croupier_server.serving.logs import JsonFormatter
-from tests.servers import run
+from tests.harness.servers import run
 
 
 def test_an_unexpected_fault_reaches_neither_the_caller_nor_the_log_with_its_text(caplog):

@@ -10,9 +10,7 @@ import pytest
 
 import croupier
 from croupier import v1
-from tests.bench.crowd import crowd
 from tests.conftest import new_database
-from tests.databases import SQLITE_THEN_POSTGRES, execute, is_postgres, writes_held
 from tests.faults.calls import (
     PATIENCE,
     adding,
@@ -26,7 +24,9 @@ from tests.faults.calls import (
     timed_table,
     timer_fired,
 )
-from tests.servers import Server, add_key, administer, eventually
+from tests.harness.crowd import crowd
+from tests.harness.databases import SQLITE_THEN_POSTGRES, execute, is_postgres, writes_held
+from tests.harness.servers import Server, add_key, administer, eventually
 
 USUAL_BOUND = 1000
 

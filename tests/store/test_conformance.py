@@ -11,8 +11,8 @@ import pytest
 
 import croupier
 from croupier import v1
-from tests.expect import codes, kinds, refused, stand_to_the_end
-from tests.servers import Server, eventually
+from tests.harness.expect import codes, kinds, refused, stand_to_the_end
+from tests.harness.servers import Server, eventually
 
 
 @pytest.fixture

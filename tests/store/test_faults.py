@@ -10,10 +10,10 @@ import pytest
 
 import croupier
 from croupier import v1
-from tests.effort import count
-from tests.expect import kinds
-from tests.postgres import Replicated
-from tests.servers import Server, eventually
+from tests.harness.effort import count
+from tests.harness.expect import kinds
+from tests.harness.postgres import Replicated
+from tests.harness.servers import Server, eventually
 
 MOVES, KILLS, TABLES, CHIPS = count(600, 10_000), count(2, 20), 16, 10**6
 MOVE_EVENTS = ["bet_placed", "action_taken", "chips_added"]

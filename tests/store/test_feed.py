@@ -11,9 +11,9 @@ import pytest
 
 import croupier
 from croupier import v1
-from tests.effort import count
-from tests.expect import kinds, refused
-from tests.servers import Server, add_key, eventually
+from tests.harness.effort import count
+from tests.harness.expect import kinds, refused
+from tests.harness.servers import Server, add_key, eventually
 
 
 @pytest.fixture

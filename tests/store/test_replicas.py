@@ -7,8 +7,8 @@ import pytest
 
 import croupier
 from croupier import v1
-from tests.expect import kinds, refused
-from tests.servers import Server, eventually, run
+from tests.harness.expect import kinds, refused
+from tests.harness.servers import Server, eventually, run
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ from contextlib import closing
 import pytest
 
 import croupier
-from tests.expect import refused
-from tests.servers import Server, add_key, run
+from tests.harness.expect import refused
+from tests.harness.servers import Server, add_key, run
 
 
 def execute(path, sql, *parameters):

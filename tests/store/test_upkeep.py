@@ -6,8 +6,8 @@ import pytest
 
 import croupier
 from croupier_server.store.opening import open_database
-from tests.expect import kinds, refused
-from tests.servers import Server, eventually
+from tests.harness.expect import kinds, refused
+from tests.harness.servers import Server, eventually
 
 HOUR = 60 * 60 * 1000
 

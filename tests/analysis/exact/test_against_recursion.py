@@ -23,10 +23,10 @@ from croupier_server.domain.blackjack.rules import (
     NaturalTakes,
     Surrender,
 )
-from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Chart, Kind
+from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Chart, HandKind
 from tests.analysis.exact import plain
 from tests.analysis.random_rules import covering_rules, never_generated, random_rules
-from tests.effort import THOROUGH, count
+from tests.harness.effort import THOROUGH, count
 
 CHASING = replace(SIMPLE, naturals=True, double_on=DoubleOn.ANY)
 ORIGINAL = replace(VEGAS, hole_card=HoleCard.NONE, natural_takes=NaturalTakes.ORIGINAL)
@@ -81,7 +81,9 @@ def cards_of(shoe):
 def random_chart(rng):
     plays = {}
     for row in ROWS:
-        extras = [Action.DOUBLE, Action.SURRENDER] + [Action.SPLIT] * 3 * (row.kind is Kind.PAIR)
+        extras = [Action.DOUBLE, Action.SURRENDER] + [Action.SPLIT] * 3 * (
+            row.kind is HandKind.PAIR
+        )
         for up in UP_CARDS:
             first = dict.fromkeys(rng.sample(extras, rng.randrange(3)))
             last = [] if Action.SPLIT in first else [rng.choice([Action.HIT, Action.STAND])]

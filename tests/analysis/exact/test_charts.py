@@ -14,7 +14,7 @@ from croupier_server.domain.blackjack.rules import (
     Surrender,
 )
 from croupier_server.domain.blackjack.totals import full_shoe
-from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Chart, Kind, Row
+from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Chart, HandKind, Row
 from croupier_server.domain.strategy.comparison import differing_cells
 from tests.analysis.exact import plain
 
@@ -38,7 +38,7 @@ def test_a_chart_names_only_actions_that_the_rules_allow():
 
 def test_without_a_peek_less_is_staked_against_a_ten():
     plays = basic_strategy(EUROPEAN, full_shoe(6)).plays
-    assert plays[Row(Kind.HARD, 11), 10] == plays[Row(Kind.PAIR, 8), 10] == (Action.HIT,)
+    assert plays[Row(HandKind.HARD, 11), 10] == plays[Row(HandKind.PAIR, 8), 10] == (Action.HIT,)
 
 
 @pytest.mark.long
@@ -56,14 +56,14 @@ def test_a_cell_averages_its_two_card_hands_without_the_pairs():
                     for action in sums:
                         unseen = plain.without(rest, *hand)
                         sums[action] += ways * plain.value(rules, hand, up, unseen, action)
-            assert plays[Row(Kind.HARD, total), up][0] is max(sums, key=sums.get)
+            assert plays[Row(HandKind.HARD, total), up][0] is max(sums, key=sums.get)
 
 
 def test_early_surrender_gives_up_more_hands_and_only_where_it_is_offered():
     def surrendered(surrender, up):
         rules = replace(EUROPEAN, surrender=surrender, natural_takes=NaturalTakes.ORIGINAL)
         plays = basic_strategy(rules, full_shoe(6)).plays
-        hard = [row for row in ROWS if row.kind is Kind.HARD]
+        hard = [row for row in ROWS if row.kind is HandKind.HARD]
         return [row.number for row in hard if plays[row, up][0] is Action.SURRENDER]
 
     assert surrendered(Surrender.EARLY, 1) == [5, 6, 7, 12, 13, 14, 15, 16, 17]
@@ -83,7 +83,7 @@ def test_charts_differ_only_where_the_rules_let_them():
 
 def test_a_total_made_only_by_longer_hands_is_judged_by_them():
     # The dealer always reaches 20, so 16 can only be saved by another four.
-    assert basic_strategy(VEGAS, ONLY_FOURS).plays[Row(Kind.HARD, 16), 4] == (Action.HIT,)
+    assert basic_strategy(VEGAS, ONLY_FOURS).plays[Row(HandKind.HARD, 16), 4] == (Action.HIT,)
 
 
 def test_a_cell_that_cannot_come_up_is_that_of_a_full_shoe():

@@ -21,7 +21,7 @@ from croupier_server.domain.blackjack.rules import EUROPEAN, SIMPLE, VEGAS, Acti
 from croupier_server.domain.blackjack.totals import full_shoe
 from croupier_server.domain.errors import Reason, Refusal
 from tests.analysis.exact import plain
-from tests.effort import count
+from tests.harness.effort import count
 
 SIX_DECKS = full_shoe(6)
 

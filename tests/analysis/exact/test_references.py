@@ -25,7 +25,7 @@ from croupier_server.domain.blackjack.rules import (
     Surrender,
 )
 from croupier_server.domain.blackjack.totals import POINTS, full_shoe
-from croupier_server.domain.strategy.chart import Kind, Row
+from croupier_server.domain.strategy.chart import HandKind, Row
 from croupier_server.rpc.convert.rules import read_rules
 from tests.analysis.exact.plain import without
 
@@ -107,7 +107,7 @@ def test_basic_strategy_with_its_fallbacks(hit_soft_17):
     expected = {}
     for line in reference("basic_strategy"):
         if line["hit_soft_17"] == hit_soft_17:
-            row = Row(Kind(line["kind"]), POINTS.get(line["hand"]) or int(line["hand"]))
+            row = Row(HandKind(line["kind"]), POINTS.get(line["hand"]) or int(line["hand"]))
             for up in "23456789TA":
                 expected[row, POINTS[up]] = tuple(LETTERS[letter] for letter in line[up].upper())
 

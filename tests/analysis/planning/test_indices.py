@@ -17,12 +17,12 @@ from croupier_server.domain.blackjack.rules import VEGAS
 from croupier_server.domain.blackjack.shorthand import named_rules
 from croupier_server.domain.blackjack.totals import full_shoe
 from croupier_server.domain.strategy.cautions import about_index_plays
-from croupier_server.domain.strategy.chart import UP_CARDS, Kind, Row
+from croupier_server.domain.strategy.chart import UP_CARDS, HandKind, Row
 from croupier_server.domain.strategy.counting import HI_LO, SYSTEMS, Counting, CountingSystem
-from croupier_server.domain.strategy.index_csv import read_indices, write_indices
+from croupier_server.files import read_indices, write_indices
 from tests.analysis.random_rules import random_rules
-from tests.effort import count
-from tests.expect import reference_rows
+from tests.harness.effort import count
+from tests.harness.expect import reference_rows
 
 ODD_TAGS = [(-1, 0, 0, 0, 1, 0, 0, 0, 0, 0), (4,) * 9 + (-9,), (0,) * 9 + (-1,), (20, -20) * 5]
 
@@ -35,10 +35,10 @@ def indices(rules, system=HI_LO, ups=UP_CARDS, **brief):
 @pytest.mark.parametrize(
     ("game", "system", "hand", "up", "row"),
     [
-        ("SD", "hi_lo", (1, 8), 4, Row(Kind.SOFT, 19)),
-        ("DD H17", "zen", (10, 10), 6, Row(Kind.PAIR, 10)),
-        ("6D", "ko", (1, 8), 5, Row(Kind.SOFT, 19)),
-        ("DD ENHC", "halves", (9, 9), 7, Row(Kind.PAIR, 9)),
+        ("SD", "hi_lo", (1, 8), 4, Row(HandKind.SOFT, 19)),
+        ("DD H17", "zen", (10, 10), 6, Row(HandKind.PAIR, 10)),
+        ("6D", "ko", (1, 8), 5, Row(HandKind.SOFT, 19)),
+        ("DD ENHC", "halves", (9, 9), 7, Row(HandKind.PAIR, 9)),
     ][: count(1, 4)],
 )
 def test_a_crossing_is_where_real_half_shoes_break_even(game, system, hand, up, row):

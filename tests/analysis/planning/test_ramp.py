@@ -6,7 +6,7 @@ import pytest
 from croupier_server.analysis.planning.ramp import Prospect, best_bets, best_ramp
 from croupier_server.analysis.simulation.report import CountResult
 from croupier_server.domain.strategy.counting import BetStep, Counting
-from tests.expect import reference_rows
+from tests.harness.expect import reference_rows
 
 
 def row(count, frequency, mean, mean_square=1.33, spots=1):

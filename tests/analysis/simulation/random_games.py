@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from croupier_server.domain.blackjack.rules import Action
 from croupier_server.domain.blackjack.totals import ACE
-from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Chart, Kind, Row
+from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Chart, HandKind, Row
 from croupier_server.domain.strategy.counting import (
     SYSTEMS,
     Counting,
@@ -23,7 +23,7 @@ def random_chart(chance: random.Random) -> Chart:
         actions = [
             action
             for action, odds in SPECIAL_ODDS.items()
-            if chance.random() < odds and (action is not Action.SPLIT or row.kind is Kind.PAIR)
+            if chance.random() < odds and (action is not Action.SPLIT or row.kind is HandKind.PAIR)
         ]
         if actions[-1:] == [Action.SPLIT] and chance.random() < 0.5:
             return tuple(actions)
@@ -39,7 +39,7 @@ def random_counting(chance: random.Random, tries: int | None = None) -> Counting
     for _ in range(tries or chance.choice([0, 20, 400])):
         row = chance.choice(ROWS)
         actions = [Action.HIT, Action.STAND, Action.DOUBLE, Action.SURRENDER]
-        actions += [Action.SPLIT] if row.kind is Kind.PAIR else []
+        actions += [Action.SPLIT] if row.kind is HandKind.PAIR else []
         index = chance.choice([chance.randint(-4, 4)] * 8 + [-100, 100])
         plays.append(IndexPlay(row, chance.choice(UP_CARDS), index, *chance.sample(actions, 2)))
     distinct = {(play.row, play.up, play.decides_surrender): play for play in plays}

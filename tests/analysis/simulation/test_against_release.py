@@ -13,12 +13,12 @@ from croupier_server.analysis.simulation.plan import Simulation
 from croupier_server.analysis.simulation.report import report
 from croupier_server.analysis.simulation.run import play_piece
 from croupier_server.domain.blackjack.rules import EUROPEAN, SIMPLE, VEGAS, Rules, Surrender
-from croupier_server.domain.strategy.chart_csv import read_chart
 from croupier_server.domain.strategy.counting import ILLUSTRIOUS_18, BetStep, Counting
+from croupier_server.files import read_chart
 from tests.analysis.random_rules import random_rules
 from tests.analysis.simulation.random_games import random_chart, random_counting
+from tests.harness.servers import ROOT
 from tests.release import checkout
-from tests.servers import ROOT
 
 RAMP = (BetStep(-1, 0), BetStep(0, 1), BetStep(2, 8))
 RELEASED_RULES = """decks penetration dealer hole_card naturals blackjack_pays twenty_one_wins

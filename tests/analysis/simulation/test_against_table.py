@@ -28,7 +28,7 @@ from tests.analysis.simulation.random_games import (
     with_human_habits,
 )
 from tests.analysis.simulation.real_table import BET, RealTable, points
-from tests.effort import count
+from tests.harness.effort import count
 
 ALONE, SHARED = range(count(20, 150)), range(1000, 1000 + count(20, 150))
 

@@ -35,8 +35,8 @@ from croupier_server.domain.strategy.counting import (
 )
 from tests.analysis.random_rules import random_rules
 from tests.analysis.simulation.random_games import random_chart
-from tests.effort import count
-from tests.expect import reference_rows
+from tests.harness.effort import count
+from tests.harness.expect import reference_rows
 
 PUBLISHED = [row for row in reference_rows("published.csv") if row["basis"].startswith("basic")]
 # Every ninth, and each kind of rule that those miss.

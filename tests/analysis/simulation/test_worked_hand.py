@@ -11,9 +11,9 @@ from croupier_server.analysis.simulation.run import tables
 from croupier_server.analysis.simulation.shoes import build_rack
 from croupier_server.domain.blackjack.outcomes import Waits
 from croupier_server.domain.blackjack.rules import VEGAS
-from croupier_server.domain.strategy.chart_csv import read_chart
 from croupier_server.domain.strategy.counting import ILLUSTRIOUS_18, Counting
-from tests.servers import ROOT
+from croupier_server.files import read_chart
+from tests.harness.servers import ROOT
 
 
 def test_sixteen_hits_against_a_ten_at_a_count_below_zero_and_wins():

@@ -20,7 +20,7 @@ from croupier_server.store.journal import numbered
 from croupier_server.store.things import TABLE, Stored
 from tests.analysis.random_rules import random_rules
 from tests.domain.blackjack.replay import Replay
-from tests.effort import count
+from tests.harness.effort import count
 
 PLAYERS = [f"p{number}" for number in range(9)]
 

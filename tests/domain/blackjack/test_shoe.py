@@ -9,8 +9,8 @@ from croupier import fairness
 from croupier_server.domain import shuffling
 from croupier_server.domain.blackjack.shoe import complete_stack, seeded_secret, shoe_order
 from croupier_server.domain.cards.card import PACK
-from tests.expect import refused
-from tests.servers import ROOT
+from tests.harness.expect import refused
+from tests.harness.servers import ROOT
 
 PAGE = (ROOT / "docs/fairness.md").read_text(encoding="utf-8")
 VECTORS = [

@@ -4,8 +4,8 @@ import pytest
 
 from croupier_server.domain.cards.card import Card, Suit
 from croupier_server.domain.cards.hand import Hand, HeldCard
-from tests.expect import refused
-from tests.sample_runs import CARD_RUN, HAND_RUN
+from tests.harness.expect import refused
+from tests.harness.sample_runs import CARD_RUN, HAND_RUN
 
 
 def hand_of(text):

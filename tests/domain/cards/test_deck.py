@@ -9,7 +9,7 @@ from croupier_server.domain.cards.deck import Deck, packs
 from croupier_server.domain.cards.hand import Hand
 from croupier_server.domain.errors import Refusal
 from croupier_server.domain.shuffling import Chance
-from tests import effort
+from tests.harness import effort
 
 
 def random_move(rng, deck, hands):

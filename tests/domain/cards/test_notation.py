@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from croupier_server.domain.cards.card import PACK, RANKS, Card
 from croupier_server.domain.cards.notation import parse_cards, parse_ranks
 from croupier_server.domain.errors import Refusal
-from tests.effort import count
-from tests.expect import refused
+from tests.harness.effort import count
+from tests.harness.expect import refused
 
 NAMES = ["ace", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 WORDS = dict(zip(RANKS, [*NAMES, "jack", "queen", "king"], strict=True))

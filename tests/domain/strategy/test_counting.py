@@ -8,7 +8,7 @@ import pytest
 from croupier_server.domain.blackjack.rules import Action
 from croupier_server.domain.blackjack.totals import ACE, POINTS, TEN, full_shoe
 from croupier_server.domain.errors import Refusal
-from croupier_server.domain.strategy.chart import Kind, Row
+from croupier_server.domain.strategy.chart import HandKind, Row
 from croupier_server.domain.strategy.counting import (
     ILLUSTRIOUS_18,
     SYSTEMS,
@@ -22,10 +22,10 @@ from croupier_server.domain.strategy.counting import (
     running_count,
     true_count,
 )
-from croupier_server.domain.strategy.play_codes import Codes, play_code
-from tests.expect import reference_rows
+from croupier_server.files.play_codes import Codes, play_code
+from tests.harness.expect import reference_rows
 
-HARD_15, HARD_16, EIGHTS = Row(Kind.HARD, 15), Row(Kind.HARD, 16), Row(Kind.PAIR, 8)
+HARD_15, HARD_16, EIGHTS = Row(HandKind.HARD, 15), Row(HandKind.HARD, 16), Row(HandKind.PAIR, 8)
 SURRENDER_15 = IndexPlay(HARD_15, TEN, 0, Action.SURRENDER, Action.HIT)
 
 
@@ -116,7 +116,7 @@ def test_the_illustrious_18_are_the_published_ones():
     def row(hand):
         if hand == "insurance":
             return None
-        return Row(Kind.PAIR, TEN) if hand == "T T" else Row(Kind.HARD, int(hand))
+        return Row(HandKind.PAIR, TEN) if hand == "T T" else Row(HandKind.HARD, int(hand))
 
     with (Path(__file__).parents[2] / "reference" / "illustrious18.csv").open() as file:
         published = tuple(
@@ -147,10 +147,10 @@ def test_insurance_is_taken_only_from_its_index():
         pytest.param(EIGHTS, TEN, "Ph", 0, "Ps", id="a pair still splits"),
         pytest.param(EIGHTS, TEN, "Uph", 0, "Ups", id="and surrenders before that"),
         pytest.param(EIGHTS, TEN, "P", 0, "P", id="a bare split falls back on its total"),
-        pytest.param(Row(Kind.PAIR, 5), TEN, "H", 4, "Dh", id="an unsplit pair is its total"),
-        pytest.param(Row(Kind.HARD, 11), ACE, "H", 1, "Dh", id="a double falls back on hit"),
-        pytest.param(Row(Kind.HARD, 11), ACE, "Dh", 0, "H", id="the index overrides a double"),
-        pytest.param(Row(Kind.PAIR, TEN), 6, "S", 4, "Ps", id="tens split"),
+        pytest.param(Row(HandKind.PAIR, 5), TEN, "H", 4, "Dh", id="an unsplit pair is its total"),
+        pytest.param(Row(HandKind.HARD, 11), ACE, "H", 1, "Dh", id="a double falls back on hit"),
+        pytest.param(Row(HandKind.HARD, 11), ACE, "Dh", 0, "H", id="the index overrides a double"),
+        pytest.param(Row(HandKind.PAIR, TEN), 6, "S", 4, "Ps", id="tens split"),
         pytest.param(HARD_15, TEN, "Uh", -1, "H", id="a surrender index overrides the chart"),
         pytest.param(HARD_15, TEN, "H", 0, "Uh", id="a surrender index alone"),
         pytest.param(HARD_15, TEN, "H", 4, "Us", id="two indices on one cell"),
@@ -184,7 +184,7 @@ def test_index_plays_revise_the_chart(row, up, charted, count, expected):
         (lambda: Counting(index_plays=ILLUSTRIOUS_18 * 30), "limit on index plays"),
         (lambda: IndexPlay(HARD_16, TEN, -101, Action.STAND, Action.HIT), "between -100"),
         (lambda: IndexPlay(HARD_16, 0, 0, Action.STAND, Action.HIT), "an up card"),
-        (lambda: IndexPlay(Row(Kind.SOFT, 5), 2, 0, Action.STAND, Action.HIT), "a hand"),
+        (lambda: IndexPlay(Row(HandKind.SOFT, 5), 2, 0, Action.STAND, Action.HIT), "a hand"),
         (lambda: IndexPlay(HARD_16, ACE, 0, Action.HIT, Action.HIT), "16 against A two different"),
         (lambda: IndexPlay(HARD_16, ACE, 0, Action.INSURE, Action.HIT), "two different"),
         (lambda: IndexPlay(HARD_16, TEN, 0, Action.SPLIT, Action.HIT), "as a pair"),

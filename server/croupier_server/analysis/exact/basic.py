@@ -19,7 +19,7 @@ from croupier_server.analysis.exact.openings import allowed_moves, best_play
 from croupier_server.analysis.exact.rule_tables import holdings
 from croupier_server.domain.blackjack.rules import Action, Rules
 from croupier_server.domain.blackjack.totals import full_shoe, score_points
-from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Chart, Kind, Play, Row
+from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Chart, HandKind, Play, Row
 
 
 def basic_strategy(rules: Rules, shoe: Sequence[int]) -> Chart:
@@ -55,15 +55,15 @@ def _two_cards(deal: Deal, openings: Floats, legal: Flags, row: Row) -> dict[Act
             return {
                 action: average[move]
                 for move, action in enumerate(ACTIONS)
-                if legal[group[0], move] and (move != SPLIT or row.kind is Kind.PAIR)
+                if legal[group[0], move] and (move != SPLIT or row.kind is HandKind.PAIR)
             }
     return {}
 
 
 def _more_cards(deal: Deal, solved: Floats, row: Row) -> dict[Action, float]:
-    if row.kind is Kind.PAIR:
+    if row.kind is HandKind.PAIR:
         return {}
-    score = (row.number, row.kind is Kind.SOFT)
+    score = (row.number, row.kind is HandKind.SOFT)
     in_row = np.array([(hand.total, hand.soft) == score for hand in holdings(deal.rules, 1)])
     masks = deal.start.facts["allowed"]
     deciding = (in_row & (masks >> HIT & 1 == 1))[deal.start.holdings]
@@ -88,9 +88,9 @@ def _play(values: dict[Action, float]) -> Play:
 
 def _hand_groups(row: Row) -> list[list[int]]:
     """The row's places in HANDS: those that speak for it, then those that may stand in."""
-    if row.kind is Kind.PAIR:
+    if row.kind is HandKind.PAIR:
         return [[PAIRS[row.number]]]
-    score = (row.number, row.kind is Kind.SOFT)
+    score = (row.number, row.kind is HandKind.SOFT)
     hands = [place for place, hand in enumerate(HANDS) if score_points(hand) == score]
     pairs = [place for place in hands if place in PAIRS.values()]
     return [[place for place in hands if place not in pairs], pairs]

@@ -23,7 +23,7 @@ from croupier_server.analysis.planning.leans import Leans, leans_of
 from croupier_server.domain.blackjack.holding import Holding
 from croupier_server.domain.blackjack.rules import Action, Rules
 from croupier_server.domain.blackjack.totals import ACE, TEN, full_shoe
-from croupier_server.domain.strategy.chart import Chart, Kind, Row
+from croupier_server.domain.strategy.chart import Chart, HandKind, Row
 from croupier_server.domain.strategy.counting import CARDS_IN_DECK, CountingSystem
 
 _MOST_CARDS = 5
@@ -139,7 +139,10 @@ def _departures(chart: Chart, up: int, hand: _Hand) -> list[tuple[Row, Action]]:
     with only the question of splitting.
     """
     held = hand.holding
-    total, pair = Row(Kind.SOFT if held.soft else Kind.HARD, held.total), Row(Kind.PAIR, held.pair)
+    total, pair = (
+        Row(HandKind.SOFT if held.soft else HandKind.HARD, held.total),
+        Row(HandKind.PAIR, held.pair),
+    )
     actions = [*hand.legal, *[Action.SURRENDER] * hand.may_surrender]
     if chart.choice(held, up, hand.legal) is Action.SPLIT:
         return [(pair, action) for action in actions]

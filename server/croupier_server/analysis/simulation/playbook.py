@@ -22,7 +22,7 @@ from croupier_server.analysis.simulation.rulebook import CARDS, Legal
 from croupier_server.domain.blackjack.holding import Holding
 from croupier_server.domain.blackjack.rules import Action
 from croupier_server.domain.blackjack.totals import ACE
-from croupier_server.domain.strategy.chart import Chart, Kind, Row
+from croupier_server.domain.strategy.chart import Chart, HandKind, Row
 from croupier_server.domain.strategy.counting import Counting, Rounding
 
 _COUNTS = range(-ZERO_COUNT, COUNTS - ZERO_COUNT)
@@ -88,8 +88,8 @@ def _actions_by_count(
     chart: Chart, counting: Counting, hand: Holding, up: int, legal: Sequence[Action]
 ) -> bytes:
     """For each column, the choice of the chart as the index plays revise it."""
-    rows = [Row(Kind.SOFT if hand.soft else Kind.HARD, hand.total)]
-    rows += [Row(Kind.PAIR, hand.pair)] if hand.pair else []
+    rows = [Row(HandKind.SOFT if hand.soft else HandKind.HARD, hand.total)]
+    rows += [Row(HandKind.PAIR, hand.pair)] if hand.pair else []
     indices = {play.index for play in counting.index_plays if play.up == up and play.row in rows}
     columns = b""
     # The action can change only at an index, so each answer holds until the next overwrites it.

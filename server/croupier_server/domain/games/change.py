@@ -16,7 +16,7 @@ _CARD_BYTES = 10
 _PLACE_BYTES = 3
 
 
-class Change:
+class GameChange:
     """Sizes are reckoned from counts and public names, so a refusal tells nothing of the cards."""
 
     __slots__ = ("_bytes", "card_set", "entropy", "events", "game")

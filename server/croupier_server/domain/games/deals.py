@@ -7,7 +7,7 @@ from croupier_server.domain.errors import Reason, Refusal, quote
 from croupier_server.domain.fairness import SECRET_BYTES
 from croupier_server.domain.games import events
 from croupier_server.domain.games.card_set import card_set, distinct_lines, turned
-from croupier_server.domain.games.change import Change
+from croupier_server.domain.games.change import GameChange
 from croupier_server.domain.games.game import (
     Deal,
     Game,
@@ -23,7 +23,7 @@ _USUAL_LAYOUT = (PileSetting("stock"),)
 
 def open_game(
     codes: Sequence[str], piles: Sequence[PileSetting], entropy: Entropy, *, stacked: bool = False
-) -> Change:
+) -> GameChange:
     layout = list(piles or _USUAL_LAYOUT)
     for pile in layout:
         pile.check()
@@ -36,26 +36,26 @@ def open_game(
     first_deal = Deal.to(entropy(SECRET_BYTES), 1)
     game = Game(lines, "".join(sorted(given)), given if stacked else "", layout, first_deal, {})
     game.reset_piles()
-    change = Change(game, entropy)
+    change = GameChange(game, entropy)
     change.record(events.GameCreated(layout, stacked, change.publish(game.sorted_cards)))
     _publish_commitment(change)
     return change
 
 
-def close_game(change: Change) -> None:
+def close_game(change: GameChange) -> None:
     """The waiting deal stays secret. It dealt nothing, and its stack may be a withheld deal's."""
     end_deal(change, reveal=True)
     change.record(events.GameDeleted())
 
 
-def add_seed(change: Change, player_id: str, seed: str, commitment: str, version: int) -> None:
+def add_seed(change: GameChange, player_id: str, seed: str, commitment: str, version: int) -> None:
     check_required("player_id", player_id)
     deal = change.game.next_deal
     deal.add_seed(player_id, seed, commitment)
     change.record(events.DealSeeded(deal.number, player_id, seed, version))
 
 
-def start_deal(change: Change) -> None:
+def start_deal(change: GameChange) -> None:
     game = change.game
     deal = game.deal = game.next_deal
     seeds = deal.seed_texts
@@ -70,14 +70,14 @@ def start_deal(change: Change) -> None:
         shuffle(change, pile)
 
 
-def shuffle(change: Change, pile: Pile) -> None:
+def shuffle(change: GameChange, pile: Pile) -> None:
     assert change.game.deal
     face_down = list(turned(pile.cards, face_up=False))
     pile.cards = "".join(change.game.deal.next_chance().shuffled(face_down))
     change.record(events.PileShuffled(pile.name, False, change.show(pile, pile.cards)))
 
 
-def end_deal(change: Change, *, reveal: bool) -> None:
+def end_deal(change: GameChange, *, reveal: bool) -> None:
     """The secret leaves the game either way, so nothing later can reveal a withheld one."""
     game = change.game
     deal, game.deal = game.deal, None
@@ -87,6 +87,6 @@ def end_deal(change: Change, *, reveal: bool) -> None:
         change.record(events.DealEnded(deal.number, "", events.NOTHING))
 
 
-def _publish_commitment(change: Change) -> None:
+def _publish_commitment(change: GameChange) -> None:
     deal = change.game.next_deal
     change.record(events.DealCommitted(deal.number, deal.commitment))

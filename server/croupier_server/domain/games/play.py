@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from croupier_server.domain.errors import Reason, Refusal, quote
 from croupier_server.domain.games import deals, events, steps
 from croupier_server.domain.games.card_set import MAX_CARDS, turned
-from croupier_server.domain.games.change import Change
+from croupier_server.domain.games.change import GameChange
 from croupier_server.domain.games.game import Pile, PileSetting, check_layout
 from croupier_server.domain.games.names import Names, without
 from croupier_server.domain.limits import check_limit, check_range
@@ -19,7 +19,7 @@ MAX_NOTE_BYTES = 4 * 1024
 
 
 def make_play(
-    change: Change, play: Sequence[steps.Step], viewer: str, note: str | None, version: int
+    change: GameChange, play: Sequence[steps.Step], viewer: str, note: str | None, version: int
 ) -> None:
     """`version` is the one that the game will then have."""
     if note is not None:
@@ -37,12 +37,14 @@ def make_play(
 
 
 class _Play:
-    def __init__(self, change: Change, viewer: str, play: Sequence[steps.Step]) -> None:
+    def __init__(self, change: GameChange, viewer: str, play: Sequence[steps.Step]) -> None:
         self._change, self._game = change, change.game
         self._names = Names(change.card_set, viewer)
         for step in play:
-            if isinstance(step, steps.Move | steps.Turn) and isinstance(step.choice, steps.Named):
-                name = step.from_pile if isinstance(step, steps.Move) else step.pile
+            if isinstance(step, steps.MoveCards | steps.Turn) and isinstance(
+                step.choice, steps.Named
+            ):
+                name = step.from_pile if isinstance(step, steps.MoveCards) else step.pile
                 if name in self._game.piles:
                     self._names.look_at(self._game.piles[name])
 
@@ -59,7 +61,7 @@ class _Play:
 
     def _apply(self, step: steps.Step) -> None:
         match step:
-            case steps.Move():
+            case steps.MoveCards():
                 self._move(step)
             case steps.DealRound():
                 self._deal(step)
@@ -77,7 +79,7 @@ class _Play:
                 self._names.lose_all()
                 self._change.record(events.PilesReset())
 
-    def _move(self, step: steps.Move) -> None:
+    def _move(self, step: steps.MoveCards) -> None:
         source, target = self._game.pile(step.from_pile), self._game.pile(step.to_pile)
         places = self._choose(source, step.choice, moving=True)
         cards = turned(self._take(source, places), step.face_up)

@@ -41,7 +41,7 @@ Choice = Top | Bottom | AllBut | AtRandom | Named | At
 
 
 @dataclass(slots=True)
-class Move:
+class MoveCards:
     from_pile: str
     to_pile: str
     choice: Choice
@@ -74,4 +74,4 @@ class NewDeal:
     reveal: bool
 
 
-Step = Move | DealRound | Shuffle | Turn | PileSetting | NewDeal
+Step = MoveCards | DealRound | Shuffle | Turn | PileSetting | NewDeal

@@ -2,7 +2,7 @@
 
 from croupier_server.domain.blackjack.rules import Action
 from croupier_server.domain.blackjack.totals import score_points
-from croupier_server.domain.strategy.chart import Chart, Kind, Row
+from croupier_server.domain.strategy.chart import Chart, HandKind, Row
 from croupier_server.domain.strategy.index_plays import IndexPlay, revised_play
 from croupier_server.domain.strategy.position import Position
 
@@ -37,4 +37,7 @@ def deciding_play(
 def _rows(hand: tuple[int, ...]) -> list[Row]:
     total, soft = score_points(hand)
     is_pair = len(hand) == 2 and hand[0] == hand[1]
-    return [Row(Kind.SOFT if soft else Kind.HARD, total), *[Row(Kind.PAIR, hand[0])] * is_pair]
+    return [
+        Row(HandKind.SOFT if soft else HandKind.HARD, total),
+        *[Row(HandKind.PAIR, hand[0])] * is_pair,
+    ]

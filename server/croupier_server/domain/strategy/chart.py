@@ -10,23 +10,23 @@ from croupier_server.domain.blackjack.rules import Action
 from croupier_server.domain.blackjack.totals import ACE, score_points
 
 
-class Kind(StrEnum):
+class HandKind(StrEnum):
     HARD = auto()
     SOFT = auto()
     PAIR = auto()
 
 
 class Row(NamedTuple):
-    kind: Kind
+    kind: HandKind
     number: int
     """The total, or for a pair the points of one card (the ace is 1)."""
 
     @property
     def as_total(self) -> "Row":
         """The row that plays this hand when it is not split."""
-        if self.kind is not Kind.PAIR:
+        if self.kind is not HandKind.PAIR:
             return self
-        return Row(Kind.SOFT, 12) if self.number == ACE else Row(Kind.HARD, 2 * self.number)
+        return Row(HandKind.SOFT, 12) if self.number == ACE else Row(HandKind.HARD, 2 * self.number)
 
 
 Play = tuple[Action, ...]
@@ -38,9 +38,9 @@ allowed, such a pair is played by its total.
 
 UP_CARDS = (*range(2, 11), ACE)
 ROWS = (
-    *(Row(Kind.HARD, total) for total in range(4, 22)),
-    *(Row(Kind.SOFT, total) for total in range(12, 22)),
-    *(Row(Kind.PAIR, points) for points in UP_CARDS),
+    *(Row(HandKind.HARD, total) for total in range(4, 22)),
+    *(Row(HandKind.SOFT, total) for total in range(12, 22)),
+    *(Row(HandKind.PAIR, points) for points in UP_CARDS),
 )
 
 
@@ -56,7 +56,7 @@ class Chart:
 
     def choice(self, hand: Holding, up: int, legal: Collection[Action]) -> Action:
         """The same, for a hand given as a holding."""
-        play = self.plays[Row(Kind.SOFT if hand.soft else Kind.HARD, hand.total), up]
+        play = self.plays[Row(HandKind.SOFT if hand.soft else HandKind.HARD, hand.total), up]
         if hand.pair:
-            play = self.plays[Row(Kind.PAIR, hand.pair), up] + play
+            play = self.plays[Row(HandKind.PAIR, hand.pair), up] + play
         return next((action for action in play if action in legal), Action.STAND)

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from croupier_server.domain.blackjack.choices import allowed
 from croupier_server.domain.blackjack.holding import Holding, holding
 from croupier_server.domain.blackjack.rules import Rules
-from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Chart, Kind, Row
+from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Chart, HandKind, Row
 
-_ONLY_AS_PAIRS = (Row(Kind.HARD, 4), Row(Kind.SOFT, 12))
+_ONLY_AS_PAIRS = (Row(HandKind.HARD, 4), Row(HandKind.SOFT, 12))
 
 
 def differing_cells(rules: Rules, one: Chart, other: Chart) -> Iterator[tuple[Row, int]]:
@@ -21,7 +21,7 @@ def differing_cells(rules: Rules, one: Chart, other: Chart) -> Iterator[tuple[Ro
 
 def hands_of(rules: Rules, row: Row) -> list[Holding]:
     """A pair as dealt, or a total on two cards, on three, and after a split."""
-    if row.kind is Kind.PAIR:
+    if row.kind is HandKind.PAIR:
         return [holding(rules, [row.number] * 2)]
-    dealt = Holding(row.number, row.kind is Kind.SOFT, cards=2)
+    dealt = Holding(row.number, row.kind is HandKind.SOFT, cards=2)
     return [dealt, dealt._replace(cards=3), dealt._replace(hands=rules.max_hands)]

@@ -7,7 +7,7 @@ from croupier_server.domain.blackjack.rules import Action
 from croupier_server.domain.blackjack.totals import ACE, TEN, score_points
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.limits import check_limit
-from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Kind, Play, Row
+from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, HandKind, Play, Row
 
 MAX_COUNT = 100
 """Indices and the counts of a bet ramp lie within this distance of 0."""
@@ -53,7 +53,7 @@ class IndexPlay:
             "of hit, stand, double, split and surrender.",
         )
         _require(
-            self.row.kind is Kind.PAIR or Action.SPLIT not in self.actions,
+            self.row.kind is HandKind.PAIR or Action.SPLIT not in self.actions,
             f"The index play for {self.subject} splits; give its hand as a pair.",
         )
 
@@ -117,10 +117,10 @@ def overlaid(*layers: Iterable[IndexPlay]) -> tuple[IndexPlay, ...]:
 
 def revised_play(plays: Sequence[IndexPlay], row: Row, up: int, charted: Play, count: int) -> Play:
     """A chart's cell at this count. A pair that isn't split follows the plays for its total."""
-    if row.kind is Kind.PAIR and charted[-1] is not Action.SPLIT:
+    if row.kind is HandKind.PAIR and charted[-1] is not Action.SPLIT:
         total, soft = score_points([row.number] * 2)
         unsplit = charted.index(Action.SPLIT) + 1 if Action.SPLIT in charted else 0
-        by_total = _plays_for(plays, Row(Kind.SOFT if soft else Kind.HARD, total), up)
+        by_total = _plays_for(plays, Row(HandKind.SOFT if soft else HandKind.HARD, total), up)
         charted = charted[:unsplit] + _revised(by_total, charted[unsplit:], count)
     return _revised(_plays_for(plays, row, up), charted, count)
 
@@ -138,7 +138,7 @@ def _revised(plays: Iterable[IndexPlay], charted: Play, count: int) -> Play:
 
 
 def _hard(total: int, up: int, index: int, at_or_above: Action) -> IndexPlay:
-    return IndexPlay(Row(Kind.HARD, total), up, index, at_or_above, Action.HIT)
+    return IndexPlay(Row(HandKind.HARD, total), up, index, at_or_above, Action.HIT)
 
 
 # Don Schlesinger's selection, with the Hi-Lo indices of mhluska/blackjack-simulator.
@@ -146,8 +146,8 @@ ILLUSTRIOUS_18 = (
     IndexPlay(None, ACE, 3, Action.INSURE, Action.DECLINE),
     _hard(16, TEN, 0, Action.STAND),
     _hard(15, TEN, 4, Action.STAND),
-    IndexPlay(Row(Kind.PAIR, TEN), 5, 5, Action.SPLIT, Action.STAND),
-    IndexPlay(Row(Kind.PAIR, TEN), 6, 4, Action.SPLIT, Action.STAND),
+    IndexPlay(Row(HandKind.PAIR, TEN), 5, 5, Action.SPLIT, Action.STAND),
+    IndexPlay(Row(HandKind.PAIR, TEN), 6, 4, Action.SPLIT, Action.STAND),
     _hard(10, TEN, 4, Action.DOUBLE),
     _hard(12, 3, 2, Action.STAND),
     _hard(12, 2, 3, Action.STAND),

@@ -11,8 +11,7 @@ from croupier_server.domain.blackjack.totals import ACE
 from croupier_server.domain.errors import Reason, Refusal, quote
 from croupier_server.domain.limits import MAX_NAME_CHARACTERS, check_limit
 from croupier_server.domain.strategy import counting
-from croupier_server.domain.strategy.chart import Kind
-from croupier_server.domain.strategy.chart_labels import hand_rows
+from croupier_server.domain.strategy.chart import HandKind
 from croupier_server.domain.strategy.counting import (
     BetStep,
     Counting,
@@ -23,6 +22,7 @@ from croupier_server.domain.strategy.counting import (
 )
 from croupier_server.domain.strategy.index_plays import MAX_INDEX_PLAYS
 from croupier_server.domain.strategy.position import Counts
+from croupier_server.files import hand_rows
 from croupier_server.rpc.convert.rules import ACTIONS
 from croupier_server.rpc.convert.scalars import EnumMap, given
 from croupier_server.rpc.convert.strategy import read_up_card
@@ -120,9 +120,9 @@ def _hand_label(play: IndexPlay) -> str:
     """As the contract gives them: "16", "soft 18", "T,T" or "insurance"."""
     if play.row is None:
         return "insurance"
-    if play.row.kind is Kind.PAIR:
+    if play.row.kind is HandKind.PAIR:
         return ",".join(2 * _RANKS[play.row.number - 1])
-    return f"{'soft ' * (play.row.kind is Kind.SOFT)}{play.row.number}"
+    return f"{'soft ' * (play.row.kind is HandKind.SOFT)}{play.row.number}"
 
 
 def _read_index_play(message: v1.IndexPlay) -> IndexPlay:

@@ -44,7 +44,7 @@ def read_piles(messages: Sequence[v1.PileSetting]) -> list[PileSetting]:
 def read_steps(messages: Sequence[v1.Step]) -> list[steps.Step]:
     check_limit("steps in a play", len(messages), MAX_STEPS)
     play = [_step(message, index) for index, message in enumerate(messages)]
-    choices = [step.choice for step in play if isinstance(step, steps.Move | steps.Turn)]
+    choices = [step.choice for step in play if isinstance(step, steps.MoveCards | steps.Turn)]
     names = [choice.texts for choice in choices if isinstance(choice, steps.Named)]
     check_limit("cards named in a play", sum(map(len, names)), MAX_CARDS)
     notation.check_text_length(sum(len(text) for texts in names for text in texts))
@@ -56,7 +56,7 @@ def _step(message: v1.Step, index: int) -> steps.Step:
         case "move":
             move = message.move
             piles = (move.from_pile, move.to_pile)
-            return steps.Move(*piles, _choice(move.choice), move.to_bottom, move.face_up)
+            return steps.MoveCards(*piles, _choice(move.choice), move.to_bottom, move.face_up)
         case "deal":
             deal, count = message.deal, given(message.deal, "count", 1)
             check_limit("piles in a deal", len(deal.to_piles), MAX_PILES)

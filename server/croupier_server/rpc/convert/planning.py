@@ -8,7 +8,7 @@ from croupier_server.analysis.planning.brief import Brief, Index
 from croupier_server.analysis.planning.outlook import Trip
 from croupier_server.analysis.planning.planner import Plan, Stage
 from croupier_server.analysis.simulation.risk import Estimate
-from croupier_server.domain.strategy.index_csv import write_indices
+from croupier_server.files import write_indices
 from croupier_server.rpc.convert.counting import (
     counting_message,
     index_play_message,

@@ -9,17 +9,21 @@ from croupier_server.analysis.results import HandValues
 from croupier_server.analysis.simulation.report import Report
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.limits import MAX_NAME_CHARACTERS, check_limit
-from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Chart, Kind, Row
-from croupier_server.domain.strategy.chart_csv import play_code, write_chart
-from croupier_server.domain.strategy.chart_labels import card_label, row_label
-from croupier_server.domain.strategy.play_codes import MAX_PRIVATE_CODES
+from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Chart, HandKind, Row
 from croupier_server.domain.strategy.position import points
-from croupier_server.domain.strategy.sheet import check_file
+from croupier_server.files import (
+    MAX_PRIVATE_CODES,
+    card_label,
+    check_file,
+    play_code,
+    row_label,
+    write_chart,
+)
 from croupier_server.rpc.convert.cards import read_card, read_cards
 from croupier_server.rpc.convert.rules import ACTIONS
 from croupier_server.rpc.convert.scalars import EnumMap
 
-_KINDS = EnumMap(Kind, v1.HandKind)
+_KINDS = EnumMap(HandKind, v1.HandKind)
 
 
 def read_hand(cards: Sequence[v1.Card]) -> tuple[int, ...]:

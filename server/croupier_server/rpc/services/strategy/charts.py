@@ -1,7 +1,8 @@
 """Basic strategy, and charts that users have saved."""
 
 from croupier import v1
-from croupier_server.analysis import jobs, saved_files
+from croupier_server import files
+from croupier_server.analysis import jobs
 from croupier_server.domain.blackjack import idle_rules
 from croupier_server.domain.blackjack.rules import Rules
 from croupier_server.domain.strategy.chart import Chart
@@ -16,7 +17,7 @@ from croupier_server.rpc.services.strategy.asking import analyst_for, service
 
 async def saved_chart(call: Call, file: v1.ChartFile, rules: Rules | None) -> Chart:
     data, splits = read_file(file, "chart"), rules is None or rules.max_hands > 1
-    return await analyst_for(call).run(saved_files.read_chart, data, dict(file.codes), splits)
+    return await analyst_for(call).run(files.read_chart, data, dict(file.codes), splits)
 
 
 @service.analysis

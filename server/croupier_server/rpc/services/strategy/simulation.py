@@ -6,7 +6,7 @@ from contextlib import aclosing
 from dataclasses import replace
 
 from croupier import v1
-from croupier_server.analysis import saved_files
+from croupier_server import files
 from croupier_server.analysis.simulation.plan import Simulation
 from croupier_server.analysis.simulation.report import report
 from croupier_server.domain.blackjack import idle_rules
@@ -83,7 +83,7 @@ async def _own_plays(call: Call, counting: v1.Counting, run: Simulation) -> tupl
     if not counting.HasField("index_file"):
         return run.player.index_plays
     data = read_file(counting.index_file, "file of indices")
-    saved = await analyst_for(call).run(saved_files.read_indices, data, run.chart)
+    saved = await analyst_for(call).run(files.read_indices, data, run.chart)
     return overlaid(saved, run.player.index_plays)
 
 

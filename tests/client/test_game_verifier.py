@@ -14,10 +14,10 @@ from croupier.fairness import dump_history, load_history
 from croupier.fairness._chance import deal_chances
 from croupier_server.domain.cards.card import PACK
 from croupier_server.domain.games.game import Deal
-from tests import effort
-from tests.expect import codes, kinds, refused
-from tests.games.random_steps import VIEWERS, random_game, random_step
-from tests.servers import ROOT, run
+from tests.domain.games.random_steps import VIEWERS, random_game, random_step
+from tests.harness import effort
+from tests.harness.expect import codes, kinds, refused
+from tests.harness.servers import ROOT, run
 
 
 def test_random_deals_verify_from_every_viewers_side(client):

@@ -7,7 +7,7 @@ from croupier_server.domain.blackjack.rules import Action
 from croupier_server.domain.errors import quote
 from croupier_server.domain.limits import check_limit
 from croupier_server.domain.strategy.chart import Play
-from croupier_server.domain.strategy.sheet import chart_refusal, tidy
+from croupier_server.files.sheet import chart_refusal, tidy
 
 MAX_PRIVATE_CODES = 100
 

@@ -5,21 +5,25 @@ from types import MappingProxyType
 
 from croupier_server.domain.blackjack.rules import Action
 from croupier_server.domain.errors import Refusal, quote
-from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Chart, Kind, Play, Row
-from croupier_server.domain.strategy.chart_headings import heading_of, no_headings, upright
-from croupier_server.domain.strategy.chart_labels import card_label, row_label
-from croupier_server.domain.strategy.chart_layouts import Entry, entries
-from croupier_server.domain.strategy.play_codes import Codes, play_code
-from croupier_server.domain.strategy.sheet import Line, Saved, chart_refusal, listed, readings
+from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Chart, HandKind, Play, Row
+from croupier_server.files.chart_headings import heading_of, no_headings, upright
+from croupier_server.files.chart_labels import card_label, row_label
+from croupier_server.files.chart_layouts import Entry, entries
+from croupier_server.files.play_codes import Codes, play_code
+from croupier_server.files.sheet import Line, Saved, chart_refusal, listed, readings
 
 __all__ = ["play_code", "read_chart", "write_chart"]
 
 _Cell = tuple[Row, int]
 
 _DEFAULTS = {
-    Row(Kind.HARD, 4): Action.HIT,
-    Row(Kind.SOFT, 12): Action.HIT,
-    **{Row(kind, total): Action.STAND for kind in (Kind.HARD, Kind.SOFT) for total in (20, 21)},
+    Row(HandKind.HARD, 4): Action.HIT,
+    Row(HandKind.SOFT, 12): Action.HIT,
+    **{
+        Row(kind, total): Action.STAND
+        for kind in (HandKind.HARD, HandKind.SOFT)
+        for total in (20, 21)
+    },
 }
 _BY_TOTAL: Play = ()
 """What a pair that is not to be split has, until the play for its total is known."""
@@ -73,7 +77,7 @@ def _play(entry: Entry, codes: Codes) -> Play | None:
         if answer or codes.surrenders(entry.code):
             return (Action.SURRENDER,)
         return () if codes.knows(entry.code) else None
-    if play is None and answer is not None and all(row.kind is Kind.PAIR for row in entry.rows):
+    if play is None and answer is not None and all(row.kind is HandKind.PAIR for row in entry.rows):
         return (Action.SPLIT,) if answer else _BY_TOTAL
     return play
 
@@ -96,7 +100,7 @@ def _sources(found: Iterable[Entry], codes: Codes) -> dict[_Cell, Entry]:
     for entry in found:
         play = _play(entry, codes) or ()
         for row in entry.rows:
-            if Action.SPLIT in play and row.kind is not Kind.PAIR:
+            if Action.SPLIT in play and row.kind is not HandKind.PAIR:
                 raise chart_refusal(
                     f"{quote(entry.code)} at {entry.described} splits a hand that is not a pair; "
                     "change the play, or label the row like 'Pair 8'."
@@ -138,8 +142,8 @@ def _implied_rows(plays: Mapping[_Cell, Play], given: set[Row], splits: bool) ->
     """The rows that a chart may leave out, each with its play against every up card."""
     implied: dict[Row, Play] = {row: (action,) for row, action in _DEFAULTS.items()}
     if not splits:
-        implied |= {row: _BY_TOTAL for row in ROWS if row.kind is Kind.PAIR}
-    for kind in (Kind.HARD, Kind.SOFT):
+        implied |= {row: _BY_TOTAL for row in ROWS if row.kind is HandKind.PAIR}
+    for kind in (HandKind.HARD, HandKind.SOFT):
         totals = [row for row in ROWS if row.kind is kind]
         for inwards, action in ((totals, Action.HIT), (totals[::-1], Action.STAND)):
             end = next((row for row in inwards if row in given), None)

@@ -28,7 +28,7 @@ def kinds(events):
 
 
 def reference_rows(name):
-    with (Path(__file__).parent / "reference" / name).open(encoding="utf-8") as file:
+    with (Path(__file__).parents[1] / "reference" / name).open(encoding="utf-8") as file:
         return list(csv.DictReader(file))
 
 

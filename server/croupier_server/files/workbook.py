@@ -9,7 +9,7 @@ import openpyxl
 
 from croupier_server.domain.errors import Refusal
 from croupier_server.domain.limits import check_limit
-from croupier_server.domain.strategy.sheet import MAX_CELLS, Line, chart_refusal, tidy
+from croupier_server.files.sheet import MAX_CELLS, Line, chart_refusal, tidy
 
 MAX_UNPACKED_BYTES = 4 * 1024 * 1024
 MAX_PARTS = 200

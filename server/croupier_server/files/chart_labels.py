@@ -3,8 +3,8 @@
 import re
 
 from croupier_server.domain.blackjack.totals import ACE, TEN
-from croupier_server.domain.strategy.chart import ROWS, Kind, Row
-from croupier_server.domain.strategy.sheet import Line
+from croupier_server.domain.strategy.chart import ROWS, HandKind, Row
+from croupier_server.files.sheet import Line
 
 _LONGEST_LABEL = 48
 _MOST_PARTS = 4
@@ -18,10 +18,10 @@ _POINTS = {
     **dict.fromkeys(("t", "j", "q", "k", "jack", "queen", "king"), TEN),
 }
 _CARD = "|".join(sorted(_POINTS, key=len, reverse=True))
-_KINDS = {"h": Kind.HARD, "s": Kind.SOFT, "p": Kind.PAIR}
+_KINDS = {"h": HandKind.HARD, "s": HandKind.SOFT, "p": HandKind.PAIR}
 _PAIRS_BY_TOTAL = {
-    **{str(2 * points): Row(Kind.PAIR, points) for points in range(1, 11)},
-    "22": Row(Kind.PAIR, ACE),
+    **{str(2 * points): Row(HandKind.PAIR, points) for points in range(1, 11)},
+    "22": Row(HandKind.PAIR, ACE),
 }
 
 _UP_PREFIX = re.compile(r"^(?:(?:dealer|up|card|shows|vs?\.?|d|x)[ _:]*)+")
@@ -62,13 +62,13 @@ def up_card(label: str) -> int | None:
     return points.pop() if len(points) == 1 else None
 
 
-def section_kind(label: str) -> Kind | None:
+def section_kind(label: str) -> HandKind | None:
     """The kind of hand named by a cell such as `Soft totals`."""
     match = _SECTION.fullmatch(label.casefold().replace("_", " "))
-    return Kind(match[1] or Kind.PAIR) if match else None
+    return HandKind(match[1] or HandKind.PAIR) if match else None
 
 
-def kind_of_letter(label: str) -> Kind | None:
+def kind_of_letter(label: str) -> HandKind | None:
     return _KINDS.get(label.casefold())
 
 
@@ -92,13 +92,13 @@ def surrendered_hand(label: str) -> str | None:
     return match[1] if match else None
 
 
-def is_no_hands_total(label: str, section: Kind | None) -> bool:
+def is_no_hands_total(label: str, section: HandKind | None) -> bool:
     """Programs print a row for every total that their tables have room for."""
     match = _NUMBER.fullmatch(label.casefold())
     if not match:
         return False
-    kind, total = Kind.HARD if match[1] else section or Kind.HARD, int(match[2])
-    return kind is not Kind.PAIR and total <= _HIGHEST_BUST and Row(kind, total) not in ROWS
+    kind, total = HandKind.HARD if match[1] else section or HandKind.HARD, int(match[2])
+    return kind is not HandKind.PAIR and total <= _HIGHEST_BUST and Row(kind, total) not in ROWS
 
 
 def with_label_joined(line: Line, at: int, last_column: int) -> Line:
@@ -114,7 +114,9 @@ def with_label_joined(line: Line, at: int, last_column: int) -> Line:
     return line
 
 
-def hand_rows(label: str, section: Kind | None = None, pairs_by_total: bool = False) -> list[Row]:
+def hand_rows(
+    label: str, section: HandKind | None = None, pairs_by_total: bool = False
+) -> list[Row]:
     """The rows that a label covers, if any. `section` says what a bare number means."""
     if len(label) > _LONGEST_LABEL:
         return []
@@ -126,11 +128,11 @@ def hand_rows(label: str, section: Kind | None = None, pairs_by_total: bool = Fa
 
     named, rest = None, label
     if match := _KIND_FIRST.fullmatch(label):
-        named, rest = Kind.PAIR if match[1] == "split" else _KINDS[match[1][0]], match[2]
+        named, rest = HandKind.PAIR if match[1] == "split" else _KINDS[match[1][0]], match[2]
     elif match := _KIND_LAST.fullmatch(label):
-        named, rest = Kind(match[2]), match[1]
+        named, rest = HandKind(match[2]), match[1]
     kind = named or section
-    if pairs_by_total and kind is Kind.PAIR and rest.isdecimal() and int(rest) <= 22:
+    if pairs_by_total and kind is HandKind.PAIR and rest.isdecimal() and int(rest) <= 22:
         return [_PAIRS_BY_TOTAL[rest]] if rest in _PAIRS_BY_TOTAL else []
     rows = _rows(rest, kind)
     if not rows and " or " in label:
@@ -138,7 +140,7 @@ def hand_rows(label: str, section: Kind | None = None, pairs_by_total: bool = Fa
     return rows if all(named in (None, row.kind) for row in rows) else []
 
 
-def _either_rows(labels: list[str], section: Kind | None) -> list[Row]:
+def _either_rows(labels: list[str], section: HandKind | None) -> list[Row]:
     """`A,2 or A,3`, or `Soft 13 or 14`."""
     rows: list[Row] = []
     for label in labels:
@@ -149,7 +151,7 @@ def _either_rows(labels: list[str], section: Kind | None) -> list[Row]:
     return rows
 
 
-def _remarked_rows(label: str, remark: str, section: Kind | None) -> list[Row]:
+def _remarked_rows(label: str, remark: str, section: HandKind | None) -> list[Row]:
     """`Soft 18 (A,7)`, `A,7 (18)` or `18 (soft)`. Any other remark may qualify the play."""
     for first, second in ((label, remark), (remark, label)):
         rows = hand_rows(first, section)
@@ -159,7 +161,7 @@ def _remarked_rows(label: str, remark: str, section: Kind | None) -> list[Row]:
     return hand_rows(f"{kind} {label}", None) if kind else []
 
 
-def _rows(label: str, kind: Kind | None) -> list[Row]:
+def _rows(label: str, kind: HandKind | None) -> list[Row]:
     if row := _row(label, kind):
         return [row]
     for pattern, upwards in ((_OR_MORE, True), (_OR_LESS, False)):
@@ -169,7 +171,7 @@ def _rows(label: str, kind: Kind | None) -> list[Row]:
             return same_kind[at:] if upwards else same_kind[: at + 1]
     for dash in _THROUGH.finditer(label):
         start, end = label[: dash.start()], label[dash.end() :]
-        if start in ("2", "3") and kind in (None, Kind.HARD):
+        if start in ("2", "3") and kind in (None, HandKind.HARD):
             start = "4"  # no hand has less
         first = _row(start, kind)
         last = first and _row(end, first.kind)
@@ -181,22 +183,22 @@ def _rows(label: str, kind: Kind | None) -> list[Row]:
     return []
 
 
-def _row(label: str, kind: Kind | None) -> Row | None:
+def _row(label: str, kind: HandKind | None) -> Row | None:
     """One hand, as a total or as cards. Two cards that are neither a pair nor soft name none."""
-    if kind is Kind.PAIR and label in _POINTS:
-        return Row(Kind.PAIR, _POINTS[label])
+    if kind is HandKind.PAIR and label in _POINTS:
+        return Row(HandKind.PAIR, _POINTS[label])
     if label.isdecimal() and int(label) <= 21:
-        row = Row(kind or Kind.HARD, int(label))
+        row = Row(kind or HandKind.HARD, int(label))
         return row if row in ROWS else None
     if marked := _TOTAL_AND_LETTER.fullmatch(label):
         return _row(marked[1] or marked[2] or marked[3], _KINDS[label[-1]])
     if plural := _PLURAL.fullmatch(label):
-        return Row(Kind.PAIR, _POINTS[plural[1]])
+        return Row(HandKind.PAIR, _POINTS[plural[1]])
     if cards := _TWO_CARDS.fullmatch(label):
         low, high = sorted(_POINTS[card] for card in cards.groups())
         if low == high:
-            return Row(Kind.PAIR, low)
+            return Row(HandKind.PAIR, low)
         # In digits alone, `8-11` is a range of totals and `31` is no hand.
         if low == ACE and ("a" in label or "," in label):
-            return Row(Kind.SOFT, 11 + high)
+            return Row(HandKind.SOFT, 11 + high)
     return None

@@ -7,8 +7,8 @@ import pytest
 
 import croupier
 from croupier import EVERYONE, steps, v1
-from tests.expect import codes, kinds, refused
-from tests.servers import Server, eventually
+from tests.harness.expect import codes, kinds, refused
+from tests.harness.servers import Server, eventually
 from tests.store.test_upkeep import age
 
 PILES = {"stock": [], "table": EVERYONE, "ada": ["ada"]}

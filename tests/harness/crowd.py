@@ -9,8 +9,8 @@ from contextlib import contextmanager
 import grpc
 
 from croupier import v1
-from tests.bench.load import Line, players, run
-from tests.servers import ROOT
+from tests.harness.load import Line, players, run
+from tests.harness.servers import ROOT
 
 LONGEST_SECONDS = 120
 _REFUSED = {grpc.StatusCode.RESOURCE_EXHAUSTED, grpc.StatusCode.UNAUTHENTICATED}

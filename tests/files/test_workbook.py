@@ -5,13 +5,13 @@ import zipfile
 import openpyxl
 import pytest
 
-from croupier_server.analysis.saved_files import read_chart, read_indices
-from croupier_server.analysis.workbook import MAX_UNPACKED_BYTES
 from croupier_server.domain.errors import Reason, Refusal
-from croupier_server.domain.strategy.chart import Kind
-from croupier_server.domain.strategy.index_csv import write_indices
+from croupier_server.domain.strategy.chart import HandKind
 from croupier_server.domain.strategy.index_plays import ILLUSTRIOUS_18
-from tests.domain.strategy.sample_chart import CHART, CLEAN, UP_LABELS, USUAL_ROWS, codes
+from croupier_server.files.index_csv import write_indices
+from croupier_server.files.saved_files import read_chart, read_indices
+from croupier_server.files.workbook import MAX_UNPACKED_BYTES
+from tests.files.sample_chart import CHART, CLEAN, UP_LABELS, USUAL_ROWS, codes
 
 
 def rows_of(text):
@@ -57,7 +57,7 @@ def test_a_sheet_may_be_named_for_its_kind_of_hand():
     sheets = {
         kind.title(): [["Hand", *UP_LABELS]]
         + [[row.number, *codes(row)] for row in USUAL_ROWS if row.kind is kind]
-        for kind in reversed(Kind)
+        for kind in reversed(HandKind)
     }
     assert read_chart(workbook(**sheets), {}) == CHART
 

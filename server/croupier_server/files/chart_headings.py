@@ -8,8 +8,8 @@ from itertools import groupby
 from croupier_server.domain.errors import Refusal, quote
 from croupier_server.domain.limits import check_limit
 from croupier_server.domain.strategy.chart import UP_CARDS
-from croupier_server.domain.strategy.chart_labels import card_label, hand_rows, up_card
-from croupier_server.domain.strategy.sheet import Line, chart_refusal, listed, named_columns
+from croupier_server.files.chart_labels import card_label, hand_rows, up_card
+from croupier_server.files.sheet import Line, chart_refusal, listed, named_columns
 
 MAX_UP_CARD_COLUMNS = 26
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
-from croupier_server.domain.strategy import chart_csv, index_csv
 from croupier_server.domain.strategy.chart import Chart
 from croupier_server.domain.strategy.index_plays import IndexPlay
-from croupier_server.domain.strategy.sheet import ZIP_MARK, Saved, check_file
+from croupier_server.files import chart_csv, index_csv
+from croupier_server.files.sheet import ZIP_MARK, Saved, check_file
 
 
-def read_chart(data: bytes, codes: Mapping[str, str], splits: bool = True) -> Chart:
+def read_chart(data: bytes, codes: Mapping[str, str] = {}, splits: bool = True) -> Chart:
     return chart_csv.read_chart(_opened(data), codes, splits)
 
 
@@ -21,6 +21,6 @@ def _opened(data: bytes) -> Saved:
     if not data.startswith(ZIP_MARK):
         return data
     # Imported here, so that only a worker that meets a workbook loads the library.
-    from croupier_server.analysis.workbook import workbook_lines
+    from croupier_server.files.workbook import workbook_lines
 
     return workbook_lines(data)

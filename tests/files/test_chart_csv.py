@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from croupier_server.domain.blackjack.rules import Action
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.limits import MAX_CHART_BYTES
-from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Chart, Kind, Row
-from croupier_server.domain.strategy.chart_csv import play_code, read_chart, write_chart
-from croupier_server.domain.strategy.play_codes import Codes
-from tests.domain.strategy.sample_chart import CHART, CLEAN, REFERENCE
-from tests.effort import count
+from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Chart, HandKind, Row
+from croupier_server.files.chart_csv import play_code, read_chart, write_chart
+from croupier_server.files.play_codes import Codes
+from tests.files.sample_chart import CHART, CLEAN, REFERENCE
+from tests.harness.effort import count
 
 SEEDED = settings(derandomize=True, deadline=None, database=None, max_examples=count(40, 200))
 HARD_9 = "Hard 9,H,Dh,Dh,Dh,Dh,H,H,H,H,H"
@@ -33,7 +33,7 @@ def every_play():
 
 @pytest.mark.parametrize("play", list(every_play()), ids=play_code)
 def test_a_chart_that_we_write_reads_back_the_same(play):
-    chart = Chart({**CHART.plays, (Row(Kind.PAIR, 7), 9): play})
+    chart = Chart({**CHART.plays, (Row(HandKind.PAIR, 7), 9): play})
     assert read_chart(write_chart(chart).encode()) == chart
 
 

@@ -9,7 +9,7 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from tests.servers import eventually, free_port, frozen
+from tests.harness.servers import eventually, free_port, frozen
 
 
 def postgres_bin():

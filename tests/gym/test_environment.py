@@ -20,12 +20,12 @@ from croupier_server.domain.blackjack.holding import Holding
 from croupier_server.domain.blackjack.rules import Action
 from croupier_server.domain.blackjack.view import shown_counts
 from croupier_server.domain.cards.card import PACK
-from croupier_server.domain.strategy.chart import Kind, Row
-from croupier_server.domain.strategy.chart_csv import play_code, read_chart
+from croupier_server.domain.strategy.chart import HandKind, Row
 from croupier_server.domain.strategy.comparison import differing_cells
 from croupier_server.domain.strategy.counting import Counting, running_count
-from tests import effort
-from tests.domain.strategy.sample_chart import CHART
+from croupier_server.files import play_code, read_chart
+from tests.files.sample_chart import CHART
+from tests.harness import effort
 
 STAND, HIT, DOUBLE, SPLIT, SURRENDER, INSURE, DECLINE = range(7)
 GAMES = {
@@ -219,7 +219,7 @@ def test_a_policy_is_charted_at_the_count_that_is_asked_for():
         return DOUBLE if mask[DOUBLE] else STAND if observation[-1] >= 2 else HIT
 
     charts = [policy_chart(make(count="hi_lo"), policy, count=count) for count in (1, 2)]
-    plays = [read_chart(chart.encode()).plays[Row(Kind.HARD, 16), 10] for chart in charts]
+    plays = [read_chart(chart.encode()).plays[Row(HandKind.HARD, 16), 10] for chart in charts]
     assert list(map(play_code, plays)) == ["Dh", "Ds"]
 
 

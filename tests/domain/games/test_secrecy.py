@@ -7,10 +7,10 @@ import pytest
 
 import croupier
 from croupier import EVERYONE, steps, v1
-from tests import effort
-from tests.expect import codes, kinds, refused
-from tests.games.model import Model, Refused
-from tests.games.random_steps import random_step
+from tests.domain.games.model import Model, Refused
+from tests.domain.games.random_steps import random_step
+from tests.harness import effort
+from tests.harness.expect import codes, kinds, refused
 
 PILES = {"stock": [], "table": EVERYONE, "ada": "ada", "bob": "bob"}
 LONG = "🂠" * 32

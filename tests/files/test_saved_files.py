@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from croupier_server.analysis.saved_files import read_chart, read_indices
 from croupier_server.domain.blackjack.rules import Action
 from croupier_server.domain.errors import Refusal
-from croupier_server.domain.strategy.chart import Kind, Row
+from croupier_server.domain.strategy.chart import HandKind, Row
 from croupier_server.domain.strategy.index_plays import IndexPlay
+from croupier_server.files.saved_files import read_chart, read_indices
 
 
 def saved(name):
@@ -17,8 +17,8 @@ def saved(name):
 
 BASE = read_chart(saved("base.csv"), {})
 # base.csv hits these pairs although it stands on their totals, which is what an N asks for.
-STOOD = {(Row(Kind.PAIR, pair), up): (Action.STAND,) for pair in (6, 7) for up in (2, 3)}
-SURRENDERED = {(Row(Kind.HARD, 16), up): (Action.SURRENDER, Action.HIT) for up in (10, 1)}
+STOOD = {(Row(HandKind.PAIR, pair), up): (Action.STAND,) for pair in (6, 7) for up in (2, 3)}
+SURRENDERED = {(Row(HandKind.HARD, 16), up): (Action.SURRENDER, Action.HIT) for up in (10, 1)}
 CHANGES = {
     "aligned-text.txt": {},
     "bold-labels.md": {},
@@ -67,7 +67,7 @@ def test_a_fault_among_hands_across_is_placed_as_the_file_has_it():
 
 def test_an_index_table_takes_the_play_below_from_the_chart():
     assert read_indices(saved("index-table.csv"), BASE) == (
-        IndexPlay(Row(Kind.HARD, 16), 10, 0, Action.STAND, Action.HIT),
-        IndexPlay(Row(Kind.HARD, 12), 3, 2, Action.STAND, Action.HIT),
-        IndexPlay(Row(Kind.HARD, 10), 1, 4, Action.DOUBLE, Action.HIT),
+        IndexPlay(Row(HandKind.HARD, 16), 10, 0, Action.STAND, Action.HIT),
+        IndexPlay(Row(HandKind.HARD, 12), 3, 2, Action.STAND, Action.HIT),
+        IndexPlay(Row(HandKind.HARD, 10), 1, 4, Action.DOUBLE, Action.HIT),
     )

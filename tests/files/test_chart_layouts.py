@@ -6,9 +6,9 @@ import re
 import pytest
 
 from croupier_server.domain.blackjack.rules import Action
-from croupier_server.domain.strategy.chart import UP_CARDS, Kind, Row
-from croupier_server.domain.strategy.chart_csv import read_chart
-from tests.domain.strategy.sample_chart import (
+from croupier_server.domain.strategy.chart import UP_CARDS, HandKind, Row
+from croupier_server.files.chart_csv import read_chart
+from tests.files.sample_chart import (
     CHART,
     CLEAN,
     UP_LABELS,
@@ -28,10 +28,10 @@ CODE = re.compile(r"(?<=,)[HSDPU][hsp]*\b")
 def sections(opening):
     return text(
         line
-        for kind in Kind
+        for kind in HandKind
         for line in [
             *opening(kind),
-            *([card(row.number) if kind is Kind.PAIR else str(row.number), *codes(row)]
+            *([card(row.number) if kind is HandKind.PAIR else str(row.number), *codes(row)]
               for row in USUAL_ROWS if row.kind is kind),
             [],
         ]
@@ -103,7 +103,7 @@ LAYOUTS = {
     "blank rows": CLEAN.replace("\n", "\n,,,,\n\n"),
     "a margin and notes": re.sub(r"(?m)^(.+)$", r",\1,,see below", CLEAN),
     "a comment": CLEAN.replace("Soft 12", "# Hard 16,H,H,H,H,H,H,H,H,H,H\nSoft 12"),
-    "numbers as decimals": grid(lambda row: as_cards(row) + ".0" * (row.kind is Kind.HARD)),
+    "numbers as decimals": grid(lambda row: as_cards(row) + ".0" * (row.kind is HandKind.HARD)),
     "text as formulas": grid(lambda row: f'="{as_cards(row)}"'),
     "spaces of other kinds": CLEAN.replace(",", " ")
     .replace(" Dh", "\u00a0Dh")
@@ -140,13 +140,13 @@ LAYOUTS = {
         lambda row, *rest: [
             str(row.number),
             *rest,
-            str(row.kind is Kind.SOFT),
-            str(int(row.kind is Kind.PAIR)),
+            str(row.kind is HandKind.SOFT),
+            str(int(row.kind is HandKind.PAIR)),
         ],
     ),
     "hands across, in sections": text(
         line
-        for kind in Kind
+        for kind in HandKind
         for line in zip(
             [kind, *UP_LABELS],
             *([card(row.number), *codes(row)] for row in USUAL_ROWS if row.kind is kind),
@@ -168,9 +168,9 @@ LAYOUTS = {
 
 
 def test_the_reference_layout_gives_the_plays_that_it_names():
-    assert CHART.plays[Row(Kind.HARD, 17), 1] == (Action.SURRENDER, Action.STAND)
-    assert CHART.plays[Row(Kind.SOFT, 19), 6] == (Action.DOUBLE, Action.STAND)
-    assert CHART.plays[Row(Kind.PAIR, 8), 1] == (Action.SURRENDER, Action.SPLIT, Action.HIT)
+    assert CHART.plays[Row(HandKind.HARD, 17), 1] == (Action.SURRENDER, Action.STAND)
+    assert CHART.plays[Row(HandKind.SOFT, 19), 6] == (Action.DOUBLE, Action.STAND)
+    assert CHART.plays[Row(HandKind.PAIR, 8), 1] == (Action.SURRENDER, Action.SPLIT, Action.HIT)
     assert pickle.loads(pickle.dumps(CHART)) == CHART
 
 
@@ -205,7 +205,10 @@ def test_a_private_code_may_mean_yes_or_no():
 
 def test_a_pair_that_is_not_split_surrenders_with_its_total():
     eights = re.sub("Pair 8,.*", "Pair 8" + ",N" * 10, CLEAN) + "surrender 16,,,,,,Y,,,,\n"
-    assert read_chart(eights.encode()).plays[Row(Kind.PAIR, 8), 7] == (Action.SURRENDER, Action.HIT)
+    assert read_chart(eights.encode()).plays[Row(HandKind.PAIR, 8), 7] == (
+        Action.SURRENDER,
+        Action.HIT,
+    )
 
 
 def test_pairs_may_be_left_out_where_the_rules_do_not_split():

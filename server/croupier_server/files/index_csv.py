@@ -7,23 +7,23 @@ from croupier_server.domain.blackjack.rules import Action
 from croupier_server.domain.blackjack.totals import ACE
 from croupier_server.domain.errors import Reason, Refusal, quote
 from croupier_server.domain.limits import check_limit
-from croupier_server.domain.strategy.chart import Chart, Kind, Row
-from croupier_server.domain.strategy.chart_headings import HAND_HEADING, UP_HEADING
-from croupier_server.domain.strategy.chart_labels import (
+from croupier_server.domain.strategy.chart import Chart, HandKind, Row
+from croupier_server.domain.strategy.index_plays import (
+    MAX_INDEX_PLAYS,
+    IndexPlay,
+    check_index_plays,
+)
+from croupier_server.files.chart_headings import HAND_HEADING, UP_HEADING
+from croupier_server.files.chart_labels import (
     card_label,
     hand_rows,
     row_label,
     up_card,
     with_label_joined,
 )
-from croupier_server.domain.strategy.chart_layouts import names_a_play
-from croupier_server.domain.strategy.index_plays import (
-    MAX_INDEX_PLAYS,
-    IndexPlay,
-    check_index_plays,
-)
-from croupier_server.domain.strategy.play_codes import Codes
-from croupier_server.domain.strategy.sheet import Line, Saved, named_columns, readings
+from croupier_server.files.chart_layouts import names_a_play
+from croupier_server.files.play_codes import Codes
+from croupier_server.files.sheet import Line, Saved, named_columns, readings
 
 _COLUMN_NAMES = {
     "hand": HAND_HEADING,
@@ -145,7 +145,7 @@ def _otherwise(chart: Chart, row: Row | None, up: int, play: Action) -> Action:
     if row is None:
         return Action.DECLINE if play is Action.INSURE else Action.INSURE
     charted = chart.plays[row, up]
-    if row.kind is Kind.PAIR:
+    if row.kind is HandKind.PAIR:
         charted += chart.plays[row.as_total, up]
     fallbacks = (*charted, Action.HIT, Action.STAND)
     return next(action for action in fallbacks if action not in (play, Action.SURRENDER))

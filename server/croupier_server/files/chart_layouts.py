@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from croupier_server.domain.blackjack.rules import Action
 from croupier_server.domain.errors import quote
-from croupier_server.domain.strategy.chart import UP_CARDS, Kind, Row
-from croupier_server.domain.strategy.chart_headings import Heading, check_heading, heading_of
-from croupier_server.domain.strategy.chart_labels import (
+from croupier_server.domain.strategy.chart import UP_CARDS, HandKind, Row
+from croupier_server.files.chart_headings import Heading, check_heading, heading_of
+from croupier_server.files.chart_labels import (
     card_label,
     card_points,
     hand_rows,
@@ -22,8 +22,8 @@ from croupier_server.domain.strategy.chart_labels import (
     up_card,
     with_label_joined,
 )
-from croupier_server.domain.strategy.play_codes import Codes, yes_or_no
-from croupier_server.domain.strategy.sheet import Line, chart_refusal
+from croupier_server.files.play_codes import Codes, yes_or_no
+from croupier_server.files.sheet import Line, chart_refusal
 
 _LEAST_PLAYS = 3
 """A line with this many codes is a row of plays, whatever its label."""
@@ -51,7 +51,7 @@ class _Body(NamedTuple):
 
     line: Line
     heading: Heading
-    section: Kind | None
+    section: HandKind | None
     among_surrenders: bool
 
     @property
@@ -111,7 +111,7 @@ def _beside_plays(line: Line, heading: Heading | None) -> Iterator[tuple[int, st
             yield column, cell
 
 
-def _section(line: Line, heading: Heading | None) -> Kind | None:
+def _section(line: Line, heading: Heading | None) -> HandKind | None:
     """A kind of hand named anywhere beside the plays holds until the next is named."""
     for column, cell in _beside_plays(line, heading):
         if heading and column == heading.named.get("kind") and (kind := kind_of_letter(cell)):
@@ -128,21 +128,21 @@ def _names_surrender(line: Line, heading: Heading | None) -> bool:
     return any(surrendered_hand(cell) == "" for _, cell in _beside_plays(line, heading))
 
 
-def _flagged_kind(line: Line, heading: Heading) -> Kind | None:
+def _flagged_kind(line: Line, heading: Heading) -> HandKind | None:
     """The kind of hand by true-or-false columns, such as `soft` or `usable_ace`."""
     pair, soft, hard = (yes_or_no(heading.cell(line, role)) for role in ("pair", "soft", "hard"))
     if pair:
-        return Kind.PAIR
+        return HandKind.PAIR
     if "kind" in heading.named or (soft is None and hard is None):
         return None
-    return Kind.SOFT if soft or hard is False else Kind.HARD
+    return HandKind.SOFT if soft or hard is False else HandKind.HARD
 
 
 def _label(body: _Body) -> tuple[int, str]:
     """The column so named, or else the nearest to the left of the plays that is no title."""
     line, heading = body.line, body.heading
     if card_points(card := heading.cell(line, "pair card")) and (
-        body.section is Kind.PAIR or not hand_rows(heading.cell(line, "hand"), body.section)
+        body.section is HandKind.PAIR or not hand_rows(heading.cell(line, "hand"), body.section)
     ):
         return heading.named["pair card"], f"{card},{card}"
     if "hand" in heading.named and not section_kind(heading.cell(line, "hand")):
@@ -265,7 +265,7 @@ def _up_card(line: Line, column: int) -> int:
     )
 
 
-def _not_a_hand(label: str, place: str, section: Kind | None) -> str:
+def _not_a_hand(label: str, place: str, section: HandKind | None) -> str:
     way_out = "write it like 'Hard 16', 'Hard 5-8', 'Soft 18' or 'Pair 8'."
     if not label:
         return f"The hand is missing at {place}; {way_out}"

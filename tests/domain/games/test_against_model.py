@@ -7,11 +7,11 @@ import pytest
 
 import croupier
 from croupier import steps
-from tests import effort
-from tests.expect import codes
-from tests.games.model import Model, Refused, faces
-from tests.games.random_steps import CONTENTS, VIEWERS, random_game, random_step
-from tests.games.rebuild import views_by_version
+from tests.domain.games.model import Model, Refused, faces
+from tests.domain.games.random_steps import CONTENTS, VIEWERS, random_game, random_step
+from tests.domain.games.rebuild import views_by_version
+from tests.harness import effort
+from tests.harness.expect import codes
 
 
 def play_at_random(game, rng, plays):

@@ -2,15 +2,17 @@
 
 from pathlib import Path
 
-from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Kind
-from croupier_server.domain.strategy.chart_csv import play_code, read_chart, write_chart
+from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, HandKind
+from croupier_server.files.chart_csv import play_code, read_chart, write_chart
 
-REFERENCE = (Path(__file__).parents[2] / "reference" / "basic_strategy.csv").read_text()
+REFERENCE = (Path(__file__).parents[1] / "reference" / "basic_strategy.csv").read_text()
 HITS_SOFT_17 = "".join(line for line in REFERENCE.splitlines(True) if not line.startswith("false"))
 CHART = read_chart(HITS_SOFT_17.encode())
 CLEAN = write_chart(CHART)
 
-USUAL_ROWS = [row for row in ROWS if row not in {(Kind.HARD, 4), (Kind.SOFT, 12), (Kind.SOFT, 21)}]
+USUAL_ROWS = [
+    row for row in ROWS if row not in {(HandKind.HARD, 4), (HandKind.SOFT, 12), (HandKind.SOFT, 21)}
+]
 UP_LABELS = [*map(str, range(2, 11)), "A"]
 
 
@@ -23,9 +25,9 @@ def codes(row, ups=UP_CARDS):
 
 
 def as_cards(row, between="", **spelling):
-    if row.kind is Kind.HARD:
+    if row.kind is HandKind.HARD:
         return str(row.number)
-    cards = (1, row.number - 11) if row.kind is Kind.SOFT else (row.number, row.number)
+    cards = (1, row.number - 11) if row.kind is HandKind.SOFT else (row.number, row.number)
     return between.join(card(points, **spelling) for points in cards)
 
 

@@ -4,17 +4,17 @@ from hypothesis import strategies as st
 
 from croupier_server.domain.blackjack.rules import Action
 from croupier_server.domain.errors import Refusal
-from croupier_server.domain.strategy.chart import Kind, Row
-from croupier_server.domain.strategy.index_csv import read_indices, write_indices
+from croupier_server.domain.strategy.chart import HandKind, Row
 from croupier_server.domain.strategy.index_plays import ILLUSTRIOUS_18, IndexPlay
-from tests.domain.strategy.sample_chart import CHART
+from croupier_server.files.index_csv import read_indices, write_indices
+from tests.files.sample_chart import CHART
 
 PLAYS = (
     *ILLUSTRIOUS_18,
-    IndexPlay(Row(Kind.HARD, 15), 10, 0, Action.SURRENDER, Action.HIT),
-    IndexPlay(Row(Kind.SOFT, 19), 6, -1, Action.DOUBLE, Action.STAND),
-    IndexPlay(Row(Kind.PAIR, 1), 1, -4, Action.SPLIT, Action.HIT),
-    IndexPlay(Row(Kind.PAIR, 8), 10, 8, Action.STAND, Action.SPLIT),
+    IndexPlay(Row(HandKind.HARD, 15), 10, 0, Action.SURRENDER, Action.HIT),
+    IndexPlay(Row(HandKind.SOFT, 19), 6, -1, Action.DOUBLE, Action.STAND),
+    IndexPlay(Row(HandKind.PAIR, 1), 1, -4, Action.SPLIT, Action.HIT),
+    IndexPlay(Row(HandKind.PAIR, 8), 10, 8, Action.STAND, Action.SPLIT),
 )
 WRITTEN = write_indices(PLAYS)
 

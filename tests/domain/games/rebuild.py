@@ -1,7 +1,7 @@
 """A viewer's view from their events alone, as the contract says that a client may do it."""
 
 from croupier import v1
-from tests.games.model import sees
+from tests.domain.games.model import sees
 
 
 def views_by_version(events, viewer):

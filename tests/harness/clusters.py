@@ -4,7 +4,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from tests.servers import BIN, clean_environment, eventually, free_port
+from tests.harness.servers import BIN, clean_environment, eventually, free_port
 
 _PRIVATE = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 _AS_THE_DOCS_ADVISE = {
