@@ -186,7 +186,7 @@ def test_the_command_checks_a_game_and_then_its_saved_history(server, client, tm
 
 
 def vectors():
-    page = (ROOT / "docs/fairness.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/reference/fairness.md").read_text(encoding="utf-8")
     rows = re.findall(r"^\|([^|]*)\| (\d+) \|([^|]*)\|([^|]*)\|([^|]*)\|$", page, re.M)
     assert len(rows) >= 4
     return [(re.findall("`(.*?)`", seeds), int(n), *rest) for seeds, n, *rest in rows]

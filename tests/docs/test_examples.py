@@ -11,7 +11,7 @@ import pytest
 import croupier
 from tests.harness.servers import BIN, ROOT, clean_environment
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 # A command goes on past a line's end inside single quotes, or after a backslash.
 COMMAND = re.compile(r"^\$ ((?:'[^']*'|\\\n|[^'\n])*)\n", re.MULTILINE)
 ANSWER = re.compile(r"\? [(\[].*[)\]] (.*)$", re.MULTILINE)

@@ -10,7 +10,7 @@ from tests.interop.programs import DIST, ROOT, run
 
 pytestmark = pytest.mark.interop
 
-PAGE = (ROOT / "docs/fairness.md").read_text(encoding="utf-8")
+PAGE = (ROOT / "docs/reference/fairness.md").read_text(encoding="utf-8")
 VECTORS = PAGE.partition("### Test vectors")[2].partition("\n## ")[0]
 SECRET, COMMITMENT, KEY = re.findall(r"`([0-9a-f]{64})`", VECTORS)
 WORDS = [int(word) for word in re.search(r"words are (\d+), (\d+) and (\d+)", VECTORS).groups()]

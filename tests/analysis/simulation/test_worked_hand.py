@@ -1,4 +1,4 @@
-"""The hand that docs/simulation.md follows through the tables and the machine."""
+"""The hand that docs/design/analysis.md follows through the tables and the machine."""
 
 from croupier_server.analysis.simulation import house as codes
 from croupier_server.analysis.simulation.house import count_column

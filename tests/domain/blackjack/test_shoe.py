@@ -12,7 +12,7 @@ from croupier_server.domain.cards.card import PACK
 from tests.harness.expect import refused
 from tests.harness.servers import ROOT
 
-PAGE = (ROOT / "docs/fairness.md").read_text(encoding="utf-8")
+PAGE = (ROOT / "docs/reference/fairness.md").read_text(encoding="utf-8")
 VECTORS = [
     [cell.strip() for cell in line.split("|")[1:-1]]
     for line in PAGE.splitlines()

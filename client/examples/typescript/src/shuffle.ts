@@ -1,4 +1,4 @@
-// Rebuilds a shoe's order from its secret, by "The algorithm" in docs/fairness.md.
+// Rebuilds a shoe's order from its secret, by "The algorithm" in docs/reference/fairness.md.
 
 import { createHash } from "node:crypto";
 

@@ -1,4 +1,4 @@
-// Checks a table's history, by "Writing a verifier" in docs/fairness.md.
+// Checks a table's history, by "Writing a verifier" in docs/reference/fairness.md.
 
 import { isDeepStrictEqual } from "node:util";
 import type { Card } from "./gen/croupier/v1/card_pb.js";

@@ -1,4 +1,4 @@
-"""Planning: indices, effects of removal and bet ramps. docs/planning.md gives the method.
+"""Planning: indices, effects of removal and bet ramps. docs/design/analysis.md gives the method.
 
 `leans`, `curves` and `indices` need NumPy, so only workers import them.
 

@@ -1,5 +1,5 @@
 """Simulation: many rounds through real shoes. `plan` and `report` are plain Python, and `run`
-brings in Numba. docs/simulation.md has a map of the files and one hand worked through them.
+brings in Numba. docs/design/analysis.md has a map of the files and one hand worked through them.
 
 The words that the files share:
 
