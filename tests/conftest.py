@@ -2,14 +2,13 @@ import pytest
 from hypothesis import settings
 
 import croupier
-from tests.harness.databases import SQLITE_THEN_POSTGRES
+from tests.harness.databases import SQLITE_THEN_POSTGRES, STORES, new_database
 from tests.harness.postgres import Postgres, postgres_bin
 from tests.harness.servers import Server, free_port
+from tests.release import checkout
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
-
-STORES = ["sqlite", "postgres"]
 
 
 @pytest.fixture(scope="session")
@@ -18,12 +17,6 @@ def postgres():
         pytest.skip("PostgreSQL is not installed (no initdb was found)")
     with Postgres() as running:
         yield running
-
-
-def new_database(request, folder):
-    if request.param == "sqlite":
-        return str(folder / "croupier.db")
-    return request.getfixturevalue("postgres").new_database()
 
 
 @pytest.fixture(params=SQLITE_THEN_POSTGRES)
@@ -57,3 +50,12 @@ def each_server(request, tmp_path_factory):
 def each_client(each_server):
     with croupier.Client(each_server.address) as connected:
         yield connected
+
+
+@pytest.fixture(scope="session", params=checkout.RELEASES)
+def release(request, tmp_path_factory):
+    """For each release, the environment variables that make a process run that release's code."""
+    folder = tmp_path_factory.mktemp("release")
+    if not checkout.unpack(folder, request.param):
+        pytest.skip("this copy of the project has no git history")
+    return checkout.environment(folder)

@@ -7,24 +7,12 @@ import time
 import croupier
 from tests.bench.filling import Filling
 from tests.bench.rigs import Rig
-from tests.harness.databases import execute, is_postgres
+from tests.harness.databases import execute, is_postgres, stored_for_a_draw
 from tests.harness.load import CALLERS, NEW_TABLE, Line, in_turns, measure, ratio, run
 from tests.harness.servers import Server, add_key, administer, frozen
 
 THINGS = 200_000
 STALE_REQUESTS = 400_000
-
-
-def stored_for_a_draw(client, database):
-    """The bytes kept, for its request id, by a draw that leaves eight packs nearly dealt."""
-    kept = "SELECT coalesce(sum(length(reply)), 0) FROM requests"
-    deck = client.create_deck(packs=8)
-    deck.draw(415)
-    ((before,),) = execute(database, kept)
-    drawn = deck.draw(request_id="last")
-    assert deck.draw(request_id="last") == drawn
-    ((after,),) = execute(database, kept)
-    return after - before
 
 
 def report_disk():

@@ -7,7 +7,7 @@ import grpc
 import pytest
 
 from croupier import v1
-from tests.faults.calls import PATIENCE
+from tests.harness.calls import PATIENCE
 from tests.harness.databases import SQLITE_THEN_POSTGRES
 from tests.harness.load import Line, next_move, run
 from tests.harness.servers import Server, frozen

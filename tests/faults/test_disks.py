@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 import croupier
-from tests.faults.calls import new_table, outcome, start_adding
+from tests.harness.calls import new_table, outcome, start_adding
 from tests.harness.databases import SQLITE_THEN_POSTGRES, connect, execute
 from tests.harness.expect import kinds, refused
 from tests.harness.servers import Server, administer, refusal_to_start

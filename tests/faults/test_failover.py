@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 import pytest
 
 import croupier
-from tests.faults.calls import PATIENCE, chips, new_table
+from tests.harness.calls import PATIENCE, chips, new_table
 from tests.harness.databases import execute
 from tests.harness.postgres import Replicated
 from tests.harness.servers import Server, eventually

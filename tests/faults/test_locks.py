@@ -7,7 +7,7 @@ import pytest
 
 import croupier
 from croupier import v1
-from tests.faults.calls import (
+from tests.harness.calls import (
     adding,
     balance,
     catch_up,

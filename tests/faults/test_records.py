@@ -3,7 +3,7 @@
 import pytest
 
 from croupier import v1
-from tests.faults.calls import new_table, outcome, start_adding, timed_table, timer_fired
+from tests.harness.calls import new_table, outcome, start_adding, timed_table, timer_fired
 from tests.harness.databases import execute, rewritten
 from tests.harness.expect import kinds, refused
 from tests.harness.servers import eventually, run

@@ -6,8 +6,8 @@ import pytest
 
 import croupier
 from croupier import v1
-from tests.faults.calls import PATIENCE, catch_up, chips, new_table, outcome, start_adding
 from tests.faults.relay import listen_relay
+from tests.harness.calls import PATIENCE, catch_up, chips, new_table, outcome, start_adding
 from tests.harness.databases import execute
 from tests.harness.servers import Server, eventually
 

@@ -9,9 +9,17 @@ import msgspec
 import pytest
 
 HOUR = 60 * 60 * 1000
+STORES = ["sqlite", "postgres"]
 SQLITE_THEN_POSTGRES = ["sqlite", pytest.param("postgres", marks=pytest.mark.long)]
-"""Parameters for a costly test, whose quick run is on one store."""
+"""Parameters for a slow test: `make test` runs it on SQLite, and `make test-all` on both."""
 _HEADER = struct.Struct(">BI")
+
+
+def new_database(request, folder):
+    """An empty database in the store that a fixture's parameter names."""
+    if request.param == "sqlite":
+        return str(folder / "croupier.db")
+    return request.getfixturevalue("postgres").new_database()
 
 
 def is_postgres(database):
@@ -27,7 +35,7 @@ def connect(database):
 
 
 def execute(database, sql, *parameters):
-    """One statement's rows, from either store. Parameters are written `?`."""
+    """Run one statement on either store, and return its rows. Parameters are written `?`."""
     with connect(database) as connection:
         return _execute(connection, database, sql, parameters)
 
@@ -41,7 +49,7 @@ def _execute(connection, database, sql, parameters):
 
 @contextmanager
 def writes_held(database):
-    """No deck, hand or table can change meanwhile, so commands queue up. Reads go on."""
+    """Block every change, so that commands queue up in the server. Reads still work."""
     with connect(database) as connection:
         hold = (
             "BEGIN; LOCK things IN EXCLUSIVE MODE" if is_postgres(database) else "BEGIN IMMEDIATE"
@@ -57,13 +65,36 @@ def row_locked(url, thing_id):
         yield
 
 
+def age(database, hours):
+    """Move the stored times back, as if this many hours had passed."""
+    for table, column in [
+        ("requests", "time"),
+        ("things", "changed"),
+        ("things", "deleted"),
+        ("feed", "time"),
+    ]:
+        execute(database, f"UPDATE {table} SET {column} = {column} - ?", hours * HOUR)
+
+
+def stored_for_a_draw(client, database):
+    """The size in bytes of the reply that is stored for drawing the last card of eight packs."""
+    kept = "SELECT coalesce(sum(length(reply)), 0) FROM requests"
+    deck = client.create_deck(packs=8)
+    deck.draw(415)
+    ((before,),) = execute(database, kept)
+    drawn = deck.draw(request_id="last")
+    assert deck.draw(request_id="last") == drawn
+    ((after,),) = execute(database, kept)
+    return after - before
+
+
 def unpack(record):
     """A record's contents as plain lists and dicts."""
     return msgspec.msgpack.decode(record[_HEADER.size :])
 
 
 def rewritten(record, change):
-    """A sound record, checksum and all, whose contents `change` has edited in place."""
+    """A copy of a record, with a valid checksum, after `change` has edited its contents."""
     contents = unpack(record)
     change(contents)
     body = msgspec.msgpack.encode(contents)

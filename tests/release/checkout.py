@@ -1,4 +1,4 @@
-"""The first release's files, taken from git history, to run beside today's."""
+"""Each release's files, taken from git history, to run beside today's."""
 
 import io
 import os
@@ -7,12 +7,13 @@ import tarfile
 
 from tests.harness.servers import ROOT
 
-COMMIT = "1787e95"
+RELEASES = ["1787e95", "68310af"]
+"""The commit of each release, oldest first."""
 
 
-def unpack(folder):
-    """Write the release into `folder`. False if this copy of the project has no history."""
-    archive = subprocess.run(["git", "-C", ROOT, "archive", COMMIT], capture_output=True)
+def unpack(folder, commit=RELEASES[0]):
+    """Write a release into `folder`. False if this copy of the project has no history."""
+    archive = subprocess.run(["git", "-C", ROOT, "archive", commit], capture_output=True)
     if archive.returncode:
         return False
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:

@@ -4,13 +4,7 @@ import pytest
 
 import croupier
 from tests.harness.expect import refused
-from tests.harness.servers import Server, add_key, eventually, run
-
-
-def keys(database, *arguments):
-    done = run("croupier-server", "keys", *arguments, "--database", database)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+from tests.harness.servers import Server, add_key, administer, eventually
 
 
 def test_owners_share_nothing_but_an_owners_keys_share_everything(database):
@@ -40,7 +34,7 @@ def test_the_first_key_shuts_a_running_server_and_revoking_it_does_not_open_it(d
         with croupier.Client(server.address, api_key=key) as client:
             watch = client.table(table_id).watch()
             next(watch)
-            keys(database, "revoke", keys(database, "list").split()[0])
+            administer(database, "keys", "revoke", administer(database, "keys", "list").split()[0])
             with refused("UNAUTHENTICATED"):
                 list(watch)
             for caller in (client, anonymous):
@@ -48,18 +42,10 @@ def test_the_first_key_shuts_a_running_server_and_revoking_it_does_not_open_it(d
                     caller.create_deck()
 
 
-def test_a_key_is_stored_only_as_a_hash(tmp_path):
-    secret = add_key(tmp_path / "croupier.db", "acme").rpartition("_")[2]
-    stored = b"".join(path.read_bytes() for path in tmp_path.iterdir())
-    assert b"acme" in stored
-    assert secret.encode() not in stored
-    assert bytes.fromhex(secret) not in stored
-
-
 @pytest.mark.long
 def test_quotas_bound_an_owners_things_streams_and_analyses(database):
     key = add_key(database, "acme")
-    keys(database, "quota", "acme", "--things", 2, "--streams", 1, "--analyses", 1)
+    administer(database, "keys", "quota", "acme", "--things", 2, "--streams", 1, "--analyses", 1)
     with Server(database) as server, croupier.Client(server.address, api_key=key) as client:
         table, deck = client.create_table(), client.create_deck()
         with refused("QUOTA_EXCEEDED", "2 stored"):
@@ -81,27 +67,3 @@ def succeeds(call):
         return call()
     except croupier.ResourceExhaustedError:
         return None
-
-
-def test_an_operator_registers_a_key_that_a_secret_store_made(database, tmp_path):
-    key, file = "kq3/+Zr8_tV0m1xWb7-PfLh5yNc2DgE9=", tmp_path / "secret"
-    file.write_text(f"\ufeff{key}\r\n", encoding="utf-8")
-    said = keys(database, "add", "acme", "--from-file", file)
-    again = ["keys", "add", "acme", "--from-file", "-", "--database", database]
-    assert run("croupier-server", *again, text=key).stdout == said
-    assert key not in said + keys(database, "list")
-    with Server(database) as server, croupier.Client(server.address, api_key=key) as client:
-        watch = client.create_table().watch()
-        next(watch)
-        assert keys(database, "revoke", key).split()[1] == said.split()[1]
-        with refused("UNAUTHENTICATED"):
-            list(watch)
-    assert "has been revoked" in run("croupier-server", *again, text=key).stderr
-
-
-@pytest.mark.long
-@pytest.mark.parametrize("key", ["", "short", "a" * 40, "0123456789abcdef 0123456789abcdef"])
-def test_a_weak_key_is_refused(tmp_path, key):
-    flags = ["--from-file", "-", "--database", tmp_path / "croupier.db"]
-    refusal = run("croupier-server", "keys", "add", "acme", *flags, text=key)
-    assert (refusal.returncode, "32 to 512" in refusal.stderr) == (1, True)

@@ -20,8 +20,8 @@ from croupier import v1
 from croupier_server.domain.errors import Reason
 from croupier_server.rpc.errors import CODES
 from croupier_server.rpc.services import SERVICES
-from tests.conftest import STORES, new_database
 from tests.harness.connect import Connect, ConnectError
+from tests.harness.databases import STORES, new_database
 from tests.harness.servers import ROOT, Server, add_key, free_port
 
 ANSWERS_AN_EMPTY_REQUEST = re.compile(

@@ -7,7 +7,7 @@ import pytest
 import croupier
 from tests.harness.servers import ROOT
 
-SAVED = ROOT / "tests" / "domain" / "strategy" / "saved"
+SAVED = ROOT / "tests" / "files" / "saved"
 
 
 def test_a_workbook_is_read_as_its_text_is(client):

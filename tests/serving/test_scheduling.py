@@ -10,8 +10,7 @@ import pytest
 
 import croupier
 from croupier import v1
-from tests.conftest import new_database
-from tests.faults.calls import (
+from tests.harness.calls import (
     PATIENCE,
     adding,
     balance,
@@ -25,7 +24,13 @@ from tests.faults.calls import (
     timer_fired,
 )
 from tests.harness.crowd import crowd
-from tests.harness.databases import SQLITE_THEN_POSTGRES, execute, is_postgres, writes_held
+from tests.harness.databases import (
+    SQLITE_THEN_POSTGRES,
+    execute,
+    is_postgres,
+    new_database,
+    writes_held,
+)
 from tests.harness.servers import Server, add_key, administer, eventually
 
 USUAL_BOUND = 1000

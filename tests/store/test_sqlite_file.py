@@ -1,18 +1,12 @@
 import shutil
-import sqlite3
 import stat
-from contextlib import closing
 
 import pytest
 
 import croupier
+from tests.harness.databases import execute
 from tests.harness.expect import refused
-from tests.harness.servers import Server, add_key, run
-
-
-def execute(path, sql, *parameters):
-    with closing(sqlite3.connect(path, isolation_level=None)) as connection:
-        return connection.execute(sql, parameters).fetchall()
+from tests.harness.servers import run
 
 
 @pytest.fixture(scope="module")
@@ -102,39 +96,3 @@ def test_a_start_reads_little_of_the_file_and_check_reads_all_of_it(ours):
 def test_the_file_is_private_and_in_wal_mode(ours):
     assert stat.S_IMODE(ours.stat().st_mode) == 0o600
     assert execute(ours, "PRAGMA journal_mode") == [("wal",)]
-
-
-@pytest.mark.long
-def test_a_backup_of_a_live_file_can_be_served(tmp_path):
-    live, copy = tmp_path / "live.db", tmp_path / "copy.db"
-    with Server(live) as server, croupier.Client(server.address) as client:
-        deck = client.create_deck()
-        drawn = deck.draw(2, request_id="1")
-        assert run("croupier-server", "backup", copy, "--database", live).returncode == 0
-        following = deck.draw(50)
-    again = run("croupier-server", "--database", live, "backup", copy)
-    assert (again.returncode, "already exists" in again.stderr) == (1, True)
-    with croupier.local_server(database=copy) as address, croupier.Client(address) as client:
-        assert client.deck(deck.id).draw(2, request_id="1") == drawn
-        assert client.deck(deck.id).draw(50) == following
-
-
-def test_backing_up_a_missing_file_creates_nothing(tmp_path):
-    result = run("croupier-server", "backup", tmp_path / "b.db", "--database", tmp_path / "a.db")
-    assert (result.returncode, list(tmp_path.iterdir())) == (1, [])
-
-
-@pytest.mark.long
-def test_everything_moves_to_an_empty_postgres_database_and_only_once(tmp_path, postgres):
-    path, url = tmp_path / "croupier.db", postgres.new_database()
-    key = add_key(path, "acme")
-    with Server(path) as server, croupier.Client(server.address, api_key=key) as client:
-        table = client.create_table("vegas", players={"ada": 100}, stack="T 7 9 T", key="k")
-        dealt, events = table.seat("ada").bet(10, request_id="1"), list(table.events())
-    copies = [run("croupier-server", "copy-to-postgres", url, "--database", path) for _ in "12"]
-    assert [copy.returncode for copy in copies] == [0, 1]
-    assert "already has data" in copies[1].stderr
-    with Server(url) as server, croupier.Client(server.address, api_key=key) as client:
-        table = client.find_table("k")
-        assert (table.seat("ada").bet(10, request_id="1"), list(table.events())) == (dealt, events)
-        assert table.seat("ada").act("stand").seats[0].chips == 110

@@ -1,43 +1,15 @@
 """Time passes here by moving stored times back, between runs of a real server."""
 
-import asyncio
-
 import pytest
 
 import croupier
-from croupier_server.store.opening import open_database
+from tests.harness.databases import age, execute
 from tests.harness.expect import kinds, refused
 from tests.harness.servers import Server, eventually
 
-HOUR = 60 * 60 * 1000
-
-
-def in_database(database, work):
-    async def run():
-        opened = open_database(database)
-        try:
-            return await work(opened)
-        finally:
-            await opened.close()
-
-    return asyncio.run(run())
-
 
 def count(database, table):
-    return in_database(database, lambda db: db.query(f"SELECT count(*) FROM {table}"))[0][0]
-
-
-def age(database, hours):
-    async def move_back(db):
-        for table, column in [
-            ("requests", "time"),
-            ("things", "changed"),
-            ("things", "deleted"),
-            ("feed", "time"),
-        ]:
-            await db.execute(f"UPDATE {table} SET {column} = {column} - ?", hours * HOUR)
-
-    in_database(database, move_back)
+    return execute(database, f"SELECT count(*) FROM {table}")[0][0]
 
 
 @pytest.mark.long
@@ -88,8 +60,7 @@ def test_the_feed_outlives_a_deleted_table_and_lasts_seven_days(database):
         eventually(done)
 
     def stored_bytes():
-        sql = "SELECT sum(length(record)) FROM feed"
-        return in_database(database, lambda db: db.query(sql))[0][0]
+        return execute(database, "SELECT sum(length(record)) FROM feed")[0][0]
 
     with Server(database) as server, croupier.Client(server.address) as client:
         start = client.feed_page().cursor

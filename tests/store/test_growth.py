@@ -1,4 +1,4 @@
-from tests.bench.growth import stored_for_a_draw
+from tests.harness.databases import stored_for_a_draw
 
 
 def test_a_draw_from_eight_packs_stores_under_a_kilobyte(each_server, each_client):

@@ -1,24 +1,15 @@
-"""The first release's own server stores things, and today's takes the database over in place."""
+"""Each release's own server stores things, and today's takes the database over in place."""
 
 import pytest
 from google.protobuf.json_format import MessageToDict
 
 import croupier
 from croupier import v1
-from tests.faults.calls import adding, timer_fired
-from tests.harness.databases import execute, is_postgres
+from tests.harness.calls import adding, timer_fired
+from tests.harness.databases import STORES, execute, is_postgres
 from tests.harness.expect import refused
 from tests.harness.servers import Server, administer, eventually, refusal_to_start
-from tests.release import checkout
 from tests.release.record_database import fill, send
-
-
-@pytest.fixture(scope="module")
-def release(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("release")
-    if not checkout.unpack(folder):
-        pytest.skip("this copy of the project has no git history")
-    return checkout.environment(folder)
 
 
 def holds_all_of(old, new):
@@ -28,6 +19,12 @@ def holds_all_of(old, new):
     if isinstance(old, list):
         return len(old) == len(new) and all(map(holds_all_of, old, new))
     return old == new
+
+
+def schema_number(path, **environment):
+    """The schema of a new SQLite file, as today's code or a release's creates it."""
+    administer(path, "keys", "add", "acme", **environment)
+    return execute(path, "PRAGMA user_version")[0][0]
 
 
 def everything(client):
@@ -49,15 +46,19 @@ def changes(client):
     ]
 
 
-@pytest.mark.parametrize(
-    "database", [pytest.param("sqlite", marks=pytest.mark.long), "postgres"], indirect=True
-)
-def test_what_the_release_stored_opens_whole_and_its_request_ids_replay(database, release):
+@pytest.mark.long
+@pytest.mark.parametrize("database", STORES, indirect=True)
+def test_what_a_release_stored_opens_whole_and_its_request_ids_replay(database, release, tmp_path):
+    is_older = schema_number(tmp_path / "old.db", **release) < schema_number(tmp_path / "new.db")
     key = administer(database, "keys", "add", "acme", **release)
     with Server(database, **release) as old, croupier.Client(old.address, api_key=key) as client:
         *_, gather, _, _, _, _, act, delete = fill(client)
         replies = [(request, send(client, request)) for request in changes(client)]
-        assert "an older Croupier is using it" in refusal_to_start(database)
+        if is_older:
+            assert "an older Croupier is using it" in refusal_to_start(database)
+        else:
+            with Server(database) as beside_it:
+                assert beside_it.health() == "SERVING"
         before = everything(client)
         timed = client.create_table(
             players={"ada": 0}, stack="T 7 9 8", key="timed", turn_timeout=1
