@@ -1,4 +1,4 @@
-# The server and the terminal, with PostgreSQL support. docs/guides/deployment.md says how to run it.
+# The server and the terminal, with PostgreSQL support. See docs/guides/deployment.md.
 
 # Any image with glibc and a `python3` of 3.11 or later that can make a venv.
 ARG BASE=python:3.13-slim

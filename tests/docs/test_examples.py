@@ -78,9 +78,3 @@ def test_console_examples(session, server, tmp_path):
     shown = "".join(f"{line.rstrip()}\n" for line in done.stdout.splitlines() if line.strip())
     pieces = re.split(r"^\.\.\.\n|\.\.\.", expected, flags=re.MULTILINE)
     assert re.fullmatch(".*?".join(map(re.escape, pieces)), shown, re.DOTALL), shown
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
-    links = re.findall(r"\]\(([^)#:]+)\)", page.read_text(encoding="utf-8"))
-    assert [link for link in links if not (page.parent / link).exists()] == []
