@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, HandKind
-from croupier_server.files.chart_csv import play_code, read_chart, write_chart
+from croupier_server.files import play_code, read_chart, write_chart
 
 REFERENCE = (Path(__file__).parents[1] / "reference" / "basic_strategy.csv").read_text()
 HITS_SOFT_17 = "".join(line for line in REFERENCE.splitlines(True) if not line.startswith("false"))

@@ -7,7 +7,7 @@ import pytest
 
 from croupier_server.domain.blackjack.rules import Action
 from croupier_server.domain.strategy.chart import UP_CARDS, HandKind, Row
-from croupier_server.files.chart_csv import read_chart
+from croupier_server.files import read_chart
 from tests.files.sample_chart import (
     CHART,
     CLEAN,
@@ -177,13 +177,6 @@ def test_the_reference_layout_gives_the_plays_that_it_names():
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_each_layout_reads_the_same(layout):
     assert read_chart(LAYOUTS[layout].encode()) == CHART
-
-
-@pytest.mark.parametrize(
-    "encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "mac-roman"]
-)
-def test_each_encoding_reads_the_same(encoding):
-    assert read_chart(f"Stratégie – base\n{CLEAN}".encode(encoding)) == CHART
 
 
 def test_rows_that_charts_leave_out_have_the_obvious_plays():

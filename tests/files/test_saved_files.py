@@ -8,7 +8,7 @@ from croupier_server.domain.blackjack.rules import Action
 from croupier_server.domain.errors import Refusal
 from croupier_server.domain.strategy.chart import HandKind, Row
 from croupier_server.domain.strategy.index_plays import IndexPlay
-from croupier_server.files.saved_files import read_chart, read_indices
+from croupier_server.files import read_chart, read_indices
 
 
 def saved(name):

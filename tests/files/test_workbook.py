@@ -8,8 +8,7 @@ import pytest
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.strategy.chart import HandKind
 from croupier_server.domain.strategy.index_plays import ILLUSTRIOUS_18
-from croupier_server.files.index_csv import write_indices
-from croupier_server.files.saved_files import read_chart, read_indices
+from croupier_server.files import read_chart, read_indices, write_indices
 from croupier_server.files.workbook import MAX_UNPACKED_BYTES
 from tests.files.sample_chart import CHART, CLEAN, UP_LABELS, USUAL_ROWS, codes
 

@@ -1,11 +1,29 @@
-"""Users' files: reading and writing charts and tables of index plays, as text or workbooks."""
+"""Users' files: strategy charts and tables of index plays, saved as text or as workbooks.
 
-from croupier_server.files.chart_csv import write_chart
-from croupier_server.files.chart_labels import card_label, hand_rows, row_label
-from croupier_server.files.index_csv import write_indices
+A file is read in two steps. The first is the same for every file, and gives lines of cells:
+
+    opening        checks the bytes, decodes them, and splits the text at its separator
+    workbook       reads an Excel workbook instead (only worker processes import it)
+    lines          `Line`, one row of cleaned cells, which knows its place in the file
+
+The second step gives the cells a meaning. These modules serve any kind of table:
+
+    headings       which column holds the hand, the up card or the play
+    kinds          whether a bare number is a hard total, a soft total or a pair
+    labels         hands and up cards, such as `Soft 18`, `A,7` and `13-16`
+    play_codes     plays, such as `H`, `Ds` and `double/stand`
+
+Each kind of file then has one reader and one writer:
+
+    charts/        `read_chart` and `write_chart`
+    index_tables   `read_indices` and `write_indices`
+"""
+
+from croupier_server.files.charts.chart_file import read_chart, write_chart
+from croupier_server.files.index_tables import read_indices, write_indices
+from croupier_server.files.labels import card_label, hand_rows, row_label
+from croupier_server.files.opening import check_file
 from croupier_server.files.play_codes import MAX_PRIVATE_CODES, play_code
-from croupier_server.files.saved_files import read_chart, read_indices
-from croupier_server.files.sheet import check_file
 
 __all__ = [
     "MAX_PRIVATE_CODES",

@@ -1,4 +1,4 @@
-"""The codes in a chart's cells: `H`, `Ds`, `Uph`, `double/stand` and the user's own."""
+"""The codes that stand for plays: `H`, `Ds`, `Uph`, `double/stand` and the user's own."""
 
 import re
 from collections.abc import Mapping
@@ -7,7 +7,7 @@ from croupier_server.domain.blackjack.rules import Action
 from croupier_server.domain.errors import quote
 from croupier_server.domain.limits import check_limit
 from croupier_server.domain.strategy.chart import Play
-from croupier_server.files.sheet import chart_refusal, tidy
+from croupier_server.files.lines import chart_refusal, tidy
 
 MAX_PRIVATE_CODES = 100
 
@@ -38,12 +38,12 @@ _ANSWERS = {
 
 
 def yes_or_no(cell: str) -> bool | None:
-    """What a true-or-false column holds. As a play's code, a digit could mean anything."""
+    """Read a true-or-false cell. Only here are 1 and 0 answers; as codes they are ambiguous."""
     return {"1": True, "0": False}.get(cell, _ANSWERS.get(cell.casefold()))
 
 
 def play_code(play: Play) -> str:
-    """One letter an action, in order of preference: `Dh` is double if allowed, else hit."""
+    """Write one letter per action, in order of preference: `Dh` is double if allowed, else hit."""
     return "".join(_LETTERS[action] for action in play).capitalize()
 
 
@@ -84,7 +84,7 @@ class Codes:
         return self._known[key]
 
     def answer(self, code: str) -> bool | None:
-        """Yes or no, as rows for pairs and for surrender may say."""
+        """Read a yes or a no, which rows for pairs and for surrender may give instead of a play."""
         return self._answers.get(code.casefold())
 
     def knows(self, code: str) -> bool:

@@ -1,4 +1,4 @@
-"""The cells of an Excel workbook, within limits: a small archive can unpack to anything."""
+"""The cells of an Excel workbook, read within limits because a small archive can be a zip bomb."""
 
 import io
 import warnings
@@ -9,14 +9,14 @@ import openpyxl
 
 from croupier_server.domain.errors import Refusal
 from croupier_server.domain.limits import check_limit
-from croupier_server.files.sheet import MAX_CELLS, Line, chart_refusal, tidy
+from croupier_server.files.lines import MAX_CELLS, Line, chart_refusal, tidy
 
 MAX_UNPACKED_BYTES = 4 * 1024 * 1024
 MAX_PARTS = 200
 MAX_SHEETS = 20
 MAX_ROWS = 10_000
 MAX_SPANNED_CELLS = 1_000_000
-"""Like the rows, these are counted over all sheets, blank ones included."""
+"""Rows and cells are both counted over all sheets, and blank ones count too."""
 
 _WAY_OUT = "save it as .xlsx or CSV."
 
@@ -26,7 +26,7 @@ def workbook_lines(data: bytes) -> list[Line]:
     try:
         _check_archive(data)
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # of styles and extensions, which are not needed
+            warnings.simplefilter("ignore")  # openpyxl warns about styles, which are not read
             return list(_lines(data))
     except Refusal:
         raise
@@ -48,7 +48,7 @@ def _check_archive(data: bytes) -> None:
                 raise chart_refusal(f"This archive is packed as no workbook is; {_WAY_OUT}")
             with archive.open(part) as opened:
                 content = opened.read(part.file_size + 1)
-            # A document type can define text that multiplies as it is read.
+            # A document type can define entities that expand without bound (an XML bomb).
             if b"<!DOCTYPE" in content.replace(b"\0", b""):
                 raise chart_refusal(f"This workbook has a document type of its own; {_WAY_OUT}")
 
@@ -63,7 +63,7 @@ def _lines(data: bytes) -> Iterator[Line]:
     for sheet in sheets:
         name = tidy(sheet.title)
         yield Line(0, {0: name or "Sheet"}, name)  # a sheet called "Soft" is a section's title
-        sheet.reset_dimensions()  # programs save wrong ones
+        sheet.reset_dimensions()  # some programs save the wrong dimensions
         for number, values in enumerate(sheet.iter_rows(values_only=True), start=1):
             rows, spanned = rows + 1, spanned + len(values)
             check_limit("rows in a workbook", rows, MAX_ROWS)

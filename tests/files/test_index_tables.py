@@ -6,7 +6,7 @@ from croupier_server.domain.blackjack.rules import Action
 from croupier_server.domain.errors import Refusal
 from croupier_server.domain.strategy.chart import HandKind, Row
 from croupier_server.domain.strategy.index_plays import ILLUSTRIOUS_18, IndexPlay
-from croupier_server.files.index_csv import read_indices, write_indices
+from croupier_server.files import read_indices, write_indices
 from tests.files.sample_chart import CHART
 
 PLAYS = (

@@ -1,72 +1,43 @@
-"""The row of headings that says what a chart's columns hold."""
+"""The layouts of a chart, told apart by their headings: a grid, or one play to a row."""
 
-import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import groupby
 
 from croupier_server.domain.errors import Refusal, quote
 from croupier_server.domain.limits import check_limit
 from croupier_server.domain.strategy.chart import UP_CARDS
-from croupier_server.files.chart_labels import card_label, hand_rows, up_card
-from croupier_server.files.sheet import Line, chart_refusal, listed, named_columns
+from croupier_server.files.headings import HAND_COLUMNS, KIND_COLUMNS, Heading, named_columns
+from croupier_server.files.labels import card_label, hand_rows, up_card
+from croupier_server.files.lines import Line, chart_refusal, listed
 
 MAX_UP_CARD_COLUMNS = 26
 
-HAND_HEADING = re.compile(
-    "(?=.)(?:players?|your|my)?(?:hands?)?(?:totals?|value|cards|sum|points)?"
-)
-UP_HEADING = re.compile(
-    "(?:points)?(?:dealers?(?:up)?|up)(?:card|shows|showing)?(?:value|points)?|vs|against"
-)
 _COLUMN_NAMES = {
-    "hand": HAND_HEADING,
-    "kind": re.compile("(?:hand)?(?:kind|type|category|section)"),
-    "up": UP_HEADING,
-    "play": re.compile("(?:best|correct|recommended)?(?:action|play|move|decision|code|strategy)"),
-    "pair card": re.compile("pair(?:card|rank|value|of)"),
-    "pair": re.compile("(?:is)?pair|cansplit"),
-    "soft": re.compile("(?:is)?soft|use?ableace"),
-    "hard": re.compile("(?:is)?hard"),
+    **HAND_COLUMNS,
+    **KIND_COLUMNS,
+    "play": "(?:best|correct|recommended)?(?:action|play|move|decision|code|strategy)",
+    "pair card": "pair(?:card|rank|value|of)",
 }
-_NEEDED = ("hand", "up", "play")
+_REQUIRED_ROLES = ("hand", "up", "play")
 
 _LEAST_UP_CARDS = 6
 """A line with this many different up cards is a grid's heading, even if some are missing."""
 _LEAST_HANDS = 3
 
 
-@dataclass(frozen=True, slots=True)
-class Heading:
-    line: Line
-    up_cards: dict[int, int]
-    """By column. Empty where there is one play to a row."""
-    named: dict[str, int]
-    """The columns that hold the hand, its kind, the up card and the play, where named."""
-
-    @property
-    def play_columns(self) -> list[int]:
-        return list(self.up_cards) or [self.named["play"]]
-
-    def is_label(self, column: int) -> bool:
-        return column not in self.up_cards and column != self.named.get("play")
-
-    def cell(self, line: Line, role: str) -> str:
-        return line.cells.get(self.named.get(role, -1), "")
-
-
 def heading_of(line: Line) -> Heading | None:
+    """The line as a chart's heading, or None if it is not one."""
     if len(line.cells) < 3:
         return None
     named = named_columns(line, _COLUMN_NAMES)
     up_cards = {column: up for column, cell in line.cells.items() if (up := up_card(cell))}
-    # A comment may well mention some cards.
+    # A comment may mention some cards, so it is a heading only if it has them all.
     if len(set(up_cards.values())) < (len(UP_CARDS) if line.is_comment else _LEAST_UP_CARDS):
-        return Heading(line, {}, named) if named.keys() >= set(_NEEDED) else None
+        return Heading(line, named, {}) if named.keys() >= set(_REQUIRED_ROLES) else None
     if 0 in up_cards and "hand" not in named:
         # The corner cell was left out, so each heading belongs one column further right.
         return heading_of(line._replace(cells={at + 1: cell for at, cell in line.cells.items()}))
-    return Heading(line, up_cards, {role: named[role] for role in named.keys() & {"hand", "kind"}})
+    return Heading(line, {role: named[role] for role in named.keys() & {"hand", "kind"}}, up_cards)
 
 
 def check_heading(heading: Heading) -> None:
@@ -82,18 +53,18 @@ def check_heading(heading: Heading) -> None:
     for up in UP_CARDS:
         if up not in heading.up_cards.values():
             raise chart_refusal(
-                f"The headings in {heading.line.name} have no {heading.line.crossing} for the up "
+                f"The headings in {heading.line.name} have no {heading.line.cell_axis} for the up "
                 f"card {card_label(up)}; add it."
             )
 
 
-def no_headings(first_lines: Sequence[Line]) -> Refusal:
-    """Names the headings that aren't known, if one of these lines has some that are."""
+def no_headings_refusal(first_lines: Sequence[Line]) -> Refusal:
+    """If one of these lines has some known headings, the refusal names its unknown ones."""
     cause = "No row of headings was found"
     for line in first_lines:
         named = named_columns(line, _COLUMN_NAMES)
-        lacking = [role for role in _NEEDED if role not in named]
-        if len(line.cells) >= 3 and len(lacking) < len(_NEEDED) and not line.is_comment:
+        lacking = [role for role in _REQUIRED_ROLES if role not in named]
+        if len(line.cells) >= 3 and len(lacking) < len(_REQUIRED_ROLES) and not line.is_comment:
             unknown = [quote(cell) for at, cell in line.cells.items() if at not in named.values()]
             cause += (
                 f" ({line.name} has {listed(unknown)}, which are not known as headings)"
@@ -107,15 +78,15 @@ def no_headings(first_lines: Sequence[Line]) -> Refusal:
     )
 
 
-def upright(lines: list[Line]) -> list[Line]:
-    """The same lines, but with each grid turned if the file has its hands across the top."""
+def with_hands_down(lines: list[Line]) -> list[Line]:
+    """The same lines, but with each grid transposed if the file has its hands across the top."""
     runs = [list(run) for _, run in groupby(lines, key=_starts_with_up_card)]
     grids = [at for at in range(1, len(runs)) if _lists_up_cards(runs[at])]
     # A grid of pairs looks the same either way round, so the other grids decide for it.
     if not any(_lists_hands(runs[at - 1][-1]) for at in grids):
         return lines
     for at in grids:
-        runs[at] = list(_turned([runs[at - 1].pop(), *runs[at]]))
+        runs[at] = list(_transposed([runs[at - 1].pop(), *runs[at]]))
     return [line for run in runs for line in run]
 
 
@@ -133,10 +104,10 @@ def _lists_hands(line: Line) -> bool:
     return len(hands) >= max(_LEAST_HANDS, len(line.cells) / 4)
 
 
-def _turned(grid: Sequence[Line]) -> Iterator[Line]:
+def _transposed(grid: Sequence[Line]) -> Iterator[Line]:
     columns: dict[int, dict[int, str]] = {}
     for line in grid:
         for column, cell in line.cells.items():
             columns.setdefault(column, {})[line.number - 1] = cell
     for column in sorted(columns):
-        yield Line(column + 1, columns[column], grid[0].sheet, turned=True)
+        yield Line(column + 1, columns[column], grid[0].sheet, transposed=True)

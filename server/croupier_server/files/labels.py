@@ -1,13 +1,16 @@
-"""The labels around a chart's cells: hands, ranges of hands, sections and up cards."""
+"""Reading and writing the labels of hands, ranges of hands and up cards."""
 
 import re
 
 from croupier_server.domain.blackjack.totals import ACE, TEN
 from croupier_server.domain.strategy.chart import ROWS, HandKind, Row
-from croupier_server.files.sheet import Line
+from croupier_server.files.kinds import KIND_LETTERS, section_kind
+from croupier_server.files.lines import Line
+from croupier_server.files.play_codes import Codes
 
 _LONGEST_LABEL = 48
 _MOST_PARTS = 4
+_MOST_WORDS_IN_A_PLAY = 6
 _HIGHEST_BUST = 32
 
 _NAMES = ("ace", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
@@ -18,7 +21,6 @@ _POINTS = {
     **dict.fromkeys(("t", "j", "q", "k", "jack", "queen", "king"), TEN),
 }
 _CARD = "|".join(sorted(_POINTS, key=len, reverse=True))
-_KINDS = {"h": HandKind.HARD, "s": HandKind.SOFT, "p": HandKind.PAIR}
 _PAIRS_BY_TOTAL = {
     **{str(2 * points): Row(HandKind.PAIR, points) for points in range(1, 11)},
     "22": Row(HandKind.PAIR, ACE),
@@ -26,10 +28,6 @@ _PAIRS_BY_TOTAL = {
 
 _UP_PREFIX = re.compile(r"^(?:(?:dealer|up|card|shows|vs?\.?|d|x)[ _:]*)+")
 _CARD_LIST = re.compile(r"[ /,()-]+")
-_SECTION = re.compile(
-    r"(?:player )?(?:(hard|soft|pair)s?|splits?|splitting)"
-    r"(?: (?:totals?|hands?|pairs|splits?|splitting|strategy))?:?"
-)
 _KIND_FIRST = re.compile(r"(hard|soft|split|pairs? of|pairs?|[hsp](?![a-z]{2}))[ :-]*(.+)")
 _TOTAL_AND_LETTER = re.compile(r"(1[2-9]|2[01])s|(\d\d?)h|(\w\w?)p")
 _SURRENDER = re.compile(r"(?:late |early )?(?:surrenders?|surr?|ls)(?![a-z])[ :-]*(.*)")
@@ -62,16 +60,6 @@ def up_card(label: str) -> int | None:
     return points.pop() if len(points) == 1 else None
 
 
-def section_kind(label: str) -> HandKind | None:
-    """The kind of hand named by a cell such as `Soft totals`."""
-    match = _SECTION.fullmatch(label.casefold().replace("_", " "))
-    return HandKind(match[1] or HandKind.PAIR) if match else None
-
-
-def kind_of_letter(label: str) -> HandKind | None:
-    return _KINDS.get(label.casefold())
-
-
 def looks_like_date(label: str) -> bool:
     """Spreadsheets turn labels such as `5-8` and `9:9` into dates and times."""
     return _DATE_OR_TIME.fullmatch(label) is not None
@@ -92,8 +80,8 @@ def surrendered_hand(label: str) -> str | None:
     return match[1] if match else None
 
 
-def is_no_hands_total(label: str, section: HandKind | None) -> bool:
-    """Programs print a row for every total that their tables have room for."""
+def is_impossible_total(label: str, section: HandKind | None) -> bool:
+    """Whether no hand has this total. Programs often print rows such as hard 3 and hard 25."""
     match = _NUMBER.fullmatch(label.casefold())
     if not match:
         return False
@@ -102,7 +90,7 @@ def is_no_hands_total(label: str, section: HandKind | None) -> bool:
 
 
 def with_label_joined(line: Line, at: int, last_column: int) -> Line:
-    """Mend a label such as `A,7` or `Hard 16` that held the separator, and so fell apart."""
+    """Rejoin a label such as `A,7` or `Hard 16` that was split because it holds the separator."""
     for extra in range(min(max(line.cells) - last_column, _MOST_PARTS - 1), 0, -1):
         parts = [line.cells.get(column, "") for column in range(at, at + extra + 1)]
         two_cards = extra == 1 and all(map(card_points, parts))
@@ -112,6 +100,15 @@ def with_label_joined(line: Line, at: int, last_column: int) -> Line:
                 before = {col: cell for col, cell in line.cells.items() if col < at}
                 return line._replace(cells={**before, at: label, **after})
     return line
+
+
+def names_a_play(line: Line, codes: Codes) -> bool:
+    """Whether the line is a play like `16;10;stand`, typed with another separator than its file."""
+    words = line.words
+    if not 2 < len(words) <= _MOST_WORDS_IN_A_PLAY:
+        return False
+    starts_with_hand = hand_rows(words[0]) or hand_rows(" ".join(words[:2]))
+    return bool(starts_with_hand) and any(map(codes.play, words[1:]))
 
 
 def hand_rows(
@@ -128,7 +125,7 @@ def hand_rows(
 
     named, rest = None, label
     if match := _KIND_FIRST.fullmatch(label):
-        named, rest = HandKind.PAIR if match[1] == "split" else _KINDS[match[1][0]], match[2]
+        named, rest = HandKind.PAIR if match[1] == "split" else KIND_LETTERS[match[1][0]], match[2]
     elif match := _KIND_LAST.fullmatch(label):
         named, rest = HandKind(match[2]), match[1]
     kind = named or section
@@ -141,7 +138,7 @@ def hand_rows(
 
 
 def _either_rows(labels: list[str], section: HandKind | None) -> list[Row]:
-    """`A,2 or A,3`, or `Soft 13 or 14`."""
+    """Read alternatives, such as `A,2 or A,3` and `Soft 13 or 14`."""
     rows: list[Row] = []
     for label in labels:
         more = hand_rows(label, rows[0].kind if rows else section)
@@ -152,7 +149,10 @@ def _either_rows(labels: list[str], section: HandKind | None) -> list[Row]:
 
 
 def _remarked_rows(label: str, remark: str, section: HandKind | None) -> list[Row]:
-    """`Soft 18 (A,7)`, `A,7 (18)` or `18 (soft)`. Any other remark may qualify the play."""
+    """Read `Soft 18 (A,7)`, `A,7 (18)` or `18 (soft)`.
+
+    Any other remark gives no rows, because it may be a condition on the play.
+    """
     for first, second in ((label, remark), (remark, label)):
         rows = hand_rows(first, section)
         if rows and rows == hand_rows(second, rows[0].kind):
@@ -162,6 +162,7 @@ def _remarked_rows(label: str, remark: str, section: HandKind | None) -> list[Ro
 
 
 def _rows(label: str, kind: HandKind | None) -> list[Row]:
+    """Read one hand, or a range such as `17+`, `8 or less` or `13-16`."""
     if row := _row(label, kind):
         return [row]
     for pattern, upwards in ((_OR_MORE, True), (_OR_LESS, False)):
@@ -172,7 +173,7 @@ def _rows(label: str, kind: HandKind | None) -> list[Row]:
     for dash in _THROUGH.finditer(label):
         start, end = label[: dash.start()], label[dash.end() :]
         if start in ("2", "3") and kind in (None, HandKind.HARD):
-            start = "4"  # no hand has less
+            start = "4"  # the lowest total that a hand can have
         first = _row(start, kind)
         last = first and _row(end, first.kind)
         if first and not last and start.startswith("a"):
@@ -191,7 +192,7 @@ def _row(label: str, kind: HandKind | None) -> Row | None:
         row = Row(kind or HandKind.HARD, int(label))
         return row if row in ROWS else None
     if marked := _TOTAL_AND_LETTER.fullmatch(label):
-        return _row(marked[1] or marked[2] or marked[3], _KINDS[label[-1]])
+        return _row(marked[1] or marked[2] or marked[3], KIND_LETTERS[label[-1]])
     if plural := _PLURAL.fullmatch(label):
         return Row(HandKind.PAIR, _POINTS[plural[1]])
     if cards := _TWO_CARDS.fullmatch(label):

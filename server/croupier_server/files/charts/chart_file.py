@@ -1,48 +1,40 @@
-"""Strategy charts as CSV: read as people save them, written so that they read back the same."""
+"""Reading a whole chart as people save it, and writing one as CSV that reads back the same."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from types import MappingProxyType
 
 from croupier_server.domain.blackjack.rules import Action
 from croupier_server.domain.errors import Refusal, quote
 from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Chart, HandKind, Play, Row
-from croupier_server.files.chart_headings import heading_of, no_headings, upright
-from croupier_server.files.chart_labels import card_label, row_label
-from croupier_server.files.chart_layouts import Entry, entries
+from croupier_server.files.charts.entries import Entry, read_entries
+from croupier_server.files.charts.layouts import heading_of, no_headings_refusal, with_hands_down
+from croupier_server.files.labels import card_label, row_label
+from croupier_server.files.lines import Line, chart_refusal, listed
+from croupier_server.files.opening import possible_readings
 from croupier_server.files.play_codes import Codes, play_code
-from croupier_server.files.sheet import Line, Saved, chart_refusal, listed, readings
-
-__all__ = ["play_code", "read_chart", "write_chart"]
 
 _Cell = tuple[Row, int]
 
 _DEFAULTS = {
     Row(HandKind.HARD, 4): Action.HIT,
     Row(HandKind.SOFT, 12): Action.HIT,
-    **{
-        Row(kind, total): Action.STAND
-        for kind in (HandKind.HARD, HandKind.SOFT)
-        for total in (20, 21)
-    },
+    **{row: Action.STAND for row in ROWS if row.number >= 20},
 }
 _BY_TOTAL: Play = ()
-"""What a pair that is not to be split has, until the play for its total is known."""
+"""The placeholder play of a pair that is not split, until the play for its total is known."""
 
 
-def read_chart(
-    saved: Saved, codes: Mapping[str, str] = MappingProxyType({}), splits: bool = True
-) -> Chart:
+def read_chart(data: bytes, codes: Mapping[str, str] = {}, splits: bool = True) -> Chart:
     """`codes` says what the file's private codes mean, as in `{"B": "Ds"}`.
 
     For rules that have no `splits`, the pairs may be left out.
     """
     known = Codes(codes)
-    found = list(entries(_chart_lines(saved), known))
+    found = list(read_entries(_chart_lines(data), known))
     _check_codes(found, known)
-    sources = _sources((entry for entry in found if not entry.only_surrender), known)
+    sources = _entry_by_cell((entry for entry in found if not entry.only_surrender), known)
     plays = _completed({cell: _play(entry, known) or () for cell, entry in sources.items()}, splits)
-    surrenders = _sources((entry for entry in found if entry.only_surrender), known)
-    for (row, up), own in plays.items():  # the totals come before the pairs that follow them
+    surrenders = _entry_by_cell((entry for entry in found if entry.only_surrender), known)
+    for (row, up), own in plays.items():  # totals come first, so a pair can copy its total
         play = own or plays[row.as_total, up]
         if entry := surrenders.get((row, up)):
             surrender = _play(entry, known) or ()
@@ -61,13 +53,13 @@ def write_chart(chart: Chart) -> str:
     return "".join(",".join(line) + "\n" for line in lines)
 
 
-def _chart_lines(saved: Saved) -> list[Line]:
+def _chart_lines(data: bytes) -> list[Line]:
     first_lines: list[Line] = []
-    for lines in map(upright, readings(saved)):
+    for lines in map(with_hands_down, possible_readings(data)):
         if any(map(heading_of, lines)):
             return lines
         first_lines = first_lines or lines[:2]
-    raise no_headings(first_lines)
+    raise no_headings_refusal(first_lines)
 
 
 def _play(entry: Entry, codes: Codes) -> Play | None:
@@ -95,7 +87,8 @@ def _check_codes(found: Sequence[Entry], codes: Codes) -> None:
     )
 
 
-def _sources(found: Iterable[Entry], codes: Codes) -> dict[_Cell, Entry]:
+def _entry_by_cell(found: Iterable[Entry], codes: Codes) -> dict[_Cell, Entry]:
+    """The first entry for each cell of the chart. Any later one must agree with it."""
     sources: dict[_Cell, Entry] = {}
     for entry in found:
         play = _play(entry, codes) or ()
@@ -120,6 +113,7 @@ def _disagreement(row: Row, one: Entry, other: Entry) -> Refusal:
 
 
 def _completed(plays: Mapping[_Cell, Play], splits: bool) -> dict[_Cell, Play]:
+    """Add the rows that a chart may leave out, and refuse it if any other play is missing."""
     given = {row for row, _ in plays}
     implied = _implied_rows(plays, given, splits)
     if absent := [row for row in ROWS if row not in given and row not in implied]:

@@ -1,4 +1,4 @@
-"""Index plays as CSV: read as people save them, written so that they read back the same."""
+"""Reading index plays as people save them, and writing them as CSV that reads back the same."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -13,24 +13,18 @@ from croupier_server.domain.strategy.index_plays import (
     IndexPlay,
     check_index_plays,
 )
-from croupier_server.files.chart_headings import HAND_HEADING, UP_HEADING
-from croupier_server.files.chart_labels import (
-    card_label,
-    hand_rows,
-    row_label,
-    up_card,
-    with_label_joined,
-)
-from croupier_server.files.chart_layouts import names_a_play
+from croupier_server.files import labels
+from croupier_server.files.headings import HAND_COLUMNS, Heading, named_columns
+from croupier_server.files.labels import card_label, row_label
+from croupier_server.files.lines import Line
+from croupier_server.files.opening import possible_readings
 from croupier_server.files.play_codes import Codes
-from croupier_server.files.sheet import Line, Saved, named_columns, readings
 
 _COLUMN_NAMES = {
-    "hand": HAND_HEADING,
-    "up": UP_HEADING,
-    "index": re.compile("(?:hilo)?index(?:number)?|tc|(?:true|running)?count"),
-    "play": re.compile("(?:action|play)?(?:at(?:or)?)?above(?:index)?|action|play|move|deviation"),
-    "below": re.compile("(?:action|play)?below(?:index)?|otherwise|else"),
+    **HAND_COLUMNS,
+    "index": "(?:hilo)?index(?:number)?|tc|(?:true|running)?count",
+    "play": "(?:action|play)?(?:at(?:or)?)?above(?:index)?|action|play|move|deviation",
+    "below": "(?:action|play)?below(?:index)?|otherwise|else",
 }
 _AGAINST = re.compile(r"(.+?) ?(?:vs?\.?|versus|against) ?(\w+)", re.IGNORECASE)
 _INDEX = re.compile(
@@ -42,7 +36,8 @@ _INSURANCE_WORDS = {
     ),
     **dict.fromkeys(("decline", "no insurance", "n", "no"), Action.DECLINE),
 }
-_PLAINNESS = (Action.SURRENDER, Action.SPLIT, Action.DOUBLE, Action.STAND, Action.HIT)
+_PRECEDENCE = (Action.SURRENDER, Action.SPLIT, Action.DOUBLE, Action.STAND, Action.HIT)
+"""As the count rises, most plays change from a later one of these actions to an earlier one."""
 
 
 def write_indices(plays: Iterable[IndexPlay]) -> str:
@@ -53,9 +48,9 @@ def write_indices(plays: Iterable[IndexPlay]) -> str:
     )
 
 
-def read_indices(saved: Saved, chart: Chart) -> tuple[IndexPlay, ...]:
+def read_indices(data: bytes, chart: Chart) -> tuple[IndexPlay, ...]:
     """Where the file gives only one action for a play, `chart` gives the other."""
-    for lines in readings(saved):
+    for lines in possible_readings(data):
         if any(map(_heading, lines)):
             break
     else:
@@ -63,13 +58,13 @@ def read_indices(saved: Saved, chart: Chart) -> tuple[IndexPlay, ...]:
             "No row of headings was found; start the index plays with 'Hand,Up,Index,Play'."
         )
     plays: list[IndexPlay] = []
-    columns, last_column = None, 0
+    heading = None
     for line in lines:
         if (found := _heading(line)) or line.is_sheet_title:
-            columns, last_column = found, max(line.cells)
-        elif columns and not line.is_comment:
-            line = with_label_joined(line, columns["hand"], last_column)
-            plays += _line_plays(line, columns, chart)
+            heading = found
+        elif heading and not line.is_comment:
+            line = labels.with_label_joined(line, heading.named["hand"], max(heading.line.cells))
+            plays += _line_plays(line, heading, chart)
             check_limit("index plays", len(plays), MAX_INDEX_PLAYS)
     check_index_plays(plays)
     return tuple(plays)
@@ -79,43 +74,45 @@ def _refusal(message: str) -> Refusal:
     return Refusal(Reason.INVALID_REQUEST, message)
 
 
-def _heading(line: Line) -> dict[str, int] | None:
+def _heading(line: Line) -> Heading | None:
     columns = named_columns(line, _COLUMN_NAMES)
-    return columns if {"hand", "index", "play"} <= columns.keys() else None
+    return Heading(line, columns, {}) if {"hand", "index", "play"} <= columns.keys() else None
 
 
-def _line_plays(line: Line, columns: dict[str, int], chart: Chart) -> Iterator[IndexPlay]:
-    cells = {role: line.cells.get(columns.get(role, -1), "") for role in _COLUMN_NAMES}
+def _line_plays(line: Line, heading: Heading, chart: Chart) -> Iterator[IndexPlay]:
+    """The plays on one line: one for each hand that its label covers."""
+    columns = heading.named
+    cells = {role: heading.cell(line, role) for role in _COLUMN_NAMES}
 
-    def unread(role: str, way_out: str) -> Refusal:
+    def not_understood(role: str, way_out: str) -> Refusal:
         place = line.place(columns.get(role, columns["hand"]))
         fault = f"{quote(cells[role])} at {place} is not understood"
         return _refusal(f"{fault if cells[role] else f'Nothing is given at {place}'}; {way_out}.")
 
-    if against := not cells["up"] and _AGAINST.fullmatch(cells["hand"]):
+    if not cells["up"] and (against := _AGAINST.fullmatch(cells["hand"])):
         cells["hand"], cells["up"] = against.groups()
     insurance = cells["hand"].casefold() in ("insurance", "ins")
-    rows = [None] if insurance else hand_rows(cells["hand"], None)
+    rows = [None] if insurance else labels.hand_rows(cells["hand"], None)
     index = _INDEX.fullmatch(cells["index"])
     if not rows:
-        if len(line.cells) <= 2 and not (index or names_a_play(line, Codes({}))):
+        if len(line.cells) <= 2 and not (index or labels.names_a_play(line, Codes({}))):
             return  # a title or a note
-        raise unread("hand", "write the hand like 16, Soft 18, Pair 10 or Insurance")
-    up = ACE if insurance else up_card(cells["up"])
+        raise not_understood("hand", "write the hand like 16, Soft 18, Pair 10 or Insurance")
+    up = ACE if insurance else labels.up_card(cells["up"])
     if not up:
-        raise unread("up", "give an up card, 2 to 10 or A")
+        raise not_understood("up", "give an up card, 2 to 10 or A")
     if not index:
-        raise unread("index", "give the index as a whole number, like 3 or -1")
-    play = _action(cells["play"] or "insure" * insurance, insurance)
+        raise not_understood("index", "give the index as a whole number, like 3 or -1")
+    play = _action(cells["play"] or ("insure" if insurance else ""), insurance)
     other = _action(cells["below"], insurance)
-    for role, action in (("play", play), ("below", other or not cells["below"])):
-        if not action:
-            raise unread(role, "write hit, stand, double, split, surrender, insure or decline")
-    assert play
+    if not play or (cells["below"] and not other):
+        way_out = "write hit, stand, double, split, surrender, insure or decline"
+        raise not_understood("below" if play else "play", way_out)
 
     sign, count = index[1] or index[3], int(index[2])
     downwards = sign in ("<", "<=", "≤", "-")
-    count += sign in (">", "<=", "≤", "-")
+    if sign in (">", "<=", "≤", "-"):
+        count += 1  # an index is the lowest count on the upper side
     for row in rows:
         rest = other or _otherwise(chart, row, up, play)
         if not (other or downwards) and _seems_reversed(play, rest, count):
@@ -124,8 +121,9 @@ def _line_plays(line: Line, columns: dict[str, int], chart: Chart) -> Iterator[I
                 f"{line.place(columns['play'])} applies; write the index like '<={index[2]}', "
                 "or add a column 'Below'."
             )
+        at_or_above, below = (rest, play) if downwards else (play, rest)
         try:
-            yield IndexPlay(row, up, count, *((rest, play) if downwards else (play, rest)))
+            yield IndexPlay(row, up, count, at_or_above, below)
         except Refusal as refusal:
             raise Refusal(refusal.reason, f"At {line.place(columns['hand'])}: {refusal}") from None
 
@@ -153,6 +151,6 @@ def _otherwise(chart: Chart, row: Row | None, up: int, play: Action) -> Action:
 
 def _seems_reversed(play: Action, rest: Action, index: int) -> bool:
     """Tables also list '13 against 2, -1, hit' to mean hitting from that count *down*."""
-    if play not in _PLAINNESS:
+    if play not in _PRECEDENCE:
         return False
-    return play is Action.HIT or (index < 0 and _PLAINNESS.index(play) > _PLAINNESS.index(rest))
+    return play is Action.HIT or (index < 0 and _PRECEDENCE.index(play) > _PRECEDENCE.index(rest))

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from croupier_server.domain.blackjack.rules import Action
 from croupier_server.domain.errors import Reason, Refusal
-from croupier_server.domain.limits import MAX_CHART_BYTES
 from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Chart, HandKind, Row
-from croupier_server.files.chart_csv import play_code, read_chart, write_chart
+from croupier_server.files import play_code, read_chart, write_chart
+from croupier_server.files.opening import MAX_CHART_BYTES
 from croupier_server.files.play_codes import Codes
 from tests.files.sample_chart import CHART, CLEAN, REFERENCE
 from tests.harness.effort import count
