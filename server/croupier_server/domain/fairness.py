@@ -26,7 +26,7 @@ class PlayerSeed:
 
 @dataclass(slots=True)
 class Committed:
-    """A shoe or a deal. Refusals call it by its class's name."""
+    """The base of `Shoe` and `Deal`. Refusals use the subclass's name, in lower case."""
 
     number: int
     secret: bytes

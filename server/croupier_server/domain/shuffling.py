@@ -36,7 +36,7 @@ class Chance:
         return order
 
     def picked(self, count: int, size: int) -> list[int]:
-        """That many different numbers below `size`."""
+        """Pick `count` different numbers below `size`."""
         left = list(range(size))
         return [left.pop(self.below(len(left))) for _ in range(count)]
 

@@ -1,4 +1,4 @@
-"""What a hand may do. The table, its refusals and every engine take their answer from here."""
+"""What a hand may do. The table, its refusals and the analysis engines all ask this module."""
 
 from croupier_server.domain.blackjack.holding import Holding, is_charlie
 from croupier_server.domain.blackjack.rules import Action, Rules, Surrender

@@ -1,4 +1,4 @@
-"""Cards leaving the shoe, and each shoe's life: committed, seeded, started, revealed."""
+"""Dealing cards, and the life cycle of a shoe: committed, seeded, started and revealed."""
 
 from croupier_server.domain.blackjack import events
 from croupier_server.domain.blackjack.move import Move

@@ -191,28 +191,5 @@ class ShoeRevealed(Event):
     dealt: int
 
 
-TABLE_EVENTS = (
-    TableCreated,
-    TableDeleted,
-    PlayerJoined,
-    PlayerLeaving,
-    PlayerLeft,
-    ChipsAdded,
-    ChipsRemoved,
-    SittingOutChanged,
-    BetPlaced,
-    BetReturned,
-    RoundStarted,
-    CardDealt,
-    TurnStarted,
-    ActionTaken,
-    DealerPeeked,
-    HoleCardRevealed,
-    InsuranceSettled,
-    HandSettled,
-    RoundEnded,
-    ShoeCommitted,
-    SeedAdded,
-    ShoeStarted,
-    ShoeRevealed,
-)
+TABLE_EVENTS = tuple(kind for kind in Event.__subclasses__() if kind.__module__ == __name__)
+"""Every event class above."""

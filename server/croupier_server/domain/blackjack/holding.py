@@ -2,7 +2,7 @@
 
 `choices` and `outcomes` judge a holding, never the cards themselves. A rule set has only a few
 hundred holdings, so an engine can ask about each of them once and keep the answers in a table.
-A rule that looks at something new about a hand needs a field here, kept up by `with_card`.
+A rule that looks at something new about a hand needs a field here, updated by `with_card`.
 """
 
 from collections.abc import Iterable
@@ -17,12 +17,12 @@ BUST = 22
 
 
 class Holding(NamedTuple):
-    """With the defaults, a hand that has no cards yet."""
+    """The defaults describe a hand that has no cards yet."""
 
     total: int = 0
     soft: bool = False
     cards: int = 0
-    """How many, counted only as far as a rule cares: to `charlie`, or else to 3."""
+    """The number of cards, capped at the most that a rule tells apart: `charlie`, or else 3."""
     pair: int = 0
     """The points of each card, if there are just two and they are equal."""
     hands: int = 1
@@ -58,7 +58,7 @@ def holding(rules: Rules, cards: Iterable[int], hands: int = 1) -> Holding:
 
 
 def holding_of_codes(rules: Rules, codes: list[str], hands: int) -> Holding:
-    """The same for cards such as `TH`. A table asks at every move, so the answers are kept."""
+    """Like `holding`, for codes such as `TH`. It is cached, because a table asks at every move."""
     return _holding_of_ranks("".join(codes)[::2], hands, rules.charlie or 3)
 
 

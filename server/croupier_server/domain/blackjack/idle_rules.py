@@ -6,7 +6,7 @@ from dataclasses import fields
 from croupier_server.domain.blackjack.rules import DoubleOn, HoleCard, NaturalTakes, Rules
 
 Ignored = Mapping[str, str]
-"""The rules that one kind of question takes no notice of, each with the reason."""
+"""The rules that one kind of request ignores, each with the reason."""
 
 RULE_NAMES = tuple(field.name for field in fields(Rules))
 
@@ -33,14 +33,14 @@ INSURANCE = _all_but(("decks",), "only the cards left decide what insurance is w
 
 
 def in_exact_work(ignored: Ignored, base: Rules, rules: Rules, own_shoe: bool) -> Ignored:
-    """The same, for `rules` that are `base` with some changes."""
+    """Adjust `ignored` for an exact calculation whose `rules` are `base` with some changes."""
     ignored = dict(ignored)
     if own_shoe:
         ignored["decks"] = "the shoe that was given takes its place"
     if HoleCard.PEEKED not in (base.hole_card, rules.hole_card):
         ignored.setdefault("hole_card", "unpeeked and none have the same exact values")
     if rules.penetration == 0:
-        ignored.pop("penetration", None)  # a new shoe for every round is just what is assumed
+        ignored.pop("penetration", None)  # exact values do assume a new shoe for every round
     return ignored
 
 
@@ -63,7 +63,7 @@ def no_effect(names: list[str], why: str) -> str:
 
 
 def _overruled(rules: Rules) -> Iterator[tuple[str, str]]:
-    """The rules that other rules leave nothing to do. The last reason for each is the one given."""
+    """The rules that other rules make irrelevant. If one has several reasons, the last is used."""
     doubles, splits = rules.double_on is not DoubleOn.NEVER, rules.max_hands > 1
     if rules.max_hands == 2:
         yield "resplit_aces", "max_hands is 2, so no hand splits again"

@@ -1,28 +1,15 @@
 """Rules in a few words, to name them in a result."""
 
-from dataclasses import fields, replace
+from dataclasses import asdict, fields, replace
 from functools import lru_cache
 
-from croupier_server.domain.blackjack.rules import (
-    PRESETS,
-    SIMPLE,
-    Dealer,
-    DoubleOn,
-    HoleCard,
-    NaturalTakes,
-    Rules,
-    Surrender,
-)
-from croupier_server.domain.blackjack.shorthand import named_rules
+from croupier_server.domain.blackjack.rules import PRESETS, SIMPLE, Dealer, HoleCard, Rules
+from croupier_server.domain.blackjack.shorthand import WORDS, named_rules
 
-_NOT_OF_THE_GAME = ("seats", "min_bet", "max_bet")
-_DOUBLES = {DoubleOn.NINE_TO_ELEVEN: "D9", DoubleOn.TEN_TO_ELEVEN: "D10"}
-_SURRENDERS = {Surrender.LATE: "LS", Surrender.EARLY: "ES", Surrender.EARLY_NOT_ACE: "ES10"}
-_NO_HOLE_CARD = {
-    NaturalTakes.ALL: "ENHC",
-    NaturalTakes.ORIGINAL: "OBO",
-    NaturalTakes.ORIGINAL_AND_BUSTED: "OBBO",
-}
+_TABLE_SETTINGS = ("seats", "min_bet", "max_bet")
+"""A label leaves these out, because they do not change how a hand is played."""
+_LABEL_WORDS = "S17 H17 DAS NDAS D9 D10 LS ES ES10 RSA HSA ENHC OBO OBBO"
+"""The shorthand that a label uses, in order. Each word appears if the rules agree with it."""
 
 
 @lru_cache(maxsize=1024)
@@ -42,25 +29,20 @@ def rules_label(rules: Rules) -> str:
 
 
 def _shorthand(rules: Rules) -> str:
-    words = [
-        f"{rules.decks}D",
-        "H17" if rules.dealer is Dealer.HITS_SOFT_17 else "S17",
-        "DAS" if rules.double_after_split else "NDAS",
-        _DOUBLES.get(rules.double_on),
-        _SURRENDERS.get(rules.surrender),
-        rules.resplit_aces and "RSA",
-        rules.hit_split_aces and "HSA",
-        rules.hole_card is not HoleCard.PEEKED and _NO_HOLE_CARD[rules.natural_takes],
-        rules.blackjack_pays != (3, 2) and _written(rules.blackjack_pays),
-        f"{round(100 * rules.penetration, 1):g}%" if rules.penetration else "CSM",
-    ]
-    return " ".join(word for word in words if word)
+    values = asdict(rules)
+    if rules.hole_card is HoleCard.UNPEEKED:
+        values["hole_card"] = HoleCard.NONE  # the nearest that shorthand can say
+    words = [word for word in _LABEL_WORDS.split() if WORDS[word].items() <= values.items()]
+    if rules.blackjack_pays != (3, 2):
+        words.append(_written(rules.blackjack_pays))
+    words.append(f"{round(100 * rules.penetration, 1):g}%" if rules.penetration else "CSM")
+    return " ".join([f"{rules.decks}D", *words])
 
 
 def _changes(base: Rules, rules: Rules) -> list[str]:
-    if abs(base.penetration - rules.penetration) < 0.0006:  # as near as a label gives it
+    if abs(base.penetration - rules.penetration) < 0.0006:  # a label rounds it to 0.1%
         base = replace(base, penetration=rules.penetration)
-    names = [field.name for field in fields(Rules) if field.name not in _NOT_OF_THE_GAME]
+    names = [field.name for field in fields(Rules) if field.name not in _TABLE_SETTINGS]
     changed = [name for name in names if getattr(base, name) != getattr(rules, name)]
     return [f"{name}={_written(getattr(rules, name))}" for name in changed]
 

@@ -1,4 +1,4 @@
-"""One change to a table, with all that it needs from the world outside."""
+"""One change to a table, with the time and the randomness that it needs."""
 
 from dataclasses import dataclass, field
 
@@ -19,7 +19,7 @@ class Move:
         self.events.append(event)
 
     def new_token(self) -> str:
-        """A token for the decision that the next event opens: no two events share a number."""
+        """A turn token made from the next event's number, which makes it unique at this table."""
         return f"t{self.table.last_event + 1}"
 
     def start_timer(self, milliseconds: int | None) -> None:

@@ -39,13 +39,13 @@ def open_table(
 
 
 def close_table(move: Move) -> None:
-    """Everyone leaves, so a round in progress stands and settles; then no secret is kept."""
+    """Make every player leave, which settles any round in progress, and reveal every shoe."""
     table = move.table
     players = table.seats.copy()
     for seat in players:
         seats.return_bet(move, seat)  # first, or one player's leaving would start a round
     for seat in players:
-        if seat in table.seats:  # one who was already leaving goes as soon as the round ends
+        if seat in table.seats:  # a player who was already leaving may have gone by now
             seats.leave(move, seat.player_id)
     dealing.retire_shoe(move)
     dealing.reveal(move, table.next_shoe)

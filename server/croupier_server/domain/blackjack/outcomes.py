@@ -1,4 +1,4 @@
-"""What a finished hand wins or loses. The table and every engine take their answer from here.
+"""What a finished hand wins or loses. The table and the analysis engines all ask this module.
 
 The dealer's hand is given as its final total, above 21 if bust, and whether it is a natural.
 """
@@ -31,11 +31,11 @@ class Finished(NamedTuple):
 
 
 class Waits(IntEnum):
-    """What a hand must learn of the dealer's. The dealer does the most that any hand waits for."""
+    """How much of the dealer's hand a result depends on. The dealer plays as far as any needs."""
 
     NOTHING = 0
     NATURAL = 1
-    """Only whether it is a natural: under an ace or a ten, the dealer needs a second card."""
+    """Only a natural matters, so the dealer needs a second card under an ace or a ten."""
     TOTAL = 2
     """The dealer takes a second card, and more while `Rules.dealer_draws`."""
 

@@ -56,7 +56,7 @@ def pass_turns(move: Move, seats: list[Seat], cause: Cause) -> None:
 
 
 def widen_choices(move: Move, seat: Seat) -> None:
-    """New chips can pay for a double or a split. The decision and its token stay the same."""
+    """Offer a double or a split that added chips can now pay for, under the same turn token."""
     if seat.offered and move.table.phase is Phase.PLAYING:
         actions = _legal_actions(move.table, seat, seat.hands[seat.hand_index])
         if actions != seat.offered:
@@ -76,16 +76,8 @@ def check_token(seat: Seat, turn_token: str, *, pending: bool) -> None:
         )
 
 
-def _check_has_turn(seat: Seat) -> None:
-    if not seat.offered:
-        raise Refusal(
-            Reason.NOT_YOUR_TURN,
-            "No decision waits on this seat; bet if the round has ended, or wait for its turn.",
-        )
-
-
 def _legal_actions(table: Table, seat: Seat, hand: SeatHand) -> tuple[Action, ...]:
-    """Those that the rules allow and the seat can pay for."""
+    """The actions that the rules allow and the seat can pay for."""
     actions = allowed(table.rules, table.holding(seat, hand), table.up)
     if seat.chips < hand.stake:
         return tuple(action for action in actions if action not in _SECOND_STAKES)
@@ -93,7 +85,12 @@ def _legal_actions(table: Table, seat: Seat, hand: SeatHand) -> tuple[Action, ..
 
 
 def _refusal(table: Table, seat: Seat, action: Action) -> Refusal:
-    _check_has_turn(seat)
+    """Why the seat may not take an action that it was not offered."""
+    if not seat.offered:
+        return Refusal(
+            Reason.NOT_YOUR_TURN,
+            "No decision waits on this seat; bet if the round has ended, or wait for its turn.",
+        )
     if table.phase is Phase.INSURANCE:
         why = "insurance must be answered first"
     elif action in _INSURANCE_CHOICES:

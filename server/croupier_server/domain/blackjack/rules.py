@@ -60,7 +60,7 @@ class NaturalTakes(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Rules:
-    """A rule set that makes sense: one that breaks a need cannot be made."""
+    """A consistent set of rules. Creating one whose rules conflict raises a refusal."""
 
     decks: int = 1
     penetration: float = 1.0
@@ -85,7 +85,7 @@ class Rules:
 
     def __post_init__(self) -> None:
         self._check_ranges()
-        self._check_needs()
+        self._check_consistency()
 
     @property
     def natural_payout(self) -> Fraction:
@@ -99,7 +99,7 @@ class Rules:
     @property
     def cut_card(self) -> int:
         """A round that ends with this many cards gone from the shoe is the shoe's last."""
-        # The allowance keeps a share such as 244/312 from rounding up to one card more.
+        # Subtracting 1e-9 keeps a share such as 244/312 from rounding up to one card more.
         return math.ceil(self.penetration * self.shoe_size - 1e-9)
 
     def may_double(self, total: int, *, soft: bool) -> bool:
@@ -137,7 +137,7 @@ class Rules:
             "Set max_bet to min_bet or more.",
         )
 
-    def _check_needs(self) -> None:
+    def _check_consistency(self) -> None:
         _require(
             self.dealer is not Dealer.CHASES or self.seats == self.max_hands == 1,
             "A dealer who chases needs one hand to chase: set seats and max_hands to 1.",

@@ -14,7 +14,7 @@ MAX_BALANCE = 1000 * MAX_CHIPS
 
 
 def join(move: Move, player_id: str, chips: int, name: str = "", seat_number: int = 0) -> None:
-    """Take the seat with that number, or with none the lowest that is free."""
+    """Take the seat with that number. If the number is 0, take the lowest free seat."""
     table = move.table
     if not player_id:
         raise Refusal(Reason.INVALID_REQUEST, "Give a player_id: it is how the seat is known.")
@@ -33,7 +33,7 @@ def join(move: Move, player_id: str, chips: int, name: str = "", seat_number: in
 
 
 def leave(move: Move, player_id: str) -> Seat:
-    """Give up the seat, now or when its hands have settled. Returns it as it then stands."""
+    """Give up the seat, now or when its hands have settled. Returns the seat."""
     seat = move.table.seat(player_id)
     if not move.table.in_round(seat):
         return_bet(move, seat)

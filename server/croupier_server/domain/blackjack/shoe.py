@@ -16,11 +16,11 @@ from croupier_server.domain.shuffling import cut
 
 @dataclass(slots=True)
 class Shoe(Committed):
-    """A shoe is committed, gathers seeds, and only then starts and has an order."""
+    """A shoe is committed to and collects players' seeds. It has no order until it starts."""
 
     stack: list[str] = field(default_factory=list)
     withheld: list[str] = field(default_factory=list)
-    """The cards that lay on the table when this shoe came in."""
+    """The cards that lay on the table when this shoe started, and so are left out of it."""
     order: str = ""
     """The codes end to end, top first: one string loads far faster than a list."""
     dealt: int = 0
@@ -60,8 +60,8 @@ def shoe_order(
     size = len(PACK) * decks
     shuffled = chance.shuffled(list(range(size)))
     order = cut(shuffled, chance.below(size))
-    # Copies leave by pack, not by where they fell: taking the topmost copy of a card would
-    # leave its other copies nearer the bottom than chance puts them.
+    # Stacked and withheld cards are removed from the lowest-numbered packs. Removing the topmost
+    # copy instead would bias the card's other copies towards the bottom of the shoe.
     taken = Counter([*stack, *withheld])
     cards = [(PACK[place % len(PACK)], place // len(PACK)) for place in order]
     return [*stack, *(code for code, pack in cards if pack >= taken.get(code, 0))]
@@ -75,7 +75,7 @@ def complete_stack(cards: Sequence[str], decks: int) -> list[str]:
     for place, card in enumerate(cards):
         code = card
         if len(card) == 1:
-            # Suits go by place, so that a shown card's suit says nothing of the hole card.
+            # The suit is chosen by position, so a shown card's suit says nothing of the hole card.
             copies = [card + suit for suit in cut(list(SUITS), place % len(SUITS))]
             code = next((copy for copy in copies if spare[copy] > 0), copies[0])
             spare[code] -= 1

@@ -21,9 +21,9 @@ from croupier_server.domain.limits import check_limit
 MAX_CHARACTERS = 200
 
 Changes = dict[str, Any]
-"""Values by the name of their rule."""
+"""New values for some rules, keyed by rule name."""
 
-_WORDS: dict[str, Changes] = {
+WORDS: dict[str, Changes] = {
     "SD": {"decks": 1},
     "DD": {"decks": 2},
     "S17": {"dealer": Dealer.STANDS_SOFT_17},
@@ -73,14 +73,14 @@ def _read_shorthand(text: str) -> Changes:
         why = "disagree, as late surrender needs a peek"
         raise _disagreement(said_by["surrender"], said_by["hole_card"], why)
     if rules.get("surrender") in (Surrender.EARLY, Surrender.EARLY_NOT_ACE):
-        return _WORDS["OBO"] | rules
+        return WORDS["OBO"] | rules
     return rules
 
 
 def _meaning(word: str) -> Changes:
     upper = word.upper()
-    if upper in _WORDS:
-        return _WORDS[upper]
+    if upper in WORDS:
+        return WORDS[upper]
     if match := _DECKS.fullmatch(upper):
         return {"decks": int(match[1])}
     if match := _PAYOUT.fullmatch(upper):
@@ -96,7 +96,7 @@ def _meaning(word: str) -> Changes:
     raise Refusal(
         Reason.INVALID_RULES,
         f"There is no preset or shorthand {quote(word)}; choose one of {', '.join(PRESETS)}, "
-        f"or change vegas with words such as 6D, 3:2, 75%, {', '.join(_WORDS)}.",
+        f"or change vegas with words such as 6D, 3:2, 75%, {', '.join(WORDS)}.",
     )
 
 

@@ -34,7 +34,7 @@ class SeatHand:
     finished: bool = False
     outcome: Outcome | None = None
     payout: int = 0
-    """All that went back to the seat, the stake included."""
+    """The chips paid back to the seat, the stake included."""
 
 
 @dataclass(slots=True)
@@ -55,7 +55,7 @@ class Seat:
     """The legal actions; empty when no decision waits on this seat."""
     turn_token: str = ""
     missed_bets: int = 0
-    """How many rounds in a row have been dealt while it was awaited."""
+    """How many rounds in a row were dealt while the table waited for this seat to bet."""
 
     @property
     def hand_index(self) -> int:
@@ -68,7 +68,7 @@ class Seat:
 
 @dataclass(frozen=True, slots=True)
 class Timers:
-    """In milliseconds; None waits for ever."""
+    """The time allowed for a bet and for a turn, in milliseconds. None means no limit."""
 
     bet: int | None = None
     turn: int | None = None
@@ -82,7 +82,7 @@ class Table:
     next_shoe: Shoe
     shoe: Shoe | None = None
     emptied_shoes: list[Shoe] = field(default_factory=list)
-    """Shoes that ran out in this round. Their secrets would give away the hole card."""
+    """Shoes that ran out in this round. Revealing them before it ends would show the hole card."""
     seats: list[Seat] = field(default_factory=list)
     phase: Phase = Phase.BETTING
     round: int = 0
@@ -92,7 +92,7 @@ class Table:
     deadline: int | None = None
     last_event: int = 0
     sit_out_after_missed_bets: int = 0
-    """Zero is never."""
+    """How many missed bets in a row make a seat sit out. With 0, none ever does."""
 
     @property
     def up_card(self) -> str:
@@ -120,7 +120,7 @@ class Table:
         return self.phase is not Phase.BETTING and bool(seat.hands)
 
     def sits_out(self, seat: Seat) -> bool:
-        """By choice, or for want of the least bet."""
+        """Whether the seat skips rounds, by choice or because it cannot afford the minimum bet."""
         broke = seat.chips + (seat.bet or 0) < self.rules.min_bet and not self.in_round(seat)
         return seat.sitting_out or broke
 

@@ -10,7 +10,7 @@ ACE = 1
 TEN = 10
 
 POINTS = {rank: min(points, TEN) for points, rank in enumerate("A23456789TJQK", start=1)}
-"""By rank, with the ace as 1."""
+"""The points of each rank, with the ace as 1."""
 
 
 class Score(NamedTuple):
@@ -44,7 +44,7 @@ def _score(low_total: int, ace: bool) -> Score:
 
 
 def full_shoe(decks: int) -> tuple[int, ...]:
-    """How many cards of each worth a new shoe holds: A, 2 to 9, T."""
+    """How many cards of each point value a new shoe holds: A, 2 to 9, T."""
     return (4 * decks,) * 9 + (16 * decks,)
 
 

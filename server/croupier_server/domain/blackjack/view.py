@@ -33,7 +33,7 @@ class TableView(NamedTuple):
     round: int
     seats: list[SeatView]
     dealer_cards: list[str]
-    """Only those face up."""
+    """The dealer's face-up cards only."""
     hole_card_down: bool
     shoe: ShoeView | None
     next_shoe: ShoeView

@@ -22,11 +22,11 @@ PACK = tuple(rank + suit for suit in SUITS for rank in RANKS)
 """The 52 codes in new-pack order. Decks and shoes hold codes, since a Card can be changed."""
 
 JOKERS = ("X1", "X2")
-"""Only games have them."""
+"""Jokers exist only in games, not in decks, hands or shoes."""
 
 
 class Card:
-    """A value and a suit. Bad ones raise nothing: they make a card whose `error_flag` is set."""
+    """A value and a suit. An invalid value or suit does not raise, but sets `error_flag`."""
 
     def __init__(self, value: str = "A", suit: Suit = Suit.SPADES) -> None:
         self.set(value, suit)

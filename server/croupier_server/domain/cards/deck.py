@@ -22,7 +22,7 @@ def packs(count: int, ranks: Collection[str] = RANKS) -> list[str]:
 
 
 def _without(cards: Sequence[T], owed: Counter[T]) -> list[T]:
-    """What is left after giving up the first copies of what is owed, which counts down."""
+    """Remove the first copies of the cards in `owed`, and subtract each one from `owed`."""
     kept = []
     for card in cards:
         if owed.get(card):
@@ -34,11 +34,11 @@ def _without(cards: Sequence[T], owed: Counter[T]) -> list[T]:
 
 @dataclass(slots=True)
 class Deck:
-    """Each move checks everything before it changes anything."""
+    """Each method checks everything before it changes anything."""
 
     id: str
     remaining: list[str]
-    """Top first. This order is a secret."""
+    """The undealt cards, top first. Their order is secret."""
     out: list[str] = field(default_factory=list)
 
     def shuffle(self, chance: Chance) -> None:
@@ -86,8 +86,8 @@ class Deck:
     ) -> None:
         """Return cards that are out, so that they lie in the order given.
 
-        `holders` are all the hands with cards of this deck, and a copy that none of them holds
-        comes back first. With `held_only`, they are just the hands to take the cards from.
+        `holders` are all the hands that hold cards of this deck. A copy that no hand holds is
+        returned before a held one. With `held_only`, every card must come from `holders`.
         """
         wanted = Counter(codes)
         if missing := wanted - Counter(self.out):

@@ -62,11 +62,11 @@ _CARD_FORMS = (
 _PICTURE = _form(f"(?P<picture>{_any_of(_PICTURES)}){_STYLE}")
 _RANK_ALONE = _form(f"{_any_of(_RANK_WORDS)}|{_any_of(_RANK_SIGNS)}")
 _JOKER = _form(f"(?P<code>X[12])(?![0-9])|joker|[🂿🃏🃟]{_STYLE}")
-# Brackets and quotes too, so that a list can be pasted as a program or a poker site printed it.
+# Brackets and quotes separate cards too, so that lists can be pasted from programs and poker sites.
 _BETWEEN = r"""\s,;|/\[\](){}'"‘’“”"""
 _SEPARATORS = re.compile(f"[{_BETWEEN}]*")
 _PIECE = re.compile(f"[^{_BETWEEN}]+")
-# Only by itself, so that a total such as 16 is never read as an ace and a six.
+# 1 or 11 is an ace only when it stands alone, so that 16 is never read as an ace and a six.
 _ACE_BY_VALUE = re.compile(f"(?<![^{_BETWEEN}])11?(?![^{_BETWEEN}])")
 
 

@@ -36,20 +36,24 @@ def only_face_up(cards: str) -> str:
 
 
 def read_face(face: str) -> tuple[str, bool]:
-    """Its code, and whether it is face up."""
+    """The card's code, and whether it lies face up."""
     return face[1:].rstrip(" "), face[0] == _UP
 
 
 class CardSet:
-    """A game's distinct codes. Events outlive the game, so they hold faces, which need no key."""
+    """A game's distinct codes, and the character that stands for each in a run.
+
+    Events outlive their game, so they cannot hold runs. They hold faces instead. A face is a
+    card's code, after `+` if it lies face up or `-` if face down.
+    """
 
     def __init__(self, lines: str) -> None:
         codes = lines.split("\n")
         self.characters = {code: chr(2 * number) for number, code in enumerate(codes, start=1)}
         self.has_labels = codes[-1] not in _USUAL_ORDER
         self.width = max(len(code.encode()) for code in codes)
-        # All are as long as the longest, or an event's size, and so where a page of events ends,
-        # would tell of cards that the viewer can't see.
+        # Every face is padded to the same length. Otherwise an event's size, which decides where
+        # a page of events ends, would leak information about hidden cards.
         padded = [code.encode().ljust(self.width).decode() for code in ("", *codes)]
         self.face_of = {
             chr(2 * number + face_up): (_UP if face_up else _DOWN) + code

@@ -8,7 +8,7 @@ from croupier_server.domain.journal import Entropy, Event
 
 MAX_EVENT_BYTES = 1024 * 1024
 
-# The most that each part can take, stored or sent, besides any text of the caller's.
+# The most bytes that each part of an event takes, stored or sent, apart from the caller's text.
 _EVENT_BYTES = 128
 _TEXT_BYTES = 3
 _SHOWING_BYTES = 48
@@ -17,7 +17,7 @@ _PLACE_BYTES = 3
 
 
 class GameChange:
-    """Sizes are reckoned from counts and public names, so a refusal tells nothing of the cards."""
+    """Event sizes are estimated from public facts alone, so a refusal reveals no hidden card."""
 
     __slots__ = ("_bytes", "card_set", "entropy", "events", "game")
 
@@ -28,13 +28,13 @@ class GameChange:
         self._bytes = 0
 
     def record(self, event: Event, *texts: str, places: int = 0) -> None:
-        """Also give any texts and places that it holds and `show` has not counted."""
+        """Add an event. `texts` and `places` are the parts of it that `show` has not counted."""
         self._spend(_EVENT_BYTES + _PLACE_BYTES * places + _size(*texts))
         self.game.last_event += 1
         self.events.append(event)
 
     def show(self, pile: Pile, cards: str, face_up: bool = False) -> Shown:
-        """Cards that now lie in this pile, for those who can see them there."""
+        """Show cards that now lie in this pile to the players who can see them there."""
         audience = EVERYONE if face_up else pile.seen_by
         self._spend(_SHOWING_BYTES + _size(pile.name, *audience.players))
         return NOTHING if audience == NOBODY else Shown(audience, self._faces(cards))

@@ -1,4 +1,4 @@
-"""A game's life, and each deal's: committed, seeded, started, ended."""
+"""Opening and closing a game, and the life cycle of a deal: committed, seeded, started, ended."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -43,7 +43,7 @@ def open_game(
 
 
 def close_game(change: GameChange) -> None:
-    """The waiting deal stays secret. It dealt nothing, and its stack may be a withheld deal's."""
+    """Reveal the current deal, but not the next: its stack could expose a withheld deal."""
     end_deal(change, reveal=True)
     change.record(events.GameDeleted())
 
@@ -78,7 +78,7 @@ def shuffle(change: GameChange, pile: Pile) -> None:
 
 
 def end_deal(change: GameChange, *, reveal: bool) -> None:
-    """The secret leaves the game either way, so nothing later can reveal a withheld one."""
+    """The game drops the secret even if it is withheld, so that nothing can reveal it later."""
     game = change.game
     deal, game.deal = game.deal, None
     if deal and reveal:

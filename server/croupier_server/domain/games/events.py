@@ -11,7 +11,7 @@ from croupier_server.domain.journal import Event
 
 @dataclass(frozen=True, slots=True)
 class Shown:
-    """Cards, and who could see them at that moment. Nothing that happens later changes it."""
+    """Some cards, and who could see them when the event happened. Later plays do not change it."""
 
     to: Audience
     faces: list[str]
@@ -122,18 +122,5 @@ class PlayEnded(Event):
     note: str | None
 
 
-GAME_EVENTS = (
-    GameCreated,
-    GameDeleted,
-    DealCommitted,
-    DealSeeded,
-    DealStarted,
-    DealEnded,
-    PilesReset,
-    PileSet,
-    PileShuffled,
-    CardsMoved,
-    CardsDealt,
-    CardsTurned,
-    PlayEnded,
-)
+GAME_EVENTS = tuple(kind for kind in Event.__subclasses__() if kind.__module__ == __name__)
+"""Every event class above."""

@@ -20,7 +20,7 @@ class Audience:
     players: tuple[str, ...] = ()
 
     def includes(self, viewer: str) -> bool:
-        """A spectator is the empty name, which no player may have."""
+        """A spectator views under the empty name, which no player may have."""
         return self.everyone or viewer in self.players
 
 
@@ -49,7 +49,7 @@ class Pile:
     name: str
     seen_by: Audience
     cards: str = ""
-    """A run, as `card_set` writes it."""
+    """The cards as a run: a string in the form that the `card_set` module describes."""
 
     def as_seen_by(self, viewer: str) -> str:
         """The cards in their places, with UNSEEN for each that this viewer can't see."""
@@ -70,7 +70,7 @@ class Deal(Committed):
 @dataclass(slots=True)
 class Game:
     codes: str
-    """The distinct ones, a line each, which is the key to every run of cards."""
+    """The game's distinct card codes, one per line. `CardSet` decodes runs of cards with them."""
     sorted_cards: str
     stack: str
     """The order that each deal starts in. Empty if deals are shuffled."""
@@ -108,7 +108,7 @@ def check_required(what: str, name: str) -> None:
 
 
 def check_layout(piles: Collection[Pile] | Collection[PileSetting]) -> None:
-    """Every view repeats the names, so together they are kept small."""
+    """Limit the piles and the total size of their names, because every view repeats them."""
     check_limit("piles", len(piles), MAX_PILES)
     size = sum(len("".join((pile.name, *pile.seen_by.players)).encode()) for pile in piles)
     check_limit("bytes in the piles' names and players", size, MAX_LAYOUT_BYTES)

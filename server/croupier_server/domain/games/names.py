@@ -1,8 +1,9 @@
 """Finding the cards that a play names, without telling the viewer anything new.
 
-A name means a card that the viewer saw before the play. If it could mean one that the play itself
-brought into view, a play could draw a card, guess it, and be refused without trace until the guess
-was right. So all that is here works from the viewer's own view, and from places, which are public.
+A name can only mean a card that the viewer saw before the play. Otherwise a cheat could send a
+play that draws a hidden card and then names a guess at it. A wrong guess would be refused and
+leave no trace, so the cheat could retry until it was right. This module therefore uses only what
+the viewer could see, and the places of cards, which are public.
 """
 
 from collections.abc import Sequence
@@ -20,51 +21,53 @@ _ARRIVED = chr(MAX_CARDS)
 
 
 @dataclass(slots=True)
-class _Trail:
+class _TrackedPile:
     seen: str
     """The pile before the play, as the viewer saw it, less the cards that names have moved."""
     origins: str
-    """For each card now in the pile, the place that it had then, as a character."""
+    """For each card now in the pile, its place before the play, as a character."""
 
 
-class Names:
+class NamedCards:
+    """Follows the cards that the viewer saw, as the steps of one play move them."""
+
     def __init__(self, card_set: CardSet, viewer: str) -> None:
         self._card_set, self._viewer = card_set, viewer
-        self._trails: dict[str, _Trail] = {}
+        self._tracked: dict[str, _TrackedPile] = {}
         self._count = 0
 
-    def look_at(self, pile: Pile) -> None:
+    def track(self, pile: Pile) -> None:
         seen = turned(pile.as_seen_by(self._viewer), face_up=False)
-        self._trails[pile.name] = _Trail(seen, _PLACES[: len(seen)])
+        self._tracked[pile.name] = _TrackedPile(seen, _PLACES[: len(seen)])
 
-    def look_again(self, pile: Pile) -> None:
-        """The pile is in a new order. This is for a viewer who could already name all of it."""
-        trail = self._trails.get(pile.name)
-        if trail and trail.origins and UNSEEN not in trail.seen:
-            self.look_at(pile)
+    def refresh(self, pile: Pile) -> None:
+        """Track a shuffled pile afresh, if the viewer could already name every card in it."""
+        tracked = self._tracked.get(pile.name)
+        if tracked and tracked.origins and UNSEEN not in tracked.seen:
+            self.track(pile)
 
     def taken(self, pile: Pile, places: Sequence[int]) -> None:
-        if (trail := self._trails.get(pile.name)) and trail.origins:
-            trail.origins = without(trail.origins, places)
+        if (tracked := self._tracked.get(pile.name)) and tracked.origins:
+            tracked.origins = without(tracked.origins, places)
 
     def laid_on_top(self, pile: Pile, count: int) -> None:
-        if (trail := self._trails.get(pile.name)) and trail.origins:
-            trail.origins = _ARRIVED * count + trail.origins
+        if (tracked := self._tracked.get(pile.name)) and tracked.origins:
+            tracked.origins = _ARRIVED * count + tracked.origins
 
-    def lose(self, pile: Pile) -> None:
-        """Chance has been at this pile, so none of its cards can be named any more."""
-        if trail := self._trails.get(pile.name):
-            trail.origins = ""
+    def forget(self, pile: Pile) -> None:
+        """After a shuffle or a random pick, no card of the pile can be named in this play."""
+        if tracked := self._tracked.get(pile.name):
+            tracked.origins = ""
 
-    def lose_all(self) -> None:
-        for trail in self._trails.values():
-            trail.origins = ""
+    def forget_all(self) -> None:
+        for tracked in self._tracked.values():
+            tracked.origins = ""
 
     def places(self, pile: Pile, texts: Sequence[str], *, moving: bool) -> list[int]:
         """Where the named cards lie now. Those that are `moving` can't be named again."""
-        trail = self._trails.get(pile.name) or _Trail("", "")
-        seen, places = trail.seen, []
-        # "X1" needs that very joker, so it chooses before "joker" does.
+        tracked = self._tracked.get(pile.name) or _TrackedPile("", "")
+        seen, places = tracked.seen, []
+        # "X1" matches only one joker, so it is found before "joker", which matches either.
         for code in sorted(self._codes(texts), key=lambda code: code is None):
             origin = self._topmost(seen, code)
             called = quote(code or "joker")
@@ -74,7 +77,7 @@ class Names:
                     f"Before this play the viewer saw no {called} in {quote(pile.name)}, or not "
                     "that many; name the viewer who sees it, or choose the card by its place.",
                 )
-            if (place := trail.origins.find(chr(origin))) < 0:
+            if (place := tracked.origins.find(chr(origin))) < 0:
                 raise Refusal(
                     Reason.CARD_NOT_SEEN,
                     f"An earlier step moved {called}, or shuffled or picked at random from "
@@ -83,11 +86,11 @@ class Names:
             seen = seen[:origin] + UNSEEN + seen[origin + 1 :]
             places.append(place)
         if moving:
-            trail.seen = seen
+            tracked.seen = seen
         return places
 
     def _codes(self, texts: Sequence[str]) -> list[str | None]:
-        """None stands for either joker."""
+        """The codes that the texts name, with None for a joker that may be either."""
         codes: list[str | None] = []
         for text in texts:
             read = [text] if text in self._card_set.characters else self._parse(text)

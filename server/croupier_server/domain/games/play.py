@@ -11,7 +11,7 @@ from croupier_server.domain.games import deals, events, steps
 from croupier_server.domain.games.card_set import MAX_CARDS, turned
 from croupier_server.domain.games.change import GameChange
 from croupier_server.domain.games.game import Pile, PileSetting, check_layout
-from croupier_server.domain.games.names import Names, without
+from croupier_server.domain.games.names import NamedCards, without
 from croupier_server.domain.limits import check_limit, check_range
 
 MAX_STEPS = 100
@@ -21,7 +21,7 @@ MAX_NOTE_BYTES = 4 * 1024
 def make_play(
     change: GameChange, play: Sequence[steps.Step], viewer: str, note: str | None, version: int
 ) -> None:
-    """`version` is the one that the game will then have."""
+    """`version` is the version that the game will have after this play."""
     if note is not None:
         check_limit("bytes in a note", len(note.encode()), MAX_NOTE_BYTES)
         change.game.note = note
@@ -39,25 +39,25 @@ def make_play(
 class _Play:
     def __init__(self, change: GameChange, viewer: str, play: Sequence[steps.Step]) -> None:
         self._change, self._game = change, change.game
-        self._names = Names(change.card_set, viewer)
+        self._names = NamedCards(change.card_set, viewer)
         for step in play:
             if isinstance(step, steps.MoveCards | steps.Turn) and isinstance(
                 step.choice, steps.Named
             ):
                 name = step.from_pile if isinstance(step, steps.MoveCards) else step.pile
                 if name in self._game.piles:
-                    self._names.look_at(self._game.piles[name])
+                    self._names.track(self._game.piles[name])
 
     def make(self, step: steps.Step) -> None:
         if self._game.deal or isinstance(step, PileSetting | steps.NewDeal):
             self._apply(step)
             return
-        # The step that starts a deal may name cards of an open first pile: they are found wherever
-        # the shuffle put them. For later steps, that was an earlier step's shuffle.
+        # This step starts a deal, which shuffles the first pile. If the viewer sees that pile, this
+        # step may still name its cards. Later steps may not, as after any other shuffle.
         deals.start_deal(self._change)
-        self._names.look_again(self._game.first_pile)
+        self._names.refresh(self._game.first_pile)
         self._apply(step)
-        self._names.lose(self._game.first_pile)
+        self._names.forget(self._game.first_pile)
 
     def _apply(self, step: steps.Step) -> None:
         match step:
@@ -70,13 +70,13 @@ class _Play:
             case steps.Shuffle():
                 pile = self._game.pile(step.pile)
                 deals.shuffle(self._change, pile)
-                self._names.lose(pile)
+                self._names.forget(pile)
             case PileSetting():
                 self._set_pile(step)
             case steps.NewDeal():
                 deals.end_deal(self._change, reveal=step.reveal)
                 self._game.reset_piles()
-                self._names.lose_all()
+                self._names.forget_all()
                 self._change.record(events.PilesReset())
 
     def _move(self, step: steps.MoveCards) -> None:
@@ -84,9 +84,11 @@ class _Play:
         places = self._choose(source, step.choice, moving=True)
         cards = turned(self._take(source, places), step.face_up)
         self._lay(target, cards, to_bottom=step.to_bottom)
-        how = (isinstance(step.choice, steps.AtRandom), step.to_bottom, step.face_up)
+        at_random = isinstance(step.choice, steps.AtRandom)
         shown = self._change.show(target, cards, step.face_up)
-        moved = events.CardsMoved(source.name, target.name, places, *how, shown)
+        moved = events.CardsMoved(
+            source.name, target.name, places, at_random, step.to_bottom, step.face_up, shown
+        )
         self._change.record(moved, source.name, places=len(places))
 
     def _deal(self, step: steps.DealRound) -> None:
@@ -112,9 +114,10 @@ class _Play:
         for place, card in zip(places, chosen, strict=True):
             cards[place] = card
         pile.cards = "".join(cards)
-        how = (isinstance(step.choice, steps.AtRandom), step.face_up)
+        at_random = isinstance(step.choice, steps.AtRandom)
         shown = self._change.show(pile, chosen, step.face_up)
-        self._change.record(events.CardsTurned(pile.name, places, *how, shown), places=len(places))
+        event = events.CardsTurned(pile.name, places, at_random, step.face_up, shown)
+        self._change.record(event, places=len(places))
 
     def _set_pile(self, step: PileSetting) -> None:
         step.check()
@@ -137,7 +140,7 @@ class _Play:
                 return list(range(count, size))
             case steps.AtRandom(count):
                 assert self._game.deal
-                self._names.lose(pile)
+                self._names.forget(pile)
                 return sorted(self._game.deal.next_chance().picked(_counted(pile, count), size))
             case steps.Named(texts):
                 places = sorted(self._names.places(pile, texts, moving=moving))

@@ -29,7 +29,7 @@ class AtRandom:
 @dataclass(slots=True)
 class Named:
     texts: Sequence[str]
-    """Each a label, or cards in any notation."""
+    """Each text is one label, or any number of cards in any notation."""
 
 
 @dataclass(slots=True)

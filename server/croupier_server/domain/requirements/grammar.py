@@ -31,7 +31,7 @@ def parse_requirements(text: str) -> list[Requirement]:
 
 
 def check_requirement(requirement: Requirement) -> None:
-    """Refuse one that the grammar cannot express."""
+    """Refuse a requirement that the grammar cannot express."""
     try:
         valid = parse_requirements(str(requirement)) == [requirement]
     except Refusal:
@@ -71,7 +71,7 @@ def _what_may_follow(last: Requirement) -> str:
 
 
 class _Reader:
-    """A position in the text that never rests on a space."""
+    """A cursor over the text, which skips spaces."""
 
     def __init__(self, text: str) -> None:
         self._text = text

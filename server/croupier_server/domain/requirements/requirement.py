@@ -24,7 +24,7 @@ _NOUNS: dict[str, tuple[str, str]] = {
 
 @dataclass(frozen=True, slots=True)
 class Requirement:
-    """A least count of some item, with a place for at least one. Nothing is validated here."""
+    """A minimum count of an item, and perhaps where one must be. `grammar` validates it."""
 
     req_type: str
     count: int = 1

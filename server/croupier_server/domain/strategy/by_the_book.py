@@ -23,7 +23,7 @@ def book_action(
 def deciding_play(
     chart: Chart, plays: tuple[IndexPlay, ...], position: Position, count: int
 ) -> IndexPlay | None:
-    """Of the plays that choose the action which is taken, the one whose index is nearest."""
+    """The index play behind the chosen action. Of several, the one nearest the count is given."""
     action, rows = book_action(chart, plays, position, count), (None, *_rows(position.hand))
     agreeing = [
         play
@@ -36,8 +36,7 @@ def deciding_play(
 
 def _rows(hand: tuple[int, ...]) -> list[Row]:
     total, soft = score_points(hand)
-    is_pair = len(hand) == 2 and hand[0] == hand[1]
-    return [
-        Row(HandKind.SOFT if soft else HandKind.HARD, total),
-        *[Row(HandKind.PAIR, hand[0])] * is_pair,
-    ]
+    rows = [Row(HandKind.SOFT if soft else HandKind.HARD, total)]
+    if len(hand) == 2 and hand[0] == hand[1]:
+        rows.append(Row(HandKind.PAIR, hand[0]))
+    return rows

@@ -13,7 +13,7 @@ _PLAYS_NAMED = 3
 
 
 def about_the_table(rules: Rules, player: Counting) -> Iterator[str]:
-    """The options that a simulation and a plan share."""
+    """Warnings about the options that a simulation and a plan share."""
     if not player.system.balanced:
         estimates = {"deck_estimate": player.deck_estimate is not None}
         estimates |= {"rounding": player.rounding is not Rounding.FLOOR}
@@ -72,7 +72,7 @@ def about_the_illustrious_18(rules: Rules, player: Counting) -> Iterator[str]:
 
 def about_index_plays(rules: Rules, plays: Iterable[IndexPlay]) -> Iterator[str]:
     if barred := [play.subject for play in plays if not _offers(rules, play)]:
-        more = f" and {len(barred) - _PLAYS_NAMED} more" * (len(barred) > _PLAYS_NAMED)
+        more = f" and {len(barred) - _PLAYS_NAMED} more" if len(barred) > _PLAYS_NAMED else ""
         yield (
             "The rules never allow one of the two actions of the index play for "
             f"{', '.join(barred[:_PLAYS_NAMED])}{more}, so the count has no effect there; "

@@ -55,7 +55,7 @@ class Chart:
         return self.choice(Holding(*score_points(hand), pair=pair), up, legal)
 
     def choice(self, hand: Holding, up: int, legal: Collection[Action]) -> Action:
-        """The same, for a hand given as a holding."""
+        """The chart's choice for a hand given as a holding."""
         play = self.plays[Row(HandKind.SOFT if hand.soft else HandKind.HARD, hand.total), up]
         if hand.pair:
             play = self.plays[Row(HandKind.PAIR, hand.pair), up] + play

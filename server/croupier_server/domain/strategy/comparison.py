@@ -20,7 +20,7 @@ def differing_cells(rules: Rules, one: Chart, other: Chart) -> Iterator[tuple[Ro
 
 
 def hands_of(rules: Rules, row: Row) -> list[Holding]:
-    """A pair as dealt, or a total on two cards, on three, and after a split."""
+    """Sample hands for a row: the pair, or the total on two cards, on three, and after a split."""
     if row.kind is HandKind.PAIR:
         return [holding(rules, [row.number] * 2)]
     dealt = Holding(row.number, row.kind is HandKind.SOFT, cards=2)

@@ -23,20 +23,7 @@ from croupier_server.domain.strategy.index_plays import (
     revised_play,
 )
 
-__all__ = [
-    "ILLUSTRIOUS_18",
-    "MAX_COUNT",
-    "SYSTEMS",
-    "BetStep",
-    "Counting",
-    "CountingSystem",
-    "IndexPlay",
-    "Rounding",
-    "SpotStep",
-    "counting_system",
-    "running_count",
-    "true_count",
-]
+__all__ = ["ILLUSTRIOUS_18", "MAX_COUNT", "IndexPlay"]  # re-exported from index_plays
 
 CARDS_IN_DECK = 52
 MAX_TAG = 20
@@ -69,7 +56,7 @@ class CountingSystem:
 
     @property
     def name(self) -> str:
-        """Empty for tags of the user's own."""
+        """The name of the built-in system with these tags, or "" if there is none."""
         return next((name for name, system in SYSTEMS.items() if system == self), "")
 
     @property
@@ -111,7 +98,7 @@ _BY_SPELLING = {_spelling(name): system for name, system in SYSTEMS.items()} | {
 
 
 def counting_system(name: str) -> CountingSystem:
-    """By its name as people write it: `Hi-Lo`, `hilo`, `Omega 2`, `Wong Halves`, `Zen Count`."""
+    """Find a system by its name as people write it: `Hi-Lo`, `hilo`, `Omega 2`, `Zen Count`."""
     if len(name) > MAX_NAME_CHARACTERS or (spelling := _spelling(name)) not in _BY_SPELLING:
         raise Refusal(
             Reason.INVALID_REQUEST,
@@ -180,14 +167,14 @@ class Counting:
 
     system: CountingSystem = HI_LO
     ramp: tuple[BetStep, ...] = ()
-    """In any order. The lowest step also covers lower counts; no steps is a flat one unit."""
+    """Bets, in any order. The lowest step also covers lower counts. With none, bet one unit."""
     index_plays: tuple[IndexPlay, ...] = ()
     spots: tuple[SpotStep, ...] = ()
-    """In any order. Below the lowest step there is one spot."""
+    """Steps may be in any order. Below the lowest step there is one spot."""
     leave_at: int | None = None
     """At or below this count, the next deal comes from a new shoe."""
     deck_estimate: float | None = None
-    """How finely the unseen decks are judged, such as 0.5. None knows the very number of cards."""
+    """The unseen decks are rounded to a multiple of this, such as 0.5. None means no rounding."""
     rounding: Rounding = Rounding.FLOOR
 
     def __post_init__(self) -> None:
@@ -222,7 +209,7 @@ class Counting:
         return self.rounding.whole(Fraction(running) / self.unseen_decks(unseen_cards))
 
     def unseen_decks(self, unseen_cards: int) -> Fraction:
-        """What this player divides by, which is never 0."""
+        """This player's estimate of the unseen decks. It is a divisor, so it is never 0."""
         if self.deck_estimate is None:
             return Fraction(max(unseen_cards, 1), CARDS_IN_DECK)
         # The float 0.1 is not quite a tenth, and would put ties on the wrong side.

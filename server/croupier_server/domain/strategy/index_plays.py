@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from croupier_server.domain.blackjack.rules import Action
-from croupier_server.domain.blackjack.totals import ACE, TEN, score_points
+from croupier_server.domain.blackjack.totals import ACE, TEN
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.limits import check_limit
 from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, HandKind, Play, Row
@@ -67,7 +67,7 @@ class IndexPlay:
 
     @property
     def decision(self) -> tuple[Row | None, int, bool]:
-        """No two plays may share this. A cell has room for one about surrender, and one other."""
+        """The play's unique key. A chart's cell can have one surrender play and one other."""
         return self.row, self.up, self.decides_surrender
 
     @property
@@ -81,9 +81,11 @@ class IndexPlay:
         return self.at_or_above if count >= self.index else self.below
 
     def revise(self, charted: Play, count: int) -> Play:
-        """The action for this count, after any surrender that this play says nothing about.
+        """What the chart's cell becomes at this count.
 
-        An action that may be forbidden falls back on the play's plainer one, then on the chart.
+        The chart's surrender stays first, unless this play is about surrender. If the rules forbid
+        the chosen action, the fallbacks are the play's other action, if that comes later in the
+        order of choice, and then the chart's hit or stand.
         """
         keeps_surrender = charted[:1] == (Action.SURRENDER,) and not self.decides_surrender
         choices = sorted(self.actions, key=_ORDER_OF_CHOICE.index)
@@ -118,15 +120,14 @@ def overlaid(*layers: Iterable[IndexPlay]) -> tuple[IndexPlay, ...]:
 def revised_play(plays: Sequence[IndexPlay], row: Row, up: int, charted: Play, count: int) -> Play:
     """A chart's cell at this count. A pair that isn't split follows the plays for its total."""
     if row.kind is HandKind.PAIR and charted[-1] is not Action.SPLIT:
-        total, soft = score_points([row.number] * 2)
         unsplit = charted.index(Action.SPLIT) + 1 if Action.SPLIT in charted else 0
-        by_total = _plays_for(plays, Row(HandKind.SOFT if soft else HandKind.HARD, total), up)
+        by_total = _plays_for(plays, row.as_total, up)
         charted = charted[:unsplit] + _revised(by_total, charted[unsplit:], count)
     return _revised(_plays_for(plays, row, up), charted, count)
 
 
 def _plays_for(plays: Sequence[IndexPlay], row: Row, up: int) -> list[IndexPlay]:
-    """Surrender is settled first, as at the table."""
+    """A cell's plays, with the surrender play first, because a player decides that first."""
     matching = [play for play in plays if play.up == up and play.row == row]
     return sorted(matching, key=lambda play: not play.decides_surrender)
 

@@ -10,7 +10,7 @@ from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.limits import MAX_DECKS, check_limit
 
 Counts = tuple[int, ...]
-"""How many of A, 2 to 9 and T."""
+"""The number of cards of each point value: A, 2 to 9 and T."""
 
 
 class Position(NamedTuple):
@@ -19,14 +19,14 @@ class Position(NamedTuple):
     up: int
     unseen: Counts
     actions: frozenset[Action] | None = None
-    """None for those that the rules allow an unsplit hand."""
+    """The legal actions. None means whatever the rules allow a hand that has not been split."""
     split_hands: int = 1
     first: bool = True
     """Whether it is the first of the seat's hands, which holds the original bet."""
 
 
 class Decision(NamedTuple):
-    """A position at a live table, made from its view and the cards shown and nothing else."""
+    """A position at a live table. It is built only from the table's view and the cards shown."""
 
     position: Position
     player_id: str
@@ -36,6 +36,7 @@ class Decision(NamedTuple):
     on_table: tuple[int, ...]
 
     def with_next_shoe(self) -> Position:
+        """The position with the next shoe added to the unseen cards, for when this one is low."""
         coming = without(full_shoe(self.position.rules.decks), self.on_table)
         return self.position._replace(
             unseen=tuple(map(sum, zip(self.position.unseen, coming, strict=True)))
@@ -75,7 +76,7 @@ def without(shoe: Counts, cards: Sequence[int]) -> Counts:
 
 
 def decision(view: TableView, shown: Counts, player_id: str = "") -> Decision:
-    """The decision that waits on a player, or with no player on the first seat that has one."""
+    """A player's pending decision. With no `player_id`, the first one pending at the table."""
     seats = [seen.seat for seen in view.seats]
     seat = next((s for s in seats if s.offered and player_id in ("", s.player_id)), None)
     if seat is None:
