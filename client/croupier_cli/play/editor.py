@@ -8,8 +8,6 @@ from prompt_toolkit import PromptSession
 from prompt_toolkit.document import Document
 from prompt_toolkit.input.typeahead import clear_typeahead
 
-from croupier_cli.play.keyboard import GLANCE_SECONDS
-
 _REDRAW_SECONDS = 0.25
 
 
@@ -18,7 +16,8 @@ class _Interrupted(Exception):
 
 
 class Editor:
-    def __init__(self) -> None:
+    def __init__(self, poll_seconds: float) -> None:
+        self._poll_seconds = poll_seconds
         # Asking where the cursor is serves only menus, and stalls a terminal that won't say.
         os.environ.setdefault("PROMPT_TOOLKIT_NO_CPR", "1")
         self._session: PromptSession[str] = PromptSession(
@@ -39,7 +38,7 @@ class Editor:
 
         async def give_way() -> None:
             while not interrupted():
-                await asyncio.sleep(GLANCE_SECONDS)
+                await asyncio.sleep(self._poll_seconds)
             if not app.is_done:
                 app.erase_when_done = True
                 self._unfinished = self._session.default_buffer.document

@@ -14,7 +14,7 @@ if sys.platform != "win32":
     import termios
     import tty
 
-GLANCE_SECONDS = 0.05
+_POLL_SECONDS = 0.05
 """How often a question checks whether it is interrupted."""
 _LONGEST_LINE = 1000
 
@@ -35,7 +35,7 @@ def open_keyboard() -> Iterator[Keyboard]:
     from croupier_cli.play.editor import Editor  # slow to import, and only this needs it
 
     with _without_echo():
-        yield Editor()
+        yield Editor(_POLL_SECONDS)
 
 
 @contextmanager
@@ -85,7 +85,7 @@ class _Lines:
         return None
 
     def _take(self) -> str:
-        line = self._lines.get(timeout=GLANCE_SECONDS)
+        line = self._lines.get(timeout=_POLL_SECONDS)
         self._reading = False
         if not line:
             raise EOFError
