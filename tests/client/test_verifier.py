@@ -137,7 +137,7 @@ def test_a_shoe_in_play_is_reported_as_not_yet_verified(history):
     assert (first.verified, first.stacked, first.caller_seeded) == (False, True, True)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
 def test_a_saved_history_reads_back_as_does_what_grpcurl_prints(history, encoding):
     events = history[0]
     saved = dump_history(events).replace("\n", "\r\n")
@@ -147,6 +147,10 @@ def test_a_saved_history_reads_back_as_does_what_grpcurl_prints(history, encodin
     ]
     printed = "\n".join(map(json_format.MessageToJson, pages))
     assert load_history(printed.encode(encoding)).events == events
+
+
+def test_a_history_given_as_text_may_start_with_a_byte_order_mark(history):
+    assert load_history("\ufeff" + dump_history(history[0])).events == history[0]
 
 
 JSON = st.recursive(

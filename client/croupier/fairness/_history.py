@@ -42,8 +42,9 @@ def load_history(data: str | bytes) -> History:
     entries: list[object] = []
     last_event = 0
     try:
-        text = data if isinstance(data, str) else data.decode(json.detect_encoding(data))
-        for document in _documents(text.lstrip("\ufeff")):
+        # Given bytes, json.loads reads UTF-8, UTF-16 and UTF-32, with or without a byte-order mark.
+        documents = json.loads(data.encode() if isinstance(data, str) else data, cls=_Documents)
+        for document in documents:
             if isinstance(document, list):
                 entries += document
             elif not isinstance(document, dict):
@@ -71,16 +72,18 @@ def load_history(data: str | bytes) -> History:
     return History(events, last_event)
 
 
-def _documents(text: str) -> Iterator[Any]:
-    """grpcurl prints one JSON document after another."""
-    decoder, position = json.JSONDecoder(), 0
-    while True:
-        while text[position : position + 1].isspace():
-            position += 1
-        if position == len(text):
-            return
-        document, position = decoder.raw_decode(text, position)
-        yield document
+class _Documents(json.JSONDecoder):
+    """Decodes one JSON document after another, which is what grpcurl prints for a stream."""
+
+    def decode(self, text: str) -> Iterator[Any]:  # type: ignore[override]
+        position = 0
+        while True:
+            while text[position : position + 1].isspace():
+                position += 1
+            if position == len(text):
+                return
+            document, position = self.raw_decode(text, position)
+            yield document
 
 
 def _event(entry: object, blank: v1.Event | v1.GameEvent) -> v1.Event | v1.GameEvent:
