@@ -54,10 +54,10 @@ class Relay(socketserver.ThreadingTCPServer):
         upstream_host, upstream_port = upstream.rsplit(":", 1)
         self._upstream = upstream_host, int(upstream_port)
         self.address = f"{host}:{self.server_address[1]}"
-        self.forwarded = b""
+        self.forwarded = self.dropped = b""
 
     def silence(self):
-        """Those that are open stay open, and carry nothing more."""
+        """The open connections stay open, but what they receive from now on is dropped."""
         self._silent = set(self._open)
 
     def shutdown(self):
@@ -69,10 +69,12 @@ class Relay(socketserver.ThreadingTCPServer):
         with socket.create_connection(self._upstream) as server, suppress(ConnectionError):
             while not self._ended.is_set():
                 for source in select.select([client, server], [], [], 0.02)[0]:
-                    if client in self._silent:
-                        self._ended.wait()
-                        return
                     if not (data := source.recv(65536)):
+                        if client in self._silent:
+                            self._ended.wait()  # The other end must not hear of the close.
                         return
-                    self.forwarded += data
-                    (client if source is server else server).sendall(data)
+                    if client in self._silent:
+                        self.dropped += data
+                    else:
+                        self.forwarded += data
+                        (client if source is server else server).sendall(data)

@@ -1,6 +1,8 @@
 """One call's timeout and metadata, and what threads may do to each other's calls."""
 
-import time
+import sys
+import threading
+import traceback
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -62,11 +64,19 @@ def test_a_command_that_queues_behind_another_keeps_its_own_deadline(connect, se
             table = stream.create_table()
             relay.silence()
             ahead = threads.submit(table.get, timeout=120)
-            time.sleep(0.1)
+            eventually(lambda: table.id.encode() in relay.dropped)
             for behind in [threads.submit(table.get, timeout=0.1) for _ in range(3)]:
                 assert isinstance(behind.exception(30), croupier.DeadlineExceededError)
             assert not ahead.done()
         assert "closed" in str(ahead.exception(30))
+
+
+def waits_for(thread):
+    """Whether a thread is blocked on a "reply" from gRPC, or in a "pause" of the SDK's own."""
+    stack = traceback.extract_stack(sys._current_frames()[thread.ident])
+    if stack[-1].name != "wait":
+        return None
+    return "reply" if any("/grpc/" in frame.filename for frame in stack) else "pause"
 
 
 @pytest.mark.parametrize("reconnecting", [False, True])
@@ -74,15 +84,16 @@ def test_a_watch_can_be_closed_from_another_thread(server, reconnecting):
     with (
         serving(Relay(server.address)) as relay,
         croupier.Client(relay.address) as client,
-        ThreadPoolExecutor() as threads,
+        ThreadPoolExecutor(max_workers=1) as threads,
+        closing(client.create_table().watch()) as watch,
     ):
-        watch, seen = client.create_table().watch(), []
+        reader, seen = threads.submit(threading.current_thread).result(), []
         reading = threads.submit(lambda: [seen.append(event) for event in watch])
         eventually(lambda: len(seen) == 2)
         if reconnecting:
             relay.shutdown()
             relay.server_close()
-        time.sleep(0.1)
+        eventually(lambda: waits_for(reader) == ("pause" if reconnecting else "reply"))
         watch.close()
         assert len(reading.result(30)) == 2
         assert list(watch) == []

@@ -1,7 +1,7 @@
 """Finding a server, and finding it again."""
 
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 
 import pytest
@@ -42,7 +42,8 @@ def test_a_server_on_a_new_address_is_found_within_5_seconds(connect, server, me
             event = threads.submit(next, watch)
             names.hosts = meanwhile
         joining = threads.submit(table.join, "ada")
-        time.sleep(seconds)
+        # The outage's length is the case under test, as gRPC's backoff grows with it.
+        assert not wait([joining, event], timeout=seconds).done
         with serving(Relay(server.address, "127.0.0.3", names.port)):
             names.hosts, began = ["127.0.0.3"], time.monotonic()
             joining.result()
