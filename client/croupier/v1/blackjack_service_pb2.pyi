@@ -40,9 +40,9 @@ class NewPlayer(_message.Message):
     chips: _builtins.int
     """The opening balance, up to 10^15. Unset is 0."""
     name: _builtins.str
-    """For display, of up to 64 characters. Unset is none."""
+    """A display name of up to 64 characters. Unset is none."""
     seat_number: _builtins.int
-    """From 1 to the rules' `seats`, in playing order. Unset takes the lowest free seat."""
+    """The seat, from 1 to the rules' `seats` in playing order. Unset takes the lowest free seat."""
     def __init__(
         self,
         *,
@@ -75,14 +75,17 @@ class CreateTableRequest(_message.Message):
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     SIT_OUT_AFTER_MISSED_BETS_FIELD_NUMBER: _builtins.int
     seed: _builtins.int
-    """Makes every shoe repeatable, and marked as such. Unset uses the system's randomness."""
+    """Makes every shoe repeatable, and marks it `caller_seeded`. Unset uses the system's randomness."""
     key: _builtins.str
-    """A name of your own to find it by, such as a chat channel id. Unset, only the id finds it."""
+    """A name of your own to find it by, such as a chat channel id. If unset, only the id finds it."""
     request_id: _builtins.str
-    """Makes a retry safe: a repeat gets the first reply. Unset, every call is a new change."""
+    """An idempotency key: a retry with the same id gets the first reply. If unset, every call is a
+    new change.
+    """
     sit_out_after_missed_bets: _builtins.int
-    """Sits out a seat once this many rounds in a row, up to 1,000, have been dealt without its bet, so
-    that the others stop waiting for it. Betting or SitIn brings it back. Unset never does.
+    """Sits out a seat once this many rounds in a row, up to 1,000, have been dealt without its bet,
+    so that the others stop waiting for it. Betting or SitIn brings it back. If unset, missed bets
+    never sit a seat out.
     """
     @_builtins.property
     def rules(self) -> _rules_pb2.Rules:
@@ -90,21 +93,27 @@ class CreateTableRequest(_message.Message):
 
     @_builtins.property
     def players(self) -> _containers.RepeatedCompositeFieldContainer[Global___NewPlayer]:
-        """Seated in this order, after those that choose their seats. Unset leaves the table empty."""
+        """The players to seat. Those with no `seat_number` take the remaining seats in this order. Unset
+        leaves the table empty.
+        """
 
     @_builtins.property
     def stack(self) -> _containers.RepeatedCompositeFieldContainer[_card_pb2.Card]:
-        """Cards to put on top of the first shoe, which is then marked. Ranks alone will do. The deal goes:
-        each seat, the hole card, each seat, the up card. Unset leaves the order to chance.
+        """Cards to put on top of the first shoe, which is then marked `stacked`. Ranks alone will do. The
+        deal goes: each seat, the hole card, each seat, the up card. Unset leaves the order to chance.
         """
 
     @_builtins.property
     def bet_timeout(self) -> _duration_pb2.Duration:
-        """From a round's first bet until it is dealt without the late seats: 1 ms to 7 days. Unset waits."""
+        """The time from a round's first bet until it is dealt without the late seats, from 1 ms to 7
+        days. Unset waits for ever.
+        """
 
     @_builtins.property
     def turn_timeout(self) -> _duration_pb2.Duration:
-        """For each decision, until the seat declines insurance or stands: 1 ms to 7 days. Unset waits."""
+        """The time for each decision, from 1 ms to 7 days. When it runs out, the seat declines insurance
+        or stands. Unset waits for ever.
+        """
 
     def __init__(
         self,
@@ -219,7 +228,7 @@ class ListTablesRequest(_message.Message):
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     PLAYER_ID_FIELD_NUMBER: _builtins.int
     page_size: _builtins.int
-    """The most to return. Unset is 50, and more than 100 is 100."""
+    """The most items to return. Unset is 50, and anything above 100 is treated as 100."""
     page_token: _builtins.str
     """The `next_page_token` of the page before. Unset starts at the oldest."""
     player_id: _builtins.str
@@ -249,7 +258,7 @@ class ListTablesResponse(_message.Message):
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     DAMAGED_IDS_FIELD_NUMBER: _builtins.int
     next_page_token: _builtins.str
-    """Gets the next page. Unset on the last."""
+    """The token for the next page. Unset on the last page."""
     @_builtins.property
     def tables(self) -> _containers.RepeatedCompositeFieldContainer[_table_pb2.Table]:
         """Oldest first."""
@@ -284,7 +293,9 @@ class DeleteTableRequest(_message.Message):
     table_id: _builtins.str
     """The table. Required."""
     request_id: _builtins.str
-    """Makes a retry safe: a repeat gets the first reply. Unset, every call is a new change."""
+    """An idempotency key: a retry with the same id gets the first reply. If unset, every call is a
+    new change.
+    """
     def __init__(
         self,
         *,
@@ -342,11 +353,13 @@ class JoinTableRequest(_message.Message):
     chips: _builtins.int
     """The opening balance, up to 10^15. Unset is 0."""
     name: _builtins.str
-    """For display, of up to 64 characters. Unset is none."""
+    """A display name of up to 64 characters. Unset is none."""
     request_id: _builtins.str
-    """Makes a retry safe: a repeat gets the first reply. Unset, every call is a new change."""
+    """An idempotency key: a retry with the same id gets the first reply. If unset, every call is a
+    new change.
+    """
     seat_number: _builtins.int
-    """From 1 to the rules' `seats`, in playing order. Unset takes the lowest free seat."""
+    """The seat, from 1 to the rules' `seats` in playing order. Unset takes the lowest free seat."""
     def __init__(
         self,
         *,
@@ -403,7 +416,9 @@ class LeaveTableRequest(_message.Message):
     player_id: _builtins.str
     """The player, as given on joining. Required."""
     request_id: _builtins.str
-    """Makes a retry safe: a repeat gets the first reply. Unset, every call is a new change."""
+    """An idempotency key: a retry with the same id gets the first reply. If unset, every call is a
+    new change.
+    """
     def __init__(
         self,
         *,
@@ -431,7 +446,9 @@ class LeaveTableResponse(_message.Message):
     chips: _builtins.int
     """The player's balance."""
     chips_final: _builtins.bool
-    """Unset while the player's hands have yet to settle. A PlayerLeft event then has the final figure."""
+    """Whether `chips` is final. It is false while the player's hands have yet to settle, and a
+    PlayerLeft event then has the final figure.
+    """
     @_builtins.property
     def table(self) -> _table_pb2.Table:
         """The table after the change."""
@@ -466,9 +483,11 @@ class AddChipsRequest(_message.Message):
     player_id: _builtins.str
     """The player, as given on joining. Required."""
     amount: _builtins.int
-    """At least 1, and for a balance of at most 10^15. Required."""
+    """The chips to add: at least 1, for a balance of at most 10^15. Required."""
     request_id: _builtins.str
-    """Makes a retry safe: a repeat gets the first reply. Unset, every call is a new change."""
+    """An idempotency key: a retry with the same id gets the first reply. If unset, every call is a
+    new change.
+    """
     def __init__(
         self,
         *,
@@ -524,9 +543,11 @@ class RemoveChipsRequest(_message.Message):
     player_id: _builtins.str
     """The player, as given on joining. Required."""
     amount: _builtins.int
-    """From 1 to 10^15, and at most the seat's `chips`. Required."""
+    """The chips to remove: from 1 to 10^15, and at most the seat's `chips`. Required."""
     request_id: _builtins.str
-    """Makes a retry safe: a repeat gets the first reply. Unset, every call is a new change."""
+    """An idempotency key: a retry with the same id gets the first reply. If unset, every call is a
+    new change.
+    """
     def __init__(
         self,
         *,
@@ -581,7 +602,9 @@ class SitOutRequest(_message.Message):
     player_id: _builtins.str
     """The player, as given on joining. Required."""
     request_id: _builtins.str
-    """Makes a retry safe: a repeat gets the first reply. Unset, every call is a new change."""
+    """An idempotency key: a retry with the same id gets the first reply. If unset, every call is a
+    new change.
+    """
     def __init__(
         self,
         *,
@@ -635,7 +658,9 @@ class SitInRequest(_message.Message):
     player_id: _builtins.str
     """The player, as given on joining. Required."""
     request_id: _builtins.str
-    """Makes a retry safe: a repeat gets the first reply. Unset, every call is a new change."""
+    """An idempotency key: a retry with the same id gets the first reply. If unset, every call is a
+    new change.
+    """
     def __init__(
         self,
         *,
@@ -691,11 +716,13 @@ class PlaceBetRequest(_message.Message):
     player_id: _builtins.str
     """The player, as given on joining. Required."""
     amount: _builtins.int
-    """In chips. Unset is the table's `min_bet`."""
+    """The bet in chips. Unset is the table's `min_bet`."""
     turn_token: _builtins.str
-    """Refuses the bet with STALE_TURN unless this is the seat's token. Unset, there is no check."""
+    """Refuses the bet with STALE_TURN unless this is the seat's token. If unset, there is no check."""
     request_id: _builtins.str
-    """Makes a retry safe: a repeat gets the first reply. Unset, every call is a new change."""
+    """An idempotency key: a retry with the same id gets the first reply. If unset, every call is a
+    new change.
+    """
     def __init__(
         self,
         *,
@@ -750,7 +777,9 @@ class DealRoundRequest(_message.Message):
     table_id: _builtins.str
     """The table. Required."""
     request_id: _builtins.str
-    """Makes a retry safe: a repeat gets the first reply. Unset, every call is a new change."""
+    """An idempotency key: a retry with the same id gets the first reply. If unset, every call is a
+    new change.
+    """
     def __init__(
         self,
         *,
@@ -807,9 +836,13 @@ class ActRequest(_message.Message):
     action: _rules_pb2.Action.ValueType
     """One of the seat's legal actions. Required."""
     turn_token: _builtins.str
-    """Refuses the action with STALE_TURN unless this is the seat's token. Unset, there is no check."""
+    """Refuses the action with STALE_TURN unless this is the seat's token. If unset, there is no
+    check.
+    """
     request_id: _builtins.str
-    """Makes a retry safe: a repeat gets the first reply. Unset, every call is a new change."""
+    """An idempotency key: a retry with the same id gets the first reply. If unset, every call is a
+    new change.
+    """
     def __init__(
         self,
         *,
@@ -869,9 +902,11 @@ class AddSeedRequest(_message.Message):
     seed: _builtins.str
     """Up to 64 characters that the server could not have guessed. Required."""
     commitment: _builtins.str
-    """The commitment that the player saved. Unset, the seed goes to whichever shoe is next."""
+    """The commitment that the player saved. If unset, the seed goes to whichever shoe is next."""
     request_id: _builtins.str
-    """Makes a retry safe: a repeat gets the first reply. Unset, every call is a new change."""
+    """An idempotency key: a retry with the same id gets the first reply. If unset, every call is a
+    new change.
+    """
     def __init__(
         self,
         *,
@@ -924,7 +959,9 @@ class RetireShoeRequest(_message.Message):
     table_id: _builtins.str
     """The table. Required."""
     request_id: _builtins.str
-    """Makes a retry safe: a repeat gets the first reply. Unset, every call is a new change."""
+    """An idempotency key: a retry with the same id gets the first reply. If unset, every call is a
+    new change.
+    """
     def __init__(
         self,
         *,
@@ -978,7 +1015,7 @@ class ListEventsRequest(_message.Message):
     after: _builtins.int
     """Start after this event, which must have happened. Unset starts at the first."""
     page_size: _builtins.int
-    """The most to return. Unset, or more than 1,000, is 1,000."""
+    """The most events to return. Unset, or anything above 1,000, is treated as 1,000."""
     page_token: _builtins.str
     """The `next_page_token` of the page before. Unset starts at `after`."""
     def __init__(
@@ -1006,7 +1043,7 @@ class ListEventsResponse(_message.Message):
     EVENTS_FIELD_NUMBER: _builtins.int
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     next_page_token: _builtins.str
-    """Gets the next page. Unset on the last."""
+    """The token for the next page. Unset on the last page."""
     @_builtins.property
     def events(self) -> _containers.RepeatedCompositeFieldContainer[_event_pb2.Event]:
         """In order."""

@@ -164,8 +164,9 @@ class BlackjackServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def JoinTable(self, request, context):
-        """Takes a seat. In mid-round, the player waits for the next. On TABLE_FULL or PLAYER_LEAVING, try
-        later; on SEAT_TAKEN, choose another; on PLAYER_ALREADY_SEATED, use that seat.
+        """Seats a player. A player who joins in mid-round waits for the next round. On TABLE_FULL or
+        PLAYER_LEAVING, try later; on SEAT_TAKEN, choose another seat; on PLAYER_ALREADY_SEATED, use
+        that seat.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -186,8 +187,8 @@ class BlackjackServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def RemoveChips(self, request, context):
-        """Takes chips off a seat that is not in a round. A bet that is down stays. On ROUND_IN_PROGRESS,
-        wait; on NOT_ENOUGH_CHIPS, take fewer.
+        """Takes chips off a seat that is not in a round. A bet already placed stays. On
+        ROUND_IN_PROGRESS, wait; on NOT_ENOUGH_CHIPS, take fewer.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -218,7 +219,7 @@ class BlackjackServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def DealRound(self, request, context):
-        """Deals now, to the bets that are down. On NO_BETS, bet first; on ROUND_IN_PROGRESS, play on.
+        """Deals now to the seats that have bet. On NO_BETS, bet first; on ROUND_IN_PROGRESS, play on.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -233,8 +234,8 @@ class BlackjackServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def AddSeed(self, request, context):
-        """Mixes a player's seed into the next shoe: up to 4 for a player and 64 for a shoe. On
-        STALE_COMMITMENT, save the new commitment and send a fresh seed.
+        """Mixes a player's seed into the next shoe. A shoe takes up to 64 seeds, and up to 4 from one
+        player. On STALE_COMMITMENT, save the new commitment and send a fresh seed.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -265,11 +266,13 @@ class BlackjackServiceServicer:
 
     def StreamCommands(self, request_iterator, context):
         """Carries commands for any tables and games, at less cost than unary calls and with the same
-        guarantees and request ids. Each gets one reply, in order; a refusal is a reply, and the stream
-        stays open. Send more without waiting for replies: they are applied in order, and share commits.
-        A refusal does not stop those behind it, so guard any that depends on another with a turn token
-        or an expected version. If it breaks, open another and resend what has no reply. On SERVER_BUSY
-        or QUOTA_EXCEEDED, close other streams.
+        guarantees and request ids. Each command gets one reply, in order. A refusal is a reply, and
+        the stream stays open.
+
+        You may send commands without waiting for replies: they are applied in order, and share
+        commits. A refusal does not stop later commands, so guard a command that depends on another
+        with a turn token or an expected version. If the stream breaks, open another and resend the
+        commands that have no reply. On SERVER_BUSY or QUOTA_EXCEEDED, close other streams.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -48,16 +48,17 @@ class BlackjackServiceStub:
     secret is revealed. Its events can be read for another 24 hours.
     """
     JoinTable: _grpc.UnaryUnaryMultiCallable[_blackjack_service_pb2.JoinTableRequest, _blackjack_service_pb2.JoinTableResponse]
-    """Takes a seat. In mid-round, the player waits for the next. On TABLE_FULL or PLAYER_LEAVING, try
-    later; on SEAT_TAKEN, choose another; on PLAYER_ALREADY_SEATED, use that seat.
+    """Seats a player. A player who joins in mid-round waits for the next round. On TABLE_FULL or
+    PLAYER_LEAVING, try later; on SEAT_TAKEN, choose another seat; on PLAYER_ALREADY_SEATED, use
+    that seat.
     """
     LeaveTable: _grpc.UnaryUnaryMultiCallable[_blackjack_service_pb2.LeaveTableRequest, _blackjack_service_pb2.LeaveTableResponse]
     """Gives up a seat. In mid-round its hands stand, and the seat stays until they settle."""
     AddChips: _grpc.UnaryUnaryMultiCallable[_blackjack_service_pb2.AddChipsRequest, _blackjack_service_pb2.AddChipsResponse]
     """Adds to a seat's balance, at any time. On PLAYER_LEAVING, join again after the round."""
     RemoveChips: _grpc.UnaryUnaryMultiCallable[_blackjack_service_pb2.RemoveChipsRequest, _blackjack_service_pb2.RemoveChipsResponse]
-    """Takes chips off a seat that is not in a round. A bet that is down stays. On ROUND_IN_PROGRESS,
-    wait; on NOT_ENOUGH_CHIPS, take fewer.
+    """Takes chips off a seat that is not in a round. A bet already placed stays. On
+    ROUND_IN_PROGRESS, wait; on NOT_ENOUGH_CHIPS, take fewer.
     """
     SitOut: _grpc.UnaryUnaryMultiCallable[_blackjack_service_pb2.SitOutRequest, _blackjack_service_pb2.SitOutResponse]
     """Lets the table deal without this seat, and returns any bet that is down. On PLAYER_LEAVING,
@@ -71,14 +72,14 @@ class BlackjackServiceStub:
     STALE_TURN, get the table.
     """
     DealRound: _grpc.UnaryUnaryMultiCallable[_blackjack_service_pb2.DealRoundRequest, _blackjack_service_pb2.DealRoundResponse]
-    """Deals now, to the bets that are down. On NO_BETS, bet first; on ROUND_IN_PROGRESS, play on."""
+    """Deals now to the seats that have bet. On NO_BETS, bet first; on ROUND_IN_PROGRESS, play on."""
     Act: _grpc.UnaryUnaryMultiCallable[_blackjack_service_pb2.ActRequest, _blackjack_service_pb2.ActResponse]
     """Makes a seat's decision. On NOT_YOUR_TURN, ILLEGAL_ACTION or STALE_TURN, get the table and
     choose from the seat's legal actions.
     """
     AddSeed: _grpc.UnaryUnaryMultiCallable[_blackjack_service_pb2.AddSeedRequest, _blackjack_service_pb2.AddSeedResponse]
-    """Mixes a player's seed into the next shoe: up to 4 for a player and 64 for a shoe. On
-    STALE_COMMITMENT, save the new commitment and send a fresh seed.
+    """Mixes a player's seed into the next shoe. A shoe takes up to 64 seeds, and up to 4 from one
+    player. On STALE_COMMITMENT, save the new commitment and send a fresh seed.
     """
     RetireShoe: _grpc.UnaryUnaryMultiCallable[_blackjack_service_pb2.RetireShoeRequest, _blackjack_service_pb2.RetireShoeResponse]
     """Ends the shoe in use, if there is one, and reveals its secret. On ROUND_IN_PROGRESS, wait."""
@@ -91,11 +92,13 @@ class BlackjackServiceStub:
     """
     StreamCommands: _grpc.StreamStreamMultiCallable[_blackjack_service_pb2.StreamCommandsRequest, _blackjack_service_pb2.StreamCommandsResponse]
     """Carries commands for any tables and games, at less cost than unary calls and with the same
-    guarantees and request ids. Each gets one reply, in order; a refusal is a reply, and the stream
-    stays open. Send more without waiting for replies: they are applied in order, and share commits.
-    A refusal does not stop those behind it, so guard any that depends on another with a turn token
-    or an expected version. If it breaks, open another and resend what has no reply. On SERVER_BUSY
-    or QUOTA_EXCEEDED, close other streams.
+    guarantees and request ids. Each command gets one reply, in order. A refusal is a reply, and
+    the stream stays open.
+
+    You may send commands without waiting for replies: they are applied in order, and share
+    commits. A refusal does not stop later commands, so guard a command that depends on another
+    with a turn token or an expected version. If the stream breaks, open another and resend the
+    commands that have no reply. On SERVER_BUSY or QUOTA_EXCEEDED, close other streams.
     """
 
 @_typing.type_check_only
@@ -118,16 +121,17 @@ class BlackjackServiceAsyncStub(BlackjackServiceStub):
     secret is revealed. Its events can be read for another 24 hours.
     """
     JoinTable: _aio.UnaryUnaryMultiCallable[_blackjack_service_pb2.JoinTableRequest, _blackjack_service_pb2.JoinTableResponse]  # type: ignore[assignment]
-    """Takes a seat. In mid-round, the player waits for the next. On TABLE_FULL or PLAYER_LEAVING, try
-    later; on SEAT_TAKEN, choose another; on PLAYER_ALREADY_SEATED, use that seat.
+    """Seats a player. A player who joins in mid-round waits for the next round. On TABLE_FULL or
+    PLAYER_LEAVING, try later; on SEAT_TAKEN, choose another seat; on PLAYER_ALREADY_SEATED, use
+    that seat.
     """
     LeaveTable: _aio.UnaryUnaryMultiCallable[_blackjack_service_pb2.LeaveTableRequest, _blackjack_service_pb2.LeaveTableResponse]  # type: ignore[assignment]
     """Gives up a seat. In mid-round its hands stand, and the seat stays until they settle."""
     AddChips: _aio.UnaryUnaryMultiCallable[_blackjack_service_pb2.AddChipsRequest, _blackjack_service_pb2.AddChipsResponse]  # type: ignore[assignment]
     """Adds to a seat's balance, at any time. On PLAYER_LEAVING, join again after the round."""
     RemoveChips: _aio.UnaryUnaryMultiCallable[_blackjack_service_pb2.RemoveChipsRequest, _blackjack_service_pb2.RemoveChipsResponse]  # type: ignore[assignment]
-    """Takes chips off a seat that is not in a round. A bet that is down stays. On ROUND_IN_PROGRESS,
-    wait; on NOT_ENOUGH_CHIPS, take fewer.
+    """Takes chips off a seat that is not in a round. A bet already placed stays. On
+    ROUND_IN_PROGRESS, wait; on NOT_ENOUGH_CHIPS, take fewer.
     """
     SitOut: _aio.UnaryUnaryMultiCallable[_blackjack_service_pb2.SitOutRequest, _blackjack_service_pb2.SitOutResponse]  # type: ignore[assignment]
     """Lets the table deal without this seat, and returns any bet that is down. On PLAYER_LEAVING,
@@ -141,14 +145,14 @@ class BlackjackServiceAsyncStub(BlackjackServiceStub):
     STALE_TURN, get the table.
     """
     DealRound: _aio.UnaryUnaryMultiCallable[_blackjack_service_pb2.DealRoundRequest, _blackjack_service_pb2.DealRoundResponse]  # type: ignore[assignment]
-    """Deals now, to the bets that are down. On NO_BETS, bet first; on ROUND_IN_PROGRESS, play on."""
+    """Deals now to the seats that have bet. On NO_BETS, bet first; on ROUND_IN_PROGRESS, play on."""
     Act: _aio.UnaryUnaryMultiCallable[_blackjack_service_pb2.ActRequest, _blackjack_service_pb2.ActResponse]  # type: ignore[assignment]
     """Makes a seat's decision. On NOT_YOUR_TURN, ILLEGAL_ACTION or STALE_TURN, get the table and
     choose from the seat's legal actions.
     """
     AddSeed: _aio.UnaryUnaryMultiCallable[_blackjack_service_pb2.AddSeedRequest, _blackjack_service_pb2.AddSeedResponse]  # type: ignore[assignment]
-    """Mixes a player's seed into the next shoe: up to 4 for a player and 64 for a shoe. On
-    STALE_COMMITMENT, save the new commitment and send a fresh seed.
+    """Mixes a player's seed into the next shoe. A shoe takes up to 64 seeds, and up to 4 from one
+    player. On STALE_COMMITMENT, save the new commitment and send a fresh seed.
     """
     RetireShoe: _aio.UnaryUnaryMultiCallable[_blackjack_service_pb2.RetireShoeRequest, _blackjack_service_pb2.RetireShoeResponse]  # type: ignore[assignment]
     """Ends the shoe in use, if there is one, and reveals its secret. On ROUND_IN_PROGRESS, wait."""
@@ -161,11 +165,13 @@ class BlackjackServiceAsyncStub(BlackjackServiceStub):
     """
     StreamCommands: _aio.StreamStreamMultiCallable[_blackjack_service_pb2.StreamCommandsRequest, _blackjack_service_pb2.StreamCommandsResponse]  # type: ignore[assignment]
     """Carries commands for any tables and games, at less cost than unary calls and with the same
-    guarantees and request ids. Each gets one reply, in order; a refusal is a reply, and the stream
-    stays open. Send more without waiting for replies: they are applied in order, and share commits.
-    A refusal does not stop those behind it, so guard any that depends on another with a turn token
-    or an expected version. If it breaks, open another and resend what has no reply. On SERVER_BUSY
-    or QUOTA_EXCEEDED, close other streams.
+    guarantees and request ids. Each command gets one reply, in order. A refusal is a reply, and
+    the stream stays open.
+
+    You may send commands without waiting for replies: they are applied in order, and share
+    commits. A refusal does not stop later commands, so guard a command that depends on another
+    with a turn token or an expected version. If the stream breaks, open another and resend the
+    commands that have no reply. On SERVER_BUSY or QUOTA_EXCEEDED, close other streams.
     """
 
 class BlackjackServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -215,8 +221,9 @@ class BlackjackServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _blackjack_service_pb2.JoinTableRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_blackjack_service_pb2.JoinTableResponse, _abc.Awaitable[_blackjack_service_pb2.JoinTableResponse]]:
-        """Takes a seat. In mid-round, the player waits for the next. On TABLE_FULL or PLAYER_LEAVING, try
-        later; on SEAT_TAKEN, choose another; on PLAYER_ALREADY_SEATED, use that seat.
+        """Seats a player. A player who joins in mid-round waits for the next round. On TABLE_FULL or
+        PLAYER_LEAVING, try later; on SEAT_TAKEN, choose another seat; on PLAYER_ALREADY_SEATED, use
+        that seat.
         """
 
     @_abc_1.abstractmethod
@@ -241,8 +248,8 @@ class BlackjackServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _blackjack_service_pb2.RemoveChipsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_blackjack_service_pb2.RemoveChipsResponse, _abc.Awaitable[_blackjack_service_pb2.RemoveChipsResponse]]:
-        """Takes chips off a seat that is not in a round. A bet that is down stays. On ROUND_IN_PROGRESS,
-        wait; on NOT_ENOUGH_CHIPS, take fewer.
+        """Takes chips off a seat that is not in a round. A bet already placed stays. On
+        ROUND_IN_PROGRESS, wait; on NOT_ENOUGH_CHIPS, take fewer.
         """
 
     @_abc_1.abstractmethod
@@ -280,7 +287,7 @@ class BlackjackServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _blackjack_service_pb2.DealRoundRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_blackjack_service_pb2.DealRoundResponse, _abc.Awaitable[_blackjack_service_pb2.DealRoundResponse]]:
-        """Deals now, to the bets that are down. On NO_BETS, bet first; on ROUND_IN_PROGRESS, play on."""
+        """Deals now to the seats that have bet. On NO_BETS, bet first; on ROUND_IN_PROGRESS, play on."""
 
     @_abc_1.abstractmethod
     def Act(
@@ -298,8 +305,8 @@ class BlackjackServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _blackjack_service_pb2.AddSeedRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_blackjack_service_pb2.AddSeedResponse, _abc.Awaitable[_blackjack_service_pb2.AddSeedResponse]]:
-        """Mixes a player's seed into the next shoe: up to 4 for a player and 64 for a shoe. On
-        STALE_COMMITMENT, save the new commitment and send a fresh seed.
+        """Mixes a player's seed into the next shoe. A shoe takes up to 64 seeds, and up to 4 from one
+        player. On STALE_COMMITMENT, save the new commitment and send a fresh seed.
         """
 
     @_abc_1.abstractmethod
@@ -336,11 +343,13 @@ class BlackjackServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_blackjack_service_pb2.StreamCommandsResponse], _abc.AsyncIterator[_blackjack_service_pb2.StreamCommandsResponse]]:
         """Carries commands for any tables and games, at less cost than unary calls and with the same
-        guarantees and request ids. Each gets one reply, in order; a refusal is a reply, and the stream
-        stays open. Send more without waiting for replies: they are applied in order, and share commits.
-        A refusal does not stop those behind it, so guard any that depends on another with a turn token
-        or an expected version. If it breaks, open another and resend what has no reply. On SERVER_BUSY
-        or QUOTA_EXCEEDED, close other streams.
+        guarantees and request ids. Each command gets one reply, in order. A refusal is a reply, and
+        the stream stays open.
+
+        You may send commands without waiting for replies: they are applied in order, and share
+        commits. A refusal does not stop later commands, so guard a command that depends on another
+        with a turn token or an expected version. If the stream breaks, open another and resend the
+        commands that have no reply. On SERVER_BUSY or QUOTA_EXCEEDED, close other streams.
         """
 
 def add_BlackjackServiceServicer_to_server(servicer: BlackjackServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -96,15 +96,16 @@ class Card(_message.Message):
     TEXT_FIELD_NUMBER: _builtins.int
     ERROR_FLAG_FIELD_NUMBER: _builtins.int
     rank: Global___Rank.ValueType
-    """Unset in a request means that `code` says."""
+    """A request may leave this unset and give `code` instead."""
     suit: Global___Suit.ValueType
-    """Unset in a request means that `code` says."""
+    """A request may leave this unset and give `code` instead."""
     code: _builtins.str
-    """In a reply, rank and suit as two characters, such as "TH". In a request, any notation:
-    "AS", "10h", "0H", "♠A", "S5", "ace of spades", "🂡". Unset means that rank and suit say.
+    """In a reply, rank and suit as two characters, such as "TH". In a request, any notation: "AS",
+    "10h", "0H", "♠A", "S5", "ace of spades", "🂡". A request may leave this unset and give `rank`
+    and `suit` instead.
     """
     text: _builtins.str
-    """Such as "T of hearts", or "** illegal **". Ignored in a request."""
+    """The card in words, such as "T of hearts", or "** illegal **". Ignored in a request."""
     error_flag: _builtins.bool
     """Marks an illegal card, which has no rank, suit or code. Only MakeCard and HandService give one."""
     def __init__(

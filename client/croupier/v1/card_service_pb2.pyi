@@ -122,7 +122,7 @@ class ScoreCardsRequest(_message.Message):
     CARDS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def cards(self) -> _containers.RepeatedCompositeFieldContainer[_card_pb2.Card]:
-        """Ranks alone will do. Unset totals 0."""
+        """The cards to total. Ranks alone will do. With no cards, the total is 0."""
 
     def __init__(
         self,
@@ -147,7 +147,7 @@ class ScoreCardsResponse(_message.Message):
     SOFT_FIELD_NUMBER: _builtins.int
     BUST_FIELD_NUMBER: _builtins.int
     total: _builtins.int
-    """With an ace as 11 unless that busts."""
+    """The total, with an ace as 11 unless that busts."""
     soft: _builtins.bool
     """Whether an ace counts as 11."""
     bust: _builtins.bool

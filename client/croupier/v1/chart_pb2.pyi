@@ -91,8 +91,8 @@ class ChartRow(_message.Message):
     """Such as "Soft 18" or "Pair A"."""
     @_builtins.property
     def plays(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """One for each up card. A letter is an action, in order of preference: H hit, S stand, D double,
-        P split, U surrender. So "Ds" is double if allowed, else stand.
+        """The play against each up card. Each letter is an action, in order of preference: H hit, S
+        stand, D double, P split, U surrender. So "Ds" is double if allowed, else stand.
         """
 
     def __init__(
@@ -146,7 +146,7 @@ class ChartFile(_message.Message):
     """The file's text."""
     @_builtins.property
     def codes(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """What the file's private codes mean, such as "B" to "Ds". Unset, it has only standard codes."""
+        """What the file's own codes mean, such as "B" to "Ds". If unset, only standard codes are read."""
 
     def __init__(
         self,

@@ -52,7 +52,9 @@ Global___Rounding: _TypeAlias = Rounding  # noqa: Y015
 
 @_typing.final
 class CountingSystem(_message.Message):
-    """A way to count cards. With no field set, it is Hi-Lo. A name may come with its own tags, as in a reply."""
+    """A way to count cards. Set one field, or none for Hi-Lo. A name may also come with that system's
+    own tags, as it does in a reply.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -61,15 +63,15 @@ class CountingSystem(_message.Message):
     FRACTIONAL_TAGS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """"hi_lo", "ko", "hi_opt_i", "hi_opt_ii", "omega_ii", "zen" or "halves", or as people write them,
-    such as "Hi-Lo" or "Omega 2". Set only one field.
+    such as "Hi-Lo" or "Omega 2".
     """
     @_builtins.property
     def tags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """What each card adds, from -20 to 20: A, 2 to 9, T. Set only one field."""
+        """What each card adds to the running count, from -20 to 20, for A, 2 to 9 and T."""
 
     @_builtins.property
     def fractional_tags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
-        """As `tags`, but each may be a half, such as 1.5. Set only one field."""
+        """The same as `tags`, but each may be a half, such as 1.5."""
 
     def __init__(
         self,
@@ -88,8 +90,8 @@ Global___CountingSystem: _TypeAlias = CountingSystem  # noqa: Y015
 
 @_typing.final
 class Counting(_message.Message):
-    """How a simulated player bets and plays by the count. That is the true count as a whole number, or
-    for an unbalanced system, such as KO, the running count rounded down.
+    """How a simulated player bets and plays by the count. "The count" is the true count as a whole
+    number, or for an unbalanced system, such as KO, the running count rounded down.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -104,14 +106,15 @@ class Counting(_message.Message):
     ROUNDING_FIELD_NUMBER: _builtins.int
     INDEX_FILE_FIELD_NUMBER: _builtins.int
     illustrious_18: _builtins.bool
-    """Whether to use the Illustrious 18, whose indices are for Hi-Lo. Unset, it is not used."""
+    """Whether to use the Illustrious 18, whose indices are for Hi-Lo."""
     leave_at: _builtins.int
     """When the count before a deal is at or below this, that deal comes from a new shoe instead.
     Between -100 and 100. Unset plays every shoe to its cut card.
     """
     deck_estimate: _builtins.float
-    """The true count divides by the unseen decks rounded to the nearest multiple of this, such as
-    0.5, and by no less than this. From 0.01 to 8. Unset counts the unseen cards exactly.
+    """How finely the player estimates the unseen decks for the true count, from 0.01 to 8. The
+    estimate is the nearest multiple of this, such as 0.5, and is never less than this. Unset
+    counts the unseen cards exactly.
     """
     rounding: Global___Rounding.ValueType
     """Unset rounds the true count down."""
@@ -121,7 +124,9 @@ class Counting(_message.Message):
 
     @_builtins.property
     def ramp(self) -> _containers.RepeatedCompositeFieldContainer[Global___BetStep]:
-        """Up to 201, in any order. The lowest step also covers lower counts. Unset is a flat one unit."""
+        """The bet at each count: up to 201 steps, in any order. The lowest step also covers lower counts.
+        Unset is a flat one unit.
+        """
 
     @_builtins.property
     def index_plays(self) -> _containers.RepeatedCompositeFieldContainer[Global___IndexPlay]:
@@ -129,13 +134,16 @@ class Counting(_message.Message):
 
     @_builtins.property
     def spots(self) -> _containers.RepeatedCompositeFieldContainer[Global___SpotStep]:
-        """Up to 201, in any order. Unset, and below the lowest step, the player has one spot."""
+        """The number of spots at each count: up to 201 steps, in any order. If unset, and below the
+        lowest step, the player has one spot.
+        """
 
     @_builtins.property
     def index_file(self) -> _chart_pb2.ChartFile:
-        """A saved table of index plays, such as GetIndices' `csv`, within a chart's limits. Where it gives
-        no play below an index, that is the chart's. Its plays replace built-in ones for the same
-        decision, and `index_plays` replace its. Its `codes` are not used. Unset is none.
+        """A saved table of index plays, such as GetIndices' `csv`, within the limits on a chart. Where
+        the table gives no action below an index, the chart's action is used. For the same decision,
+        its plays override built-in ones, and `index_plays` override both. Its `codes` are not used.
+        Unset is none.
         """
 
     def __init__(
@@ -198,7 +206,7 @@ class BetStep(_message.Message):
     count: _builtins.int
     """The bet applies from this count, between -100 and 100, up to the next step's. Unset is 0."""
     units: _builtins.int
-    """Up to 10,000. Unset sits out: the round is played with no stake."""
+    """The bet in units, up to 10,000. Unset sits out: the round is played with no stake."""
     def __init__(
         self,
         *,
@@ -229,15 +237,19 @@ class IndexPlay(_message.Message):
     hand: _builtins.str
     """A chart's row, such as "16", "soft 18" or "T,T", or "insurance". Required."""
     index: _builtins.int
-    """Between -100 and 100. Unset is 0."""
+    """The count at which the action changes, between -100 and 100. Unset is 0."""
     at_or_above: _rules_pb2.Action.ValueType
     """The action from the index up. Required."""
     below: _rules_pb2.Action.ValueType
     """The action below the index. Required."""
     crossing: _builtins.float
-    """Where the two actions are worth the same, before rounding. Unset unless Croupier worked it out."""
+    """The count at which the two actions are worth the same, before rounding. Unset unless Croupier
+    worked it out.
+    """
     gain: _builtins.float
-    """About what the play adds to the chart, in units per 100 rounds. Unset when `crossing` is."""
+    """Roughly what the play gains over the chart, in units per 100 rounds. Unset if `crossing` is
+    unset.
+    """
     @_builtins.property
     def up(self) -> _card_pb2.Card:
         """The up card; a rank alone will do. Required, except for insurance."""
@@ -291,9 +303,9 @@ class CountResult(_message.Message):
     units: _builtins.int
     """The bet on each spot, in units. Unset when sitting out."""
     expected_return: _builtins.float
-    """Per unit bet. When sitting out, what one unit would have returned."""
+    """The mean return per unit bet. When sitting out, it is what one unit would have returned."""
     standard_error: _builtins.float
-    """Of `expected_return`. Unset for a single round."""
+    """The standard error of `expected_return`. Unset for a single round."""
     spots: _builtins.int
     """How many spots were played. Never unset."""
     mean_square: _builtins.float

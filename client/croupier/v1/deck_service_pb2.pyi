@@ -35,7 +35,7 @@ class Deck(_message.Message):
     OUT_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
     id: _builtins.str
-    """Random, and never unset."""
+    """A random id, which is always set."""
     key: _builtins.str
     """Unset if none was given."""
     version: _builtins.int
@@ -89,15 +89,17 @@ class CreateDeckRequest(_message.Message):
     ranks: _builtins.str
     """The ranks to keep, such as "9 T J Q K A". Unset keeps all."""
     shuffle: _builtins.bool
-    """Unset shuffles, except a list of `cards` with no seed. Unshuffled, a pack runs from ace to king
-    in clubs, diamonds, hearts and spades.
+    """Whether to shuffle. If unset, the deck is shuffled unless it is a list of `cards` with no seed.
+    An unshuffled pack runs from ace to king in clubs, diamonds, hearts and spades.
     """
     seed: _builtins.int
     """Gives the same cards the same order in every release. Unset uses the system's randomness."""
     key: _builtins.str
-    """A name of your own to find it by, such as a chat channel id. Unset, only the id finds it."""
+    """A name of your own to find it by, such as a chat channel id. If unset, only the id finds it."""
     request_id: _builtins.str
-    """Makes a retry safe: a repeat gets the first reply. Unset, every call is a new change."""
+    """An idempotency key: a retry with the same id gets the first reply. If unset, every call is a
+    new change.
+    """
     @_builtins.property
     def cards(self) -> _containers.RepeatedCompositeFieldContainer[_card_pb2.Card]:
         """Exactly these cards, top first, instead of `packs` and `ranks`. Unset uses those."""
@@ -215,7 +217,7 @@ class ListDecksRequest(_message.Message):
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     page_size: _builtins.int
-    """The most to return. Unset is 50, and more than 100 is 100."""
+    """The most items to return. Unset is 50, and anything above 100 is treated as 100."""
     page_token: _builtins.str
     """The `next_page_token` of the page before. Unset starts at the oldest."""
     def __init__(
@@ -242,7 +244,7 @@ class ListDecksResponse(_message.Message):
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     DAMAGED_IDS_FIELD_NUMBER: _builtins.int
     next_page_token: _builtins.str
-    """Gets the next page. Unset on the last."""
+    """The token for the next page. Unset on the last page."""
     @_builtins.property
     def decks(self) -> _containers.RepeatedCompositeFieldContainer[Global___Deck]:
         """Oldest first."""
@@ -278,9 +280,13 @@ class DeleteDeckRequest(_message.Message):
     deck_id: _builtins.str
     """The deck. Required."""
     expected_version: _builtins.int
-    """Refuses the change with STALE_VERSION unless this is the version. Unset, any will do."""
+    """Refuses the change with STALE_VERSION unless this is the current version. If unset, there is no
+    check.
+    """
     request_id: _builtins.str
-    """Makes a retry safe: a repeat gets the first reply. Unset, every call is a new change."""
+    """An idempotency key: a retry with the same id gets the first reply. If unset, every call is a
+    new change.
+    """
     def __init__(
         self,
         *,
@@ -330,9 +336,13 @@ class ShuffleDeckRequest(_message.Message):
     seed: _builtins.int
     """Gives the same cards the same order in every release. Unset uses the system's randomness."""
     expected_version: _builtins.int
-    """Refuses the change with STALE_VERSION unless this is the version. Unset, any will do."""
+    """Refuses the change with STALE_VERSION unless this is the current version. If unset, there is no
+    check.
+    """
     request_id: _builtins.str
-    """Makes a retry safe: a repeat gets the first reply. Unset, every call is a new change."""
+    """An idempotency key: a retry with the same id gets the first reply. If unset, every call is a
+    new change.
+    """
     def __init__(
         self,
         *,
@@ -395,9 +405,13 @@ class CutDeckRequest(_message.Message):
     position: _builtins.int
     """How many cards go to the bottom: at least one, and not all. Unset cuts at a secret random place."""
     expected_version: _builtins.int
-    """Refuses the change with STALE_VERSION unless this is the version. Unset, any will do."""
+    """Refuses the change with STALE_VERSION unless this is the current version. If unset, there is no
+    check.
+    """
     request_id: _builtins.str
-    """Makes a retry safe: a repeat gets the first reply. Unset, every call is a new change."""
+    """An idempotency key: a retry with the same id gets the first reply. If unset, every call is a
+    new change.
+    """
     def __init__(
         self,
         *,
@@ -463,9 +477,13 @@ class DrawCardsRequest(_message.Message):
     from_bottom: _builtins.bool
     """Unset draws from the top."""
     expected_version: _builtins.int
-    """Refuses the change with STALE_VERSION unless this is the version. Unset, any will do."""
+    """Refuses the change with STALE_VERSION unless this is the current version. If unset, there is no
+    check.
+    """
     request_id: _builtins.str
-    """Makes a retry safe: a repeat gets the first reply. Unset, every call is a new change."""
+    """An idempotency key: a retry with the same id gets the first reply. If unset, every call is a
+    new change.
+    """
     def __init__(
         self,
         *,
@@ -536,9 +554,13 @@ class DealCardsRequest(_message.Message):
     count: _builtins.int
     """How many cards each hand gets. Unset is 1."""
     expected_version: _builtins.int
-    """Refuses the change with STALE_VERSION unless this is the version. Unset, any will do."""
+    """Refuses the change with STALE_VERSION unless this is the current version. If unset, there is no
+    check.
+    """
     request_id: _builtins.str
-    """Makes a retry safe: a repeat gets the first reply. Unset, every call is a new change."""
+    """An idempotency key: a retry with the same id gets the first reply. If unset, every call is a
+    new change.
+    """
     @_builtins.property
     def hand_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """From 1 to 100 different hands, in dealing order. Required."""
@@ -616,15 +638,23 @@ class ReturnCardsRequest(_message.Message):
     to_bottom: _builtins.bool
     """Unset puts them on top."""
     hand_id: _builtins.str
-    """The hand to take them from. Unset prefers a copy that no hand holds, and then finds the hand."""
+    """The hand to take the cards from. If unset, a copy that no hand holds is returned first, and
+    otherwise the card is taken from whichever hand holds it.
+    """
     expected_version: _builtins.int
-    """Refuses the change with STALE_VERSION unless this is the version. Unset, any will do."""
+    """Refuses the change with STALE_VERSION unless this is the current version. If unset, there is no
+    check.
+    """
     request_id: _builtins.str
-    """Makes a retry safe: a repeat gets the first reply. Unset, every call is a new change."""
+    """An idempotency key: a retry with the same id gets the first reply. If unset, every call is a
+    new change.
+    """
     shuffle: _builtins.bool
     """Shuffles all that remains in the deck once the cards are back. Unset leaves the order alone."""
     seed: _builtins.int
-    """For that shuffle, as in ShuffleDeck. Setting it shuffles. Unset uses the system's randomness."""
+    """A seed for that shuffle, as in ShuffleDeck. Setting it implies `shuffle`. Unset uses the
+    system's randomness.
+    """
     @_builtins.property
     def cards(self) -> _containers.RepeatedCompositeFieldContainer[_card_pb2.Card]:
         """Cards that are out. They will lie in this order, top first. Required."""
@@ -695,9 +725,13 @@ class GatherCardsRequest(_message.Message):
     seed: _builtins.int
     """Gives the same cards the same order in every release. Unset uses the system's randomness."""
     expected_version: _builtins.int
-    """Refuses the change with STALE_VERSION unless this is the version. Unset, any will do."""
+    """Refuses the change with STALE_VERSION unless this is the current version. If unset, there is no
+    check.
+    """
     request_id: _builtins.str
-    """Makes a retry safe: a repeat gets the first reply. Unset, every call is a new change."""
+    """An idempotency key: a retry with the same id gets the first reply. If unset, every call is a
+    new change.
+    """
     def __init__(
         self,
         *,

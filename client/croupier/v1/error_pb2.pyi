@@ -25,23 +25,23 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     DESCRIPTOR: _descriptor.EnumDescriptor
     ERROR_REASON_UNSPECIFIED: _ErrorReason.ValueType  # 0
     ERROR_REASON_INVALID_REQUEST: _ErrorReason.ValueType  # 1
-    """INVALID_ARGUMENT: a field is missing or makes no sense. The sentence names it."""
+    """INVALID_ARGUMENT: a field is missing or makes no sense. The message names it."""
     ERROR_REASON_LIMIT_EXCEEDED: _ErrorReason.ValueType  # 2
-    """INVALID_ARGUMENT: the request is past a fixed limit. The sentence names it; ask for less."""
+    """INVALID_ARGUMENT: the request is past a fixed limit. The message names it; ask for less."""
     ERROR_REASON_INVALID_CARD: _ErrorReason.ValueType  # 3
-    """INVALID_ARGUMENT: not a card. The sentence names the piece and its position."""
+    """INVALID_ARGUMENT: not a card. The message names the piece and its position."""
     ERROR_REASON_INVALID_REQUIREMENT: _ErrorReason.ValueType  # 4
-    """INVALID_ARGUMENT: not a requirement. The sentence says where, and what was expected."""
+    """INVALID_ARGUMENT: not a requirement. The message says where, and what was expected."""
     ERROR_REASON_UNDEFINED_NODE_LIST: _ErrorReason.ValueType  # 5
     """INVALID_ARGUMENT: a requirement names a node list that the board lacks. Add the list."""
     ERROR_REASON_INVALID_RULES: _ErrorReason.ValueType  # 6
-    """INVALID_ARGUMENT: a rule is out of range, or needs another. The sentence says which to change."""
+    """INVALID_ARGUMENT: a rule is out of range, or needs another. The message says which to change."""
     ERROR_REASON_INVALID_BET: _ErrorReason.ValueType  # 7
     """INVALID_ARGUMENT: the bet is outside the table's limits. Bet within them."""
     ERROR_REASON_INVALID_HAND: _ErrorReason.ValueType  # 8
     """INVALID_ARGUMENT: no such hand can be played from that shoe. Change the hand or the shoe."""
     ERROR_REASON_INVALID_CHART: _ErrorReason.ValueType  # 9
-    """INVALID_ARGUMENT: a chart cannot be read. The sentence names the row and column."""
+    """INVALID_ARGUMENT: a chart cannot be read. The message names the row and column."""
     ERROR_REASON_SHOE_TOO_SMALL: _ErrorReason.ValueType  # 10
     """INVALID_ARGUMENT: the calculation ran out of cards. Give a larger shoe."""
     ERROR_REASON_INVALID_PAGE_TOKEN: _ErrorReason.ValueType  # 11
@@ -63,7 +63,7 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     ERROR_REASON_STALE_VERSION: _ErrorReason.ValueType  # 19
     """ABORTED: the deck, hand or game has changed. Get it, and decide again."""
     ERROR_REASON_STALE_TURN: _ErrorReason.ValueType  # 20
-    """ABORTED: that decision has been made. Get the table, and decide again."""
+    """ABORTED: the turn token is for a decision that has been made. Get the table, and decide again."""
     ERROR_REASON_STALE_COMMITMENT: _ErrorReason.ValueType  # 21
     """ABORTED: that shoe or deal has started. Save the new commitment, and send a fresh seed."""
     ERROR_REASON_NOT_ENOUGH_CARDS: _ErrorReason.ValueType  # 22
@@ -91,7 +91,9 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     ERROR_REASON_UNAUTHENTICATED: _ErrorReason.ValueType  # 33
     """UNAUTHENTICATED: send a live key as the metadata "authorization: Bearer KEY"."""
     ERROR_REASON_QUOTA_EXCEEDED: _ErrorReason.ValueType  # 34
-    """RESOURCE_EXHAUSTED: the key's owner has too many stored things, streams or analyses. End some."""
+    """RESOURCE_EXHAUSTED: the key's owner has too many stored things, streams or analyses. Delete or
+    close some.
+    """
     ERROR_REASON_SERVER_BUSY: _ErrorReason.ValueType  # 35
     """RESOURCE_EXHAUSTED: too many streams, or a full queue of calls or analyses. Back off, and retry."""
     ERROR_REASON_STORAGE_FULL: _ErrorReason.ValueType  # 36
@@ -101,7 +103,7 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     Retry with the same request id.
     """
     ERROR_REASON_STORAGE_DAMAGED: _ErrorReason.ValueType  # 38
-    """DATA_LOSS: a stored record is damaged. The sentence names it; delete it, or restore a backup."""
+    """DATA_LOSS: a stored record is damaged. The message names it; delete it, or restore a backup."""
     ERROR_REASON_WORKER_LOST: _ErrorReason.ValueType  # 39
     """UNAVAILABLE: the process doing the analysis died and has been replaced. Retry."""
     ERROR_REASON_SHUTTING_DOWN: _ErrorReason.ValueType  # 40
@@ -109,12 +111,12 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     ERROR_REASON_INTERNAL: _ErrorReason.ValueType  # 41
     """INTERNAL: a fault in the server, which its log records."""
     ERROR_REASON_STORAGE_NEWER: _ErrorReason.ValueType  # 42
-    """UNAVAILABLE: a newer Croupier stored this, and it was left as it is. Retry, to reach a replica
-    that has been upgraded.
+    """UNAVAILABLE: a newer Croupier stored the record, so this server left it as it is. Retry, to
+    reach a replica that has been upgraded.
     """
     ERROR_REASON_CLUSTER_UNAVAILABLE: _ErrorReason.ValueType  # 43
     """UNAVAILABLE: the cluster for simulations is down, or runs another version of Croupier. The
-    sentence says which; retry when the operator has put it right.
+    message says which; retry when the operator has put it right.
     """
     ERROR_REASON_SEAT_TAKEN: _ErrorReason.ValueType  # 44
     """FAILED_PRECONDITION: another player has that seat. Choose another, or leave the choice unset."""
@@ -138,8 +140,8 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
 class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
     """Why a call was refused. A refused call changed nothing.
 
-    Every refusal has a status code, a sentence for people, and a google.rpc.ErrorInfo detail whose
-    domain is "croupier" and whose reason is one of these names less the ERROR_REASON_ prefix.
+    Every refusal has a status code, a message for people, and a google.rpc.ErrorInfo detail whose
+    domain is "croupier" and whose reason is one of these names without the ERROR_REASON_ prefix.
 
     Comments on RPCs name the reasons that are particular to them. Any call can also get
     INVALID_REQUEST, LIMIT_EXCEEDED, UNAUTHENTICATED, a STORAGE_ reason, or the _NOT_FOUND reason for
@@ -148,23 +150,23 @@ class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
 
 ERROR_REASON_UNSPECIFIED: ErrorReason.ValueType  # 0
 ERROR_REASON_INVALID_REQUEST: ErrorReason.ValueType  # 1
-"""INVALID_ARGUMENT: a field is missing or makes no sense. The sentence names it."""
+"""INVALID_ARGUMENT: a field is missing or makes no sense. The message names it."""
 ERROR_REASON_LIMIT_EXCEEDED: ErrorReason.ValueType  # 2
-"""INVALID_ARGUMENT: the request is past a fixed limit. The sentence names it; ask for less."""
+"""INVALID_ARGUMENT: the request is past a fixed limit. The message names it; ask for less."""
 ERROR_REASON_INVALID_CARD: ErrorReason.ValueType  # 3
-"""INVALID_ARGUMENT: not a card. The sentence names the piece and its position."""
+"""INVALID_ARGUMENT: not a card. The message names the piece and its position."""
 ERROR_REASON_INVALID_REQUIREMENT: ErrorReason.ValueType  # 4
-"""INVALID_ARGUMENT: not a requirement. The sentence says where, and what was expected."""
+"""INVALID_ARGUMENT: not a requirement. The message says where, and what was expected."""
 ERROR_REASON_UNDEFINED_NODE_LIST: ErrorReason.ValueType  # 5
 """INVALID_ARGUMENT: a requirement names a node list that the board lacks. Add the list."""
 ERROR_REASON_INVALID_RULES: ErrorReason.ValueType  # 6
-"""INVALID_ARGUMENT: a rule is out of range, or needs another. The sentence says which to change."""
+"""INVALID_ARGUMENT: a rule is out of range, or needs another. The message says which to change."""
 ERROR_REASON_INVALID_BET: ErrorReason.ValueType  # 7
 """INVALID_ARGUMENT: the bet is outside the table's limits. Bet within them."""
 ERROR_REASON_INVALID_HAND: ErrorReason.ValueType  # 8
 """INVALID_ARGUMENT: no such hand can be played from that shoe. Change the hand or the shoe."""
 ERROR_REASON_INVALID_CHART: ErrorReason.ValueType  # 9
-"""INVALID_ARGUMENT: a chart cannot be read. The sentence names the row and column."""
+"""INVALID_ARGUMENT: a chart cannot be read. The message names the row and column."""
 ERROR_REASON_SHOE_TOO_SMALL: ErrorReason.ValueType  # 10
 """INVALID_ARGUMENT: the calculation ran out of cards. Give a larger shoe."""
 ERROR_REASON_INVALID_PAGE_TOKEN: ErrorReason.ValueType  # 11
@@ -186,7 +188,7 @@ ERROR_REASON_PLAYER_ALREADY_SEATED: ErrorReason.ValueType  # 18
 ERROR_REASON_STALE_VERSION: ErrorReason.ValueType  # 19
 """ABORTED: the deck, hand or game has changed. Get it, and decide again."""
 ERROR_REASON_STALE_TURN: ErrorReason.ValueType  # 20
-"""ABORTED: that decision has been made. Get the table, and decide again."""
+"""ABORTED: the turn token is for a decision that has been made. Get the table, and decide again."""
 ERROR_REASON_STALE_COMMITMENT: ErrorReason.ValueType  # 21
 """ABORTED: that shoe or deal has started. Save the new commitment, and send a fresh seed."""
 ERROR_REASON_NOT_ENOUGH_CARDS: ErrorReason.ValueType  # 22
@@ -214,7 +216,9 @@ ERROR_REASON_PLAYER_LEAVING: ErrorReason.ValueType  # 32
 ERROR_REASON_UNAUTHENTICATED: ErrorReason.ValueType  # 33
 """UNAUTHENTICATED: send a live key as the metadata "authorization: Bearer KEY"."""
 ERROR_REASON_QUOTA_EXCEEDED: ErrorReason.ValueType  # 34
-"""RESOURCE_EXHAUSTED: the key's owner has too many stored things, streams or analyses. End some."""
+"""RESOURCE_EXHAUSTED: the key's owner has too many stored things, streams or analyses. Delete or
+close some.
+"""
 ERROR_REASON_SERVER_BUSY: ErrorReason.ValueType  # 35
 """RESOURCE_EXHAUSTED: too many streams, or a full queue of calls or analyses. Back off, and retry."""
 ERROR_REASON_STORAGE_FULL: ErrorReason.ValueType  # 36
@@ -224,7 +228,7 @@ ERROR_REASON_STORAGE_UNAVAILABLE: ErrorReason.ValueType  # 37
 Retry with the same request id.
 """
 ERROR_REASON_STORAGE_DAMAGED: ErrorReason.ValueType  # 38
-"""DATA_LOSS: a stored record is damaged. The sentence names it; delete it, or restore a backup."""
+"""DATA_LOSS: a stored record is damaged. The message names it; delete it, or restore a backup."""
 ERROR_REASON_WORKER_LOST: ErrorReason.ValueType  # 39
 """UNAVAILABLE: the process doing the analysis died and has been replaced. Retry."""
 ERROR_REASON_SHUTTING_DOWN: ErrorReason.ValueType  # 40
@@ -232,12 +236,12 @@ ERROR_REASON_SHUTTING_DOWN: ErrorReason.ValueType  # 40
 ERROR_REASON_INTERNAL: ErrorReason.ValueType  # 41
 """INTERNAL: a fault in the server, which its log records."""
 ERROR_REASON_STORAGE_NEWER: ErrorReason.ValueType  # 42
-"""UNAVAILABLE: a newer Croupier stored this, and it was left as it is. Retry, to reach a replica
-that has been upgraded.
+"""UNAVAILABLE: a newer Croupier stored the record, so this server left it as it is. Retry, to
+reach a replica that has been upgraded.
 """
 ERROR_REASON_CLUSTER_UNAVAILABLE: ErrorReason.ValueType  # 43
 """UNAVAILABLE: the cluster for simulations is down, or runs another version of Croupier. The
-sentence says which; retry when the operator has put it right.
+message says which; retry when the operator has put it right.
 """
 ERROR_REASON_SEAT_TAKEN: ErrorReason.ValueType  # 44
 """FAILED_PRECONDITION: another player has that seat. Choose another, or leave the choice unset."""
@@ -271,9 +275,9 @@ class CommandError(_message.Message):
     code: _builtins.int
     """The gRPC status code, as a number."""
     reason: Global___ErrorReason.ValueType
-    """Why. Never unset."""
+    """Why the command was refused. It is always set."""
     message: _builtins.str
-    """The cause and the way out."""
+    """A sentence for people, which names the cause and what to do about it."""
     def __init__(
         self,
         *,

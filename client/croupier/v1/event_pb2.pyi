@@ -33,9 +33,9 @@ class _CauseEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Cause.ValueType
     CAUSE_UNSPECIFIED: _Cause.ValueType  # 0
     CAUSE_PLAYER: _Cause.ValueType  # 1
     CAUSE_TIMEOUT: _Cause.ValueType  # 2
-    """The table, as the turn timer ran out."""
+    """The table decided, because the turn timer ran out."""
     CAUSE_LEAVING: _Cause.ValueType  # 3
-    """The table, as the player had left."""
+    """The table decided, because the player had left."""
 
 class Cause(_Cause, metaclass=_CauseEnumTypeWrapper):
     """Who made a decision."""
@@ -43,9 +43,9 @@ class Cause(_Cause, metaclass=_CauseEnumTypeWrapper):
 CAUSE_UNSPECIFIED: Cause.ValueType  # 0
 CAUSE_PLAYER: Cause.ValueType  # 1
 CAUSE_TIMEOUT: Cause.ValueType  # 2
-"""The table, as the turn timer ran out."""
+"""The table decided, because the turn timer ran out."""
 CAUSE_LEAVING: Cause.ValueType  # 3
-"""The table, as the player had left."""
+"""The table decided, because the player had left."""
 Global___Cause: _TypeAlias = Cause  # noqa: Y015
 
 @_typing.final
@@ -81,10 +81,11 @@ class Event(_message.Message):
     CHIPS_REMOVED_FIELD_NUMBER: _builtins.int
     ROUND_FIELD_NUMBER: _builtins.int
     number: _builtins.int
-    """From 1, with no gaps."""
+    """The event's number at its table, from 1 with no gaps."""
     round: _builtins.int
-    """The table's `round` just after this event: the one in play, or the last. So a bet, which comes
-    before its round starts, has the number of the round before. Unset before the first round.
+    """The table's round number after this event: the round in play, or else the last one. A bet comes
+    before its round starts, so it has the number of the round before. Unset before the first
+    round.
     """
     @_builtins.property
     def time(self) -> _timestamp_pb2.Timestamp:
@@ -120,11 +121,11 @@ class Event(_message.Message):
 
     @_builtins.property
     def bet_placed(self) -> Global___BetPlaced:
-        """A stake went down."""
+        """A bet was placed."""
 
     @_builtins.property
     def bet_returned(self) -> Global___BetReturned:
-        """A stake went back before the deal."""
+        """A bet was returned before the deal."""
 
     @_builtins.property
     def round_started(self) -> Global___RoundStarted:
@@ -437,7 +438,7 @@ class SittingOutChanged(_message.Message):
     player_id: _builtins.str
     """The player."""
     sitting_out: _builtins.bool
-    """Unset means back in."""
+    """True if the seat now sits out, and false if it is back in."""
     missed_bets: _builtins.bool
     """Unset unless the table sat the seat out, for missing too many bets in a row."""
     def __init__(
@@ -457,7 +458,7 @@ Global___SittingOutChanged: _TypeAlias = SittingOutChanged  # noqa: Y015
 
 @_typing.final
 class BetPlaced(_message.Message):
-    """A stake went down, replacing any that the seat had."""
+    """A bet was placed, replacing any that the seat had."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -497,7 +498,7 @@ Global___BetPlaced: _TypeAlias = BetPlaced  # noqa: Y015
 
 @_typing.final
 class BetReturned(_message.Message):
-    """A stake went back, as its player left or sat out. With the last one, the bet timer stops."""
+    """A bet was returned, because its player left or sat out. If no bet remains, the bet timer stops."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -566,7 +567,7 @@ class CardDealt(_message.Message):
     face_down: _builtins.bool
     """Whether this is the hole card."""
     total: _builtins.int
-    """Of the hand's face-up cards, this one included."""
+    """The total of the hand's face-up cards, including this one."""
     soft: _builtins.bool
     """Whether an ace counts as 11."""
     @_builtins.property
@@ -683,7 +684,7 @@ class DealerPeeked(_message.Message):
 
     NATURAL_FIELD_NUMBER: _builtins.int
     natural: _builtins.bool
-    """Whether there is one, which ends the round."""
+    """Whether the dealer has a natural, which ends the round."""
     def __init__(
         self,
         *,
@@ -707,7 +708,7 @@ class HoleCardRevealed(_message.Message):
     TOTAL_FIELD_NUMBER: _builtins.int
     SOFT_FIELD_NUMBER: _builtins.int
     total: _builtins.int
-    """Of the dealer's hand."""
+    """The total of the dealer's hand."""
     soft: _builtins.bool
     """Whether an ace counts as 11."""
     @_builtins.property
@@ -744,7 +745,7 @@ class InsuranceSettled(_message.Message):
     stake: _builtins.int
     """What it cost."""
     payout: _builtins.int
-    """All that went back, the stake included. Unset if it lost."""
+    """The chips paid back to the seat, including the stake. Unset for a loss."""
     chips: _builtins.int
     """The balance of the seat afterwards."""
     def __init__(
@@ -784,7 +785,7 @@ class HandSettled(_message.Message):
     stake: _builtins.int
     """The chips on the hand, a double included."""
     payout: _builtins.int
-    """All that went back, the stake included. Unset if it lost."""
+    """The chips paid back to the seat, including the stake. Unset for a loss."""
     chips: _builtins.int
     """The balance of the seat afterwards."""
     def __init__(
@@ -917,7 +918,7 @@ class ShoeStarted(_message.Message):
     """How many cards it starts with."""
     @_builtins.property
     def seeds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The players' seeds, in order. Unset marks a shoe that the server alone could have chosen."""
+        """The players' seeds, in order. With none, the server alone could have chosen the order."""
 
     def __init__(
         self,

@@ -30,14 +30,16 @@ class FeedEntry(_message.Message):
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     EVENT_FIELD_NUMBER: _builtins.int
     cursor: _builtins.str
-    """Opaque. Give it as `after` to go on from this entry."""
+    """An opaque cursor. Give it as `after` to resume after this entry."""
     table_id: _builtins.str
     """The table, which may have been deleted since."""
     request_id: _builtins.str
-    """Of the call that caused the event. Unset if it had none, or if a timer or expiry was the cause."""
+    """The request id of the call that caused the event. Unset if the call had none, or if a timer or
+    expiry was the cause.
+    """
     @_builtins.property
     def event(self) -> _event_pb2.Event:
-        """As the table's own events have it."""
+        """The event, just as ListEvents gives it."""
 
     def __init__(
         self,
@@ -65,9 +67,9 @@ class ListFeedRequest(_message.Message):
     KINDS_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     after: _builtins.str
-    """The cursor of an entry or a reply. Unset starts at the oldest entry."""
+    """Start after this cursor, from an entry or a reply. Unset starts at the oldest entry."""
     page_size: _builtins.int
-    """The most to return. Unset is 1,000, and so is anything more."""
+    """The most entries to return. Unset, or anything above 1,000, is treated as 1,000."""
     @_builtins.property
     def kinds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The kinds of event to give, by their fields in Event, such as "player_left". Unset gives all."""
@@ -97,12 +99,12 @@ class ListFeedResponse(_message.Message):
     CURSOR_FIELD_NUMBER: _builtins.int
     MORE_FIELD_NUMBER: _builtins.int
     cursor: _builtins.str
-    """Where to go on from. It is also past any entries that `kinds` left out, and is never unset."""
+    """The cursor to resume from. It is always set, and skips any entries that `kinds` left out."""
     more: _builtins.bool
-    """Unset if this reply reached the end of the feed."""
+    """Whether more entries follow. It is false if this reply reached the end of the feed."""
     @_builtins.property
     def entries(self) -> _containers.RepeatedCompositeFieldContainer[Global___FeedEntry]:
-        """In order. There may be none although `more` is set."""
+        """The entries in order. There may be none even though `more` is set."""
 
     def __init__(
         self,
@@ -128,7 +130,7 @@ class WatchFeedRequest(_message.Message):
     AFTER_FIELD_NUMBER: _builtins.int
     KINDS_FIELD_NUMBER: _builtins.int
     after: _builtins.str
-    """The cursor of an entry or a reply. Unset starts at the oldest entry."""
+    """Start after this cursor, from an entry or a reply. Unset starts at the oldest entry."""
     @_builtins.property
     def kinds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The kinds of event to give, by their fields in Event, such as "player_left". Unset gives all."""
@@ -156,7 +158,7 @@ class WatchFeedResponse(_message.Message):
     ENTRIES_FIELD_NUMBER: _builtins.int
     CURSOR_FIELD_NUMBER: _builtins.int
     cursor: _builtins.str
-    """Where to go on from. It is also past any entries that `kinds` left out, and is never unset."""
+    """The cursor to resume from. It is always set, and skips any entries that `kinds` left out."""
     @_builtins.property
     def entries(self) -> _containers.RepeatedCompositeFieldContainer[Global___FeedEntry]:
         """In order. There may be none."""

@@ -29,7 +29,7 @@ class FeedServiceStub:
     """The events of all your tables in one order, for a back end such as a wallet. Each table's events
     are in their own order, and a change comes after any that had been answered before it was sent.
 
-    Save a cursor together with what you did about the entries up to it. Going on from that cursor,
+    Save a cursor together with what you did about the entries up to it. Resuming from that cursor,
     on any replica, gives no gap and no repeat. Entries last seven days, even if their table is
     deleted. On INVALID_CURSOR or CURSOR_EXPIRED, entries have been lost to you: reconcile, and start
     again without a cursor.
@@ -57,7 +57,7 @@ class FeedServiceServicer:
     """The events of all your tables in one order, for a back end such as a wallet. Each table's events
     are in their own order, and a change comes after any that had been answered before it was sent.
 
-    Save a cursor together with what you did about the entries up to it. Going on from that cursor,
+    Save a cursor together with what you did about the entries up to it. Resuming from that cursor,
     on any replica, gives no gap and no repeat. Entries last seven days, even if their table is
     deleted. On INVALID_CURSOR or CURSOR_EXPIRED, entries have been lost to you: reconcile, and start
     again without a cursor.
@@ -71,9 +71,9 @@ class FeedServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def WatchFeed(self, request, context):
-        """Streams entries, and follows on for ever. The first reply comes at once, and one comes at least
-        every 30 seconds. On UNAVAILABLE or a broken connection, call again with the last cursor.
-        On SERVER_BUSY or QUOTA_EXCEEDED, close other streams.
+        """Streams the entries so far, and then each new one. The first reply comes at once, and one comes
+        at least every 30 seconds. On UNAVAILABLE or a broken connection, call again with the last
+        cursor. On SERVER_BUSY or QUOTA_EXCEEDED, close other streams.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -104,7 +104,7 @@ class FeedService:
     """The events of all your tables in one order, for a back end such as a wallet. Each table's events
     are in their own order, and a change comes after any that had been answered before it was sent.
 
-    Save a cursor together with what you did about the entries up to it. Going on from that cursor,
+    Save a cursor together with what you did about the entries up to it. Resuming from that cursor,
     on any replica, gives no gap and no repeat. Entries last seven days, even if their table is
     deleted. On INVALID_CURSOR or CURSOR_EXPIRED, entries have been lost to you: reconcile, and start
     again without a cursor.

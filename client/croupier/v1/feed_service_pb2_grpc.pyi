@@ -30,7 +30,7 @@ class FeedServiceStub:
     """The events of all your tables in one order, for a back end such as a wallet. Each table's events
     are in their own order, and a change comes after any that had been answered before it was sent.
 
-    Save a cursor together with what you did about the entries up to it. Going on from that cursor,
+    Save a cursor together with what you did about the entries up to it. Resuming from that cursor,
     on any replica, gives no gap and no repeat. Entries last seven days, even if their table is
     deleted. On INVALID_CURSOR or CURSOR_EXPIRED, entries have been lost to you: reconcile, and start
     again without a cursor.
@@ -43,9 +43,9 @@ class FeedServiceStub:
     ListFeed: _grpc.UnaryUnaryMultiCallable[_feed_service_pb2.ListFeedRequest, _feed_service_pb2.ListFeedResponse]
     """Gets the next entries. Call again with the reply's cursor while `more` is set."""
     WatchFeed: _grpc.UnaryStreamMultiCallable[_feed_service_pb2.WatchFeedRequest, _feed_service_pb2.WatchFeedResponse]
-    """Streams entries, and follows on for ever. The first reply comes at once, and one comes at least
-    every 30 seconds. On UNAVAILABLE or a broken connection, call again with the last cursor.
-    On SERVER_BUSY or QUOTA_EXCEEDED, close other streams.
+    """Streams the entries so far, and then each new one. The first reply comes at once, and one comes
+    at least every 30 seconds. On UNAVAILABLE or a broken connection, call again with the last
+    cursor. On SERVER_BUSY or QUOTA_EXCEEDED, close other streams.
     """
 
 @_typing.type_check_only
@@ -53,7 +53,7 @@ class FeedServiceAsyncStub(FeedServiceStub):
     """The events of all your tables in one order, for a back end such as a wallet. Each table's events
     are in their own order, and a change comes after any that had been answered before it was sent.
 
-    Save a cursor together with what you did about the entries up to it. Going on from that cursor,
+    Save a cursor together with what you did about the entries up to it. Resuming from that cursor,
     on any replica, gives no gap and no repeat. Entries last seven days, even if their table is
     deleted. On INVALID_CURSOR or CURSOR_EXPIRED, entries have been lost to you: reconcile, and start
     again without a cursor.
@@ -63,16 +63,16 @@ class FeedServiceAsyncStub(FeedServiceStub):
     ListFeed: _aio.UnaryUnaryMultiCallable[_feed_service_pb2.ListFeedRequest, _feed_service_pb2.ListFeedResponse]  # type: ignore[assignment]
     """Gets the next entries. Call again with the reply's cursor while `more` is set."""
     WatchFeed: _aio.UnaryStreamMultiCallable[_feed_service_pb2.WatchFeedRequest, _feed_service_pb2.WatchFeedResponse]  # type: ignore[assignment]
-    """Streams entries, and follows on for ever. The first reply comes at once, and one comes at least
-    every 30 seconds. On UNAVAILABLE or a broken connection, call again with the last cursor.
-    On SERVER_BUSY or QUOTA_EXCEEDED, close other streams.
+    """Streams the entries so far, and then each new one. The first reply comes at once, and one comes
+    at least every 30 seconds. On UNAVAILABLE or a broken connection, call again with the last
+    cursor. On SERVER_BUSY or QUOTA_EXCEEDED, close other streams.
     """
 
 class FeedServiceServicer(metaclass=_abc_1.ABCMeta):
     """The events of all your tables in one order, for a back end such as a wallet. Each table's events
     are in their own order, and a change comes after any that had been answered before it was sent.
 
-    Save a cursor together with what you did about the entries up to it. Going on from that cursor,
+    Save a cursor together with what you did about the entries up to it. Resuming from that cursor,
     on any replica, gives no gap and no repeat. Entries last seven days, even if their table is
     deleted. On INVALID_CURSOR or CURSOR_EXPIRED, entries have been lost to you: reconcile, and start
     again without a cursor.
@@ -92,9 +92,9 @@ class FeedServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _feed_service_pb2.WatchFeedRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_feed_service_pb2.WatchFeedResponse], _abc.AsyncIterator[_feed_service_pb2.WatchFeedResponse]]:
-        """Streams entries, and follows on for ever. The first reply comes at once, and one comes at least
-        every 30 seconds. On UNAVAILABLE or a broken connection, call again with the last cursor.
-        On SERVER_BUSY or QUOTA_EXCEEDED, close other streams.
+        """Streams the entries so far, and then each new one. The first reply comes at once, and one comes
+        at least every 30 seconds. On UNAVAILABLE or a broken connection, call again with the last
+        cursor. On SERVER_BUSY or QUOTA_EXCEEDED, close other streams.
         """
 
 def add_FeedServiceServicer_to_server(servicer: FeedServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

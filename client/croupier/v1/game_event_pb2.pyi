@@ -22,9 +22,9 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class GameEvent(_message.Message):
-    """One thing that happened in a game, as one viewer saw it then. Replaying them rebuilds that
-    viewer's view. Every viewer gets the same events, but for their `cards`: these are given only to
-    a viewer who could see them just after the event.
+    """One thing that happened in a game, as one viewer saw it then. Replaying the events rebuilds that
+    viewer's view. Every viewer gets the same events, except for their `cards`, which are given only
+    to a viewer who could see those cards just after the event.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -45,7 +45,7 @@ class GameEvent(_message.Message):
     CARDS_TURNED_FIELD_NUMBER: _builtins.int
     PLAY_ENDED_FIELD_NUMBER: _builtins.int
     number: _builtins.int
-    """From 1, with no gaps."""
+    """The event's number in its game, from 1 with no gaps."""
     @_builtins.property
     def time(self) -> _timestamp_pb2.Timestamp:
         """When the change that caused it was made."""
@@ -68,7 +68,9 @@ class GameEvent(_message.Message):
 
     @_builtins.property
     def deal_started(self) -> Global___DealStarted:
-        """A deal's seeds closed. The next commitment follows, and then the first pile's shuffle."""
+        """A deal started, and takes no more seeds. The next deal's commitment follows, and then the
+        first pile's shuffle.
+        """
 
     @_builtins.property
     def deal_ended(self) -> Global___DealEnded:
@@ -133,7 +135,7 @@ Global___GameEvent: _TypeAlias = GameEvent  # noqa: Y015
 
 @_typing.final
 class GameCreated(_message.Message):
-    """For GameEvent."""
+    """The game was created."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -141,14 +143,16 @@ class GameCreated(_message.Message):
     STACKED_FIELD_NUMBER: _builtins.int
     CARDS_FIELD_NUMBER: _builtins.int
     stacked: _builtins.bool
-    """Each deal starts in an order that the game's creator gave."""
+    """Whether each deal starts in an order that the game's creator chose."""
     @_builtins.property
     def piles(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.PileSetting]:
-        """In order."""
+        """The piles, in order."""
 
     @_builtins.property
     def cards(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.GameCard]:
-        """Every card, for every viewer, sorted. They lie so in the first pile until a deal starts."""
+        """Every card, sorted and shown to every viewer. They lie in this order in the first pile until a
+        deal starts.
+        """
 
     def __init__(
         self,
@@ -167,7 +171,7 @@ Global___GameCreated: _TypeAlias = GameCreated  # noqa: Y015
 
 @_typing.final
 class GameDeleted(_message.Message):
-    """For GameEvent."""
+    """The game was deleted."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -184,7 +188,7 @@ Global___GameDeleted: _TypeAlias = GameDeleted  # noqa: Y015
 
 @_typing.final
 class DealCommitted(_message.Message):
-    """For GameEvent."""
+    """The next deal's secret was fixed."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -210,7 +214,7 @@ Global___DealCommitted: _TypeAlias = DealCommitted  # noqa: Y015
 
 @_typing.final
 class DealSeeded(_message.Message):
-    """For GameEvent."""
+    """A player's seed went into the next deal."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -223,9 +227,9 @@ class DealSeeded(_message.Message):
     player_id: _builtins.str
     """Who gave it."""
     seed: _builtins.str
-    """As given."""
+    """The player's text."""
     version: _builtins.int
-    """The game's, after this."""
+    """The game's version after this seed."""
     def __init__(
         self,
         *,
@@ -244,7 +248,7 @@ Global___DealSeeded: _TypeAlias = DealSeeded  # noqa: Y015
 
 @_typing.final
 class DealStarted(_message.Message):
-    """For GameEvent."""
+    """A deal started, and takes no more seeds."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -254,10 +258,10 @@ class DealStarted(_message.Message):
     deal_number: _builtins.int
     """The deal."""
     commitment: _builtins.str
-    """As committed."""
+    """The commitment that DealCommitted published."""
     @_builtins.property
     def seeds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """In the order given."""
+        """The players' seeds, in the order given."""
 
     def __init__(
         self,
@@ -276,7 +280,7 @@ Global___DealStarted: _TypeAlias = DealStarted  # noqa: Y015
 
 @_typing.final
 class DealEnded(_message.Message):
-    """For GameEvent."""
+    """A deal's secret was revealed, or withheld."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -286,7 +290,9 @@ class DealEnded(_message.Message):
     deal_number: _builtins.int
     """The deal."""
     secret: _builtins.str
-    """32 bytes in hex. Unset if it was withheld, which is for ever."""
+    """The deal's secret, 32 bytes in hex. Unset if it was withheld, in which case it is never
+    revealed.
+    """
     @_builtins.property
     def stack(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.GameCard]:
         """In a stacked game, the order that the deal started in, top first. It comes with the secret."""
@@ -308,7 +314,7 @@ Global___DealEnded: _TypeAlias = DealEnded  # noqa: Y015
 
 @_typing.final
 class PilesReset(_message.Message):
-    """For GameEvent."""
+    """The piles, their viewers and the cards went back to how GameCreated has them."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -325,7 +331,7 @@ Global___PilesReset: _TypeAlias = PilesReset  # noqa: Y015
 
 @_typing.final
 class PileSet(_message.Message):
-    """For GameEvent."""
+    """A pile was added, or its viewers changed."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -333,14 +339,16 @@ class PileSet(_message.Message):
     SEEN_BY_FIELD_NUMBER: _builtins.int
     CARDS_FIELD_NUMBER: _builtins.int
     pile: _builtins.str
-    """If it is new, it is empty and comes last."""
+    """The pile. A new pile is empty, and comes last in the game's list."""
     @_builtins.property
     def seen_by(self) -> _game_pb2.Audience:
         """Who sees it now."""
 
     @_builtins.property
     def cards(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.GameCard]:
-        """The whole pile, top first. Unset for other viewers, who now see only its face-up cards."""
+        """The whole pile, top first. Unset for a viewer outside `seen_by`, who now sees only its face-up
+        cards.
+        """
 
     def __init__(
         self,
@@ -359,7 +367,7 @@ Global___PileSet: _TypeAlias = PileSet  # noqa: Y015
 
 @_typing.final
 class PileShuffled(_message.Message):
-    """For GameEvent."""
+    """A pile was shuffled, and is all face down."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -369,7 +377,7 @@ class PileShuffled(_message.Message):
     pile: _builtins.str
     """The pile."""
     stacked: _builtins.bool
-    """It was put in the creator's order instead, to start a deal of a stacked game."""
+    """Whether the pile was put in the creator's order instead, to start a deal of a stacked game."""
     @_builtins.property
     def cards(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.GameCard]:
         """The whole pile, top first. Unset if the viewer can't see it."""
@@ -391,7 +399,7 @@ Global___PileShuffled: _TypeAlias = PileShuffled  # noqa: Y015
 
 @_typing.final
 class CardsMoved(_message.Message):
-    """For GameEvent."""
+    """Cards went from one pile to another, or within one."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -403,11 +411,11 @@ class CardsMoved(_message.Message):
     FACE_UP_FIELD_NUMBER: _builtins.int
     CARDS_FIELD_NUMBER: _builtins.int
     from_pile: _builtins.str
-    """Where they were."""
+    """The pile that the cards left."""
     to_pile: _builtins.str
-    """Where they are."""
+    """The pile that they are now in."""
     at_random: _builtins.bool
-    """The deal's secret and seeds chose the places."""
+    """Whether the places were picked at random, by the deal's secret and seeds."""
     to_bottom: _builtins.bool
     """Unset if they were laid on top."""
     face_up: _builtins.bool
@@ -418,7 +426,7 @@ class CardsMoved(_message.Message):
 
     @_builtins.property
     def cards(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.GameCard]:
-        """One for each place. Unset if the viewer can't see them where they now lie."""
+        """One card for each place. Unset if the viewer can't see the cards where they now lie."""
 
     def __init__(
         self,
@@ -441,7 +449,7 @@ Global___CardsMoved: _TypeAlias = CardsMoved  # noqa: Y015
 
 @_typing.final
 class CardsDealt(_message.Message):
-    """For GameEvent."""
+    """Cards were dealt round-robin."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -450,14 +458,14 @@ class CardsDealt(_message.Message):
     FACE_UP_FIELD_NUMBER: _builtins.int
     SHARES_FIELD_NUMBER: _builtins.int
     from_pile: _builtins.str
-    """They came from its top."""
+    """The pile from whose top the cards were dealt."""
     count: _builtins.int
     """How many each pile got."""
     face_up: _builtins.bool
     """Unset if they were laid face down."""
     @_builtins.property
     def shares(self) -> _containers.RepeatedCompositeFieldContainer[Global___DealtShare]:
-        """In the order that they were dealt to."""
+        """What each pile got, in dealing order."""
 
     def __init__(
         self,
@@ -487,7 +495,9 @@ class DealtShare(_message.Message):
     """The pile."""
     @_builtins.property
     def cards(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.GameCard]:
-        """As they now lie on top of it, so the last dealt is first. Unset if the viewer can't see them."""
+        """The cards as they now lie on top of the pile, so the last dealt is first. Unset if the viewer
+        can't see them.
+        """
 
     def __init__(
         self,
@@ -505,7 +515,7 @@ Global___DealtShare: _TypeAlias = DealtShare  # noqa: Y015
 
 @_typing.final
 class CardsTurned(_message.Message):
-    """For GameEvent."""
+    """Cards were turned where they lie."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -517,16 +527,16 @@ class CardsTurned(_message.Message):
     pile: _builtins.str
     """The pile."""
     at_random: _builtins.bool
-    """The deal's secret and seeds chose the places."""
+    """Whether the places were picked at random, by the deal's secret and seeds."""
     face_up: _builtins.bool
     """Unset if they were turned face down."""
     @_builtins.property
     def places(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """In rising order from 0 at the top."""
+        """The cards' places, in rising order from 0 at the top."""
 
     @_builtins.property
     def cards(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.GameCard]:
-        """One for each place. Unset if the viewer can't see them now."""
+        """One card for each place. Unset if the viewer can't see the cards now."""
 
     def __init__(
         self,
@@ -547,14 +557,14 @@ Global___CardsTurned: _TypeAlias = CardsTurned  # noqa: Y015
 
 @_typing.final
 class PlayEnded(_message.Message):
-    """For GameEvent."""
+    """A play ended. This is the last event of each play."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     VERSION_FIELD_NUMBER: _builtins.int
     NOTE_FIELD_NUMBER: _builtins.int
     version: _builtins.int
-    """The game's, after the play."""
+    """The game's version after the play."""
     note: _builtins.str
     """The new note. Unset if the play left it alone."""
     def __init__(

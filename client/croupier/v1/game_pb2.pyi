@@ -37,20 +37,22 @@ class Game(_message.Message):
     LAST_EVENT_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
     id: _builtins.str
-    """For other calls."""
+    """The id that other calls take as `game_id`."""
     key: _builtins.str
     """The key given at creation. Unset if there was none."""
     version: _builtins.int
-    """From 1. Each play, and each seed, adds one."""
+    """Starts at 1. Each play, and each seed, adds one."""
     note: _builtins.str
-    """Your own public state, as the latest play to give one left it."""
+    """Text for your own public state, from the latest play that set it."""
     stacked: _builtins.bool
-    """Each deal starts in an order that the game's creator gave, so it proves less."""
+    """Whether each deal starts in an order that the game's creator chose. Verifying such a deal does
+    not show that its first order was random.
+    """
     last_event: _builtins.int
-    """The number of the latest event. Watch after it to follow on from this view."""
+    """The number of the latest event. Watch after it to get every change since this view."""
     @_builtins.property
     def piles(self) -> _containers.RepeatedCompositeFieldContainer[Global___Pile]:
-        """In the order of their creation."""
+        """The piles, in the order of their creation."""
 
     @_builtins.property
     def deal(self) -> Global___Deal:
@@ -58,7 +60,7 @@ class Game(_message.Message):
 
     @_builtins.property
     def next_deal(self) -> Global___Deal:
-        """The deal that takes seeds."""
+        """The deal that is committed and takes seeds, but has not started."""
 
     @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp:
@@ -97,7 +99,7 @@ class Pile(_message.Message):
     SEEN_BY_FIELD_NUMBER: _builtins.int
     CARDS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """Unique in its game."""
+    """The pile's name, which is unique in its game."""
     size: _builtins.int
     """How many cards it holds."""
     @_builtins.property
@@ -106,7 +108,7 @@ class Pile(_message.Message):
 
     @_builtins.property
     def cards(self) -> _containers.RepeatedCompositeFieldContainer[Global___GameCard]:
-        """One for each place, from place 0 at the top. A card that the viewer can't see is empty."""
+        """One card for each place, from place 0 at the top. A card that the viewer can't see is empty."""
 
     def __init__(
         self,
@@ -136,7 +138,7 @@ class PileSetting(_message.Message):
     """Up to 64 characters. Required."""
     @_builtins.property
     def seen_by(self) -> Global___Audience:
-        """Unset is nobody."""
+        """Who sees the pile's cards. Unset is nobody."""
 
     def __init__(
         self,
@@ -161,7 +163,7 @@ class Audience(_message.Message):
     EVERYONE_FIELD_NUMBER: _builtins.int
     PLAYERS_FIELD_NUMBER: _builtins.int
     everyone: _builtins.bool
-    """Spectators too. Don't also name players."""
+    """Every player and spectator sees the pile. Don't also set `players`."""
     @_builtins.property
     def players(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Up to 100 of your ids for players, each of up to 64 characters."""
@@ -197,7 +199,9 @@ class GameCard(_message.Message):
     suit: _card_pb2.Suit.ValueType
     """Unset unless it is a standard card."""
     face_up: _builtins.bool
-    """Everyone sees it, wherever it lies, until it is moved, shuffled or turned back."""
+    """Whether the card is face up. Everyone sees a face-up card, wherever it lies, until it is moved,
+    shuffled or turned back.
+    """
     def __init__(
         self,
         *,
@@ -216,7 +220,7 @@ Global___GameCard: _TypeAlias = GameCard  # noqa: Y015
 
 @_typing.final
 class Deal(_message.Message):
-    """All that is public of a deal's randomness."""
+    """What is public about a deal's randomness."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -66,19 +66,23 @@ class CreateGameRequest(_message.Message):
     VIEWER_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     packs: _builtins.int
-    """From 1 to 8. Unset is 1, or none if there are `cards`, or `labels` without `ranks`."""
+    """How many 52-card packs, from 1 to 8. Unset is 1, but it is none if `cards` is set, or if
+    `labels` is set without `ranks`.
+    """
     ranks: _builtins.str
     """The ranks that each pack has, such as "9 T J Q K A". Unset is all 13."""
     jokers: _builtins.int
-    """How many to add. They are X1 and X2 in turn."""
+    """How many jokers to add. Their codes are X1 and X2 in turn."""
     shuffle: _builtins.bool
     """False starts each deal in the order given, and marks the game as stacked. Unset is true."""
     key: _builtins.str
-    """A name of your own to find it by, such as a chat channel id. Unset, only the id finds it."""
+    """A name of your own to find it by, such as a chat channel id. If unset, only the id finds it."""
     viewer: _builtins.str
     """The player whom the reply is for. Unset is a spectator."""
     request_id: _builtins.str
-    """Makes a retry safe: a repeat gets the first reply. Unset, every call is a new change."""
+    """An idempotency key: a retry with the same id gets the first reply. If unset, every call is a
+    new change.
+    """
     @_builtins.property
     def cards(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Instead of packs: cards and jokers in any notation. One entry may name several ("AS KH X1")."""
@@ -89,7 +93,9 @@ class CreateGameRequest(_message.Message):
 
     @_builtins.property
     def piles(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.PileSetting]:
-        """Up to 100, whose names and players come to at most 32 KiB. Unset is "stock", seen by nobody."""
+        """Up to 100 piles, whose names and players come to at most 32 KiB. Unset is one pile, "stock",
+        seen by nobody.
+        """
 
     def __init__(
         self,
@@ -208,7 +214,9 @@ class ListGamesRequest(_message.Message):
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     VIEWER_FIELD_NUMBER: _builtins.int
     page_size: _builtins.int
-    """The most to return. Unset is 50, and more than 100 is 100. A page of large games holds fewer."""
+    """The most games to return. Unset is 50, and anything above 100 is treated as 100. A page of
+    large games holds fewer.
+    """
     page_token: _builtins.str
     """The `next_page_token` of the page before. Unset starts at the oldest."""
     viewer: _builtins.str
@@ -238,7 +246,7 @@ class ListGamesResponse(_message.Message):
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     DAMAGED_IDS_FIELD_NUMBER: _builtins.int
     next_page_token: _builtins.str
-    """Gets the next page. Unset on the last."""
+    """The token for the next page. Unset on the last page."""
     @_builtins.property
     def games(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.Game]:
         """Oldest first."""
@@ -277,9 +285,11 @@ class DeleteGameRequest(_message.Message):
     viewer: _builtins.str
     """The player whom the reply is for. Unset is a spectator."""
     expected_version: _builtins.int
-    """Refuses with STALE_VERSION unless the game has this version. Unset, there is no check."""
+    """Refuses with STALE_VERSION unless the game has this version. If unset, there is no check."""
     request_id: _builtins.str
-    """Makes a retry safe: a repeat gets the first reply. Unset, every call is a new change."""
+    """An idempotency key: a retry with the same id gets the first reply. If unset, every call is a
+    new change.
+    """
     def __init__(
         self,
         *,
@@ -341,12 +351,14 @@ class MakePlayRequest(_message.Message):
     viewer: _builtins.str
     """The player who names any cards, and whom the reply is for. Unset is a spectator."""
     expected_version: _builtins.int
-    """Refuses with STALE_VERSION unless the game has this version. Unset, there is no check."""
+    """Refuses with STALE_VERSION unless the game has this version. If unset, there is no check."""
     request_id: _builtins.str
-    """Makes a retry safe: a repeat gets the first reply. Unset, every call is a new change."""
+    """An idempotency key: a retry with the same id gets the first reply. If unset, every call is a
+    new change.
+    """
     @_builtins.property
     def steps(self) -> _containers.RepeatedCompositeFieldContainer[_game_step_pb2.Step]:
-        """Up to 100, whose events come to at most 1 MiB. Required, unless there is a note."""
+        """Up to 100 steps, whose events come to at most 1 MiB. Required, unless there is a note."""
 
     def __init__(
         self,
@@ -416,11 +428,13 @@ class AddGameSeedRequest(_message.Message):
     seed: _builtins.str
     """Up to 64 characters that the server could not have guessed. Required."""
     commitment: _builtins.str
-    """The commitment that the player saved. Unset, the seed goes to whichever deal is next."""
+    """The commitment that the player saved. If unset, the seed goes to whichever deal is next."""
     viewer: _builtins.str
     """The player whom the reply is for. Unset is a spectator."""
     request_id: _builtins.str
-    """Makes a retry safe: a repeat gets the first reply. Unset, every call is a new change."""
+    """An idempotency key: a retry with the same id gets the first reply. If unset, every call is a
+    new change.
+    """
     def __init__(
         self,
         *,
@@ -479,7 +493,9 @@ class ListGameEventsRequest(_message.Message):
     after: _builtins.int
     """Start after this event, which must have happened. Unset starts at the first."""
     page_size: _builtins.int
-    """The most to return. Unset, or more than 1,000, is 1,000. A page of large events holds fewer."""
+    """The most events to return. Unset, or anything above 1,000, is treated as 1,000. A page of large
+    events holds fewer.
+    """
     page_token: _builtins.str
     """The `next_page_token` of the page before. Unset starts at `after`."""
     viewer: _builtins.str
@@ -510,7 +526,7 @@ class ListGameEventsResponse(_message.Message):
     EVENTS_FIELD_NUMBER: _builtins.int
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     next_page_token: _builtins.str
-    """Gets the next page. Unset on the last."""
+    """The token for the next page. Unset on the last page."""
     @_builtins.property
     def events(self) -> _containers.RepeatedCompositeFieldContainer[_game_event_pb2.GameEvent]:
         """In order."""

@@ -29,8 +29,8 @@ class GameServiceStub:
     """Any card game. Croupier keeps the cards, the secrets and the history, and you keep the rules.
 
     Each call names a viewer, whom you have authenticated, and its reply holds only what that viewer
-    may see. There is no view of everything. The gets and changes also go on
-    BlackjackService.StreamCommands.
+    may see. There is no view of everything. GetGame and the calls that change a game can also be
+    sent on BlackjackService.StreamCommands.
     """
 
     def __init__(self, channel):
@@ -85,8 +85,8 @@ class GameServiceServicer:
     """Any card game. Croupier keeps the cards, the secrets and the history, and you keep the rules.
 
     Each call names a viewer, whom you have authenticated, and its reply holds only what that viewer
-    may see. There is no view of everything. The gets and changes also go on
-    BlackjackService.StreamCommands.
+    may see. There is no view of everything. GetGame and the calls that change a game can also be
+    sent on BlackjackService.StreamCommands.
     """
 
     def CreateGame(self, request, context):
@@ -111,8 +111,8 @@ class GameServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def DeleteGame(self, request, context):
-        """Closes a game, and reveals the secret of the deal under way. To keep that, first play a new deal
-        that withholds it. The events can be read for another 24 hours.
+        """Closes a game, and reveals the secret of the deal under way. To keep the secret hidden, first
+        play a `new_deal` step that withholds it. The events can be read for another 24 hours.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -127,8 +127,8 @@ class GameServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def AddGameSeed(self, request, context):
-        """Mixes a player's seed into the next deal: up to 4 for a player and 64 for a deal. On
-        STALE_COMMITMENT, save the new commitment and send a fresh seed.
+        """Mixes a player's seed into the next deal. A deal takes up to 64 seeds, and up to 4 from one
+        player. On STALE_COMMITMENT, save the new commitment and send a fresh seed.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -205,8 +205,8 @@ class GameService:
     """Any card game. Croupier keeps the cards, the secrets and the history, and you keep the rules.
 
     Each call names a viewer, whom you have authenticated, and its reply holds only what that viewer
-    may see. There is no view of everything. The gets and changes also go on
-    BlackjackService.StreamCommands.
+    may see. There is no view of everything. GetGame and the calls that change a game can also be
+    sent on BlackjackService.StreamCommands.
     """
 
     @staticmethod

@@ -30,8 +30,8 @@ class GameServiceStub:
     """Any card game. Croupier keeps the cards, the secrets and the history, and you keep the rules.
 
     Each call names a viewer, whom you have authenticated, and its reply holds only what that viewer
-    may see. There is no view of everything. The gets and changes also go on
-    BlackjackService.StreamCommands.
+    may see. There is no view of everything. GetGame and the calls that change a game can also be
+    sent on BlackjackService.StreamCommands.
     """
 
     @_typing.overload
@@ -45,16 +45,16 @@ class GameServiceStub:
     ListGames: _grpc.UnaryUnaryMultiCallable[_game_service_pb2.ListGamesRequest, _game_service_pb2.ListGamesResponse]
     """Lists your games. On INVALID_PAGE_TOKEN, start again."""
     DeleteGame: _grpc.UnaryUnaryMultiCallable[_game_service_pb2.DeleteGameRequest, _game_service_pb2.DeleteGameResponse]
-    """Closes a game, and reveals the secret of the deal under way. To keep that, first play a new deal
-    that withholds it. The events can be read for another 24 hours.
+    """Closes a game, and reveals the secret of the deal under way. To keep the secret hidden, first
+    play a `new_deal` step that withholds it. The events can be read for another 24 hours.
     """
     MakePlay: _grpc.UnaryUnaryMultiCallable[_game_service_pb2.MakePlayRequest, _game_service_pb2.MakePlayResponse]
     """Makes some steps in order, whole or not at all. PILE_NOT_FOUND, NOT_ENOUGH_CARDS, CARD_NOT_SEEN
     and INVALID_CARD name the step. On STALE_VERSION, get the game and decide again.
     """
     AddGameSeed: _grpc.UnaryUnaryMultiCallable[_game_service_pb2.AddGameSeedRequest, _game_service_pb2.AddGameSeedResponse]
-    """Mixes a player's seed into the next deal: up to 4 for a player and 64 for a deal. On
-    STALE_COMMITMENT, save the new commitment and send a fresh seed.
+    """Mixes a player's seed into the next deal. A deal takes up to 64 seeds, and up to 4 from one
+    player. On STALE_COMMITMENT, save the new commitment and send a fresh seed.
     """
     ListGameEvents: _grpc.UnaryUnaryMultiCallable[_game_service_pb2.ListGameEventsRequest, _game_service_pb2.ListGameEventsResponse]
     """Lists a game's events. On INVALID_PAGE_TOKEN, start again with `after`."""
@@ -69,8 +69,8 @@ class GameServiceAsyncStub(GameServiceStub):
     """Any card game. Croupier keeps the cards, the secrets and the history, and you keep the rules.
 
     Each call names a viewer, whom you have authenticated, and its reply holds only what that viewer
-    may see. There is no view of everything. The gets and changes also go on
-    BlackjackService.StreamCommands.
+    may see. There is no view of everything. GetGame and the calls that change a game can also be
+    sent on BlackjackService.StreamCommands.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -81,16 +81,16 @@ class GameServiceAsyncStub(GameServiceStub):
     ListGames: _aio.UnaryUnaryMultiCallable[_game_service_pb2.ListGamesRequest, _game_service_pb2.ListGamesResponse]  # type: ignore[assignment]
     """Lists your games. On INVALID_PAGE_TOKEN, start again."""
     DeleteGame: _aio.UnaryUnaryMultiCallable[_game_service_pb2.DeleteGameRequest, _game_service_pb2.DeleteGameResponse]  # type: ignore[assignment]
-    """Closes a game, and reveals the secret of the deal under way. To keep that, first play a new deal
-    that withholds it. The events can be read for another 24 hours.
+    """Closes a game, and reveals the secret of the deal under way. To keep the secret hidden, first
+    play a `new_deal` step that withholds it. The events can be read for another 24 hours.
     """
     MakePlay: _aio.UnaryUnaryMultiCallable[_game_service_pb2.MakePlayRequest, _game_service_pb2.MakePlayResponse]  # type: ignore[assignment]
     """Makes some steps in order, whole or not at all. PILE_NOT_FOUND, NOT_ENOUGH_CARDS, CARD_NOT_SEEN
     and INVALID_CARD name the step. On STALE_VERSION, get the game and decide again.
     """
     AddGameSeed: _aio.UnaryUnaryMultiCallable[_game_service_pb2.AddGameSeedRequest, _game_service_pb2.AddGameSeedResponse]  # type: ignore[assignment]
-    """Mixes a player's seed into the next deal: up to 4 for a player and 64 for a deal. On
-    STALE_COMMITMENT, save the new commitment and send a fresh seed.
+    """Mixes a player's seed into the next deal. A deal takes up to 64 seeds, and up to 4 from one
+    player. On STALE_COMMITMENT, save the new commitment and send a fresh seed.
     """
     ListGameEvents: _aio.UnaryUnaryMultiCallable[_game_service_pb2.ListGameEventsRequest, _game_service_pb2.ListGameEventsResponse]  # type: ignore[assignment]
     """Lists a game's events. On INVALID_PAGE_TOKEN, start again with `after`."""
@@ -104,8 +104,8 @@ class GameServiceServicer(metaclass=_abc_1.ABCMeta):
     """Any card game. Croupier keeps the cards, the secrets and the history, and you keep the rules.
 
     Each call names a viewer, whom you have authenticated, and its reply holds only what that viewer
-    may see. There is no view of everything. The gets and changes also go on
-    BlackjackService.StreamCommands.
+    may see. There is no view of everything. GetGame and the calls that change a game can also be
+    sent on BlackjackService.StreamCommands.
     """
 
     @_abc_1.abstractmethod
@@ -138,8 +138,8 @@ class GameServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _game_service_pb2.DeleteGameRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_game_service_pb2.DeleteGameResponse, _abc.Awaitable[_game_service_pb2.DeleteGameResponse]]:
-        """Closes a game, and reveals the secret of the deal under way. To keep that, first play a new deal
-        that withholds it. The events can be read for another 24 hours.
+        """Closes a game, and reveals the secret of the deal under way. To keep the secret hidden, first
+        play a `new_deal` step that withholds it. The events can be read for another 24 hours.
         """
 
     @_abc_1.abstractmethod
@@ -158,8 +158,8 @@ class GameServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _game_service_pb2.AddGameSeedRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_game_service_pb2.AddGameSeedResponse, _abc.Awaitable[_game_service_pb2.AddGameSeedResponse]]:
-        """Mixes a player's seed into the next deal: up to 4 for a player and 64 for a deal. On
-        STALE_COMMITMENT, save the new commitment and send a fresh seed.
+        """Mixes a player's seed into the next deal. A deal takes up to 64 seeds, and up to 4 from one
+        player. On STALE_COMMITMENT, save the new commitment and send a fresh seed.
         """
 
     @_abc_1.abstractmethod

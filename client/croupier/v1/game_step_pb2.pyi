@@ -23,8 +23,8 @@ DESCRIPTOR: _descriptor.FileDescriptor
 class Step(_message.Message):
     """One part of a play.
 
-    A deal starts at its first step other than `set_pile` or `new_deal`. Just before that step, its
-    seeds close, the next deal is committed, and the first pile is shuffled.
+    A deal starts at its first step other than `set_pile` or `new_deal`. Just before that step, the
+    deal stops taking seeds, the next deal is committed, and the first pile is shuffled.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -81,8 +81,8 @@ Global___Step: _TypeAlias = Step  # noqa: Y015
 
 @_typing.final
 class MoveStep(_message.Message):
-    """The cards keep the order that they had, however they were chosen. A cut is a move to the bottom
-    of the same pile.
+    """Moves cards. They keep the order that they had, however they were chosen. A cut is a move to the
+    bottom of the same pile.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -123,7 +123,7 @@ Global___MoveStep: _TypeAlias = MoveStep  # noqa: Y015
 
 @_typing.final
 class DealStep(_message.Message):
-    """One card at a time from the top, onto the top of each pile in turn."""
+    """Deals one card at a time from the top of a pile, onto the top of each other pile in turn."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -134,7 +134,7 @@ class DealStep(_message.Message):
     from_pile: _builtins.str
     """Required."""
     count: _builtins.int
-    """For each pile. Unset is 1."""
+    """How many cards each pile gets. Unset is 1."""
     face_up: _builtins.bool
     """Unset lays them face down, where only each pile's viewers see them."""
     @_builtins.property
@@ -161,7 +161,7 @@ Global___DealStep: _TypeAlias = DealStep  # noqa: Y015
 
 @_typing.final
 class ShuffleStep(_message.Message):
-    """For Step."""
+    """Shuffles one pile, and leaves it face down."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -183,7 +183,7 @@ Global___ShuffleStep: _TypeAlias = ShuffleStep  # noqa: Y015
 
 @_typing.final
 class TurnStep(_message.Message):
-    """For Step."""
+    """Turns cards face up or down where they lie."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -215,14 +215,14 @@ Global___TurnStep: _TypeAlias = TurnStep  # noqa: Y015
 
 @_typing.final
 class NewDealStep(_message.Message):
-    """For Step."""
+    """Ends the deal, and puts the piles, their viewers and the cards back as they were created."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     WITHHOLD_SECRET_FIELD_NUMBER: _builtins.int
     withhold_secret: _builtins.bool
-    """Keeps the last deal's secret for ever, so that deal can't be verified. Unset reveals it, which
-    shows where every card of that deal went, folded hands too.
+    """Hides the last deal's secret for ever, so that deal can't be verified. Unset reveals the
+    secret, which shows where every card of that deal went, including folded hands.
     """
     def __init__(
         self,
@@ -254,7 +254,7 @@ class CardChoice(_message.Message):
     bottom: _builtins.int
     """This many from the bottom: at least 1."""
     all_but: _builtins.int
-    """Whatever lies under this many, which may be nothing. 0 is the whole pile."""
+    """All the cards except this many at the top, which may leave none to take. 0 is the whole pile."""
     at_random: _builtins.int
     """This many, picked by the deal's secret and seeds: at least 1."""
     @_builtins.property
@@ -287,10 +287,12 @@ Global___CardChoice: _TypeAlias = CardChoice  # noqa: Y015
 
 @_typing.final
 class CardNames(_message.Message):
-    """Names resolve before the play's first step, each to the topmost copy that the viewer then sees in
-    the pile, and that no other name has taken. A name is refused if an earlier step moved that card,
-    or shuffled or picked at random from its pile: otherwise a play could draw a card, guess it, and
-    fail without trace.
+    """Cards chosen by name.
+
+    Names are resolved before the play's first step. Each name means the topmost copy that the viewer
+    then sees in the pile, and that no other name has taken. A name is refused if an earlier step
+    moved that card, or shuffled or picked at random from its pile. Otherwise a viewer could probe a
+    hidden card: draw it and name a guess, in a play that changes nothing if the guess is wrong.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -298,7 +300,9 @@ class CardNames(_message.Message):
     CARDS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def cards(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Each is a label, or one or more cards or jokers in any notation. "joker" is either. Required."""
+        """Each entry is a label, or one or more cards or jokers in any notation. "joker" matches either
+        X1 or X2. Required.
+        """
 
     def __init__(
         self,
@@ -315,14 +319,14 @@ Global___CardNames: _TypeAlias = CardNames  # noqa: Y015
 
 @_typing.final
 class CardPlaces(_message.Message):
-    """For CardChoice."""
+    """Cards chosen by their places in the pile."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     PLACES_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def places(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """From 0 at the top, as the pile lies when the step is made. Required."""
+        """The places, from 0 at the top, as the pile lies when the step is made. Required."""
 
     def __init__(
         self,

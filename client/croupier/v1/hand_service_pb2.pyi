@@ -34,7 +34,7 @@ class Hand(_message.Message):
     TEXT_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
     id: _builtins.str
-    """Random, and never unset."""
+    """A random id, which is always set."""
     key: _builtins.str
     """Unset if none was given."""
     version: _builtins.int
@@ -79,9 +79,11 @@ class CreateHandRequest(_message.Message):
     KEY_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     key: _builtins.str
-    """A name of your own to find it by, such as a chat channel id. Unset, only the id finds it."""
+    """A name of your own to find it by, such as a chat channel id. If unset, only the id finds it."""
     request_id: _builtins.str
-    """Makes a retry safe: a repeat gets the first reply. Unset, every call is a new change."""
+    """An idempotency key: a retry with the same id gets the first reply. If unset, every call is a
+    new change.
+    """
     def __init__(
         self,
         *,
@@ -179,7 +181,7 @@ class ListHandsRequest(_message.Message):
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     page_size: _builtins.int
-    """The most to return. Unset is 50, and more than 100 is 100."""
+    """The most items to return. Unset is 50, and anything above 100 is treated as 100."""
     page_token: _builtins.str
     """The `next_page_token` of the page before. Unset starts at the oldest."""
     def __init__(
@@ -206,7 +208,7 @@ class ListHandsResponse(_message.Message):
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     DAMAGED_IDS_FIELD_NUMBER: _builtins.int
     next_page_token: _builtins.str
-    """Gets the next page. Unset on the last."""
+    """The token for the next page. Unset on the last page."""
     @_builtins.property
     def hands(self) -> _containers.RepeatedCompositeFieldContainer[Global___Hand]:
         """Oldest first."""
@@ -242,9 +244,13 @@ class DeleteHandRequest(_message.Message):
     hand_id: _builtins.str
     """The hand. Required."""
     expected_version: _builtins.int
-    """Refuses the change with STALE_VERSION unless this is the version. Unset, any will do."""
+    """Refuses the change with STALE_VERSION unless this is the current version. If unset, there is no
+    check.
+    """
     request_id: _builtins.str
-    """Makes a retry safe: a repeat gets the first reply. Unset, every call is a new change."""
+    """An idempotency key: a retry with the same id gets the first reply. If unset, every call is a
+    new change.
+    """
     def __init__(
         self,
         *,
@@ -292,9 +298,13 @@ class TakeCardRequest(_message.Message):
     hand_id: _builtins.str
     """The hand. Required."""
     expected_version: _builtins.int
-    """Refuses the change with STALE_VERSION unless this is the version. Unset, any will do."""
+    """Refuses the change with STALE_VERSION unless this is the current version. If unset, there is no
+    check.
+    """
     request_id: _builtins.str
-    """Makes a retry safe: a repeat gets the first reply. Unset, every call is a new change."""
+    """An idempotency key: a retry with the same id gets the first reply. If unset, every call is a
+    new change.
+    """
     @_builtins.property
     def card(self) -> _card_pb2.Card:
         """The card, which belongs to no deck. Unset is an illegal card."""
@@ -365,9 +375,13 @@ class PlayCardRequest(_message.Message):
     index: _builtins.int
     """The card at this place, counted from 0."""
     expected_version: _builtins.int
-    """Refuses the change with STALE_VERSION unless this is the version. Unset, any will do."""
+    """Refuses the change with STALE_VERSION unless this is the current version. If unset, there is no
+    check.
+    """
     request_id: _builtins.str
-    """Makes a retry safe: a repeat gets the first reply. Unset, every call is a new change."""
+    """An idempotency key: a retry with the same id gets the first reply. If unset, every call is a
+    new change.
+    """
     @_builtins.property
     def card(self) -> _card_pb2.Card:
         """The topmost copy of this card."""
@@ -488,9 +502,13 @@ class ResetHandRequest(_message.Message):
     hand_id: _builtins.str
     """The hand. Required."""
     expected_version: _builtins.int
-    """Refuses the change with STALE_VERSION unless this is the version. Unset, any will do."""
+    """Refuses the change with STALE_VERSION unless this is the current version. If unset, there is no
+    check.
+    """
     request_id: _builtins.str
-    """Makes a retry safe: a repeat gets the first reply. Unset, every call is a new change."""
+    """An idempotency key: a retry with the same id gets the first reply. If unset, every call is a
+    new change.
+    """
     def __init__(
         self,
         *,
@@ -550,9 +568,13 @@ class SortHandRequest(_message.Message):
     aces_high: _builtins.bool
     """Puts aces after kings. Unset puts them before twos."""
     expected_version: _builtins.int
-    """Refuses the change with STALE_VERSION unless this is the version. Unset, any will do."""
+    """Refuses the change with STALE_VERSION unless this is the current version. If unset, there is no
+    check.
+    """
     request_id: _builtins.str
-    """Makes a retry safe: a repeat gets the first reply. Unset, every call is a new change."""
+    """An idempotency key: a retry with the same id gets the first reply. If unset, every call is a
+    new change.
+    """
     def __init__(
         self,
         *,
@@ -611,9 +633,13 @@ class ShuffleHandRequest(_message.Message):
     seed: _builtins.int
     """Gives the same cards the same order in every release. Unset uses the system's randomness."""
     expected_version: _builtins.int
-    """Refuses the change with STALE_VERSION unless this is the version. Unset, any will do."""
+    """Refuses the change with STALE_VERSION unless this is the current version. If unset, there is no
+    check.
+    """
     request_id: _builtins.str
-    """Makes a retry safe: a repeat gets the first reply. Unset, every call is a new change."""
+    """An idempotency key: a retry with the same id gets the first reply. If unset, every call is a
+    new change.
+    """
     def __init__(
         self,
         *,
@@ -679,12 +705,16 @@ class PassCardsRequest(_message.Message):
     to_hand_id: _builtins.str
     """The hand that receives. Required."""
     expected_version: _builtins.int
-    """Refuses the change with STALE_VERSION unless this is the version. Unset, any will do."""
+    """Refuses the change with STALE_VERSION unless this is the current version. If unset, there is no
+    check.
+    """
     request_id: _builtins.str
-    """Makes a retry safe: a repeat gets the first reply. Unset, every call is a new change."""
+    """An idempotency key: a retry with the same id gets the first reply. If unset, every call is a
+    new change.
+    """
     expected_to_version: _builtins.int
-    """The same guard for the hand that receives, so that two players cannot both play on one discard.
-    Unset, any version will do.
+    """The expected version of the hand that receives, so that two players cannot both play on one
+    discard. If unset, there is no check.
     """
     @_builtins.property
     def cards(self) -> _containers.RepeatedCompositeFieldContainer[_card_pb2.Card]:

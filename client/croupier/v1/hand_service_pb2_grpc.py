@@ -125,7 +125,8 @@ class HandServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def TakeCard(self, request, context):
-        """Puts a card on top. A full hand or an illegal card is no error: the reply says.
+        """Puts a card on top. A full hand or an illegal card is not an error: the reply says whether the
+        card was added.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -42,7 +42,9 @@ class HandServiceStub:
     DeleteHand: _grpc.UnaryUnaryMultiCallable[_hand_service_pb2.DeleteHandRequest, _hand_service_pb2.DeleteHandResponse]
     """Deletes a hand. Cards that a deck dealt to it stay out of that deck until gathered."""
     TakeCard: _grpc.UnaryUnaryMultiCallable[_hand_service_pb2.TakeCardRequest, _hand_service_pb2.TakeCardResponse]
-    """Puts a card on top. A full hand or an illegal card is no error: the reply says."""
+    """Puts a card on top. A full hand or an illegal card is not an error: the reply says whether the
+    card was added.
+    """
     PlayCard: _grpc.UnaryUnaryMultiCallable[_hand_service_pb2.PlayCardRequest, _hand_service_pb2.PlayCardResponse]
     """Removes one card. An empty hand or a bad index gives an illegal card; a named card that the
     hand lacks is CARD_NOT_HELD.
@@ -72,7 +74,9 @@ class HandServiceAsyncStub(HandServiceStub):
     DeleteHand: _aio.UnaryUnaryMultiCallable[_hand_service_pb2.DeleteHandRequest, _hand_service_pb2.DeleteHandResponse]  # type: ignore[assignment]
     """Deletes a hand. Cards that a deck dealt to it stay out of that deck until gathered."""
     TakeCard: _aio.UnaryUnaryMultiCallable[_hand_service_pb2.TakeCardRequest, _hand_service_pb2.TakeCardResponse]  # type: ignore[assignment]
-    """Puts a card on top. A full hand or an illegal card is no error: the reply says."""
+    """Puts a card on top. A full hand or an illegal card is not an error: the reply says whether the
+    card was added.
+    """
     PlayCard: _aio.UnaryUnaryMultiCallable[_hand_service_pb2.PlayCardRequest, _hand_service_pb2.PlayCardResponse]  # type: ignore[assignment]
     """Removes one card. An empty hand or a bad index gives an illegal card; a named card that the
     hand lacks is CARD_NOT_HELD.
@@ -129,7 +133,9 @@ class HandServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _hand_service_pb2.TakeCardRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_hand_service_pb2.TakeCardResponse, _abc.Awaitable[_hand_service_pb2.TakeCardResponse]]:
-        """Puts a card on top. A full hand or an illegal card is no error: the reply says."""
+        """Puts a card on top. A full hand or an illegal card is not an error: the reply says whether the
+        card was added.
+        """
 
     @_abc_1.abstractmethod
     def PlayCard(

@@ -27,31 +27,33 @@ class _ItemTypeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ItemType.Val
     DESCRIPTOR: _descriptor.EnumDescriptor
     ITEM_TYPE_UNSPECIFIED: _ItemType.ValueType  # 0
     ITEM_TYPE_SETTLEMENT: _ItemType.ValueType  # 1
-    """S. A city is not a settlement."""
+    """Settlements, written S. A city is not a settlement."""
     ITEM_TYPE_CITY: _ItemType.ValueType  # 2
-    """C."""
+    """Cities, written C."""
     ITEM_TYPE_VICTORY_POINTS: _ItemType.ValueType  # 3
-    """V."""
+    """Victory points, written V."""
     ITEM_TYPE_ROUTE_LENGTH: _ItemType.ValueType  # 4
-    """L, the length of the longest trade route."""
+    """The length of the longest trade route, written L."""
 
 class ItemType(_ItemType, metaclass=_ItemTypeEnumTypeWrapper):
     """What a requirement counts."""
 
 ITEM_TYPE_UNSPECIFIED: ItemType.ValueType  # 0
 ITEM_TYPE_SETTLEMENT: ItemType.ValueType  # 1
-"""S. A city is not a settlement."""
+"""Settlements, written S. A city is not a settlement."""
 ITEM_TYPE_CITY: ItemType.ValueType  # 2
-"""C."""
+"""Cities, written C."""
 ITEM_TYPE_VICTORY_POINTS: ItemType.ValueType  # 3
-"""V."""
+"""Victory points, written V."""
 ITEM_TYPE_ROUTE_LENGTH: ItemType.ValueType  # 4
-"""L, the length of the longest trade route."""
+"""The length of the longest trade route, written L."""
 Global___ItemType: _TypeAlias = ItemType  # noqa: Y015
 
 @_typing.final
 class Requirement(_message.Message):
-    """A least count of some item. Settlements and cities may have one location, for at least one piece."""
+    """A minimum count of some item. A requirement for settlements or cities may also name one location,
+    where at least one of the pieces must be.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -64,11 +66,11 @@ class Requirement(_message.Message):
     req_type: Global___ItemType.ValueType
     """What is counted. Required."""
     count: _builtins.int
-    """The least number. Unset in a request is 1."""
+    """The minimum number. Unset in a request is 1."""
     at_port: _builtins.bool
-    """Whether a piece must be at a port. Unset, it need not."""
+    """Whether a piece must be at a port."""
     at_coord_list: _builtins.str
-    """The node list, "N1" to "N9", that a piece must be on. Unset, there is none."""
+    """The node list, "N1" to "N9", that a piece must be on. Unset if no list is required."""
     text: _builtins.str
     """Such as "2C@N2". Ignored in a request."""
     description: _builtins.str
@@ -166,8 +168,8 @@ class CatanBoard(_message.Message):
 
     @_builtins.property
     def node_lists(self) -> _containers.MessageMap[_builtins.str, Global___NodeList]:
-        """By name, "N1" to "N9". A list that is left out is undefined, which differs from empty.
-        Up to 32 lists; those with other names are not used.
+        """The node lists by name, "N1" to "N9". A list that is left out is undefined, which differs from
+        empty. There may be up to 32 lists, and those with other names are not used.
         """
 
     def __init__(
@@ -420,11 +422,11 @@ class CheckRequirementsRequest(_message.Message):
 
     @_builtins.property
     def player(self) -> Global___CatanPlayer:
-        """Unset has nothing."""
+        """What the player has. Unset is a player with nothing."""
 
     @_builtins.property
     def board(self) -> Global___CatanBoard:
-        """Unset has no ports and no node lists."""
+        """The board. Unset is a board with no ports and no node lists."""
 
     def __init__(
         self,

@@ -66,7 +66,7 @@ class RequirementServiceServicer:
     """
 
     def ParseRequirements(self, request, context):
-        """Reads a string.
+        """Reads requirements from a string.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -80,7 +80,7 @@ class RequirementServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def DescribeRequirements(self, request, context):
-        """Says it in plain English.
+        """Describes requirements in plain English.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

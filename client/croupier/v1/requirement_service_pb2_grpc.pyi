@@ -37,11 +37,11 @@ class RequirementServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> RequirementServiceAsyncStub: ...
     ParseRequirements: _grpc.UnaryUnaryMultiCallable[_requirement_service_pb2.ParseRequirementsRequest, _requirement_service_pb2.ParseRequirementsResponse]
-    """Reads a string."""
+    """Reads requirements from a string."""
     FormatRequirements: _grpc.UnaryUnaryMultiCallable[_requirement_service_pb2.FormatRequirementsRequest, _requirement_service_pb2.FormatRequirementsResponse]
     """Writes the canonical string."""
     DescribeRequirements: _grpc.UnaryUnaryMultiCallable[_requirement_service_pb2.DescribeRequirementsRequest, _requirement_service_pb2.DescribeRequirementsResponse]
-    """Says it in plain English."""
+    """Describes requirements in plain English."""
     CheckRequirements: _grpc.UnaryUnaryMultiCallable[_requirement_service_pb2.CheckRequirementsRequest, _requirement_service_pb2.CheckRequirementsResponse]
     """Says what a player meets and lacks. On UNDEFINED_NODE_LIST, add the list to the board."""
 
@@ -54,11 +54,11 @@ class RequirementServiceAsyncStub(RequirementServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     ParseRequirements: _aio.UnaryUnaryMultiCallable[_requirement_service_pb2.ParseRequirementsRequest, _requirement_service_pb2.ParseRequirementsResponse]  # type: ignore[assignment]
-    """Reads a string."""
+    """Reads requirements from a string."""
     FormatRequirements: _aio.UnaryUnaryMultiCallable[_requirement_service_pb2.FormatRequirementsRequest, _requirement_service_pb2.FormatRequirementsResponse]  # type: ignore[assignment]
     """Writes the canonical string."""
     DescribeRequirements: _aio.UnaryUnaryMultiCallable[_requirement_service_pb2.DescribeRequirementsRequest, _requirement_service_pb2.DescribeRequirementsResponse]  # type: ignore[assignment]
-    """Says it in plain English."""
+    """Describes requirements in plain English."""
     CheckRequirements: _aio.UnaryUnaryMultiCallable[_requirement_service_pb2.CheckRequirementsRequest, _requirement_service_pb2.CheckRequirementsResponse]  # type: ignore[assignment]
     """Says what a player meets and lacks. On UNDEFINED_NODE_LIST, add the list to the board."""
 
@@ -74,7 +74,7 @@ class RequirementServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _requirement_service_pb2.ParseRequirementsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_requirement_service_pb2.ParseRequirementsResponse, _abc.Awaitable[_requirement_service_pb2.ParseRequirementsResponse]]:
-        """Reads a string."""
+        """Reads requirements from a string."""
 
     @_abc_1.abstractmethod
     def FormatRequirements(
@@ -90,7 +90,7 @@ class RequirementServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _requirement_service_pb2.DescribeRequirementsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_requirement_service_pb2.DescribeRequirementsResponse, _abc.Awaitable[_requirement_service_pb2.DescribeRequirementsResponse]]:
-        """Says it in plain English."""
+        """Describes requirements in plain English."""
 
     @_abc_1.abstractmethod
     def CheckRequirements(

@@ -104,10 +104,10 @@ class _SurrenderEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Surrender.V
     SURRENDER_UNSPECIFIED: _Surrender.ValueType  # 0
     SURRENDER_NONE: _Surrender.ValueType  # 1
     SURRENDER_LATE: _Surrender.ValueType  # 2
-    """As the first move of an unsplit hand. Needs a peeked hole card."""
+    """Allowed as the first move of an unsplit hand. Needs a peeked hole card."""
     SURRENDER_EARLY: _Surrender.ValueType  # 3
-    """The same, but half the stake goes back even if the dealer has a natural. It comes after
-    insurance. Needs a hole card that is unpeeked, or none.
+    """Like late surrender, but half the stake goes back even if the dealer has a natural. It is
+    offered after insurance. Needs a hole card that is unpeeked, or none.
     """
     SURRENDER_EARLY_NOT_ACE: _Surrender.ValueType  # 4
     """Early surrender, but not under an ace."""
@@ -118,10 +118,10 @@ class Surrender(_Surrender, metaclass=_SurrenderEnumTypeWrapper):
 SURRENDER_UNSPECIFIED: Surrender.ValueType  # 0
 SURRENDER_NONE: Surrender.ValueType  # 1
 SURRENDER_LATE: Surrender.ValueType  # 2
-"""As the first move of an unsplit hand. Needs a peeked hole card."""
+"""Allowed as the first move of an unsplit hand. Needs a peeked hole card."""
 SURRENDER_EARLY: Surrender.ValueType  # 3
-"""The same, but half the stake goes back even if the dealer has a natural. It comes after
-insurance. Needs a hole card that is unpeeked, or none.
+"""Like late surrender, but half the stake goes back even if the dealer has a natural. It is
+offered after insurance. Needs a hole card that is unpeeked, or none.
 """
 SURRENDER_EARLY_NOT_ACE: Surrender.ValueType  # 4
 """Early surrender, but not under an ace."""
@@ -190,7 +190,7 @@ Global___Action: _TypeAlias = Action  # noqa: Y015
 @_typing.final
 class Rules(_message.Message):
     """The house rules. In a request, each unset rule takes the preset's value. In a reply every rule is
-    set, and `preset` is not. A rule that lacks what it needs is INVALID_RULES.
+    set, and `preset` is not. A rule that needs another rule is INVALID_RULES without it.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -225,7 +225,7 @@ class Rules(_message.Message):
     penetration: _builtins.float
     """The share of a shoe dealt before a new one comes in. 0 is a new shoe every round."""
     seats: _builtins.int
-    """From 1 to 7."""
+    """How many seats the table has, from 1 to 7."""
     dealer: Global___Dealer.ValueType
     """How the dealer plays."""
     hole_card: Global___HoleCard.ValueType
@@ -251,14 +251,14 @@ class Rules(_message.Message):
     insurance: _builtins.bool
     """Whether insurance is offered under an ace. Needs naturals."""
     min_bet: _builtins.int
-    """The least bet, in chips."""
+    """The minimum bet, in chips."""
     max_bet: _builtins.int
-    """The greatest bet, in chips. No preset has one, so unset is no limit, in a reply too."""
+    """The maximum bet, in chips. No preset has one. Unset means no limit, in a reply too."""
     natural_takes: Global___NaturalTakes.ValueType
     """What a dealer natural takes where there is no peek."""
     charlie: _builtins.int
     """A hand of this many cards, from 5 to 7, stops and wins unless it is bust or the dealer has a
-    natural. No preset has one, so unset is none, in a reply too. 0 is also none.
+    natural. No preset has this rule. Unset or 0 turns it off, and a reply may leave it unset.
     """
     double_after_hit: _builtins.bool
     """Whether a hand of more than two cards may double wherever one of two cards could."""

@@ -74,11 +74,13 @@ class EvaluateHandRequest(_message.Message):
 
     @_builtins.property
     def shoe(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """The shoe before the hand and the up card left it. With neither this nor `unseen`, a full one."""
+        """The shoe before the hand and the up card left it. If this and `unseen` are both unset, the shoe
+        is full.
+        """
 
     @_builtins.property
     def unseen(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """The shoe after they left it, the hole card still counted. Set this or `shoe`."""
+        """The shoe after the shown cards left it, still including the hole card. Set this or `shoe`."""
 
     def __init__(
         self,
@@ -99,7 +101,7 @@ Global___EvaluateHandRequest: _TypeAlias = EvaluateHandRequest  # noqa: Y015
 
 @_typing.final
 class EvaluateHandResponse(_message.Message):
-    """From EvaluateHand. With a peeked hole card, values are given that the dealer has no natural."""
+    """From EvaluateHand. With a peeked hole card, the values assume that the dealer has no natural."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -113,22 +115,22 @@ class EvaluateHandResponse(_message.Message):
     RULES_LABEL_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     stand: _builtins.float
-    """Never unset."""
+    """The value of standing, which is always set."""
     hit: _builtins.float
     """Unset if not allowed."""
     double: _builtins.float
     """Unset if not allowed."""
     split: _builtins.float
-    """Of all the resulting hands together. Unset if not allowed."""
+    """The value of all the split hands together. Unset if not allowed."""
     surrender: _builtins.float
     """Unset if not allowed."""
     best: _rules_pb2.Action.ValueType
     """The action with the highest value."""
     rules_label: _builtins.str
-    """The same in short, such as "vegas" or "6D H17 DAS LS 75%"."""
+    """A short label for those rules, such as "vegas" or "6D H17 DAS LS 75%"."""
     @_builtins.property
     def rules(self) -> _rules_pb2.Rules:
-        """The rules that this is for, every one set."""
+        """The rules that were used, with every rule set."""
 
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -194,11 +196,13 @@ class EvaluateInsuranceRequest(_message.Message):
 
     @_builtins.property
     def shoe(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """The shoe before those and the ace left it. With neither this nor `unseen`, a full one."""
+        """The shoe before `hand` and the ace left it. If this and `unseen` are both unset, the shoe is
+        full.
+        """
 
     @_builtins.property
     def unseen(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """The shoe after they left it, the hole card still counted. Set this or `shoe`."""
+        """The shoe after the shown cards left it, still including the hole card. Set this or `shoe`."""
 
     def __init__(
         self,
@@ -228,14 +232,14 @@ class EvaluateInsuranceResponse(_message.Message):
     RULES_LABEL_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     expected_return: _builtins.float
-    """Per unit of the insurance stake."""
+    """The expected return per unit of the insurance stake."""
     best: _rules_pb2.Action.ValueType
-    """To insure if that return is above 0, or else to decline."""
+    """ACTION_INSURE if that return is above 0, or else ACTION_DECLINE."""
     rules_label: _builtins.str
-    """The same in short, such as "vegas" or "6D H17 DAS LS 75%"."""
+    """A short label for those rules, such as "vegas" or "6D H17 DAS LS 75%"."""
     @_builtins.property
     def rules(self) -> _rules_pb2.Rules:
-        """The rules that this is for, every one set."""
+        """The rules that were used, with every rule set."""
 
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -282,15 +286,17 @@ class GetDealerOutcomesRequest(_message.Message):
 
     @_builtins.property
     def hand(self) -> _containers.RepeatedCompositeFieldContainer[_card_pb2.Card]:
-        """The player's cards, which a chasing dealer needs. Unset is none."""
+        """The player's cards, which are needed under DEALER_CHASES. Unset is none."""
 
     @_builtins.property
     def shoe(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """The shoe before the hand and the up card left it. With neither this nor `unseen`, a full one."""
+        """The shoe before the hand and the up card left it. If this and `unseen` are both unset, the shoe
+        is full.
+        """
 
     @_builtins.property
     def unseen(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """The shoe after they left it, the hole card still counted. Set this or `shoe`."""
+        """The shoe after the shown cards left it, still including the hole card. Set this or `shoe`."""
 
     def __init__(
         self,
@@ -347,14 +353,14 @@ class GetDealerOutcomesResponse(_message.Message):
     natural: _builtins.float
     """The chance of a natural. Unset if there can be none."""
     rules_label: _builtins.str
-    """The same in short, such as "vegas" or "6D H17 DAS LS 75%"."""
+    """A short label for those rules, such as "vegas" or "6D H17 DAS LS 75%"."""
     @_builtins.property
     def totals(self) -> _containers.ScalarMap[_builtins.int, _builtins.float]:
-        """The chance of stopping on each total, naturals apart."""
+        """The chance of stopping on each total, not counting naturals."""
 
     @_builtins.property
     def rules(self) -> _rules_pb2.Rules:
-        """The rules that this is for, every one set."""
+        """The rules that were used, with every rule set."""
 
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -392,11 +398,11 @@ class GetAdviceRequest(_message.Message):
     table_id: _builtins.str
     """The table. Required."""
     player_id: _builtins.str
-    """Unset is the first seat that has legal actions."""
+    """The player to advise. Unset is the first seat that has legal actions."""
     with_basic: _builtins.bool
-    """Also gives `basic_action`. Unset is quicker the first time for each set of rules."""
+    """Also gives `basic_action`. This slows the first call for each set of rules."""
     with_indices: _builtins.bool
-    """Also gives `index_action`. Unset is quicker the first time for each set of rules and system."""
+    """Also gives `index_action`. This slows the first call for each set of rules and system."""
     @_builtins.property
     def system(self) -> _counting_pb2.CountingSystem:
         """The system to count in. Unset is Hi-Lo."""
@@ -452,7 +458,7 @@ class GetAdviceResponse(_message.Message):
     double: _builtins.float
     """Unset if not legal."""
     split: _builtins.float
-    """Of all the resulting hands together. Unset if not legal."""
+    """The value of all the split hands together. Unset if not legal."""
     surrender: _builtins.float
     """Unset if not legal."""
     best: _rules_pb2.Action.ValueType
@@ -462,7 +468,9 @@ class GetAdviceResponse(_message.Message):
     decline: _builtins.float
     """What declining adds, which is 0. Unset if not legal."""
     exact: _builtins.bool
-    """False when the shoe is so short that the next one's cards were counted in."""
+    """Whether the values are exact. It is false when the shoe is so short that the next shoe's cards
+    were counted in.
+    """
     player_id: _builtins.str
     """Whose decision this is."""
     hand_index: _builtins.int
@@ -470,7 +478,9 @@ class GetAdviceResponse(_message.Message):
     turn_token: _builtins.str
     """The decision's token, to send with the action."""
     running_count: _builtins.int
-    """Of the cards shown since the shuffle, rounded down if the system has half-point tags."""
+    """The running count of the cards shown since the shuffle, rounded down if the system has
+    half-point tags.
+    """
     true_count: _builtins.float
     """The running count per 52 unseen cards, not rounded. An unbalanced system, such as KO, plays by
     the running count instead.
@@ -478,18 +488,20 @@ class GetAdviceResponse(_message.Message):
     fractional_running_count: _builtins.float
     """The running count with any half point, from which `true_count` is worked out."""
     basic_action: _rules_pb2.Action.ValueType
-    """What GetChart's chart does here; it never insures. Unset without `with_basic`."""
+    """The action of basic strategy, as GetChart gives it, which never insures. Unset without
+    `with_basic`.
+    """
     index_action: _rules_pb2.Action.ValueType
-    """What that chart does with all of GetIndices' plays that gain, at `playing_count`. Unset
-    without `with_indices`.
+    """The action of basic strategy at `playing_count`, using every index play from GetIndices that
+    has a gain. Unset without `with_indices`.
     """
     rules_label: _builtins.str
-    """The same in short, such as "vegas" or "6D H17 DAS LS 75%"."""
+    """A short label for those rules, such as "vegas" or "6D H17 DAS LS 75%"."""
     playing_count: _builtins.int
     """The count that `index_action` goes by, as GetCount gives it."""
     @_builtins.property
     def rules(self) -> _rules_pb2.Rules:
-        """The rules that this is for, every one set."""
+        """The rules that were used, with every rule set."""
 
     @_builtins.property
     def index_play(self) -> _counting_pb2.IndexPlay:
@@ -595,7 +607,7 @@ class GetCountResponse(_message.Message):
     BY_RUNNING_COUNT_FIELD_NUMBER: _builtins.int
     UNSEEN_CARDS_FIELD_NUMBER: _builtins.int
     running_count: _builtins.float
-    """Of the cards shown since the shuffle."""
+    """The running count of the cards shown since the shuffle."""
     true_count: _builtins.float
     """The running count per 52 unseen cards, not rounded."""
     playing_count: _builtins.int
@@ -603,7 +615,7 @@ class GetCountResponse(_message.Message):
     by_running_count: _builtins.bool
     """Whether the system is unbalanced, and so goes by the running count."""
     unseen_cards: _builtins.int
-    """Those not yet dealt, and any that is face down."""
+    """How many cards are unseen: those not yet dealt, and any that is face down."""
     def __init__(
         self,
         *,
@@ -631,14 +643,14 @@ class GetHouseEdgeRequest(_message.Message):
     SHOE_FIELD_NUMBER: _builtins.int
     WITH_BASIC_FIELD_NUMBER: _builtins.int
     with_basic: _builtins.bool
-    """Also gives `basic_return`. Unset is several times quicker."""
+    """Also gives `basic_return`. This makes the call several times slower."""
     @_builtins.property
     def rules(self) -> _rules_pb2.Rules:
         """Unset is the "simple" game."""
 
     @_builtins.property
     def shoe(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """Unset is a full shoe."""
+        """Ten counts (A, 2 to 9, T). Unset is a full shoe."""
 
     def __init__(
         self,
@@ -669,7 +681,7 @@ class GetHouseEdgeResponse(_message.Message):
     RULES_LABEL_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     expected_return: _builtins.float
-    """The player's, dealer naturals included and insurance left out."""
+    """The player's expected return, including dealer naturals and leaving out insurance."""
     house_edge: _builtins.float
     """The same figure as the house sees it, with the opposite sign."""
     basic_return: _builtins.float
@@ -677,10 +689,10 @@ class GetHouseEdgeResponse(_message.Message):
     basis: _builtins.str
     """A sentence that says what `expected_return` assumes."""
     rules_label: _builtins.str
-    """The same in short, such as "vegas" or "6D H17 DAS LS 75%"."""
+    """A short label for those rules, such as "vegas" or "6D H17 DAS LS 75%"."""
     @_builtins.property
     def rules(self) -> _rules_pb2.Rules:
-        """The rules that this is for, every one set."""
+        """The rules that were used, with every rule set."""
 
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -721,7 +733,7 @@ class GetChartRequest(_message.Message):
 
     @_builtins.property
     def shoe(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """Unset is a full shoe."""
+        """Ten counts (A, 2 to 9, T). Unset is a full shoe."""
 
     def __init__(
         self,
@@ -748,14 +760,14 @@ class GetChartResponse(_message.Message):
     RULES_LABEL_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     rules_label: _builtins.str
-    """The same in short, such as "vegas" or "6D H17 DAS LS 75%"."""
+    """A short label for those rules, such as "vegas" or "6D H17 DAS LS 75%"."""
     @_builtins.property
     def chart(self) -> _chart_pb2.Chart:
         """Basic strategy, by totals."""
 
     @_builtins.property
     def rules(self) -> _rules_pb2.Rules:
-        """The rules that this is for, every one set."""
+        """The rules that were used, with every rule set."""
 
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -791,7 +803,7 @@ class ReadChartRequest(_message.Message):
 
     @_builtins.property
     def rules(self) -> _rules_pb2.Rules:
-        """Under rules that never split, the chart needs no pair rows. Unset, it needs them."""
+        """Under rules that never split, the chart needs no pair rows. If this is unset, it needs them."""
 
     def __init__(
         self,
@@ -842,7 +854,7 @@ class EvaluateChartRequest(_message.Message):
     SHOE_FIELD_NUMBER: _builtins.int
     WITH_COSTS_FIELD_NUMBER: _builtins.int
     with_costs: _builtins.bool
-    """Also gives each difference its `cost`. Unset is quicker."""
+    """Also gives each difference its `cost`. This makes the call slower."""
     @_builtins.property
     def rules(self) -> _rules_pb2.Rules:
         """Unset is the "simple" game."""
@@ -853,7 +865,7 @@ class EvaluateChartRequest(_message.Message):
 
     @_builtins.property
     def shoe(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """Unset is a full shoe."""
+        """Ten counts (A, 2 to 9, T). Unset is a full shoe."""
 
     def __init__(
         self,
@@ -886,13 +898,13 @@ class EvaluateChartResponse(_message.Message):
     RULES_LABEL_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     expected_return: _builtins.float
-    """Of one round played by the given chart."""
+    """The expected return of one round played by the given chart."""
     best_return: _builtins.float
-    """Of one round played by basic strategy."""
+    """The expected return of one round played by basic strategy."""
     cost: _builtins.float
     """`best_return` less `expected_return`."""
     rules_label: _builtins.str
-    """The same in short, such as "vegas" or "6D H17 DAS LS 75%"."""
+    """A short label for those rules, such as "vegas" or "6D H17 DAS LS 75%"."""
     @_builtins.property
     def differences(self) -> _containers.RepeatedCompositeFieldContainer[_chart_pb2.ChartDifference]:
         """The cells that play differently under these rules. Unset if there are none."""
@@ -903,7 +915,7 @@ class EvaluateChartResponse(_message.Message):
 
     @_builtins.property
     def rules(self) -> _rules_pb2.Rules:
-        """The rules that this is for, every one set."""
+        """The rules that were used, with every rule set."""
 
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -943,14 +955,15 @@ class SimulateRequest(_message.Message):
     BANKROLL_FIELD_NUMBER: _builtins.int
     OTHER_PLAYERS_FIELD_NUMBER: _builtins.int
     rounds: _builtins.int
-    """From 1 to 10^11, or to 10^13 if the server has a cluster. Required."""
+    """How many rounds to play: from 1 to 10^11, or to 10^13 if the server has a cluster. Required."""
     seed: _builtins.int
     """Gives the same result on any number of workers. Unset picks one, which the replies carry."""
     bankroll: _builtins.float
-    """In units. Unset leaves out the risk of ruin."""
+    """The bankroll in units. Unset leaves out the risk of ruin."""
     other_players: _builtins.int
-    """They act first, follow basic strategy and never insure. With the player's spots they number at
-    most 7, and a dealer who chases allows neither. Unset is none.
+    """How many other players sit at the table. They act first, follow basic strategy and never
+    insure. They and the player's spots may number at most 7. DEALER_CHASES allows neither other
+    players nor extra spots. Unset is none.
     """
     @_builtins.property
     def rules(self) -> _rules_pb2.Rules:
@@ -992,7 +1005,7 @@ Global___SimulateRequest: _TypeAlias = SimulateRequest  # noqa: Y015
 
 @_typing.final
 class SimulateResponse(_message.Message):
-    """From Simulate. Amounts are in betting units, paid in exact fractions."""
+    """From Simulate. Amounts are in betting units, and payouts are not rounded to whole chips."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1031,52 +1044,56 @@ class SimulateResponse(_message.Message):
     seed: _builtins.int
     """The seed that repeats this run."""
     expected_return: _builtins.float
-    """Per round, those sat out included."""
+    """The mean result of a round, including rounds that were sat out."""
     standard_error: _builtins.float
-    """Of `expected_return`. Unset before two rounds."""
+    """The standard error of `expected_return`. Unset before two rounds."""
     standard_deviation: _builtins.float
-    """Of one round's result. Unset before two rounds."""
+    """The standard deviation of one round's result. Unset before two rounds."""
     average_bet: _builtins.float
     """The mean initial bet of a round, on all spots together."""
     return_per_unit: _builtins.float
-    """Per unit of initial bet. Unset if nothing was bet."""
+    """The return per unit of initial bet. Unset if nothing was bet."""
     return_per_unit_error: _builtins.float
     """The standard error of `return_per_unit`. Unset before two bets."""
     rounds_bet: _builtins.int
     """How many rounds had a stake."""
     win_rate: _builtins.float
-    """The share of those that gained. Unset if nothing was bet."""
+    """The share of `rounds_bet` that won. Unset if nothing was bet."""
     push_rate: _builtins.float
     """The share that broke even. Unset if nothing was bet."""
     loss_rate: _builtins.float
     """The share that lost. Unset if nothing was bet."""
     n0: _builtins.float
-    """The rounds until the expected gain equals one standard deviation. Unset without a gain."""
+    """N0, the number of rounds until the expected gain equals one standard deviation. Unset unless
+    the player has an advantage.
+    """
     score: _builtins.float
-    """1,000,000 / N0. Unset without a gain."""
+    """SCORE, which is 1,000,000 / N0. Unset unless the player has an advantage."""
     risk_of_ruin: _builtins.float
     """The chance of ever losing the bankroll. Unset without a bankroll, or if no result varies."""
     score_error: _builtins.float
-    """The standard error of `score`. Unset without a gain."""
+    """The standard error of `score`. Unset if `score` is unset."""
     n0_error: _builtins.float
-    """The standard error of `n0`. Unset without a gain."""
+    """The standard error of `n0`. Unset if `n0` is unset."""
     risk_of_ruin_error: _builtins.float
-    """The standard error of `risk_of_ruin`. Unset when that is."""
+    """The standard error of `risk_of_ruin`. Unset if `risk_of_ruin` is unset."""
     rules_label: _builtins.str
-    """The same in short, such as "vegas" or "6D H17 DAS LS 75%"."""
+    """A short label for those rules, such as "vegas" or "6D H17 DAS LS 75%"."""
     by_running_count: _builtins.bool
     """Whether counts are running counts, as for an unbalanced system, and not true counts."""
     @_builtins.property
     def by_count(self) -> _containers.RepeatedCompositeFieldContainer[_counting_pb2.CountResult]:
-        """From the lowest count to the highest."""
+        """The results at each count, from the lowest count to the highest."""
 
     @_builtins.property
     def index_plays(self) -> _containers.RepeatedCompositeFieldContainer[_counting_pb2.IndexPlay]:
-        """All that were played, those of a file or built in too. Unset until `done`."""
+        """Every index play that was used, including built-in ones and those from a file. Unset until
+        `done`.
+        """
 
     @_builtins.property
     def rules(self) -> _rules_pb2.Rules:
-        """The rules that this is for, every one set."""
+        """The rules that were used, with every rule set."""
 
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -1181,8 +1198,8 @@ class GetIndicesRequest(_message.Message):
     SYSTEM_FIELD_NUMBER: _builtins.int
     SPREAD_FIELD_NUMBER: _builtins.int
     spread: _builtins.int
-    """Gains are for bets that rise with the advantage from 1 unit to this, at most 1,000. It changes
-    the order of the plays, but no index. Unset is 8.
+    """The top bet in units, at most 1,000. Gains are for bets that rise with the advantage from 1
+    unit to this. It changes the order of the plays, but not their indices. Unset is 8.
     """
     @_builtins.property
     def rules(self) -> _rules_pb2.Rules:
@@ -1230,18 +1247,20 @@ class GetIndicesResponse(_message.Message):
     spread: _builtins.int
     """The spread that the gains are for."""
     rules_label: _builtins.str
-    """The same in short, such as "vegas" or "6D H17 DAS LS 75%"."""
+    """A short label for those rules, such as "vegas" or "6D H17 DAS LS 75%"."""
     @_builtins.property
     def plays(self) -> _containers.RepeatedCompositeFieldContainer[_counting_pb2.IndexPlay]:
-        """Every play whose index lies where counts really reach, those that gain most first."""
+        """The index plays, those that gain most first. A play is left out if its index is at a count that
+        almost never occurs.
+        """
 
     @_builtins.property
     def system(self) -> _counting_pb2.CountingSystem:
-        """The system, with its `fractional_tags`, and its `name` too if it has one."""
+        """The counting system, with its `fractional_tags`, and its `name` too if it has one."""
 
     @_builtins.property
     def rules(self) -> _rules_pb2.Rules:
-        """The rules that this is for, every one set."""
+        """The rules that were used, with every rule set."""
 
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -1312,24 +1331,28 @@ class GetEffectsOfRemovalResponse(_message.Message):
     RULES_LABEL_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     expected_return: _builtins.float
-    """Of the full shoe, with perfect play."""
+    """The expected return of the full shoe, with perfect play."""
     betting_correlation: _builtins.float
-    """Pearson's, over the 13 ranks, between the tags and the effects. 0 if all tags are equal."""
+    """Pearson's correlation between the tags and the effects, over the 13 ranks. It is 0 if all tags
+    are equal.
+    """
     insurance_correlation: _builtins.float
-    """The same between the tags and what each card's removal does for insurance."""
+    """The same correlation between the tags and the effects of removal on insurance."""
     rules_label: _builtins.str
-    """The same in short, such as "vegas" or "6D H17 DAS LS 75%"."""
+    """A short label for those rules, such as "vegas" or "6D H17 DAS LS 75%"."""
     @_builtins.property
     def effects(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
-        """For A, 2 to 9 and T: the exact return with one such card gone, less the full shoe's."""
+        """For A, 2 to 9 and T: the exact return with one such card removed, minus the return of the full
+        shoe.
+        """
 
     @_builtins.property
     def system(self) -> _counting_pb2.CountingSystem:
-        """The system, with its `fractional_tags`, and its `name` too if it has one."""
+        """The counting system, with its `fractional_tags`, and its `name` too if it has one."""
 
     @_builtins.property
     def rules(self) -> _rules_pb2.Rules:
-        """The rules that this is for, every one set."""
+        """The rules that were used, with every rule set."""
 
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -1378,10 +1401,10 @@ class PlanRequest(_message.Message):
     DECK_ESTIMATE_FIELD_NUMBER: _builtins.int
     ROUNDING_FIELD_NUMBER: _builtins.int
     spread: _builtins.int
-    """The greatest bet, in units, from 1 to 1,000. The least is 1. Unset is 8."""
+    """The top bet in units, from 1 to 1,000. The smallest bet is 1. Unset is 8."""
     rounds: _builtins.int
-    """How many rounds measure the plan, with Simulate's limits. As many others first choose the ramp.
-    Unset is 10^8.
+    """How many rounds measure the plan, within Simulate's limits. The same number of separate rounds
+    is played first, to choose the ramp. Unset is 10^8.
     """
     seed: _builtins.int
     """Gives the same plan on any number of workers. Unset picks one, which the replies carry."""
@@ -1390,13 +1413,13 @@ class PlanRequest(_message.Message):
     sit_out: _builtins.bool
     """Whether the ramp may also bet nothing. Unset plays every round."""
     bankroll: _builtins.float
-    """In units. Unset leaves out both risks."""
+    """The bankroll in units. Unset leaves out the risk of ruin and the trip risk."""
     unit: _builtins.float
-    """The money in one unit. Unset is 1."""
+    """The money that one unit is worth. Unset is 1."""
     hours: _builtins.float
-    """The length of a trip. Unset leaves out its risk."""
+    """The length of a trip, in hours. Unset leaves out the trip risk."""
     rounds_per_hour: _builtins.float
-    """Those sat out included. Unset is 100."""
+    """The rounds dealt in an hour, including rounds that are sat out. Unset is 100."""
     other_players: _builtins.int
     """As for Simulate. Unset is none."""
     leave_at: _builtins.int
@@ -1529,68 +1552,70 @@ class PlanResponse(_message.Message):
     done: _builtins.bool
     """Whether this is the plan, and the last reply."""
     stage: Global___PlanStage.ValueType
-    """What is being worked on, or was last."""
+    """The stage that is being worked on, or the last stage once `done`."""
     progress: _builtins.float
     """The share of all the work that is done, from 0 to 1."""
     seed: _builtins.int
     """The seed that repeats this plan."""
     rules_label: _builtins.str
-    """The same in short, such as "vegas" or "6D H17 DAS LS 75%"."""
+    """A short label for those rules, such as "vegas" or "6D H17 DAS LS 75%"."""
     index_csv: _builtins.str
     """The same as a CSV file."""
     wins: _builtins.bool
     """Whether the ramp won both on the rounds that chose it and on those that measured it. If not, a
-    warning says so. If no ramp won on the first, `ramp` is a flat one unit.
+    warning says so. If no ramp won on the rounds for choosing, `ramp` is a flat one unit.
     """
     by_running_count: _builtins.bool
     """Whether counts are running counts, as for an unbalanced system, and not true counts."""
     rounds: _builtins.int
-    """How many rounds the figures cover. None of them chose the ramp."""
+    """How many rounds the figures cover. None of them was used to choose the ramp."""
     expected_return: _builtins.float
-    """Per round, those sat out included."""
+    """The mean result of a round, including rounds that were sat out."""
     standard_error: _builtins.float
-    """Of `expected_return`. Unset before two rounds."""
+    """The standard error of `expected_return`. Unset before two rounds."""
     standard_deviation: _builtins.float
-    """Of one round's result. Unset before two rounds."""
+    """The standard deviation of one round's result. Unset before two rounds."""
     average_bet: _builtins.float
     """The mean initial bet of a round, on all spots together."""
     n0: _builtins.float
-    """The rounds until the expected gain equals one standard deviation. Unset without a gain."""
+    """N0, the number of rounds until the expected gain equals one standard deviation. Unset unless
+    the player has an advantage.
+    """
     n0_error: _builtins.float
-    """Unset without a gain."""
+    """The standard error of `n0`. Unset if `n0` is unset."""
     score: _builtins.float
-    """1,000,000 / N0. Unset without a gain."""
+    """SCORE, which is 1,000,000 / N0. Unset unless the player has an advantage."""
     score_error: _builtins.float
-    """Unset without a gain."""
+    """The standard error of `score`. Unset if `score` is unset."""
     unit: _builtins.float
-    """The money in one unit, as used."""
+    """The money that one unit is worth: the request's value, or the default."""
     rounds_per_hour: _builtins.float
-    """As used."""
+    """The rounds in an hour: the request's value, or the default."""
     win_per_hour: _builtins.float
-    """In money."""
+    """The expected win in an hour, in money."""
     win_per_hour_error: _builtins.float
-    """Unset before two rounds."""
+    """The standard error of `win_per_hour`. Unset before two rounds."""
     deviation_per_hour: _builtins.float
     """The standard deviation of an hour's result, in money. Unset before two rounds."""
     bankroll_needed: _builtins.float
-    """For a 5% risk of ruin, in units. Unset without a gain."""
+    """The bankroll, in units, that has a 5% risk of ruin. Unset unless the player has an advantage."""
     bankroll_needed_error: _builtins.float
-    """Unset without a gain."""
+    """The standard error of `bankroll_needed`. Unset if `bankroll_needed` is unset."""
     bankroll: _builtins.float
-    """As given. Unset if it was."""
+    """The request's `bankroll`, if it had one."""
     risk_of_ruin: _builtins.float
     """The chance of ever losing the bankroll. Unset without a bankroll, or if no result varies."""
     risk_of_ruin_error: _builtins.float
-    """Unset when `risk_of_ruin` is."""
+    """The standard error of `risk_of_ruin`. Unset if `risk_of_ruin` is unset."""
     hours: _builtins.float
-    """As given. Unset if it was."""
+    """The request's `hours`, if it had them."""
     trip_risk: _builtins.float
-    """The chance of losing the bankroll within `hours`. Unset without those or `risk_of_ruin`."""
+    """The chance of losing the bankroll within `hours`. Unset if `hours` or `risk_of_ruin` is unset."""
     trip_risk_error: _builtins.float
-    """Unset when `trip_risk` is."""
+    """The standard error of `trip_risk`. Unset if `trip_risk` is unset."""
     @_builtins.property
     def rules(self) -> _rules_pb2.Rules:
-        """The rules that this is for, every one set."""
+        """The rules that were used, with every rule set."""
 
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -1606,21 +1631,21 @@ class PlanResponse(_message.Message):
 
     @_builtins.property
     def ramp(self) -> _containers.RepeatedCompositeFieldContainer[_counting_pb2.BetStep]:
-        """From the lowest count up; the lowest step also covers lower counts."""
+        """The bet ramp, from the lowest count up. The lowest step also covers lower counts."""
 
     @_builtins.property
     def counting(self) -> _counting_pb2.Counting:
-        """The whole way to play. Simulate, given this and the same rules, rounds, seed and other players,
-        repeats the figures.
+        """The plan as input for Simulate. Given this and the same rules, rounds, seed and other players,
+        Simulate repeats the figures.
         """
 
     @_builtins.property
     def system(self) -> _counting_pb2.CountingSystem:
-        """The system, with its `fractional_tags`, and its `name` too if it has one."""
+        """The counting system, with its `fractional_tags`, and its `name` too if it has one."""
 
     @_builtins.property
     def by_count(self) -> _containers.RepeatedCompositeFieldContainer[_counting_pb2.CountResult]:
-        """From the lowest count to the highest."""
+        """The results at each count, from the lowest count to the highest."""
 
     def __init__(
         self,

@@ -28,11 +28,14 @@ if _version_not_supported:
 class StrategyServiceStub:
     """Exact values, live advice, strategy charts and simulation. Nothing is stored.
 
-    A shoe is ten counts (A, 2 to 9, T) of at most 416 cards in all. Values are the player's, per unit
-    of the initial bet. On INVALID_RULES, INVALID_CARD or INVALID_CHART, correct what the sentence
-    names; on SHOE_TOO_SMALL, add cards; on SERVER_BUSY, QUOTA_EXCEEDED or WORKER_LOST, try later.
-    Each reply names its rules, and has `warnings` about what was allowed but is probably not what was
-    meant, such as a rule that was set and can have no effect. Their wording may change.
+    A shoe is ten counts (A, 2 to 9, T) of at most 416 cards in all. A value is the player's expected
+    return per unit of the initial bet. On INVALID_RULES, INVALID_CARD or INVALID_CHART, correct what
+    the error message names; on SHOE_TOO_SMALL, add cards; on SERVER_BUSY, QUOTA_EXCEEDED or
+    WORKER_LOST, try later.
+
+    Each reply names its rules, and has `warnings` about what was allowed but is probably not what
+    was meant, such as a rule that was set and can have no effect. Their wording may change.
+
     A new install compiles its kernels on first use, so allow that call a couple of minutes.
     """
 
@@ -112,11 +115,14 @@ class StrategyServiceStub:
 class StrategyServiceServicer:
     """Exact values, live advice, strategy charts and simulation. Nothing is stored.
 
-    A shoe is ten counts (A, 2 to 9, T) of at most 416 cards in all. Values are the player's, per unit
-    of the initial bet. On INVALID_RULES, INVALID_CARD or INVALID_CHART, correct what the sentence
-    names; on SHOE_TOO_SMALL, add cards; on SERVER_BUSY, QUOTA_EXCEEDED or WORKER_LOST, try later.
-    Each reply names its rules, and has `warnings` about what was allowed but is probably not what was
-    meant, such as a rule that was set and can have no effect. Their wording may change.
+    A shoe is ten counts (A, 2 to 9, T) of at most 416 cards in all. A value is the player's expected
+    return per unit of the initial bet. On INVALID_RULES, INVALID_CARD or INVALID_CHART, correct what
+    the error message names; on SHOE_TOO_SMALL, add cards; on SERVER_BUSY, QUOTA_EXCEEDED or
+    WORKER_LOST, try later.
+
+    Each reply names its rules, and has `warnings` about what was allowed but is probably not what
+    was meant, such as a rule that was set and can have no effect. Their wording may change.
+
     A new install compiles its kernels on first use, so allow that call a couple of minutes.
     """
 
@@ -200,7 +206,8 @@ class StrategyServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetEffectsOfRemoval(self, request, context):
-        """Says what each card's leaving the shoe is worth, and how well a count follows that.
+        """Gives the effect of removing each card from the shoe, and how well a counting system's tags
+        correlate with those effects.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -293,11 +300,14 @@ def add_StrategyServiceServicer_to_server(servicer, server):
 class StrategyService:
     """Exact values, live advice, strategy charts and simulation. Nothing is stored.
 
-    A shoe is ten counts (A, 2 to 9, T) of at most 416 cards in all. Values are the player's, per unit
-    of the initial bet. On INVALID_RULES, INVALID_CARD or INVALID_CHART, correct what the sentence
-    names; on SHOE_TOO_SMALL, add cards; on SERVER_BUSY, QUOTA_EXCEEDED or WORKER_LOST, try later.
-    Each reply names its rules, and has `warnings` about what was allowed but is probably not what was
-    meant, such as a rule that was set and can have no effect. Their wording may change.
+    A shoe is ten counts (A, 2 to 9, T) of at most 416 cards in all. A value is the player's expected
+    return per unit of the initial bet. On INVALID_RULES, INVALID_CARD or INVALID_CHART, correct what
+    the error message names; on SHOE_TOO_SMALL, add cards; on SERVER_BUSY, QUOTA_EXCEEDED or
+    WORKER_LOST, try later.
+
+    Each reply names its rules, and has `warnings` about what was allowed but is probably not what
+    was meant, such as a rule that was set and can have no effect. Their wording may change.
+
     A new install compiles its kernels on first use, so allow that call a couple of minutes.
     """
 

@@ -29,11 +29,14 @@ GRPC_VERSION: str
 class StrategyServiceStub:
     """Exact values, live advice, strategy charts and simulation. Nothing is stored.
 
-    A shoe is ten counts (A, 2 to 9, T) of at most 416 cards in all. Values are the player's, per unit
-    of the initial bet. On INVALID_RULES, INVALID_CARD or INVALID_CHART, correct what the sentence
-    names; on SHOE_TOO_SMALL, add cards; on SERVER_BUSY, QUOTA_EXCEEDED or WORKER_LOST, try later.
-    Each reply names its rules, and has `warnings` about what was allowed but is probably not what was
-    meant, such as a rule that was set and can have no effect. Their wording may change.
+    A shoe is ten counts (A, 2 to 9, T) of at most 416 cards in all. A value is the player's expected
+    return per unit of the initial bet. On INVALID_RULES, INVALID_CARD or INVALID_CHART, correct what
+    the error message names; on SHOE_TOO_SMALL, add cards; on SERVER_BUSY, QUOTA_EXCEEDED or
+    WORKER_LOST, try later.
+
+    Each reply names its rules, and has `warnings` about what was allowed but is probably not what
+    was meant, such as a rule that was set and can have no effect. Their wording may change.
+
     A new install compiles its kernels on first use, so allow that call a couple of minutes.
     """
 
@@ -68,7 +71,9 @@ class StrategyServiceStub:
     GetIndices: _grpc.UnaryUnaryMultiCallable[_strategy_service_pb2.GetIndicesRequest, _strategy_service_pb2.GetIndicesResponse]
     """Works out, from exact values, the counts at which plays change."""
     GetEffectsOfRemoval: _grpc.UnaryUnaryMultiCallable[_strategy_service_pb2.GetEffectsOfRemovalRequest, _strategy_service_pb2.GetEffectsOfRemovalResponse]
-    """Says what each card's leaving the shoe is worth, and how well a count follows that."""
+    """Gives the effect of removing each card from the shoe, and how well a counting system's tags
+    correlate with those effects.
+    """
     Plan: _grpc.UnaryStreamMultiCallable[_strategy_service_pb2.PlanRequest, _strategy_service_pb2.PlanResponse]
     """Finds the chart, the indices that matter most and the best bet ramp, and measures what they
     win. It sends its progress and lastly the plan. Cancel the call to stop it.
@@ -78,11 +83,14 @@ class StrategyServiceStub:
 class StrategyServiceAsyncStub(StrategyServiceStub):
     """Exact values, live advice, strategy charts and simulation. Nothing is stored.
 
-    A shoe is ten counts (A, 2 to 9, T) of at most 416 cards in all. Values are the player's, per unit
-    of the initial bet. On INVALID_RULES, INVALID_CARD or INVALID_CHART, correct what the sentence
-    names; on SHOE_TOO_SMALL, add cards; on SERVER_BUSY, QUOTA_EXCEEDED or WORKER_LOST, try later.
-    Each reply names its rules, and has `warnings` about what was allowed but is probably not what was
-    meant, such as a rule that was set and can have no effect. Their wording may change.
+    A shoe is ten counts (A, 2 to 9, T) of at most 416 cards in all. A value is the player's expected
+    return per unit of the initial bet. On INVALID_RULES, INVALID_CARD or INVALID_CHART, correct what
+    the error message names; on SHOE_TOO_SMALL, add cards; on SERVER_BUSY, QUOTA_EXCEEDED or
+    WORKER_LOST, try later.
+
+    Each reply names its rules, and has `warnings` about what was allowed but is probably not what
+    was meant, such as a rule that was set and can have no effect. Their wording may change.
+
     A new install compiles its kernels on first use, so allow that call a couple of minutes.
     """
 
@@ -114,7 +122,9 @@ class StrategyServiceAsyncStub(StrategyServiceStub):
     GetIndices: _aio.UnaryUnaryMultiCallable[_strategy_service_pb2.GetIndicesRequest, _strategy_service_pb2.GetIndicesResponse]  # type: ignore[assignment]
     """Works out, from exact values, the counts at which plays change."""
     GetEffectsOfRemoval: _aio.UnaryUnaryMultiCallable[_strategy_service_pb2.GetEffectsOfRemovalRequest, _strategy_service_pb2.GetEffectsOfRemovalResponse]  # type: ignore[assignment]
-    """Says what each card's leaving the shoe is worth, and how well a count follows that."""
+    """Gives the effect of removing each card from the shoe, and how well a counting system's tags
+    correlate with those effects.
+    """
     Plan: _aio.UnaryStreamMultiCallable[_strategy_service_pb2.PlanRequest, _strategy_service_pb2.PlanResponse]  # type: ignore[assignment]
     """Finds the chart, the indices that matter most and the best bet ramp, and measures what they
     win. It sends its progress and lastly the plan. Cancel the call to stop it.
@@ -123,11 +133,14 @@ class StrategyServiceAsyncStub(StrategyServiceStub):
 class StrategyServiceServicer(metaclass=_abc_1.ABCMeta):
     """Exact values, live advice, strategy charts and simulation. Nothing is stored.
 
-    A shoe is ten counts (A, 2 to 9, T) of at most 416 cards in all. Values are the player's, per unit
-    of the initial bet. On INVALID_RULES, INVALID_CARD or INVALID_CHART, correct what the sentence
-    names; on SHOE_TOO_SMALL, add cards; on SERVER_BUSY, QUOTA_EXCEEDED or WORKER_LOST, try later.
-    Each reply names its rules, and has `warnings` about what was allowed but is probably not what was
-    meant, such as a rule that was set and can have no effect. Their wording may change.
+    A shoe is ten counts (A, 2 to 9, T) of at most 416 cards in all. A value is the player's expected
+    return per unit of the initial bet. On INVALID_RULES, INVALID_CARD or INVALID_CHART, correct what
+    the error message names; on SHOE_TOO_SMALL, add cards; on SERVER_BUSY, QUOTA_EXCEEDED or
+    WORKER_LOST, try later.
+
+    Each reply names its rules, and has `warnings` about what was allowed but is probably not what
+    was meant, such as a rule that was set and can have no effect. Their wording may change.
+
     A new install compiles its kernels on first use, so allow that call a couple of minutes.
     """
 
@@ -229,7 +242,9 @@ class StrategyServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _strategy_service_pb2.GetEffectsOfRemovalRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_strategy_service_pb2.GetEffectsOfRemovalResponse, _abc.Awaitable[_strategy_service_pb2.GetEffectsOfRemovalResponse]]:
-        """Says what each card's leaving the shoe is worth, and how well a count follows that."""
+        """Gives the effect of removing each card from the shoe, and how well a counting system's tags
+        correlate with those effects.
+        """
 
     @_abc_1.abstractmethod
     def Plan(

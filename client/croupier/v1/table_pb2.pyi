@@ -115,7 +115,7 @@ class Table(_message.Message):
     CREATE_TIME_FIELD_NUMBER: _builtins.int
     SIT_OUT_AFTER_MISSED_BETS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
-    """Random, and never unset."""
+    """A random id, which is always set."""
     key: _builtins.str
     """Unset if none was given."""
     phase: Global___Phase.ValueType
@@ -123,7 +123,7 @@ class Table(_message.Message):
     round: _builtins.int
     """The number of the round in play, or of the last one. Unset before the first."""
     last_event: _builtins.int
-    """The number of the latest event. Watch after it to follow on from this view."""
+    """The number of the latest event. Watch after it to get every change since this view."""
     sit_out_after_missed_bets: _builtins.int
     """Unset if a seat may miss any number of bets."""
     @_builtins.property
@@ -221,13 +221,15 @@ class Seat(_message.Message):
     hand_index: _builtins.int
     """Which of `hands` the legal actions are for, counted from 0."""
     turn_token: _builtins.str
-    """Names the pending bet or action. Unset when the seat can do neither."""
+    """Identifies the pending bet or decision, for PlaceBet or Act. Unset when the seat has neither."""
     insurance: _builtins.int
     """The insurance stake. Unset if none was taken."""
     insurance_payout: _builtins.int
     """What insurance paid back, its stake included. Unset if it lost or has not settled."""
     sitting_out: _builtins.bool
-    """Whether the table deals without waiting for this seat, by choice or for want of `min_bet`."""
+    """Whether the table deals without waiting for this seat, because it chose to sit out or has fewer
+    chips than `min_bet`.
+    """
     leaving: _builtins.bool
     """Whether the player has left, and the seat stays only until its hands settle."""
     @_builtins.property
@@ -279,7 +281,7 @@ class SeatHand(_message.Message):
     OUTCOME_FIELD_NUMBER: _builtins.int
     PAYOUT_FIELD_NUMBER: _builtins.int
     total: _builtins.int
-    """With an ace as 11 unless that busts."""
+    """The total, with an ace as 11 unless that busts."""
     soft: _builtins.bool
     """Whether an ace counts as 11."""
     stake: _builtins.int
@@ -289,7 +291,9 @@ class SeatHand(_message.Message):
     outcome: Global___Outcome.ValueType
     """Unset until the round ends, except for a surrender."""
     payout: _builtins.int
-    """All that went back to the seat, the stake included. Unset for a loss, and until the round ends."""
+    """The chips paid back to the seat, including the stake. Unset for a loss, and until the round
+    ends.
+    """
     @_builtins.property
     def cards(self) -> _containers.RepeatedCompositeFieldContainer[_card_pb2.Card]:
         """In the order dealt."""
@@ -326,7 +330,7 @@ class DealerHand(_message.Message):
     hole_card_down: _builtins.bool
     """Whether there is also a card face down."""
     total: _builtins.int
-    """Of the face-up cards."""
+    """The total of the face-up cards."""
     soft: _builtins.bool
     """Whether an ace counts as 11."""
     @_builtins.property
