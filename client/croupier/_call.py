@@ -1,5 +1,6 @@
-"""One call as both clients send it: its request, its own options, and its pages."""
+"""A call as both clients send it: its request, timeout and metadata."""
 
+import math
 import re
 import threading
 import uuid
@@ -21,12 +22,12 @@ _COMMANDS = {
     if field.message_type
 }
 _METADATA_NAME = re.compile(r"[a-z0-9_.-]+")
-_FOR_EVER = min(1e9, threading.TIMEOUT_MAX)
-"""Seconds. Locks and gRPC refuse an infinite wait."""
+_MAX_TIMEOUT_SECONDS = min(1e9, threading.TIMEOUT_MAX)
+"""Longer timeouts are cut to this, because locks and gRPC refuse an infinite wait."""
 
 
 class Call:
-    """A change with no request id gets one here, so that trying it again is safe."""
+    """A request and its options. A change with no request id gets one, so a retry is safe."""
 
     def __init__(self, request: Any, timeout: Seconds, metadata: Metadata) -> None:
         if getattr(request, "request_id", None) == "":
@@ -34,15 +35,18 @@ class Call:
         self.request = request
         self.request_id: str = getattr(request, "request_id", "")
         self.timeout = None if timeout is None else seconds("timeout", timeout)
-        self.metadata = _entries(metadata) if metadata else ()
+        self.metadata = _metadata_pairs(metadata) if metadata else ()
 
     @property
     def command(self) -> str | None:
-        """Its field on a command stream, which cannot carry metadata for one command."""
+        """The request's field name on a command stream, or None if it needs a unary call.
+
+        A call with its own metadata is unary, since a stream has no metadata for one command.
+        """
         return None if self.metadata else _COMMANDS.get(type(self.request).__name__)
 
-    def turn_page(self, reply: Any) -> bool:
-        """Ask for the page after this reply. False if there is none."""
+    def advance_page(self, reply: Any) -> bool:
+        """Point the request at the page after this reply, and return whether there is one."""
         self.request.page_token = reply.next_page_token
         return bool(reply.next_page_token)
 
@@ -54,17 +58,17 @@ def warn_of_damage(page: Any) -> None:
 
 def seconds(name: str, given: Seconds) -> float:
     span: Any = given.total_seconds() if isinstance(given, timedelta) else given
-    if not isinstance(span, Real) or span != span:
+    if not isinstance(span, Real) or math.isnan(span):
         raise wrong_type(name, "seconds or a timedelta", given)
-    return min(float(span), _FOR_EVER)
+    return min(float(span), _MAX_TIMEOUT_SECONDS)
 
 
-def _entries(metadata: Any) -> tuple[tuple[str, str | bytes], ...]:
+def _metadata_pairs(metadata: Any) -> tuple[tuple[str, str | bytes], ...]:
     try:
         given = metadata.items() if isinstance(metadata, Mapping) else metadata
         entries = tuple((str.lower(name), value) for name, value in given)
     except (TypeError, ValueError):
-        # It isn't shown, since metadata often holds a secret.
+        # The error shows only the type, since metadata often holds a secret.
         raise wrong_type("metadata", "a dict, or pairs of name and value", type(metadata)) from None
     for name, value in entries:
         kind = bytes if name.endswith("-bin") else str

@@ -16,7 +16,7 @@ from croupier.errors import CroupierError, InvalidArgumentError, UnavailableErro
 DEFAULT_ADDRESS = "127.0.0.1:50051"
 DEFAULT_TIMEOUT = 10.0
 DEFAULT_ANALYSIS_TIMEOUT = 300.0
-"""Long, since a new install compiles its kernels during the first analysis."""
+"""This is long because a new install compiles its kernels during the first analysis."""
 
 ChannelOptions = Mapping[str, str | int] | Iterable[tuple[str, str | int]] | None
 
@@ -29,7 +29,7 @@ _OPTIONS: dict[str, str | int] = {
     "grpc.min_reconnect_backoff_ms": 3000,
     "grpc.dns_min_time_between_resolutions_ms": 500,
     "grpc.use_local_subchannel_pool": 1,
-    # Together these notice a silent connection in time for a call with the usual timeout.
+    # Together these detect a dead connection in time to retry within the default timeout.
     "grpc.keepalive_time_ms": 5500,
     "grpc.http2.ping_timeout_ms": 3500,
     "grpc.keepalive_timeout_ms": 3500,
@@ -41,7 +41,7 @@ _LOOPBACK = ("127.", "localhost:", "[::1]:")
 
 
 class Connection:
-    """Channels from `grpc` or from `grpc.aio`, which make theirs in the same way."""
+    """A client's settings and channels. Its `library` is either `grpc` or `grpc.aio`."""
 
     def __init__(
         self,
@@ -74,7 +74,7 @@ class Connection:
         return Attempts(usual if call.timeout is None else call.timeout, call.request_id)
 
     def send(self, call: Call, timeout: float | None) -> Any:
-        """Call the method that takes this kind of request. Its own metadata beats the client's."""
+        """Send the call once. The call's metadata overrides the client's of the same name."""
         metadata: tuple[tuple[str, str | bytes], ...] = self.metadata
         if call.metadata:
             own = dict(call.metadata)
@@ -82,7 +82,7 @@ class Connection:
         return self.channels.current.send(call.request, timeout, metadata)
 
     def cut_off(self) -> CroupierError:
-        """The error for a call whose channel or stream was closed under it."""
+        """The error for a call whose channel or stream was closed while it was running."""
         return closed() if self.closed else UnavailableError("The connection was closed.")
 
 

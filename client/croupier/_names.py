@@ -31,8 +31,8 @@ from croupier.errors import InvalidArgumentError, WrongTypeError
 
 Preset = Literal["simple", "vegas", "european"]
 
-_TRUTHS = dict.fromkeys(("true", "yes", "on", "1"), True)
-_TRUTHS |= dict.fromkeys(("false", "no", "off", "0"), False)
+_BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True)
+_BOOLEANS |= dict.fromkeys(("false", "no", "off", "0"), False)
 
 
 class RuleChanges(TypedDict, total=False):
@@ -97,12 +97,13 @@ def counting(
     rounding: RoundingName | str = "floor",
     index_file: ChartLike | None = None,
 ) -> v1.Counting:
-    """How a simulated player counts: a system's name or ten tags, and units to bet by count.
+    """Describe how a simulated player counts cards and bets.
 
-    `spots` gives the hands to play from each count, and `leave_at` the count at which to take a
-    new shoe. The true count divides by the unseen decks to the nearest `deck_estimate`, and its
-    `rounding` is "floor", "truncate" or "nearest". An `index_file` is a saved table of index
-    plays, as a `Path`, text or bytes.
+    `system` is a system's name or ten tags. `ramp` maps a count to the units to bet from that count
+    up, and `spots` maps a count to the number of hands to play. At or below the count `leave_at`,
+    the player moves to a new shoe. The true count divides by the unseen decks, rounded to the
+    nearest `deck_estimate`, and its `rounding` is "floor", "truncate" or "nearest". An `index_file`
+    is a saved table of index plays, as a `Path`, text or bytes.
     """
     return build(
         v1.Counting,
@@ -128,7 +129,8 @@ def index_play(
 def action_name(action: v1.Action.ValueType) -> ActionName | str:
     """The name of an action in a reply, such as "stand" for `best`.
 
-    One that only a newer server knows is called by its number, as "action_8", which `act` takes.
+    An action that this SDK does not know is named by its number, as in "action_8". `act` accepts
+    such a name.
     """
     if not isinstance(action, Integral):
         raise wrong_type("action", "an action from a reply", action)
@@ -142,7 +144,7 @@ def _from_text(field: FieldDescriptor | Any, text: str) -> object:
     if field.enum_type:
         return enum_numbers(field.enum_type)[text]
     if field.type == field.TYPE_BOOL:
-        return _TRUTHS[text]
+        return _BOOLEANS[text]
     if field.type == field.TYPE_STRING:
         return text
     return float(text) if field.type == field.TYPE_DOUBLE else int(text)

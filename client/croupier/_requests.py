@@ -1,4 +1,4 @@
-"""Messages from plain arguments, each read by the type of the field that it goes in."""
+"""Builds messages from plain arguments, converting each to the type of its field."""
 
 import reprlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -15,7 +15,7 @@ from croupier._vocabulary import ActionName
 from croupier.errors import CroupierError, InvalidArgumentError, WrongTypeError
 
 M = TypeVar("M", bound=Message)
-Reader = Callable[[Any], Any]
+Converter = Callable[[Any], Any]
 
 
 class Identified(Protocol):
@@ -35,14 +35,14 @@ SystemLike = str | Sequence[float]
 
 
 def build(kind: type[M], /, **arguments: Any) -> M:
-    """A message with these fields. An argument that won't go in raises an error that names it."""
-    readers, fields = _readers(kind.DESCRIPTOR), {}
+    """Build a message with these fields. A bad argument raises an error that names it."""
+    converters, fields = _converters(kind.DESCRIPTOR), {}
     for name, given in arguments.items():
         if given is not None:
             try:
-                fields[name] = readers[name](given) if name in readers else given
+                fields[name] = converters[name](given) if name in converters else given
             except (TypeError, ValueError, OverflowError) as error:
-                raise _refusal(kind, name, given, error) from None
+                raise _argument_error(kind, name, given, error) from None
     try:
         return kind(**fields)
     except (TypeError, ValueError, OverflowError):
@@ -51,7 +51,7 @@ def build(kind: type[M], /, **arguments: Any) -> M:
             try:
                 kind(**{name: value})
             except (TypeError, ValueError, OverflowError) as error:
-                raise _refusal(kind, name, arguments[name], error) from None
+                raise _argument_error(kind, name, arguments[name], error) from None
         raise
 
 
@@ -60,7 +60,7 @@ def wrong_type(name: str, expected: str, given: object) -> WrongTypeError:
 
 
 def listed(given: Any) -> list[Any]:
-    """One thing will do where a list is wanted. Text is one thing, unless it is blank."""
+    """Make a list of an iterable or of a single value. Text is a single value, or none if blank."""
     if isinstance(given, str):
         return [given] if given.strip() else []
     return list(given) if isinstance(given, Iterable) and not isinstance(given, dict) else [given]
@@ -91,7 +91,7 @@ def id_of(name: str, thing: str | Identified) -> str:
 
 
 def enum_numbers(enum: EnumDescriptor | Any) -> dict[str, int]:
-    """Each value by its plain name: "stand" for ACTION_STAND."""
+    """Map each plain name in an enum, such as "stand" for ACTION_STAND, to its number."""
     unspecified, *values = enum.values
     prefix = unspecified.name.removesuffix("UNSPECIFIED")
     return {value.name.removeprefix(prefix).lower(): value.number for value in values}
@@ -103,7 +103,7 @@ def _enum(enum: EnumDescriptor, given: Any) -> Any:
     kind, numbers = enum.name.lower(), enum_numbers(enum)
     prefixed = given.strip().lower()
     name = prefixed.removeprefix(f"{kind}_")
-    if name != prefixed and name.isdecimal():  # as `action_name` calls a newer server's action
+    if name != prefixed and name.isdecimal():  # such as "action_8", from `action_name`
         return int(name)
     if name not in numbers:
         why = f"There is no {kind} {given!r}; choose from {', '.join(numbers)}."
@@ -112,6 +112,7 @@ def _enum(enum: EnumDescriptor, given: Any) -> Any:
 
 
 def whole(given: Any) -> Any:
+    """Turn a float that is a whole number, such as 1e8, into an int. Leave anything else alone."""
     return int(given) if isinstance(given, float) and given.is_integer() else given
 
 
@@ -141,8 +142,8 @@ def _counting_system(given: Any) -> v1.CountingSystem:
     return v1.CountingSystem(tags=map(int, tags))
 
 
-# For each message that has a plainer form: how to read it, and what to call it in an error.
-_MESSAGES: dict[str, tuple[Reader, str]] = {
+# Each message that has a plainer form has a converter, and a description for errors.
+_MESSAGES: dict[str, tuple[Converter, str]] = {
     "Card": (_card, "a card, such as 'AS'"),
     "CountingSystem": (_counting_system, "a system's name or ten tags"),
     "Duration": (_duration, "seconds or a timedelta"),
@@ -150,8 +151,8 @@ _MESSAGES: dict[str, tuple[Reader, str]] = {
 }
 
 
-def _reading(field: FieldDescriptor | Any) -> tuple[Reader | None, str]:
-    """How to read one value of a field, if it needs reading, and what is expected."""
+def _conversion(field: FieldDescriptor | Any) -> tuple[Converter | None, str]:
+    """Return the converter for one value of a field, if it needs one, and a description."""
     if message := field.message_type:
         is_map = message.GetOptions().map_entry
         return _MESSAGES.get(message.name, (None, "a dict" if is_map else f"a v1.{message.name}"))
@@ -171,25 +172,27 @@ def _is_list(field: FieldDescriptor | Any) -> bool:
     return bool(field.is_repeated and not is_map)
 
 
-def _each(read: Reader | None, given: Any) -> list[Any]:
-    return [read(one) for one in listed(given)] if read else listed(given)
+def _each(convert: Converter | None, given: Any) -> list[Any]:
+    return [convert(one) for one in listed(given)] if convert else listed(given)
 
 
 @cache
-def _readers(message: Descriptor | Any) -> dict[str, Reader]:
-    readers: dict[str, Reader] = {}
+def _converters(message: Descriptor | Any) -> dict[str, Converter]:
+    converters: dict[str, Converter] = {}
     for field in message.fields:
-        read, _ = _reading(field)
+        convert, _ = _conversion(field)
         if _is_list(field):
-            readers[field.name] = partial(_each, read)
-        elif read:
-            readers[field.name] = read
-    return readers
+            converters[field.name] = partial(_each, convert)
+        elif convert:
+            converters[field.name] = convert
+    return converters
 
 
-def _refusal(kind: type[Message], name: str, given: object, error: Exception) -> CroupierError:
+def _argument_error(
+    kind: type[Message], name: str, given: object, error: Exception
+) -> CroupierError:
     if not isinstance(error, TypeError):
         return InvalidArgumentError(f"`{name}` cannot be sent. {error}", "INVALID_REQUEST")
     field = kind.DESCRIPTOR.fields_by_name[name]
-    _, expected = _reading(field)
+    _, expected = _conversion(field)
     return wrong_type(name, f"a list, each {expected}" if _is_list(field) else expected, given)

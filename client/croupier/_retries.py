@@ -18,7 +18,7 @@ _CLASSES = {
     if kind.__module__ == errors.__name__ and kind is not errors.VerificationError
 }
 _CODES = {code.value[0]: code for code in grpc.StatusCode}
-# With no ErrorInfo, these are gRPC's own words for a connection that broke at some moment.
+# Without an ErrorInfo, these codes come from gRPC itself and mean that the connection broke.
 _BROKEN_CONNECTION = {
     grpc.StatusCode.UNAVAILABLE,
     grpc.StatusCode.CANCELLED,
@@ -70,16 +70,16 @@ def _error(code: grpc.StatusCode, message: str, reason: str) -> CroupierError:
 
 
 def is_busy(error: CroupierError) -> bool:
-    """The server turned the call away before doing any of it."""
+    """Whether the server refused the call before doing any of it."""
     return error.reason == "SERVER_BUSY"
 
 
 def is_outage(error: CroupierError) -> bool:
-    """A restart or another replica may answer. A cluster needs its operator, so that is none."""
+    """Whether a restart or another replica may answer. A cluster that is down needs an operator."""
     return isinstance(error, errors.UnavailableError) and error.reason != "CLUSTER_UNAVAILABLE"
 
 
-def is_passing(error: CroupierError) -> bool:
+def is_transient(error: CroupierError) -> bool:
     return is_busy(error) or is_outage(error)
 
 
@@ -90,11 +90,11 @@ class Attempts:
         self,
         seconds: float,
         request_id: str = "",
-        retried: Callable[[CroupierError], bool] = is_passing,
+        should_retry: Callable[[CroupierError], bool] = is_transient,
     ) -> None:
         self._deadline = time.monotonic() + seconds
         self._request_id = request_id
-        self._retried = retried
+        self._should_retry = should_retry
         self._outage: CroupierError | None = None
         self._pause = _FIRST_PAUSE
 
@@ -106,12 +106,13 @@ class Attempts:
         return max(self._deadline - time.monotonic(), 0.001)
 
     def pause_after(self, error: CroupierError) -> float:
-        """How long to wait before the next try. Raises an error if there should be none."""
-        # At random, so that callers who were refused together don't come back together.
+        """Return the seconds to wait before the next try, or raise if there should be no retry."""
+        # Jitter keeps callers who were refused together from retrying together.
         pause = self._pause * random.uniform(0.5, 1)
-        if not self._retried(error) or 2 * pause >= self.time_left:
+        if not self._should_retry(error) or 2 * pause >= self.time_left:
             if self._outage and is_busy(error):
-                error = self._outage  # "busy" would deny a change that an earlier try may have made
+                # "Busy" promises that nothing changed, but an earlier try may have made the change.
+                error = self._outage
             error.request_id = self._request_id
             raise error from None
         if is_outage(error):
@@ -121,30 +122,36 @@ class Attempts:
 
 
 class StreamAttempts:
-    """The tries of a stream of replies, which has no deadline unless its caller gives one."""
+    """The retries of a streaming call, which has no deadline unless its caller gives one.
 
-    def __init__(self, timeout: float | None, admission: float, *, resumes: bool) -> None:
+    A busy server is retried for `busy_timeout` seconds. An outage is retried only if the stream
+    `resumes` where it broke.
+    """
+
+    def __init__(self, timeout: float | None, busy_timeout: float, *, resumes: bool) -> None:
         self._timeout = timeout
-        self._whole = Attempts(math.inf if timeout is None else timeout, retried=is_outage)
-        self._admission = admission
+        self._overall = Attempts(math.inf if timeout is None else timeout, should_retry=is_outage)
+        self._busy_timeout = busy_timeout
         self._resumes = resumes
-        self._begun = False
-        self._waiting: Attempts | None = None
+        self._has_replied = False
+        self._while_busy: Attempts | None = None
 
     @property
     def time_left(self) -> float | None:
-        return None if self._timeout is None else self._whole.time_left
+        return None if self._timeout is None else self._overall.time_left
 
     def replied(self) -> None:
-        self._begun, self._waiting = True, None
-        self._whole.shorten_pauses()
+        self._has_replied, self._while_busy = True, None
+        self._overall.shorten_pauses()
 
     def pause_after(self, error: CroupierError) -> float:
-        """How long to wait before the next try. Raises an error if there should be none."""
-        if is_busy(error) and (self._resumes or not self._begun):
-            self._waiting = self._waiting or Attempts(min(self._admission, self._whole.time_left))
-            return self._waiting.pause_after(error)
+        """Return the seconds to wait before the next try, or raise if there should be no retry."""
+        if is_busy(error) and (self._resumes or not self._has_replied):
+            self._while_busy = self._while_busy or Attempts(
+                min(self._busy_timeout, self._overall.time_left)
+            )
+            return self._while_busy.pause_after(error)
         if not self._resumes:
             raise error from None
-        self._waiting = None
-        return self._whole.pause_after(error)
+        self._while_busy = None
+        return self._overall.pause_after(error)

@@ -34,6 +34,7 @@ class Stubs(Generic[Card_, Hand_, Deck_, Blackjack_, Feed_, Strategy_, Requireme
     game: Game_
 
     def __init__(self, channel: Any) -> None:
+        # Plain assignments would not type-check, as the attributes' types are generic.
         vars(self).update(
             card=card.CardServiceStub(channel),
             hand=hand.HandServiceStub(channel),

@@ -47,7 +47,7 @@ class AlreadyExistsError(CroupierError):
 
 
 class AbortedError(CroupierError):
-    """The version, turn token or commitment is stale. Look again before deciding."""
+    """The version, turn token or commitment is stale. Get the current state, and decide again."""
 
     code = grpc.StatusCode.ABORTED
 
@@ -93,7 +93,7 @@ class VerificationError(CroupierError):
 
 
 class DamagedWarning(UserWarning):
-    """A list left out things whose stored records are damaged. `args` holds their ids."""
+    """A list left out items whose stored records are damaged. `args` holds their ids."""
 
     def __str__(self) -> str:
         ids = ", ".join(map(repr, self.args))

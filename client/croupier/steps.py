@@ -12,7 +12,7 @@ __all__ = ["EVERYONE", "deal", "move", "new_deal", "set_pile", "shuffle", "turn"
 
 
 class _Everyone(Enum):
-    """Not text, so that no player's name can be taken for it."""
+    """An enum and not a string, so that no player's name can be mistaken for it."""
 
     EVERYONE = "everyone"
 
@@ -21,7 +21,7 @@ class _Everyone(Enum):
 
 
 EVERYONE: Final = _Everyone.EVERYONE
-"""Sees a pile that is open to every player and spectator."""
+"""Give this as a pile's viewers to show the pile to every player and spectator."""
 
 Viewers: TypeAlias = Literal[_Everyone.EVERYONE] | str | Iterable[str] | None
 GameCards: TypeAlias = str | v1.GameCard | v1.Card | Iterable[str | v1.GameCard | v1.Card]
@@ -101,8 +101,8 @@ def set_pile(pile: str, seen_by: Viewers = None) -> v1.Step:
 def new_deal(*, reveal: bool = True) -> v1.Step:
     """Put the piles and cards back as they were created.
 
-    To `reveal` the last deal's secret lets it be verified, and shows where all its cards went,
-    folded hands too. A secret that is not revealed now never is.
+    With `reveal`, the last deal's secret is published. That lets the deal be verified, and shows
+    where all its cards went, including folded hands. A withheld secret is never revealed later.
     """
     return v1.Step(new_deal=v1.NewDealStep(withhold_secret=not reveal))
 
@@ -115,9 +115,10 @@ def _choice(
     cards: GameCards | None,
     places: Numbers | None,
 ) -> v1.CardChoice:
-    counted = count is not None and not (from_bottom or at_random)
-    others = (given is not None for given in (all_but, cards, places))
-    if sum(map(bool, (counted, from_bottom, at_random, *others))) > 1:
+    from_top = count is not None and not (from_bottom or at_random)
+    ways = [from_top, bool(from_bottom), bool(at_random)]
+    ways += [all_but is not None, cards is not None, places is not None]
+    if ways.count(True) > 1:
         raise InvalidArgumentError(
             "Choose the cards in one way: a count from the top, from_bottom or at_random; "
             "or all_but, cards or places.",
@@ -130,13 +131,13 @@ def _choice(
     if all_but is not None:
         return build(v1.CardChoice, all_but=all_but)
     way = "bottom" if from_bottom else "at_random" if at_random else "top"
-    # Read as a deal's count is, so that an error calls it `count`.
+    # The count goes through DealStep's field of that name, so that an error calls it `count`.
     amount = 1 if count is None else build(v1.DealStep, count=count).count
     return build(v1.CardChoice, **{way: amount})
 
 
 def card_names(cards: GameCards) -> list[str]:
-    """Text as it is, and a card from a reply by its code."""
+    """Return the cards as text. A card from a reply becomes its code."""
     names: list[Any] = [getattr(card, "code", card) for card in listed(cards)]
     if not all(isinstance(name, str) for name in names):
         raise wrong_type("cards", "a list, each a label or a card such as 'AS'", cards)

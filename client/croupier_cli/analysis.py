@@ -56,7 +56,9 @@ def advise(
     as_json: AsJson = False,
 ) -> None:
     """Value each action for a hand, and name the best."""
-    if not (not any((hand, up, shoe, unseen)) if table else hand and up):
+    only_a_table = table and not (hand or up or shoe or unseen)
+    only_a_hand = hand and up and not table
+    if not (only_a_table or only_a_hand):
         raise bad_flag(
             "Give a hand and an up card, as in: advise T 6 --up T. Or give only --table."
         )
@@ -80,7 +82,7 @@ def advise(
 
 
 def action_values(result: Values) -> dict[str, float]:
-    """The allowed actions, from best to worst."""
+    """Map each allowed action to its value, from best to worst."""
     present = {field.name: value for field, value in result.ListFields()}
     values = {action: present[action] for action in _ACTIONS if action in present}
     return dict(sorted(values.items(), key=lambda item: -item[1]))
@@ -98,7 +100,8 @@ def _show(result: Values, as_json: bool, **more_json: object) -> None:
     console.print(table)
     console.print(f"Best: {best}")
     if isinstance(result, v1.GetAdviceResponse):
-        running = result.fractional_running_count or result.running_count  # an older server's
+        # A server may be too old to send the fractional count.
+        running = result.fractional_running_count or result.running_count
         counts = f"running count {running:+g}, true count {result.true_count:+.1f}"
         console.print(f"For {result.player_id}, at {counts}.")
         if not result.exact:

@@ -73,7 +73,7 @@ def _show(
         show_rules(result.rules_label, remarks)
     elif as_json and isinstance(result, v1.GetChartResponse):
         beside = json_fields(result)
-        del beside["chart"]  # whose keys are at the top
+        del beside["chart"]  # The chart's own fields go at the top level instead.
         print_json(result.chart, **beside)
     elif as_json:
         print_json(result)
@@ -128,7 +128,7 @@ def _show_cost(result: v1.EvaluateChartResponse) -> None:
     if result.differences:
         table = grid("* Differs", "Against", "Yours", "Best", "Cost")
         for cell in sorted(result.differences, key=lambda cell: -cell.cost):
-            cost = f"{cell.cost:.4%}" if cell.HasField("cost") else ""  # an older server gives none
+            cost = f"{cell.cost:.4%}" if cell.HasField("cost") else ""  # The server may omit it.
             table.add_row(cell.hand, cell.up, cell.play, cell.best_play, cost)
         console.print(table)
     console.print(

@@ -20,12 +20,12 @@ class Figure(NamedTuple):
 
 
 def estimate(value: float, error: float, *, sign: str = "", most_places: int = 2) -> str:
-    """To the error's second digit, as later ones are noise: 18.452 ± 8.61 is "18.5 ± 8.6"."""
+    """Round to the error's second digit, as later ones are noise: 18.452 ± 8.61 is 18.5 ± 8.6."""
     if not error:
         return f"{value:{sign},.{most_places}f}"
     places = min(1 - math.floor(math.log10(error)), most_places)
     form = f",.{max(places, 0)}f"
-    shown_error = max(round(error, places), 10**-places)  # never one that reads as none
+    shown_error = max(round(error, places), 10**-places)  # An error is never shown as 0.
     return f"{round(value, places):{sign}{form}} ± {shown_error:{form}}"
 
 
@@ -64,7 +64,7 @@ def counted_by(system: v1.CountingSystem, by_running_count: bool) -> Figure:
 
 
 def play_parts(play: v1.IndexPlay) -> tuple[str, str, str, str]:
-    """The decision, its index, and the actions from there up and below."""
+    """Return an index play's hand, its index, the action at or above that, and the action below."""
     hand = play.hand[:1].upper() + play.hand[1:]
     if play.up.code and hand != "Insurance":
         hand += f" v {play.up.code[0].replace('T', '10')}"

@@ -10,7 +10,7 @@ from croupier_cli.typed import bad_flag
 
 
 def check_writable(path: Path) -> None:
-    """Refuse now what `write` would refuse after the work, and leave the file as it is."""
+    """Refuse an unwritable path before the work is done, without changing the file."""
     with _refusing(path):
         if path.exists():
             path.open("ab").close()

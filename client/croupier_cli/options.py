@@ -37,6 +37,8 @@ Bankroll = Annotated[str | None, typer.Option(metavar="UNITS", help="For the ris
 
 @dataclass(frozen=True)
 class House:
+    """The flags that choose the house rules."""
+
     preset: Annotated[
         str | None,
         typer.Option(
@@ -62,7 +64,7 @@ class House:
 
 @dataclass(frozen=True)
 class Habits:
-    """How a simulated player sits at a real table."""
+    """The flags that make a simulated player behave as at a real table."""
 
     spots: Annotated[
         str,
@@ -90,7 +92,7 @@ class Habits:
 
     @property
     def counting(self) -> dict[str, Any]:
-        """Those that were given and go by the count, as the SDK's keywords."""
+        """The given flags that depend on the count, as keyword arguments for the SDK."""
         keywords = {
             "spots": spot_steps(self.spots) or None,
             "leave_at": self.leave_at,
@@ -101,7 +103,7 @@ class Habits:
 
     @property
     def in_words(self) -> list[str]:
-        """Those that were given, such as "other players 3"."""
+        """The given flags in words, such as "other players 3"."""
         given = [field.name for field in fields(self) if getattr(self, field.name) != field.default]
         return [f"{name.replace('_', ' ')} {getattr(self, name)}" for name in given]
 
@@ -127,6 +129,7 @@ def with_shared_flags(command: Callable[..., None]) -> Callable[..., None]:
             given[name] = group(**{field: given.pop(field) for field in members[name]})
         command(**given)
 
+    # Typer reads a command's flags from its signature and annotations.
     vars(run)["__signature__"] = inspect.Signature(flags)
     run.__annotations__ = {flag.name: flag.annotation for flag in flags}
     return run

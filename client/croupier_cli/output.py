@@ -1,7 +1,8 @@
-"""Where results and remarks go. Colour follows the terminal, and NO_COLOR.
+"""Results go to standard output, and remarks to standard error. Colour respects NO_COLOR.
 
-Text from a server or a file stays text. Both consoles read no markup, and pass all that they print
-through `as_text`, but for its line breaks. Call it yourself on a value that must not add a line.
+Text from a server or a file must not control the terminal. Both consoles ignore markup, and escape
+everything but line breaks with `as_text`. Call `as_text` yourself on a value that must not add a
+line.
 """
 
 import csv
@@ -32,17 +33,17 @@ _SUITS = {"C": ("♣", "green"), "D": ("♦", "red"), "H": ("♥", "red"), "S": 
 
 def as_text(text: str) -> str:
     r"""Each character that a terminal would obey is written out instead, as in `\x1b`."""
-    return text if text.isprintable() else "".join(map(_written_out, text))
+    return text if text.isprintable() else "".join(map(_escape, text))
 
 
-def _written_out(character: str) -> str:
+def _escape(character: str) -> str:
     if character in _JOINERS or unicodedata.category(character) not in _UNSAFE_CATEGORIES:
         return character
     return character.encode("unicode_escape").decode()
 
 
 @dataclass
-class _OnlyText:
+class _Escaped:
     inner: ConsoleRenderable
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
@@ -51,14 +52,14 @@ class _OnlyText:
             yield Segment(shown, style, control)
 
 
-class _KeepToText(RenderHook):
+class _EscapingHook(RenderHook):
     def process_renderables(self, renderables: list[ConsoleRenderable]) -> list[ConsoleRenderable]:
-        return [_OnlyText(renderable) for renderable in renderables]
+        return [_Escaped(renderable) for renderable in renderables]
 
 
 def _console(*, stderr: bool) -> Console:
     made = Console(highlight=False, markup=False, emoji=False, soft_wrap=True, stderr=stderr)
-    made.push_render_hook(_KeepToText())
+    made.push_render_hook(_EscapingHook())
     return made
 
 
@@ -79,7 +80,7 @@ def working() -> AbstractContextManager[object]:
 
 @contextmanager
 def progress(first_stage: str) -> Iterator[Callable[[str, float], None]]:
-    """A bar at a terminal. Call what this gives with the stage, and the share that is done."""
+    """Show a progress bar at a terminal, and yield a function that takes the stage and fraction."""
     with Progress(console=remarks, transient=True, disable=not remarks.is_terminal) as bar:
         task = bar.add_task(first_stage, total=None)
         yield lambda stage, done: bar.update(task, description=stage, total=1, completed=done)
@@ -114,7 +115,7 @@ def cards_text(cards: Iterable[v1.Card]) -> Text:
 
 
 def card_text(card: v1.Card) -> Text:
-    if card.code[1:] not in _SUITS:  # a newer server's
+    if card.code[1:] not in _SUITS:  # A newer server may send a card with no standard suit.
         return Text(as_text(card.code) or "?")
     symbol, colour = _SUITS[card.code[1]]
     return Text.assemble((card.code[0].replace("T", "10") + symbol, f"bold {colour}"))

@@ -35,7 +35,7 @@ _STAGES = {
     v1.PLAN_STAGE_RAMP: "Choosing the ramp",
     v1.PLAN_STAGE_MEASURING: "Measuring it on new rounds",
 }
-_HOURS_DRAWN = 500  # when there is no trip
+_HOURS_DRAWN = 500  # The picture covers this many hours unless --hours is given.
 
 
 def plan(
@@ -127,7 +127,7 @@ def _show(result: v1.PlanResponse) -> None:
 
 
 def _figures(result: v1.PlanResponse) -> list[Figure]:
-    """In money, and only those that the plan defines."""
+    """Return the plan's figures, with amounts in money. An undefined figure is left out."""
     win = estimate(result.win_per_hour, result.win_per_hour_error, sign="+")
     figures = [Figure("Win per hour", win, f", at {result.rounds_per_hour:g} rounds an hour")]
     if result.HasField("deviation_per_hour"):
@@ -149,7 +149,7 @@ def _figures(result: v1.PlanResponse) -> list[Figure]:
 
 
 def _draw(path: Path, result: v1.PlanResponse, habits: Habits) -> None:
-    from croupier_cli.pictures.page import Page, draw_page
+    from croupier_cli.pictures.page import ResultsPage, draw_page
 
     outlook = Outlook(
         start=result.bankroll * result.unit,
@@ -167,7 +167,7 @@ def _draw(path: Path, result: v1.PlanResponse, habits: Habits) -> None:
         *habits.in_words,
         f"measured on {result.rounds:,} rounds (seed {result.seed})",
     ]
-    page = Page(
+    page = ResultsPage(
         title=f"A plan for {result.rules_label}",
         setting=setting,
         headlines=_figures(result),

@@ -28,9 +28,9 @@ class Result(Protocol):
 
 @contextmanager
 def warned(result: Result, house: House, more: Iterable[str] = ()) -> Iterator[None]:
-    """Print the result in this block. Its warnings follow, so that they don't scroll away.
+    """Print the result's warnings after this block prints it, so that they don't scroll away.
 
-    The terminal's own join the server's in the result, so that JSON has them too.
+    The terminal's own warnings are first added to the result, so that JSON output has them too.
     """
     if not house.preset:
         result.warnings.append(_CHANGED_DEFAULT_RULES if house.changes else _DEFAULT_RULES)
@@ -46,7 +46,7 @@ def needs(flag: str, given: object, other: str, other_given: object) -> list[str
 
 
 def show_rules(label: str, to: Console = console) -> None:
-    if label:  # an older server gives none
+    if label:  # A server may be too old to send one.
         to.print(f"Rules: {label}")
 
 

@@ -20,6 +20,8 @@ def _flag(name: str, help: str, metavar: str | None = None) -> object:
 
 @dataclass(frozen=True)
 class Server:
+    """The flags that say how to reach a server."""
+
     address: Annotated[
         str | None,
         _flag("address", f"Default: {croupier.DEFAULT_ADDRESS}, or a private server.", "HOST:PORT"),
@@ -30,7 +32,7 @@ class Server:
 
     @property
     def is_running(self) -> bool:
-        """Whether there is a server besides any that this command would start."""
+        """Whether an address was given, or a server is listening at the default address."""
         if self.address:
             return True
         host, _, port = croupier.DEFAULT_ADDRESS.rpartition(":")

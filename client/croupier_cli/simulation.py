@@ -161,7 +161,7 @@ def _rates(result: v1.SimulateResponse) -> list[Figure]:
 def _draw(
     path: Path, result: v1.SimulateResponse, bankroll: float | None, played: list[str]
 ) -> None:
-    from croupier_cli.pictures.page import Page, draw_page
+    from croupier_cli.pictures.page import ResultsPage, draw_page
 
     outlook = Outlook(
         start=bankroll or 0,
@@ -171,7 +171,7 @@ def _draw(
         step_name="rounds",
         amount_name="units",
     )
-    page = Page(
+    page = ResultsPage(
         title=f"A simulation of {result.rules_label}",
         setting=[*played, f"{result.rounds:,} rounds (seed {result.seed})"],
         headlines=[*_returns(result), *worth(result), *ruin(result, bankroll or 0)],

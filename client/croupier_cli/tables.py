@@ -58,7 +58,7 @@ def _row(table: v1.Table) -> tuple[str, ...]:
 
 
 def _show(rows: list[tuple[str, ...]]) -> None:
-    """Not a grid, which would fold or cut an id to fit the screen."""
+    """Print aligned columns. A Rich table would wrap or cut an id to fit the screen."""
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         line = "  ".join(map(set_cell_size, row, widths)).rstrip()

@@ -121,7 +121,7 @@ def _fetch_table(server: Server, name: str, retire: bool) -> History:
         try:
             last_event = (table.retire_shoe() if retire else table.get()).last_event
         except croupier.NotFoundError:
-            last_event = 0  # a deleted table's events outlast it by a day
+            last_event = 0  # A deleted table's events can be read for another day.
         return History(list(table.events()), last_event)
 
 
@@ -136,7 +136,7 @@ def _fetch_game(server: Server, name: str, viewer: str) -> History:
         try:
             last_event = game.get().last_event
         except croupier.NotFoundError:
-            last_event = 0  # a deleted game's events outlast it by a day
+            last_event = 0  # A deleted game's events can be read for another day.
         return History(list(game.events(viewer=viewer)), last_event)
 
 

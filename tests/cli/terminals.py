@@ -40,7 +40,7 @@ class Terminal:
         return found
 
     def is_asked(self, question):
-        """Not fooled by an answered question, which the editor draws once more."""
+        """Wait for an open question. The editor redraws an answered one, which must not match."""
         lead = "" if self._dumb else f"{_EDITOR_OPENS}(?:(?!{_EDITOR_CLOSES}).)*?"
         return self.matches(lead + re.escape(question))
 

@@ -1,4 +1,4 @@
-"""Replies that today's server does not send: unknown values, and lists with damage."""
+"""Replies from a stand-in server: unknown values, and lists that leave out damaged items."""
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager

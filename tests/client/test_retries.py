@@ -16,7 +16,7 @@ from tests.harness.servers import Server
 
 
 class Refuser(grpc.GenericRpcHandler):
-    """Refuses for each of its reasons in turn, and gives an empty reply for a None."""
+    """A server that refuses with each of its reasons in turn. A reason of None is a success."""
 
     def __init__(self, reasons):
         self._reasons = list(reasons)

@@ -9,7 +9,7 @@ class Caller:
 
 
 class Handle(Caller):
-    """It holds only an id, so making one costs no call."""
+    """A reference to something on the server. It holds only an id, so making one costs no call."""
 
     def __init__(self, runner: Runner, thing_id: str) -> None:
         self._runner = runner

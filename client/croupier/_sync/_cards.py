@@ -16,7 +16,7 @@ class CardCalls(Caller):
     def make_card(
         self, card: CardLike = "AS", *, timeout: Seconds = None, metadata: Metadata = None
     ) -> v1.Card:
-        """One card in full. Bad input raises nothing: the card has `error_flag` set."""
+        """Return a card with all its fields set. Bad input only sets `error_flag` on it."""
         request = build(v1.MakeCardRequest, card=v1.Card(error_flag=True) if card == "" else card)
         reply = self._runner.run(Call(request, timeout, metadata), v1.MakeCardResponse)
         return reply.card

@@ -27,10 +27,10 @@ if TYPE_CHECKING:
 
 
 class CommandStream(GameCalls, TableCalls):
-    """Tables and games from here send their commands over one stream, which costs the server less.
+    """A stream that carries the commands of many tables and games, at less cost to the server.
 
-    They behave just as the client's do. Commands go one at a time, so open a stream for each
-    caller that should not wait for the others.
+    Tables and games obtained from it behave just like those from the client. Commands go one at a
+    time, so open a stream for each caller that should not wait for the others.
     """
 
     def __init__(self, connection: Connection) -> None:
@@ -59,12 +59,13 @@ class Client(
 ):
     """A connection to a Croupier server.
 
-    Threads may share a blocking client. Make an asyncio one on the loop that uses it.
+    Threads may share a blocking client. Make an asyncio client on the loop that uses it.
 
-    A call is retried with the same request id while the server is out of reach, for `timeout`
+    A call is retried with the same request id while the server is unreachable, for `timeout`
     seconds in all, or `analysis_timeout` for an analysis. Each method also takes a `timeout` and
-    gRPC `metadata` of its own. `tls` trusts the usual authorities, and `ca_file` turns TLS on and
-    trusts only that one. `channel_options` are gRPC's, and replace the SDK's of the same name.
+    gRPC `metadata` of its own. `tls` turns on TLS with the usual certificate authorities, and
+    `ca_file` turns it on with only the authority in that file. `channel_options` are gRPC channel
+    options, which override the SDK's defaults.
     """
 
     def __init__(

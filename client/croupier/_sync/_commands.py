@@ -15,28 +15,28 @@ from croupier._sync._runner import Runner
 
 
 class StreamRunner(Runner):
-    """Sends table commands one at a time on a stream, and opens another if it breaks."""
+    """Sends commands one at a time on a stream, and opens a new stream if that one breaks."""
 
     def __init__(self, connection: Connection) -> None:
         super().__init__(connection)
-        self._turn = threading.Lock()
-        self._open: _OpenStream | None = None
+        self._lock = threading.Lock()
+        self._stream: _OpenStream | None = None
         self._closed = False
 
     def close(self) -> None:
         self._closed = True
-        self._drop()
+        self._cancel_stream()
 
     def _try(self, call: Call, seconds: float) -> Any:
         if not (command := call.command):
             return super()._try(call, seconds)
         deadline = time.monotonic() + seconds
-        if not self._turn.acquire(timeout=seconds):
+        if not self._lock.acquire(timeout=seconds):
             raise _retries.too_slow(self.connection.address)
         try:
             reply = self._exchange(v1.StreamCommandsRequest(**{command: call.request}), deadline)
         finally:
-            self._turn.release()
+            self._lock.release()
         return _retries.command_result(reply, command)
 
     def _exchange(
@@ -44,16 +44,17 @@ class StreamRunner(Runner):
     ) -> v1.StreamCommandsResponse:
         try:
             if not self._closed:
-                stream = self._open = self._open or _OpenStream(self.connection)
-            if self._closed:  # perhaps by another thread, while the stream was opening
+                stream = self._stream = self._stream or _OpenStream(self.connection)
+            if self._closed:  # Another thread may have closed it while the stream was opening.
                 raise _retries.closed()
             return stream.exchange(request, max(deadline - time.monotonic(), 0))
         except BaseException:
-            self._drop()  # or a late reply would be taken for the next command's
+            # On the same stream, a late reply would be mistaken for the next command's reply.
+            self._cancel_stream()
             raise
 
-    def _drop(self) -> None:
-        stream, self._open = self._open, None
+    def _cancel_stream(self) -> None:
+        stream, self._stream = self._stream, None
         if stream:
             stream.cancel()
 

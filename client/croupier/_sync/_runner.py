@@ -18,6 +18,8 @@ T = TypeVar("T")
 
 
 class Runner:
+    """Sends a client's calls, retries them, and turns gRPC's errors into the SDK's."""
+
     library = grpc
 
     def __init__(self, connection: Connection) -> None:
@@ -29,16 +31,16 @@ class Runner:
             channel.close()
 
     def run(self, call: Call, reply_kind: type[T], *, analysis: bool = False) -> T:
-        """The reply. An `analysis` is given longer."""
+        """Send a unary call and return its reply. An `analysis` has a longer default timeout."""
         attempts = self.connection.attempts(call, analysis=analysis)
         while True:
             try:
-                with self._translating():
+                with self._translating_errors():
                     reply: T = self._try(call, attempts.time_left)
                     self.connection.channels.note_reply()
                     return reply
             except CroupierError as error:
-                self._note(error)
+                self._note_failure(error)
                 time.sleep(attempts.pause_after(error))
 
     def pages(self, call: Call, items: Callable[[Any], Iterable[T]]) -> Generator[T, None, None]:
@@ -47,7 +49,7 @@ class Runner:
             page = self.run(call, object)
             warn_of_damage(page)
             yield from items(page)
-            if not call.turn_page(page):
+            if not call.advance_page(page):
                 return
 
     def stream(self, call: Call, reply_kind: type[T]) -> Generator[T, None, None]:
@@ -58,7 +60,7 @@ class Runner:
     def watch(
         self, call: Call, items: Callable[[Any], Iterable[T]], after: Callable[[T], object]
     ) -> Generator[T, None, None]:
-        """The items of a stream, which is resumed with the `after` of the last one."""
+        """Yield the items of a stream. After a break, resume from `after(the last item)`."""
         stop = Stop()
 
         def follow() -> Generator[T, None, None]:
@@ -78,7 +80,7 @@ class Runner:
         while True:
             try:
                 with (
-                    self._translating(),
+                    self._translating_errors(),
                     stop.cancelling(self.connection.send(call, attempts.time_left)) as replies,
                 ):
                     for reply in replies:
@@ -88,20 +90,20 @@ class Runner:
             except CroupierError as error:
                 if stop.is_set():
                     return
-                self._note(error)
+                self._note_failure(error)
                 if stop.wait(attempts.pause_after(error)):
                     return
 
-    def _note(self, error: CroupierError) -> None:
+    def _note_failure(self, error: CroupierError) -> None:
         if not self.connection.closed:
-            for spent in self.connection.channels.note_failure(error):
-                spent.close()
+            for replaced in self.connection.channels.note_failure(error):
+                replaced.close()
 
     def _try(self, call: Call, seconds: float) -> Any:
         return self.connection.send(call, seconds)
 
     @contextmanager
-    def _translating(self) -> Iterator[None]:
+    def _translating_errors(self) -> Iterator[None]:
         if self.connection.closed:
             raise _retries.closed()
         try:
@@ -109,6 +111,6 @@ class Runner:
         except grpc.RpcError as failure:
             raise _retries.from_rpc(failure, self.connection.address) from None
         except ValueError as error:
-            if "closed" in str(error):  # by another thread, just as the call began
+            if "closed" in str(error):  # Another thread closed the channel as the call began.
                 raise self.connection.cut_off() from None
             raise

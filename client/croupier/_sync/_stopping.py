@@ -1,4 +1,4 @@
-"""A generator that another thread can close, which Python's own refuses while it waits."""
+"""A generator that another thread can close. A plain generator refuses that while it is running."""
 
 import threading
 from collections.abc import Generator, Iterator
@@ -9,7 +9,7 @@ T = TypeVar("T")
 
 
 class Stop(threading.Event):
-    """Setting it also cancels the stream that is being read."""
+    """An event that, when set, also cancels the stream that is being read."""
 
     _replies: Any = None
 

@@ -13,23 +13,23 @@ from croupier.aio._runner import Runner
 
 
 class StreamRunner(Runner):
-    """Sends table commands one at a time on a stream, and opens another if it breaks."""
+    """Sends commands one at a time on a stream, and opens a new stream if that one breaks."""
 
     def __init__(self, connection: Connection) -> None:
         super().__init__(connection)
-        self._turn = asyncio.Lock()
-        self._open: Any = None
+        self._lock = asyncio.Lock()
+        self._stream: Any = None
         self._closed = False
 
     async def close(self) -> None:
         self._closed = True
-        self._drop()
+        self._cancel_stream()
 
     async def _try(self, call: Call, seconds: float) -> Any:
         if not (command := call.command):
             return await super()._try(call, seconds)
         try:
-            async with asyncio.timeout(seconds), self._turn:
+            async with asyncio.timeout(seconds), self._lock:
                 reply = await self._exchange(v1.StreamCommandsRequest(**{command: call.request}))
         except TimeoutError:
             raise _retries.too_slow(self.connection.address) from None
@@ -39,7 +39,7 @@ class StreamRunner(Runner):
         if self._closed:
             raise _retries.closed()
         stubs, metadata = self.connection.channels.current.stubs, self.connection.metadata
-        stream = self._open = self._open or stubs.blackjack.StreamCommands(metadata=metadata)
+        stream = self._stream = self._stream or stubs.blackjack.StreamCommands(metadata=metadata)
         try:
             # If the stream has ended, reading says why.
             with suppress(asyncio.InvalidStateError, grpc.aio.AioRpcError):
@@ -49,10 +49,11 @@ class StreamRunner(Runner):
                 raise _retries.stream_ended()
             return reply
         except BaseException:
-            self._drop()  # or a late reply would be taken for the next command's
+            # On the same stream, a late reply would be mistaken for the next command's reply.
+            self._cancel_stream()
             raise
 
-    def _drop(self) -> None:
-        stream, self._open = self._open, None
+    def _cancel_stream(self) -> None:
+        stream, self._stream = self._stream, None
         if stream:
             stream.cancel()

@@ -16,10 +16,10 @@ from croupier.aio._caller import Caller, Handle
 
 
 class Deck(Handle):
-    """A stored deck. A change is refused unless it is at any `expected_version` given."""
+    """A stored deck. A change with an `expected_version` is refused at any other version."""
 
     async def get(self, *, timeout: Seconds = None, metadata: Metadata = None) -> v1.Deck:
-        """How many cards remain, and which are out."""
+        """Get the deck: how many cards remain, and which have been drawn or dealt."""
         request = build(v1.GetDeckRequest, deck_id=self.id)
         reply = await self._runner.run(Call(request, timeout, metadata), v1.GetDeckResponse)
         return reply.deck
@@ -91,7 +91,7 @@ class Deck(Handle):
         timeout: Seconds = None,
         metadata: Metadata = None,
     ) -> list[v1.Card]:
-        """Take cards out, and see them."""
+        """Take cards out of the deck, and return them."""
         request = build(
             v1.DrawCardsRequest,
             deck_id=self.id,
@@ -195,9 +195,9 @@ class DeckCalls(Caller):
         timeout: Seconds = None,
         metadata: Metadata = None,
     ) -> Deck:
-        """A shuffled deck of 1 to 8 `packs`, perhaps of some `ranks`; or given `cards`, in order.
+        """Create a shuffled deck of 1 to 8 `packs`, or a deck of the given `cards` in order.
 
-        `key` is a name of your own to find it by.
+        `ranks` keeps only some ranks of each pack. `key` is a name of your own to find the deck by.
         """
         request = build(
             v1.CreateDeckRequest,
@@ -223,6 +223,6 @@ class DeckCalls(Caller):
     def list_decks(
         self, *, timeout: Seconds = None, metadata: Metadata = None
     ) -> AsyncGenerator[v1.Deck, None]:
-        """All your decks, oldest first, a page at a time. Damaged ones give a `DamagedWarning`."""
+        """Yield all your decks, oldest first. A damaged one is skipped with a `DamagedWarning`."""
         call = Call(v1.ListDecksRequest(), timeout, metadata)
         return self._runner.pages(call, lambda page: page.decks)

@@ -17,16 +17,17 @@ class FeedCalls(Caller):
         timeout: Seconds = None,
         metadata: Metadata = None,
     ) -> AsyncGenerator[v1.FeedEntry, None]:
-        """Each event of all your tables, once and in order, from a cursor or the oldest.
+        """Yield each event of all your tables, once and in order, as it happens.
 
-        `kinds` are such as "player_left". It follows on, and reconnects by itself, until it or the
-        client is closed. Save an entry's `cursor` with what you did about it, to go on from there.
+        The feed starts `after` a cursor, or at its oldest entry. `kinds` keeps only some events,
+        such as "player_left". It reconnects by itself, until it or the client is closed. To resume
+        later, save each entry's `cursor` together with what you did about that entry.
         """
         request = build(v1.WatchFeedRequest, after=after or "", kinds=kinds or ())
 
         def entries(reply: v1.WatchFeedResponse) -> Iterator[v1.FeedEntry]:
             yield from reply.entries
-            request.after = reply.cursor  # which is also past what was left out
+            request.after = reply.cursor  # This cursor also skips the filtered-out entries.
 
         return self._runner.watch(Call(request, timeout, metadata), entries, lambda e: e.cursor)
 
@@ -39,9 +40,9 @@ class FeedCalls(Caller):
         timeout: Seconds = None,
         metadata: Metadata = None,
     ) -> v1.ListFeedResponse:
-        """The next `entries` of the feed, the `cursor` to go on from, and whether there is `more`.
+        """Get the feed's next `entries`, the `cursor` to resume from, and whether there is `more`.
 
-        Its cursor moves on even when `kinds` leaves out every entry, so it does not grow old.
+        The cursor advances even when `kinds` filters out every entry, so it does not expire.
         """
         request = build(
             v1.ListFeedRequest, after=after or "", kinds=kinds or (), page_size=page_size

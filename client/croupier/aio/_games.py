@@ -10,12 +10,12 @@ from croupier.steps import GameCards, Viewers, card_names, set_pile
 
 
 class Game(Handle):
-    """Cards in named piles. A call shows what its `viewer` may see; with none, a spectator."""
+    """Cards in named piles. A call shows what its `viewer`, by default a spectator, may see."""
 
     async def get(
         self, *, viewer: str = "", timeout: Seconds = None, metadata: Metadata = None
     ) -> v1.Game:
-        """Its version, note and piles. A card that the viewer can't see has an empty `code`."""
+        """Get the game's version, note and piles. A card hidden from the viewer has no `code`."""
         request = build(v1.GetGameRequest, game_id=self.id, viewer=viewer)
         reply = await self._runner.run(Call(request, timeout, metadata), v1.GetGameResponse)
         return reply.game
@@ -30,10 +30,10 @@ class Game(Handle):
         timeout: Seconds = None,
         metadata: Metadata = None,
     ) -> v1.Game:
-        """Make these `croupier.steps` in order, whole or not at all, and give the game after them.
+        """Make these `croupier.steps` in order and atomically, and return the game after them.
 
-        A `note` replaces the game's, which is your own public state. With an `expected_version`,
-        the play is refused if the game has changed since you saw it.
+        A `note` replaces the game's note, which is text for your own public state. With an
+        `expected_version`, the play is refused if the game has changed since you saw it.
         """
         request = build(
             v1.MakePlayRequest,
@@ -145,8 +145,9 @@ class GameCalls(Caller):
 
         `piles` maps each name to who sees it: `croupier.EVERYONE`, or a list of players. The cards
         are one pack, or `packs` of some `ranks`, or the given `cards`; then `jokers`; then custom
-        cards, as a list of `labels` or a count for each. Labels bring no pack unless you ask for
-        one. With `shuffle` off, each deal starts in that order, and the game is marked as stacked.
+        cards, as a list of `labels` or a count for each. A game with labels has no pack unless you
+        ask for one. With `shuffle` off, each deal starts with the cards in the order given, and the
+        game is marked as stacked.
         """
         if isinstance(labels, Mapping):
             custom = from_dict("labels", labels, v1.CustomCard, "label", "count")
@@ -178,6 +179,6 @@ class GameCalls(Caller):
     def list_games(
         self, *, viewer: str = "", timeout: Seconds = None, metadata: Metadata = None
     ) -> AsyncGenerator[v1.Game, None]:
-        """All your games, oldest first, a page at a time. Damaged ones give a `DamagedWarning`."""
+        """Yield all your games, oldest first. A damaged one is skipped with a `DamagedWarning`."""
         call = Call(build(v1.ListGamesRequest, viewer=viewer), timeout, metadata)
         return self._runner.pages(call, lambda page: page.games)

@@ -18,7 +18,7 @@ from croupier.aio._caller import Caller, Handle
 
 
 class Hand(Handle):
-    """A stored hand. A change is refused unless it is at any `expected_version` given."""
+    """A stored hand. A change with an `expected_version` is refused at any other version."""
 
     async def get(self, *, timeout: Seconds = None, metadata: Metadata = None) -> v1.Hand:
         """The hand as it stands."""
@@ -52,7 +52,7 @@ class Hand(Handle):
         timeout: Seconds = None,
         metadata: Metadata = None,
     ) -> v1.TakeCardResponse:
-        """Put a card on top. The reply says whether the hand `had_room`, and if it was `added`."""
+        """Put a card on top. The reply says if the hand `had_room` and the card was `added`."""
         request = build(
             v1.TakeCardRequest,
             hand_id=self.id,
@@ -71,7 +71,10 @@ class Hand(Handle):
         timeout: Seconds = None,
         metadata: Metadata = None,
     ) -> v1.Card:
-        """Remove the top card, or one chosen by index or name. With none there, it is illegal."""
+        """Remove and return the top card, or a card chosen by index or name.
+
+        An empty hand or a bad index gives a card with `error_flag` set.
+        """
         choice = {"index" if isinstance(card, Integral) else "card": card}
         request = build(
             v1.PlayCardRequest,
@@ -209,6 +212,6 @@ class HandCalls(Caller):
     def list_hands(
         self, *, timeout: Seconds = None, metadata: Metadata = None
     ) -> AsyncGenerator[v1.Hand, None]:
-        """All your hands, oldest first, a page at a time. Damaged ones give a `DamagedWarning`."""
+        """Yield all your hands, oldest first. A damaged one is skipped with a `DamagedWarning`."""
         call = Call(v1.ListHandsRequest(), timeout, metadata)
         return self._runner.pages(call, lambda page: page.hands)

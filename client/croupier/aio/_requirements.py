@@ -42,7 +42,7 @@ class RequirementCalls(Caller):
         metadata: Metadata = None,
     ) -> str:
         """The requirements in plain English."""
-        request = build(v1.DescribeRequirementsRequest, **_either(requirements))
+        request = build(v1.DescribeRequirementsRequest, **_text_or_messages(requirements))
         call = Call(request, timeout, metadata)
         reply = await self._runner.run(call, v1.DescribeRequirementsResponse)
         return reply.description
@@ -60,7 +60,10 @@ class RequirementCalls(Caller):
         timeout: Seconds = None,
         metadata: Metadata = None,
     ) -> v1.CheckRequirementsResponse:
-        """Whether all are `met`, and `checks` that say what each lacks. Places are coordinates."""
+        """Check whether a player has `met` every requirement. `checks` says what each one lacks.
+
+        Settlements, cities, ports and node lists are given as node coordinates.
+        """
         player = build(
             v1.CatanPlayer,
             settlements=settlements,
@@ -71,11 +74,14 @@ class RequirementCalls(Caller):
         lists = {name: {"nodes": listed(nodes)} for name, nodes in pairs("node_lists", node_lists)}
         board = build(v1.CatanBoard, ports=ports, node_lists=lists)
         request = build(
-            v1.CheckRequirementsRequest, **_either(requirements), player=player, board=board
+            v1.CheckRequirementsRequest,
+            **_text_or_messages(requirements),
+            player=player,
+            board=board,
         )
         call = Call(request, timeout, metadata)
         return await self._runner.run(call, v1.CheckRequirementsResponse)
 
 
-def _either(requirements: str | Requirements) -> dict[str, str | Requirements]:
+def _text_or_messages(requirements: str | Requirements) -> dict[str, str | Requirements]:
     return {"text" if isinstance(requirements, str) else "requirements": requirements}

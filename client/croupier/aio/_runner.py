@@ -17,6 +17,8 @@ T = TypeVar("T")
 
 
 class Runner:
+    """Sends a client's calls, retries them, and turns gRPC's errors into the SDK's."""
+
     library = grpc.aio
 
     def __init__(self, connection: Connection) -> None:
@@ -28,16 +30,16 @@ class Runner:
             await channel.close()
 
     async def run(self, call: Call, reply_kind: type[T], *, analysis: bool = False) -> T:
-        """The reply. An `analysis` is given longer."""
+        """Send a unary call and return its reply. An `analysis` has a longer default timeout."""
         attempts = self.connection.attempts(call, analysis=analysis)
         while True:
             try:
-                with self._translating():
+                with self._translating_errors():
                     reply: T = await self._try(call, attempts.time_left)
                     self.connection.channels.note_reply()
                     return reply
             except CroupierError as error:
-                await self._note(error)
+                await self._note_failure(error)
                 await asyncio.sleep(attempts.pause_after(error))
 
     async def pages(
@@ -49,7 +51,7 @@ class Runner:
             warn_of_damage(page)
             for item in items(page):
                 yield item
-            if not call.turn_page(page):
+            if not call.advance_page(page):
                 return
 
     def stream(self, call: Call, reply_kind: type[T]) -> AsyncGenerator[T, None]:
@@ -59,7 +61,7 @@ class Runner:
     async def watch(
         self, call: Call, items: Callable[[Any], Iterable[T]], after: Callable[[T], object]
     ) -> AsyncGenerator[T, None]:
-        """The items of a stream, which is resumed with the `after` of the last one."""
+        """Yield the items of a stream. After a break, resume from `after(the last item)`."""
         try:
             async with aclosing(self._replies(call, resumes=True)) as replies:
                 async for reply in replies:
@@ -74,7 +76,7 @@ class Runner:
         attempts = StreamAttempts(call.timeout, self.connection.timeout, resumes=resumes)
         while True:
             try:
-                with self._translating():
+                with self._translating_errors():
                     replies = self.connection.send(call, attempts.time_left)
                     try:
                         while (reply := await replies.read()) is not grpc.aio.EOF:
@@ -84,19 +86,19 @@ class Runner:
                     finally:
                         replies.cancel()
             except CroupierError as error:
-                await self._note(error)
+                await self._note_failure(error)
                 await asyncio.sleep(attempts.pause_after(error))
 
-    async def _note(self, error: CroupierError) -> None:
+    async def _note_failure(self, error: CroupierError) -> None:
         if not self.connection.closed:
-            for spent in self.connection.channels.note_failure(error):
-                await spent.close()
+            for replaced in self.connection.channels.note_failure(error):
+                await replaced.close()
 
     async def _try(self, call: Call, seconds: float) -> Any:
         return await self.connection.send(call, seconds)
 
     @contextmanager
-    def _translating(self) -> Iterator[None]:
+    def _translating_errors(self) -> Iterator[None]:
         if self.connection.closed:
             raise _retries.closed()
         try:
@@ -104,7 +106,7 @@ class Runner:
         except grpc.aio.AioRpcError as failure:
             raise _retries.from_rpc(failure, self.connection.address) from None
         except asyncio.CancelledError:
-            # Closing a channel cancels its calls, which must not pass for cancelling the task.
+            # Closing a channel cancels its calls, which must not look like a cancelled task.
             task = asyncio.current_task()
             if task and not task.cancelling():
                 raise self.connection.cut_off() from None

@@ -56,7 +56,7 @@ class Seat(Caller):
         timeout: Seconds = None,
         metadata: Metadata = None,
     ) -> v1.Table:
-        """Put down a bet, by default the least allowed. The deal comes when every seat has bet."""
+        """Place a bet, by default the minimum. The round is dealt when every seat has bet."""
         request = build(
             v1.PlaceBetRequest,
             **self._ids,
@@ -76,7 +76,7 @@ class Seat(Caller):
         timeout: Seconds = None,
         metadata: Metadata = None,
     ) -> v1.Table:
-        """Make a decision, by its name or as an analysis's `best` gives it."""
+        """Take an action, given by its name or as the `best` of an analysis."""
         request = build(
             v1.ActRequest, **self._ids, action=action, turn_token=turn_token, request_id=request_id
         )
@@ -118,7 +118,7 @@ class Seat(Caller):
         timeout: Seconds = None,
         metadata: Metadata = None,
     ) -> v1.Table:
-        """Mix unguessable text into the next shoe. With its `commitment`, only into that shoe."""
+        """Mix unguessable text into the next shoe, which must have this `commitment` if given."""
         request = build(
             v1.AddSeedRequest, **self._ids, seed=seed, commitment=commitment, request_id=request_id
         )
@@ -144,7 +144,7 @@ class Seat(Caller):
     async def leave(
         self, *, request_id: str = "", timeout: Seconds = None, metadata: Metadata = None
     ) -> v1.LeaveTableResponse:
-        """Give up the seat. The reply has its `chips`, and `chips_final` if no hand is in play."""
+        """Give up the seat. The reply has the player's `chips`, final unless a hand is in play."""
         request = build(v1.LeaveTableRequest, **self._ids, request_id=request_id)
         return await self._runner.run(Call(request, timeout, metadata), v1.LeaveTableResponse)
 
@@ -159,7 +159,8 @@ class Seat(Caller):
     ) -> v1.GetAdviceResponse:
         """The value of each of this seat's legal actions, the `best`, and the count.
 
-        `with_basic` adds what the chart does, and `with_indices` what it does with index plays.
+        `with_basic` adds the action of basic strategy, and `with_indices` adds the action of basic
+        strategy with index plays.
         """
         request = build(
             v1.GetAdviceRequest,

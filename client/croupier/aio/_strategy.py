@@ -141,7 +141,7 @@ class StrategyCalls(Caller):
         timeout: Seconds = None,
         metadata: Metadata = None,
     ) -> v1.GetChartResponse:
-        """The same `chart`, with its `rules` and any `warnings`."""
+        """The basic strategy `chart`, with the `rules` that it is for and any `warnings`."""
         request = build(v1.GetChartRequest, rules=rules, shoe=shoe)
         call = Call(request, timeout, metadata)
         return await self._runner.run(call, v1.GetChartResponse, analysis=True)
@@ -155,9 +155,10 @@ class StrategyCalls(Caller):
         timeout: Seconds = None,
         metadata: Metadata = None,
     ) -> v1.Chart:
-        """Read a chart from a `Path`, or from CSV text or bytes. `codes` explains private codes.
+        """Read a chart from a `Path`, or from CSV text or bytes.
 
-        Given `rules` that never split, it needs no pair rows.
+        `codes` maps the chart's own codes to standard ones, as in {"B": "Ds"}. If the `rules` never
+        allow a split, the chart needs no pair rows.
         """
         request = build(v1.ReadChartRequest, chart=chart_file(chart, codes), rules=rules)
         call = Call(request, timeout, metadata)
@@ -175,9 +176,9 @@ class StrategyCalls(Caller):
         timeout: Seconds = None,
         metadata: Metadata = None,
     ) -> v1.EvaluateChartResponse:
-        """What a chart, given as for `read_chart`, would `cost` against the best, and where.
+        """Work out a chart's `cost` against basic strategy, and the `differences` between them.
 
-        `with_costs` gives each of the `differences` its own `cost`.
+        The chart is given as for `read_chart`. `with_costs` gives each difference its own `cost`.
         """
         request = build(
             v1.EvaluateChartRequest,
@@ -203,10 +204,11 @@ class StrategyCalls(Caller):
         timeout: Seconds = None,
         metadata: Metadata = None,
     ) -> AsyncGenerator[v1.SimulateResponse, None]:
-        """The figures so far, a few times a second, and lastly the result.
+        """Simulate rounds. Yield the figures so far a few times a second, and then the result.
 
         `counting` comes from `croupier.counting()`. Any `other_players` act first, by basic
-        strategy. It has no deadline but your `timeout`, and closing the iterator stops the work.
+        strategy. The call has no deadline unless you give a `timeout`. Closing the iterator stops
+        the work.
         """
         request = build(
             v1.SimulateRequest,
@@ -231,7 +233,8 @@ class StrategyCalls(Caller):
     ) -> v1.GetIndicesResponse:
         """The `plays` that change with the count, for `croupier.counting(index_plays=...)`.
 
-        Those that gain most come first, for bets from 1 to `spread`, by default 8.
+        The plays that gain most come first. Gains are for bets from 1 to `spread` units, by default
+        8.
         """
         request = build(v1.GetIndicesRequest, rules=rules, system=system, spread=spread)
         call = Call(request, timeout, metadata)
@@ -272,12 +275,13 @@ class StrategyCalls(Caller):
         timeout: Seconds = None,
         metadata: Metadata = None,
     ) -> AsyncGenerator[v1.PlanResponse, None]:
-        """The `progress`, a few times a second, and lastly the plan with what it wins and risks.
+        """Make a game plan. Yield `progress` a few times a second, and then the plan and its risks.
 
-        It bets from 1 to `spread` units (8), or nothing if it may `sit_out`, and keeps the best
-        `max_indices` (20). It is measured on `rounds` (10^8) that did not choose it. `bankroll`
-        is in units, and `unit` is the money in one. The table's options are those of `simulate`
-        and `croupier.counting()`. Closing the iterator stops the work.
+        The plan bets from 1 to `spread` units (8 by default), or nothing if it may `sit_out`. It
+        keeps the best `max_indices` index plays (20 by default). It is measured on `rounds` rounds
+        (10^8 by default), separate from the rounds that chose its bets. `bankroll` is in units, and
+        `unit` is the money that one unit is worth. The other options are as for `simulate` and
+        `croupier.counting()`. Closing the iterator stops the work.
         """
         request = build(
             v1.PlanRequest,

@@ -22,7 +22,7 @@ class Table(Handle):
     """A blackjack table."""
 
     warnings: tuple[str, ...] = ()
-    """From `create_table`: about rules that were set, and can have no effect."""
+    """Warnings about rules that were set but have no effect. Only `create_table` sets them."""
 
     def seat(self, player_id: str) -> Seat:
         """The seat of a player who has joined."""
@@ -71,7 +71,7 @@ class Table(Handle):
     async def deal(
         self, *, request_id: str = "", timeout: Seconds = None, metadata: Metadata = None
     ) -> v1.Table:
-        """Deal now, to the bets that are down."""
+        """Deal now to the seats that have bet, without waiting for the others."""
         request = build(v1.DealRoundRequest, table_id=self.id, request_id=request_id)
         reply = await self._runner.run(Call(request, timeout, metadata), v1.DealRoundResponse)
         return reply.table
@@ -167,9 +167,9 @@ class TableCalls(Caller):
     def list_tables(
         self, *, player_id: str = "", timeout: Seconds = None, metadata: Metadata = None
     ) -> AsyncGenerator[v1.Table, None]:
-        """All your tables, or those at which one player sits, oldest first and a page at a time.
+        """Yield all your tables, or those at which one player sits, oldest first.
 
-        Damaged ones give a `DamagedWarning`.
+        A damaged table is skipped with a `DamagedWarning`.
         """
         call = Call(build(v1.ListTablesRequest, player_id=player_id), timeout, metadata)
         return self._runner.pages(call, lambda page: page.tables)

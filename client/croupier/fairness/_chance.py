@@ -9,6 +9,8 @@ T = TypeVar("T")
 
 
 class Chance:
+    """A deterministic source of random numbers, keyed by a secret and the players' seeds."""
+
     def __init__(self, prefix: bytes, secret: bytes, seeds: Iterable[str]) -> None:
         material = prefix + secret
         for seed in seeds:
@@ -16,6 +18,7 @@ class Chance:
         self._words = _words(sha256(material).digest())
 
     def below(self, bound: int) -> int:
+        """Draw a uniform number below `bound`, by rejection sampling."""
         return next(word for word in self._words if word < 2**32 // bound * bound) % bound
 
     def shuffle(self, items: list[T]) -> None:
@@ -29,7 +32,7 @@ class Chance:
 
 
 def deal_chances(secret: bytes, seeds: Iterable[str]) -> Iterator[Chance]:
-    """One for each shuffle or random pick of a deal, in turn."""
+    """Yield a separate `Chance` for each shuffle or random pick of a deal, in order."""
     listed = list(seeds)
     return (Chance(b"croupier-deal-v1" + n.to_bytes(8), secret, listed) for n in count())
 

@@ -7,7 +7,7 @@ from croupier.fairness._chance import deal_chances
 from croupier.fairness._piles import PileReplay, agrees_with_itself
 from croupier.fairness._replay import Replay
 
-_OF_CARDS = ("pile_shuffled", "cards_moved", "cards_dealt", "cards_turned")
+_CARD_EVENTS = ("pile_shuffled", "cards_moved", "cards_dealt", "cards_turned")
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,14 +17,14 @@ class DealReport:
     number: int
     commitment: str
     verified: bool
-    """Its secret is out, and every card shown and random pick was right. False until then."""
+    """True once the deal's secret is revealed and every card shown and random pick matches it."""
     cards: int
     """How many times a card was shown to this viewer and found right."""
     seeds: tuple[str, ...]
     stacked: bool
     started: bool
     withheld: bool
-    """It ended without its secret, so it can never be verified."""
+    """The deal ended without revealing its secret, so it can never be verified."""
 
 
 @dataclass(slots=True)
@@ -38,17 +38,17 @@ class _Deal:
 
 
 class GameReplay(Replay):
-    """A deal's cards can't be followed without its secret, so its events wait for that."""
+    """Checks a game's events. A deal's card events are kept until its secret is revealed."""
 
     def __init__(self) -> None:
         super().__init__()
         self._created = v1.GameCreated()
         self._deals: list[_Deal] = []
         self._under_way: _Deal | None = None
-        self._waiting_events: list[v1.GameEvent] = []
+        self._unchecked_events: list[v1.GameEvent] = []
         self._opened = False
         """Whether the deal under way has had its first shuffle."""
-        self._due: tuple[str, ...] | None = None
+        self._allowed_next: tuple[str, ...] | None = None
         """The only kinds of event that may come next."""
 
     def take(self, event: v1.GameEvent) -> None:
@@ -56,16 +56,16 @@ class GameReplay(Replay):
         kind = event.WhichOneof("kind")
         if kind is None:
             return
-        due, self._due = self._due, None
-        self._require(due is None or kind in due, "the events are out of order")
-        self._require(kind != "deal_committed" or bool(due), "a deal was committed out of turn")
+        allowed, self._allowed_next = self._allowed_next, None
+        self._require(allowed is None or kind in allowed, "the events are out of order")
+        self._require(kind != "deal_committed" or bool(allowed), "a deal was committed out of turn")
         self.handle(event)
-        if self._under_way and (kind in _OF_CARDS or kind == "pile_set"):
-            self._waiting_events.append(event)
+        if self._under_way and (kind in _CARD_EVENTS or kind == "pile_set"):
+            self._unchecked_events.append(event)
         elif kind == "pile_set":
             self._piles.handle(event)
         else:
-            self._require(kind not in _OF_CARDS, "cards were played outside a deal")
+            self._require(kind not in _CARD_EVENTS, "cards were played outside a deal")
 
     def reports(self) -> list[DealReport]:
         return [
@@ -86,16 +86,16 @@ class GameReplay(Replay):
         self._require(bool(created.piles and created.cards), "the game has no piles or no cards")
         self._require(all(map(agrees_with_itself, created.cards)), "a card contradicts itself")
         self._created, self._piles = created, PileReplay(created)
-        self._due = ("deal_committed",)
+        self._allowed_next = ("deal_committed",)
 
     def _on_game_deleted(self, deleted: v1.GameDeleted) -> None:
         self._require(not self._under_way, "the last deal never ended")
-        self._due = ()
+        self._allowed_next = ()
 
     def _on_deal_committed(self, committed: v1.DealCommitted) -> None:
         self._require(committed.deal_number == len(self._deals) + 1, "a deal was skipped")
         self._deals.append(_Deal(committed.commitment))
-        self._due = ("pile_shuffled",) if self._under_way else None
+        self._allowed_next = ("pile_shuffled",) if self._under_way else None
 
     def _on_deal_seeded(self, seeded: v1.DealSeeded) -> None:
         self._next_deal(seeded.deal_number).seeds.append(seeded.seed)
@@ -106,7 +106,7 @@ class GameReplay(Replay):
         self._require(started.commitment == deal.commitment, "the commitment changed")
         self._require(list(started.seeds) == deal.seeds, "the seeds are not those that were given")
         deal.started, self._under_way, self._opened = True, deal, False
-        self._due = ("deal_committed",)
+        self._allowed_next = ("deal_committed",)
 
     def _on_pile_shuffled(self, shuffled: v1.PileShuffled) -> None:
         opening, self._opened = not self._opened, True
@@ -122,8 +122,8 @@ class GameReplay(Replay):
         if ended.secret:
             self._check_cards(deal, ended)
         deal.verified, deal.withheld = bool(ended.secret), not ended.secret
-        self._under_way, self._waiting_events = None, []
-        self._due = ("piles_reset", "game_deleted")
+        self._under_way, self._unchecked_events = None, []
+        self._allowed_next = ("piles_reset", "game_deleted")
 
     def _on_piles_reset(self, reset: v1.PilesReset) -> None:
         self._require(not self._under_way, "the piles were reset in mid-deal")
@@ -137,7 +137,7 @@ class GameReplay(Replay):
         self._check_secret(secret, deal.commitment)
         self._require(bool(ended.stack) == self._created.stacked, "the stack was not declared")
         self._piles.chances, self._piles.stack = deal_chances(secret, deal.seeds), ended.stack
-        for event in self._waiting_events:
+        for event in self._unchecked_events:
             self._piles.handle(event)
         deal.cards = self._piles.cards_checked
 

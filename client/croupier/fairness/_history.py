@@ -21,9 +21,9 @@ _GAME_KINDS = {
 
 class History(NamedTuple):
     events: list[Any]
-    """Each a `v1.Event`, or for a game each a `v1.GameEvent`."""
+    """A table's `v1.Event` messages, or a game's `v1.GameEvent` messages."""
     last_event: int
-    """How far the file says that it goes; 0 if it doesn't say."""
+    """The number that the file gives for its last event, or 0 if it gives none."""
 
 
 def dump_history(events: Iterable[v1.Event] | Iterable[v1.GameEvent]) -> str:
@@ -91,6 +91,6 @@ def _event(entry: object, blank: v1.Event | v1.GameEvent) -> v1.Event | v1.GameE
         raise ValueError("an event is not an object")
     try:
         json.dumps(entry, ensure_ascii=False).encode()
-    except UnicodeEncodeError:  # which, in a field's name, protobuf makes a SystemError of
+    except UnicodeEncodeError:  # Protobuf would raise SystemError for such a field name.
         raise ValueError("an event holds text that is not valid Unicode") from None
     return json_format.ParseDict(entry, blank, ignore_unknown_fields=True)

@@ -15,7 +15,11 @@ def shoe_order(
     stack: Sequence[str] = (),
     withheld: Sequence[str] = (),
 ) -> list[str]:
-    """The codes of a shoe's cards, top first. `withheld` lay on the table when it came in."""
+    """Return the codes of a shoe's cards, top first.
+
+    `stack` is the cards that were put on top. `withheld` is the cards that were on the table when
+    the shoe started, which the shoe lacks.
+    """
     chance, places = Chance(b"croupier-shoe-v1", secret, seeds), list(range(52 * decks))
     chance.shuffle(places)
     cut = chance.below(len(places))

@@ -21,7 +21,7 @@ class _Card(NamedTuple):
 
 
 class PileReplay(Replay):
-    """One deal, from the piles as they were created. It needs `chances` before the deal starts."""
+    """Replays one deal from the piles as they were created. Set `chances` before it starts."""
 
     def __init__(self, created: v1.GameCreated) -> None:
         super().__init__()
@@ -84,11 +84,13 @@ class PileReplay(Replay):
             self._require(places == picked, "the random pick is not the one that was committed")
         return [pile[place] for place in places]
 
-    def _compare(self, seen: Sequence[v1.GameCard], due: list[_Card], public: bool = False) -> None:
+    def _compare(
+        self, seen: Sequence[v1.GameCard], expected: list[_Card], public: bool = False
+    ) -> None:
         if not seen and not public:
             return
-        self._require(len(seen) == len(due), "the wrong number of cards is shown")
-        for card, (code, face_up) in zip(seen, due, strict=True):
+        self._require(len(seen) == len(expected), "the wrong number of cards is shown")
+        for card, (code, face_up) in zip(seen, expected, strict=True):
             if card.code != code:
                 raise failure(f"Event {self.number} shows {card.code!r}, but {code!r} lay there.")
             self._require(agrees_with_itself(card), "a card contradicts itself")
@@ -97,7 +99,7 @@ class PileReplay(Replay):
 
 
 def agrees_with_itself(card: v1.GameCard) -> bool:
-    """A program might show its rank and suit instead of its code."""
+    """Whether a card's rank and suit match its code, since a program might show either."""
     return (card.rank, card.suit) == _RANKS_AND_SUITS.get(card.code, (0, 0))
 
 

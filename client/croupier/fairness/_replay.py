@@ -6,11 +6,11 @@ from croupier import v1
 from croupier.errors import VerificationError
 
 RANKS, SUITS = " A23456789TJQK", " CDHS"
-"""By their numbers in the contract."""
+"""The letters of the ranks and suits, indexed by their enum numbers in the protos."""
 
 
 class Replay:
-    """Hands each event to the method named after its kind, and passes over any other kind."""
+    """Hands each event to the method named after its kind, and skips kinds that have none."""
 
     def __init__(self) -> None:
         self.number = 0

@@ -16,7 +16,7 @@ class ShoeReport:
     number: int
     commitment: str
     verified: bool
-    """Its secret is out, and every card that it dealt was the right one. False until then."""
+    """True once the shoe's secret is revealed and every card that it dealt matches the secret."""
     cards: int
     seeds: tuple[str, ...]
     stacked: bool
@@ -26,7 +26,7 @@ class ShoeReport:
 @dataclass(slots=True)
 class _Dealt:
     code: str | None
-    """None while face down."""
+    """The card's code, or None while the card is face down."""
     event: int
 
 
@@ -84,10 +84,10 @@ class TableReplay(Replay):
         self._shoes.append(_Shoe(committed))
 
     def _on_seed_added(self, added: v1.SeedAdded) -> None:
-        self._waiting(added.shoe_number).seeds.append(added.seed)
+        self._next_shoe(added.shoe_number).seeds.append(added.seed)
 
     def _on_shoe_started(self, started: v1.ShoeStarted) -> None:
-        shoe, last = self._waiting(started.shoe_number), self._dealing
+        shoe, last = self._next_shoe(started.shoe_number), self._dealing
         self._require(started.commitment == shoe.published.commitment, "the commitment changed")
         self._require(list(started.seeds) == shoe.seeds, "the seeds are not those that were given")
         self._require(last is None or not self._left_in(last), "a shoe was swapped before it ended")
@@ -137,15 +137,17 @@ class TableReplay(Replay):
             raise self._wrong(f"the shoe cannot be rebuilt ({error})") from None
         self._check_secret(secret, shoe.published.commitment)
         self._require(len(shoe.dealt) <= len(order), "the shoe dealt more cards than it held")
-        for card, due in zip(shoe.dealt, order, strict=False):
-            if card.code != due:
-                raise failure(f"Event {card.event} shows {card.code}, but the shoe held {due}.")
+        for card, expected in zip(shoe.dealt, order, strict=False):
+            if card.code != expected:
+                raise failure(
+                    f"Event {card.event} shows {card.code}, but the shoe held {expected}."
+                )
         shoe.revealed = True
         self._emptied.discard(revealed.shoe_number)
         if shoe is self._dealing:
             self._dealing = None
 
-    def _waiting(self, number: int) -> _Shoe:
+    def _next_shoe(self, number: int) -> _Shoe:
         """The shoe that is committed and has not started."""
         shoe = self._shoes[-1] if self._shoes and number == len(self._shoes) else None
         if shoe is None or shoe.started or shoe.revealed:
@@ -156,7 +158,7 @@ class TableReplay(Replay):
         return 52 * self._decks - len(shoe.withheld) - len(shoe.dealt)
 
     def _code(self, card: v1.Card) -> str:
-        """A card says what it is three times over, and a program might show any of them."""
+        """Return a card's code, which must match its rank, suit and text, as any may be shown."""
         is_known = 0 < card.rank < len(RANKS) and 0 < card.suit < len(SUITS)
         self._require(is_known, "a card is not one that a shoe holds")
         code = RANKS[card.rank] + SUITS[card.suit]

@@ -72,7 +72,7 @@ def _check_saved(
     if isinstance(commitments, Mapping):
         wanted = list(commitments.items())
     else:
-        wanted = [(0, one) for one in _each(commitments)]
+        wanted = [(0, one) for one in _as_texts(commitments)]
     saved = []
     for number, commitment in wanted:
         matching = [
@@ -83,10 +83,10 @@ def _check_saved(
         if not matching:
             raise failure(f"The saved commitment {commitment} is not in the history as saved.")
         saved += matching
-    for seed in _each(seeds):
+    for seed in _as_texts(seeds):
         if not any(seed in report.seeds for report in saved or reports):
             raise failure(f"The saved seed {seed!r} did not go into the {what} that it was for.")
 
 
-def _each(texts: Iterable[str]) -> Iterable[str]:
+def _as_texts(texts: Iterable[str]) -> Iterable[str]:
     return [texts] if isinstance(texts, str) else texts

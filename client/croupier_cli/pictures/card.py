@@ -12,7 +12,7 @@ from matplotlib.patches import Rectangle
 from croupier import v1
 from croupier_cli.pictures.paper import DARK, FAINT, INK, RULE, sheet
 
-# By a play's first letter: its name, its fill from lightest to darkest, and its ink.
+# A play's first letter gives its name, fill colour and text colour. Fills run from light to dark.
 _PLAYS = {
     "H": ("hit", "white", INK),
     "S": ("stand", "#fbd96b", INK),
@@ -30,7 +30,7 @@ _LINE_LENGTH = 68
 class _Line(NamedTuple):
     label: str
     cells: tuple[tuple[str, bool], ...]
-    """Each play, and whether it is marked."""
+    """Each cell's play, and whether the cell is outlined."""
 
 
 def draw_card(

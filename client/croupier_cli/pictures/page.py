@@ -22,7 +22,7 @@ _BANDS = ((0.95, PALE), (0.5, MIDDLE))
 
 
 @dataclass(frozen=True)
-class Page:
+class ResultsPage:
     title: str
     setting: Sequence[str]
     headlines: Sequence[Headline]
@@ -32,7 +32,7 @@ class Page:
     outlook: Outlook
 
 
-def draw_page(path: Path, page: Page) -> None:
+def draw_page(path: Path, page: ResultsPage) -> None:
     with sheet(path, 11, 8, dpi=130) as figure:
         _heading(figure, page)
         left = figure.add_gridspec(3, left=_LEFT, right=0.46, top=0.735, bottom=0.07, hspace=0.42)
@@ -48,7 +48,7 @@ def draw_page(path: Path, page: Page) -> None:
         _indices(figure.add_subplot(right[1]), page.plays, page.count_name)
 
 
-def _heading(figure: Figure, page: Page) -> None:
+def _heading(figure: Figure, page: ResultsPage) -> None:
     size = min(17, 1150 / len(page.title))
     figure.text(_LEFT, 0.945, page.title, size=size, weight="bold", color=DARK)
     setting = textwrap.fill(" · ".join(page.setting), 165)
@@ -115,7 +115,8 @@ def _ramp(axes: Axes, rows: Sequence[v1.CountResult]) -> None:
 def _bankroll(axes: Axes, outlook: Outlook) -> None:
     start = outlook.start
     axes.set_title(f"Likely {'bankroll' if start else 'winnings'}, in {outlook.amount_name}")
-    times = [outlook.steps * (step / 200) ** 2 for step in range(201)]  # it widens fastest at first
+    # The points are closest together at the start, where the bands widen fastest.
+    times = [outlook.steps * (step / 200) ** 2 for step in range(201)]
 
     def course(share: float) -> list[float]:
         return [outlook.quantile(share, time) for time in times]

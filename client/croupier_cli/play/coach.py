@@ -16,7 +16,7 @@ class Standard(NamedTuple):
     """What a play is judged by."""
 
     field: str
-    """Where the advice gives its action."""
+    """The field of GetAdviceResponse that holds the right action by this standard."""
     introduction: str
     right: str
     """Ends the sentences "That is ..." and "7 of 9 decisions were ..."."""
@@ -42,7 +42,7 @@ def standard_named(name: str | None) -> Standard:
 
 
 class Coach:
-    """It always answers `hint` and `count`, and speaks unasked only if it is `judging`."""
+    """Answers `hint` and `count`. If it is `judging`, it also comments on each decision."""
 
     def __init__(
         self,
@@ -72,7 +72,7 @@ class Coach:
     def count(self) -> None:
         try:
             count = self._client.count(self._table, system=self._system)
-        except croupier.ServerError as error:  # an older server's, which is no reason to leave
+        except croupier.ServerError as error:  # A server may lack GetCount. The game goes on.
             console.print(f"This server gives no count. {as_text(str(error))}")
             return
         true = "" if count.by_running_count else f", true count {count.true_count:+.1f}"
@@ -116,7 +116,10 @@ class Coach:
             )
 
     def _advice(self) -> tuple[v1.GetAdviceResponse, str]:
-        """With the action that the standard asks for, or none if the two ends differ in age."""
+        """Return the advice, and the name of the right action by the coach's standard.
+
+        The name is empty if the server does not give that action, or this client does not know it.
+        """
         with working():
             advice = self._seat.advice(
                 system=self._system, with_basic=True, with_indices=self._standard is _INDICES

@@ -11,7 +11,7 @@ from croupier_cli.options import House, System
 from croupier_cli.output import as_text, console, note, warn
 from croupier_cli.play.coach import Coach, standard_named
 from croupier_cli.play.endings import interrupt_on_signals
-from croupier_cli.play.game import Game
+from croupier_cli.play.game_loop import GameLoop
 from croupier_cli.play.keyboard import open_keyboard
 from croupier_cli.server import Server, table_named
 from croupier_cli.typed.counting import counting_system
@@ -83,18 +83,19 @@ def play(
         open_keyboard() as keyboard,
     ):
 
-        def game_at(table: croupier.Table, name: str) -> Game:
+        def game_at(table: croupier.Table, name: str) -> GameLoop:
             if system:
-                client.count(table, system=counted_by)  # refused now, not in the middle of a hand
+                # A bad system is refused now, and not in the middle of a hand.
+                client.count(table, system=counted_by)
             coaching = Coach(client, table, name, standard, counted_by, judging=coach)
-            return Game(table, name, keyboard, coaching)
+            return GameLoop(table, name, keyboard, coaching)
 
         if table:
-            chosen = house != House() or stack or any((seed is not None, bet_timeout, turn_timeout))
+            chosen = house != House() or stack or seed is not None or bet_timeout or turn_timeout
             shared = _shared_table(client, table, settings, bool(chosen))
             game = game_at(shared, name)
             game.play(chips)
-            note(f"To check the shoes: croupier verify --table {shared.id}{game.evidence_flags()}")
+            note(f"To check the shoes: croupier verify --table {shared.id}{game.verify_flags()}")
             return
         own = _open(client, settings)
         try:

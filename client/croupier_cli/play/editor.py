@@ -16,9 +16,11 @@ class _Interrupted(Exception):
 
 
 class Editor:
+    """A `Keyboard` for a capable terminal. It checks for an interruption every `poll_seconds`."""
+
     def __init__(self, poll_seconds: float) -> None:
         self._poll_seconds = poll_seconds
-        # Asking where the cursor is serves only menus, and stalls a terminal that won't say.
+        # Only menus need the cursor's position, and asking stalls if the terminal does not answer.
         os.environ.setdefault("PROMPT_TOOLKIT_NO_CPR", "1")
         self._session: PromptSession[str] = PromptSession(
             refresh_interval=_REDRAW_SECONDS, enable_suspend=True
@@ -36,7 +38,7 @@ class Editor:
     def read(self, question: Callable[[], str], interrupted: Callable[[], bool]) -> str | None:
         app = self._session.app
 
-        async def give_way() -> None:
+        async def exit_when_interrupted() -> None:
             while not interrupted():
                 await asyncio.sleep(self._poll_seconds)
             if not app.is_done:
@@ -46,7 +48,7 @@ class Editor:
 
         def begin() -> None:
             app.erase_when_done = False
-            app.create_background_task(give_way())
+            app.create_background_task(exit_when_interrupted())
 
         try:
             return self._session.prompt(

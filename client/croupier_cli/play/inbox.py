@@ -24,18 +24,18 @@ class Inbox:
         return arrival
 
     def server_time(self) -> float:
-        """Deadlines go by the server's clock, which may differ from this machine's."""
+        """Estimate the server's clock, which sets deadlines and may differ from this machine's."""
         return time.time() if self._clock_offset is None else time.monotonic() + self._clock_offset
 
-    def _read_the_clock(self, event: v1.Event) -> None:
-        """The event that took least time to arrive gives the greatest offset, and the truest."""
+    def _update_clock_offset(self, event: v1.Event) -> None:
+        """Keep the greatest offset, which comes from the event that arrived with least delay."""
         offset = event.time.seconds + event.time.nanos / 1e9 - time.monotonic()
         self._clock_offset = max(offset, self._clock_offset or offset)
 
     def _watch(self, events: Iterable[v1.Event]) -> None:
         try:
             for event in events:
-                self._read_the_clock(event)
+                self._update_clock_offset(event)
                 self._arrivals.put(event)
             self._arrivals.put(croupier.NotFoundError("The table has been closed."))
         except Exception as error:  # the game would otherwise wait for ever

@@ -32,7 +32,7 @@ def open_keyboard() -> Iterator[Keyboard]:
     if not (os.isatty(0) and os.isatty(1)) or console.is_dumb_terminal:
         yield _Lines()
         return
-    from croupier_cli.play.editor import Editor  # slow to import, and only this needs it
+    from croupier_cli.play.editor import Editor  # It is slow to import, so import it late.
 
     with _without_echo():
         yield Editor(_POLL_SECONDS)
@@ -40,7 +40,7 @@ def open_keyboard() -> Iterator[Keyboard]:
 
 @contextmanager
 def _without_echo() -> Iterator[None]:
-    """Keys pressed between questions count for nothing, so they don't show or reach the shell."""
+    """Turn off echo and discard keys pressed between questions, so that the shell gets none."""
     if sys.platform == "win32":
         yield
         return
@@ -54,7 +54,7 @@ def _without_echo() -> Iterator[None]:
 
 
 class _Lines:
-    """A thread reads a line only when one is asked for, so piped answers wait their turn."""
+    """A `Keyboard` for pipes and dumb terminals. It reads a line only when one is asked for."""
 
     def __init__(self) -> None:
         self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
@@ -93,7 +93,7 @@ class _Lines:
 
 
 def _read_line() -> bytes:
-    """Unbuffered, since Python cannot exit while a thread holds `sys.stdin`."""
+    """Read one line without `sys.stdin`, since Python cannot exit while a thread holds its lock."""
     line = b""
     with suppress(OSError):
         while not line.endswith(b"\n") and len(line) < _LONGEST_LINE and (byte := os.read(0, 1)):

@@ -1,4 +1,4 @@
-"""A table's events, told from one seat."""
+"""Describes a table's events from one player's point of view."""
 
 from collections import defaultdict
 
@@ -22,7 +22,7 @@ _QUIET_WHEN_MINE = (v1.ACTION_HIT, v1.ACTION_STAND, v1.ACTION_DECLINE)
 
 
 class Narrator:
-    """It keeps just the cards on the table, so as to show whole hands."""
+    """Prints events. It tracks the cards on the table, so that it can show whole hands."""
 
     def __init__(self, view: v1.Table, me: str) -> None:
         self.told = view.last_event
@@ -54,7 +54,10 @@ class Narrator:
             step(getattr(event, kind))
 
     def announce_shoe(self, number: int) -> None:
-        """Once for each shoe but the first. Its event comes with the deal, too late for a bet."""
+        """Announce each shoe after the first, once.
+
+        The game loop calls this before the bet, since ShoeStarted arrives only with the deal.
+        """
         if number > self._shoe_announced:
             self._shoe_announced = number
             console.print("The dealer brings in a new shoe.", style="dim")
@@ -157,7 +160,7 @@ class Narrator:
         refund = ""
         if outcome in _DEFEATS and settled.payout:
             amount = amount or " nothing"
-            refund = f", and {self._agreeing(who, 'get')} {settled.payout:,} back"
+            refund = f", and {self._conjugated(who, 'get')} {settled.payout:,} back"
         console.print(f"{lead}{self._does(who, verb)}{amount}{hand}{refund}.", style=_COLOURS[verb])
 
     def _notice_natural(self, total: int) -> None:
@@ -180,7 +183,7 @@ class Narrator:
         console.print(Text.assemble(f"{label}: ", cards_text(cards), total))
 
     def _hand(self, who: str, index: int) -> list[v1.Card]:
-        """A newer server may open a hand by a move or an event that this release skips."""
+        """Return a hand's cards, adding the hand if an unknown action or event opened it."""
         hands = self._hands[who]
         if index >= len(hands):
             hands.append([])
@@ -203,14 +206,14 @@ class Narrator:
         return "You" if who == self._me else as_text(self._names.get(who) or who)
 
     def _does(self, who: str, verb: str) -> str:
-        return f"{self._name(who)} {self._agreeing(who, verb)}"
+        return f"{self._name(who)} {self._conjugated(who, verb)}"
 
-    def _agreeing(self, who: str, verb: str) -> str:
+    def _conjugated(self, who: str, verb: str) -> str:
         return verb + ("" if who == self._me else "es" if verb.endswith("sh") else "s")
 
 
 def _verb(settled: v1.HandSettled) -> str:
-    """The outcome speaks where there are no bets, and the chips where the outcome is unknown."""
+    """Choose the verb by the outcome, or by the payout if the outcome is an unknown one."""
     if settled.outcome in _WINS or settled.payout > settled.stake:
         return "win"
     if settled.outcome in (*_DEFEATS, v1.OUTCOME_SURRENDER) or settled.payout < settled.stake:

@@ -11,7 +11,7 @@ from croupier import v1
 class Answer(NamedTuple):
     name: str
     words: tuple[str, ...]
-    """The last is the shortest, which a question shows."""
+    """The words that give this answer. The last is the shortest, and a question shows that one."""
     meaning: str
 
 
@@ -22,7 +22,7 @@ class Question:
     expected: str
     """Ends the sentence "Please answer ..."."""
     usual_bet: int | None = None
-    """Set when the answer is a number of chips."""
+    """The default bet. It is set only when the answer is a number of chips."""
 
     def understand(self, line: str) -> str | int | None:
         """An answer's name, a number of chips, or None if the line is neither."""
@@ -61,7 +61,7 @@ _COUNT = Answer("count", ("count", "c"), "Ask for the count")
 
 
 def decision(legal_actions: Iterable[v1.Action.ValueType]) -> Question | None:
-    """Of the actions that this release knows. None if a newer server offers no such action."""
+    """Ask for one of the legal actions that this client knows. Return None if it knows none."""
     offered = [_ACTIONS[action] for action in legal_actions if action in _ACTIONS]
     if not offered:
         return None

@@ -1,11 +1,11 @@
-"""Flags and arguments as people type them, read into what the SDK takes.
+"""Parses flags and arguments, as people type them, into what the SDK takes.
 
-Only spellings are known here. The server says whether a value makes sense.
+This package knows only spellings. The server says whether a value makes sense.
 """
 
 import croupier
 
-_DASHES = str.maketrans("−–—", "---")  # as pasted from a book or a web page
+_DASHES = str.maketrans("−–—", "---")  # Text pasted from a book or a web page has these.
 
 
 def plain(text: str) -> str:

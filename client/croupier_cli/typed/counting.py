@@ -11,7 +11,7 @@ _NUMBER = r"[+-]?[0-9]{1,9}(?:\.[0-9]{1,9})?"
 _STEP = re.compile(rf"({_NUMBER})\+?:({_NUMBER})")
 _SPREAD = re.compile(r"(?:1 ?(?:-|to) ?)?([0-9]{1,9})")
 _LOWEST_COUNT = -100
-# A chart's codes. A second letter is the fallback, which an index play finds for itself.
+# These are a chart's codes. A second letter names a fallback, which an index play does not need.
 _ACTIONS = {
     **dict.fromkeys(("h", "draw"), "hit"),
     "s": "stand",
@@ -23,7 +23,7 @@ _ANSWERS = dict.fromkeys(("i", "y", "yes"), "insure") | dict.fromkeys(("n", "no"
 
 
 def counting_system(text: str | None) -> str | list[float]:
-    """A name, which may hold a digit as "Omega 2" does, or else tags."""
+    """Parse a system's name, which may hold a digit as "Omega 2" does, or a list of tags."""
     text = text or "hi_lo"
     if text.lstrip()[:1].isalpha():
         return text
@@ -48,7 +48,7 @@ def spot_steps(text: str) -> dict[int, int]:
 
 
 def top_bet(text: str | None) -> int | None:
-    """Of a spread that is written as 12, 1-12, 1:12 or 1 to 12."""
+    """Return the top bet of a spread that is written as 12, 1-12, 1:12 or 1 to 12."""
     if text is None:
         return None
     if not (match := _SPREAD.fullmatch(plain(text).replace(":", "-"))):

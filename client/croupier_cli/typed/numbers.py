@@ -1,4 +1,4 @@
-"""Numbers, with either mark for the decimals and any usual one for the thousands."""
+"""Parses numbers with a decimal point or comma, and any usual thousands separator."""
 
 import re
 from decimal import Decimal
@@ -19,31 +19,31 @@ _GROUPED = re.compile(
 )
 _DECIMAL = re.compile(r"[0-9]+[.,]?|[0-9]*[.,][0-9]+")
 _POINT_AND_THREE = re.compile(r"[1-9][0-9]*\.[0-9]{3}")
-# A whole number is not written with three decimals, so such a mark parts the thousands.
+# A whole number is not written with three decimals, so this mark separates thousands.
 _NO_DECIMALS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}|[1-9][0-9,]*,[0-9]{3,}")
 _MISTYPED_THOUSANDS = re.compile(r"[0-9]+,0+|[0-9]{1,3}\.0{4,}")
 
 
 def whole_number(text: str, flag: str) -> int:
-    """Such as 5000, 1e8, 100M, 1,5M or 100.000."""
-    squeezed = _squeezed(text)
-    if _NO_DECIMALS.fullmatch(squeezed):
-        squeezed = re.sub("[.,]", "", squeezed)
-    number = _number(squeezed)
-    if number is None or number != int(number) or _MISTYPED_THOUSANDS.fullmatch(squeezed):
+    """Parse a whole number such as 5000, 1e8, 100M, 1,5M or 100.000."""
+    compact = _compact(text)
+    if _NO_DECIMALS.fullmatch(compact):
+        compact = re.sub("[.,]", "", compact)
+    number = _number(compact)
+    if number is None or number != int(number) or _MISTYPED_THOUSANDS.fullmatch(compact):
         raise bad_flag(f"Write {flag} as a whole number, like 5000, 1e8 or 100M.")
     return int(number)
 
 
 def amount(text: str | None, flag: str) -> float | None:
-    """Such as 25, 2.5, 2,5, 10k or $1,000."""
+    """Parse an amount such as 25, 2.5, 2,5, 10k or $1,000."""
     if text is None:
         return None
-    squeezed = _squeezed(text).strip("$€£")
-    if re.fullmatch(r"[1-9][0-9]{0,2}\.[0-9]00", squeezed):
-        either = f"{squeezed.replace('.', '')} or {float(squeezed):g}"
-        raise bad_flag(f"{flag} {squeezed} can be read in two ways; write {either}.")
-    if (number := _number(squeezed)) is None:
+    compact = _compact(text).strip("$€£")
+    if re.fullmatch(r"[1-9][0-9]{0,2}\.[0-9]00", compact):
+        either = f"{compact.replace('.', '')} or {float(compact):g}"
+        raise bad_flag(f"{flag} {compact} can be read in two ways; write {either}.")
+    if (number := _number(compact)) is None:
         raise bad_flag(f"Write {flag} as a number above 0, like 25, 2.5 or 10k.")
     return float(number)
 
@@ -60,7 +60,7 @@ def pieces(text: str) -> list[str]:
     return re.findall(r"[^\s,;]+", plain(text).strip("[](){}"))
 
 
-def _squeezed(text: str) -> str:
+def _compact(text: str) -> str:
     return _POWER_OF_TEN.sub("1e", _SPACERS.sub("", plain(text)))
 
 

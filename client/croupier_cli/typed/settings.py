@@ -17,7 +17,7 @@ _NAMES = {
     "bj_pays": "blackjack_pays",
     "blackjack": "blackjack_pays",
 }
-# A word that is set to yes or no: its rule, and the value for each answer.
+# Each of these names is set to yes or no. It maps to a rule, its value for yes, and that for no.
 _SWITCHES = {
     "h17": ("dealer", "hits_soft_17", "stands_soft_17"),
     "s17": ("dealer", "stands_soft_17", "hits_soft_17"),
@@ -44,7 +44,7 @@ def pairs(settings: list[str] | None, flag: str, example: str) -> dict[str, str]
 
 
 def rule_changes(settings: list[str] | None) -> dict[str, str]:
-    """From `dealer=h17`, `das=no` or `penetration=80%`, each rule and value by its full name."""
+    """Expand settings such as `dealer=h17`, `das=no` or `penetration=80%` to their full names."""
     changes = dict(map(_change, pairs(settings, "--set", "decks=2").items()))
     if "preset" in changes:
         raise bad_flag("Choose the preset with --rules.")
@@ -75,7 +75,7 @@ def _joined(words: str) -> str:
 
 
 def _share(text: str) -> str:
-    """Such as 0.8, 0,8, 80%, or 4.5/6 for so many decks out of so many."""
+    """Parse a fraction such as 0.8, 0,8, 80%, or 4.5/6 for 4.5 decks out of 6."""
     part, _, whole = text.replace(",", ".").replace("%", "/100").partition("/")
     try:
         return repr(float(part) / float(whole or 1))

@@ -8,7 +8,7 @@ export function reason(error: unknown): string | undefined {
   return details.find((info) => info.domain === "croupier")?.reason;
 }
 
-// Where gRPC's own libraries report a broken connection as UNAVAILABLE, Connect gives one of these.
+// Connect reports a broken connection with one of these codes, where gRPC would say UNAVAILABLE.
 const BROKEN_CONNECTION = [Code.Canceled, Code.Aborted, Code.Internal];
 
 export function isUnavailable(error: unknown): boolean {

@@ -31,7 +31,7 @@ export interface Shoe {
   seeds: string[];
   onTable: Dealt[];
   dealt: Dealt[];
-  /** False until its secret is revealed. */
+  /** False until the shoe's secret is revealed. */
   verified: boolean;
 }
 
@@ -69,9 +69,9 @@ export function describe(shoe: Shoe): string {
 class Replay {
   readonly shoes: Shoe[] = [];
   private decks = 0;
-  /** Committed and taking seeds. */
+  /** The shoe that is committed and takes seeds. */
   private waiting?: Shoe;
-  /** The latest to start. */
+  /** The shoe that started most recently. */
   private current?: Shoe;
   /** The cards on the table. Undefined between rounds. */
   private round?: Dealt[];

@@ -1,4 +1,4 @@
-"""One player's game: ask when the table waits on this seat, and otherwise tell what happens."""
+"""One player's game: ask when the table waits on this seat, and otherwise narrate its events."""
 
 import math
 import secrets
@@ -9,7 +9,7 @@ from croupier import v1
 from croupier_cli.output import as_text, console
 from croupier_cli.play import questions
 from croupier_cli.play.coach import Coach
-from croupier_cli.play.endings import then_undisturbed
+from croupier_cli.play.endings import ignoring_signals_afterwards
 from croupier_cli.play.inbox import Inbox
 from croupier_cli.play.keyboard import Keyboard
 from croupier_cli.play.narrator import Narrator
@@ -21,7 +21,7 @@ class _Quit(Exception):
     pass
 
 
-class Game:
+class GameLoop:
     def __init__(self, table: croupier.Table, name: str, keyboard: Keyboard, coach: Coach) -> None:
         self._table, self._view, self._seat = table, table.get(), table.seat(name)
         self._with_chips = self._view.rules.min_bet > 0
@@ -38,10 +38,10 @@ class Game:
     def play(self, chips: int) -> None:
         """Sit down, play, and leave. If the server fails, the seat is kept to come back to."""
         try:
-            with then_undisturbed():
+            with ignoring_signals_afterwards():
                 self._sit_down(chips)
                 while True:
-                    # Another player or a timer may move first. The next look shows what happened.
+                    # Another player or a timer may move first. The next step shows that move.
                     with suppress(croupier.AbortedError, croupier.FailedPreconditionError):
                         self._step()
         except croupier.CroupierError:
@@ -56,8 +56,8 @@ class Game:
             self._leave()
             raise
 
-    def evidence_flags(self) -> str:
-        """For the shoe in use, or else the last one that this player seeded."""
+    def verify_flags(self) -> str:
+        """Return `croupier verify` flags for the shoe in use, or else the last one seeded here."""
         in_use = self._view.shoe.commitment
         commitment = in_use if in_use in self.seeds else next(reversed(self.seeds), None)
         return f" --commitment {commitment} --seed {self.seeds[commitment]}" if commitment else ""
@@ -71,7 +71,7 @@ class Game:
         self._narrator.set_the_scene(self._view)
 
     def _step(self) -> None:
-        me = self._look()
+        me = self._refresh()
         if me.legal_actions:
             self._decide(me)
         elif self._view.phase != v1.PHASE_BETTING or me.HasField("bet"):
@@ -112,7 +112,8 @@ class Game:
         shoe = self._view.next_shoe
         if not (shoe.caller_seeded or shoe.commitment in self.seeds):
             seed = secrets.token_hex(16)
-            with suppress(croupier.InvalidArgumentError, croupier.AbortedError):  # full, or begun
+            # The shoe may already have all the seeds that it takes, or may have started.
+            with suppress(croupier.InvalidArgumentError, croupier.AbortedError):
                 self._seat.add_seed(seed, commitment=shoe.commitment)
                 self.seeds[shoe.commitment] = seed
 
@@ -143,8 +144,8 @@ class Game:
         self._keyboard.discard_typing()
         while (line := self._keyboard.read(with_timer, self._inbox.has_news)) is None:
             self._narrator.tell(self._inbox.next_event())
-            now = self._look()
-            if _choice(now) != _choice(me):
+            now = self._refresh()
+            if _question_state(now) != _question_state(me):
                 break
         return line
 
@@ -168,8 +169,8 @@ class Game:
             console.print(f"Waiting for {', '.join(slow) or 'the table'}{timer}...", style="dim")
         self._narrator.tell(self._inbox.next_event())
 
-    def _look(self) -> v1.Seat:
-        """Get the table, and tell all that led to it."""
+    def _refresh(self) -> v1.Seat:
+        """Get the table, narrate the events that led to it, and return this player's seat."""
         view = self._view = self._table.get()
         while self._narrator.told < view.last_event:
             self._narrator.tell(self._inbox.next_event())
@@ -187,7 +188,7 @@ class Game:
             return None
 
     def _say_goodbye(self, left: v1.LeaveTableResponse) -> None:
-        # Not from the inbox, since Ctrl-C may have come between taking an event and telling it.
+        # Ask the server, since Ctrl-C may have lost an event that was taken from the inbox.
         for event in self._table.events(after=self._narrator.told):
             self._narrator.tell(event)
         self._coach.sum_up()
@@ -199,6 +200,6 @@ class Game:
             )
 
 
-def _choice(seat: v1.Seat) -> tuple[object, ...]:
-    """What a question to this seat depends on."""
+def _question_state(seat: v1.Seat) -> tuple[object, ...]:
+    """The parts of a seat that a question depends on. If they change, the question lapses."""
     return seat.turn_token, seat.legal_actions, seat.chips
