@@ -22,7 +22,7 @@ class RoundRobin(Generic[T]):
         self._queues.setdefault(owner, deque()).append(item)
 
     def put_back(self, owner: str, item: T) -> None:
-        """It comes first among its owner's."""
+        """Put an item at the front of its owner's queue."""
         self._queues.setdefault(owner, deque()).appendleft(item)
 
     def take(self) -> T:
@@ -58,7 +58,7 @@ class Turns:
         try:
             await turn
         except asyncio.CancelledError:
-            if not turn.cancelled():  # the turn came just as its taker gave up
+            if not turn.cancelled():  # The turn came just as its taker gave up.
                 self._pass_on()
             raise
 

@@ -8,10 +8,10 @@ from croupier.v1.feed_service_pb2_grpc import FeedServiceStub
 from tests.bench.rigs import Rig
 from tests.harness.load import Line, in_turns, ratio, run
 
-# Python runs a module of this name as it starts. A batch feeds only the events of this kind.
+# Python runs a module of this name as it starts.
 WITHOUT_FEED = """
-from croupier_server.store import batch, things
-batch.TABLE = things.DECK
+from croupier_server.store.kinds import TABLE
+TABLE.in_feed = False
 """
 
 

@@ -9,7 +9,8 @@ from google.protobuf import json_format
 
 import croupier
 from croupier import v1
-from croupier_server.store import records, schema
+from croupier_server.store import records
+from croupier_server.store.backends import schema
 from tests.harness.servers import Server, add_key, run
 from tests.release.record_games import fill_games
 

@@ -11,7 +11,7 @@ from google.protobuf import json_format
 
 import croupier
 from croupier import v1
-from croupier_server.store.database import now
+from croupier_server.store.clock import now
 from tests.harness.expect import refused
 from tests.harness.servers import BIN, ROOT, Server, eventually, run
 from tests.release import surface

@@ -7,12 +7,13 @@ import pytest
 
 from croupier_server.domain.cards.card import Card
 from croupier_server.domain.cards.hand import Hand
-from croupier_server.store.commands import Command, Creation
-from croupier_server.store.opening import open_database
-from croupier_server.store.owners import Owner, Quotas
-from croupier_server.store.requests import Request, shrunk
+from croupier_server.store.backends.opening import open_database
+from croupier_server.store.backends.rows import Owner, Quotas, RequestRow
+from croupier_server.store.kinds import HAND
+from croupier_server.store.kinds.kind import new_id
 from croupier_server.store.store import Store
-from croupier_server.store.things import HAND, new_id
+from croupier_server.store.writing.command import Command, Creation
+from croupier_server.store.writing.idempotency import Request, compressed
 
 ACME = Owner("acme", Quotas(things=2))
 
@@ -56,7 +57,7 @@ def take(hand_id, code, request_id=""):
         hand.value.take_card(Card.from_code(code))
         if code == "3C":
             raise LookupError("before saving")
-        tx.save_hand(hand)
+        tx.save(hand)
         if code[1] == "H":
             raise ZeroDivisionError("after saving")
         return code.encode()
@@ -107,7 +108,10 @@ def test_keys_and_quotas_follow_the_creations_and_deletions_of_their_batch(datab
 @pytest.mark.parametrize("reply", [b"", b"\n\x01x", b"\n" + bytes(range(256)) * 40])
 def test_a_stored_reply_comes_back_as_it_was(reply):
     request = Request.of("acme", "DrawCards", "", "id", b"")
-    assert request.replay(request.fingerprint, shrunk(reply)) == reply
+    assert (
+        request.replay(RequestRow(request.scope, request.fingerprint, 0, compressed(reply)))
+        == reply
+    )
 
 
 def test_an_owners_slow_commands_go_one_to_a_batch_in_order_and_let_others_through(tmp_path):

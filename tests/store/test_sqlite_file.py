@@ -4,6 +4,7 @@ import stat
 import pytest
 
 import croupier
+from croupier_server.store.backends import schema
 from tests.harness.databases import execute
 from tests.harness.expect import refused
 from tests.harness.servers import run
@@ -80,7 +81,8 @@ def test_a_newer_or_damaged_record_is_refused_and_the_others_still_work(ours, sp
 
 
 def test_a_start_reads_little_of_the_file_and_check_reads_all_of_it(ours):
-    assert run("croupier-server", "check", "--database", ours).stdout == "The database is sound\n"
+    checked = run("croupier-server", "check", "--database", ours)
+    assert checked.stdout == f"Schema {schema.VERSION}\nThe database is sound\n"
     ((page,),) = execute(ours, "SELECT rootpage FROM sqlite_master WHERE name = 'things_by_age'")
     with ours.open("r+b") as file:
         file.seek((page - 1) * 4096)

@@ -12,7 +12,7 @@ def main() -> None:
     from croupier_server.command.app import app
     from croupier_server.domain.errors import Refusal
     from croupier_server.serving.settings import CannotServe
-    from croupier_server.store.database import CannotOpen
+    from croupier_server.store.failures import CannotOpen
 
     try:
         app(prog_name="croupier-server")

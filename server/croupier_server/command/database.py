@@ -7,20 +7,26 @@ import typer
 
 from croupier_server.command.options import Database, chosen_database, in_database
 from croupier_server.serving.settings import CannotServe
+from croupier_server.store.backends.database import Database as OpenDatabase
+from croupier_server.store.backends.opening import is_postgres
+from croupier_server.store.backends.sqlite import file as sqlite_file
 from croupier_server.store.checking import unreadable_records
-from croupier_server.store.opening import is_postgres
-from croupier_server.store.sqlite import file as sqlite_file
 
 app = typer.Typer()
 
 
 @app.command()
 def check(context: typer.Context, database: Database = None) -> None:
-    """Read every record, and every page of a SQLite file, and name what is damaged."""
+    """Print the schema number, read every record and page, and name what is damaged."""
+
+    async def examine(opened: OpenDatabase) -> list[str]:
+        print(f"Schema {opened.schema_version}")
+        return await unreadable_records(opened)
+
     chosen = chosen_database(context, database)
     if not is_postgres(chosen):
         sqlite_file.check(Path(chosen).expanduser())
-    problems = in_database(context, database, unreadable_records)
+    problems = in_database(context, database, examine, upgrade=False)
     print("\n".join(problems) or "The database is sound")
     raise typer.Exit(1 if problems else 0)
 
@@ -47,7 +53,7 @@ def copy_to_postgres(
     source = _sqlite_path(context, database, "Set --database to the SQLite file to copy from.")
     if not is_postgres(url):
         raise CannotServe("Give the destination as a postgresql:// URL.")
-    from croupier_server.store.postgres.setup import copy_from_sqlite
+    from croupier_server.store.backends.postgres.setup import copy_from_sqlite
 
     rows = copy_from_sqlite(source, url)
     print(f"Copied {sum(rows.values()):,} rows from {source}, which is unchanged")

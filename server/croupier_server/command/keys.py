@@ -8,7 +8,8 @@ import typer
 
 from croupier_server.command.options import Database, in_database
 from croupier_server.store import owners
-from croupier_server.store.owners import Quotas
+from croupier_server.store.backends import key_sql
+from croupier_server.store.backends.rows import Quotas
 
 _LONGEST_FILE = 4096
 
@@ -49,7 +50,7 @@ def add(
 @app.command("list")
 def list_keys(context: typer.Context, database: Database = None) -> None:
     """List the keys by id, with their owners and quotas."""
-    for key in in_database(context, database, owners.all_keys):
+    for key in in_database(context, database, key_sql.keys):
         made = datetime.fromtimestamp(key.created / 1000, UTC).date()
         state = "revoked" if key.revoked else "live"
         print(f"{key.id}  {made}  {state:7}  {key.owner.name}  {_described(key.owner.quotas)}")
@@ -76,13 +77,10 @@ def quota(
     database: Database = None,
 ) -> None:
     """Show or change an owner's quotas."""
-    quotas = in_database(
-        context, database, lambda db: owners.set_quotas(db, owner, things, streams, analyses)
-    )
+    given = {"things": things, "streams": streams, "analyses": analyses}
+    quotas = in_database(context, database, lambda db: owners.set_quotas(db, owner, **given))
     print(f"{owner}  {_described(quotas)}")
 
 
 def _described(quotas: Quotas | None) -> str:
-    if quotas is None:
-        return ""
-    return f"things={quotas.things} streams={quotas.streams} analyses={quotas.analyses}"
+    return " ".join(f"{name}={n}" for name, n in quotas._asdict().items()) if quotas else ""

@@ -7,8 +7,8 @@ import typer
 
 from croupier_server.serving import event_loop
 from croupier_server.serving.settings import default_database
-from croupier_server.store.database import Database as OpenDatabase
-from croupier_server.store.opening import open_database
+from croupier_server.store.backends.database import Database as OpenDatabase
+from croupier_server.store.backends.opening import open_database
 
 T = TypeVar("T")
 
@@ -38,10 +38,14 @@ def chosen_database(context: typer.Context, database: str | None) -> str:
 
 
 def in_database(
-    context: typer.Context, database: str | None, work: Callable[[OpenDatabase], Awaitable[T]]
+    context: typer.Context,
+    database: str | None,
+    work: Callable[[OpenDatabase], Awaitable[T]],
+    *,
+    upgrade: bool = True,
 ) -> T:
     async def run() -> T:
-        opened = open_database(chosen_database(context, database))
+        opened = open_database(chosen_database(context, database), upgrade=upgrade)
         try:
             return await work(opened)
         finally:

@@ -4,7 +4,9 @@ import hmac
 
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.store import owners
-from croupier_server.store.owners import DEFAULT_OWNER, ApiKey, Owner
+from croupier_server.store.backends import key_sql
+from croupier_server.store.backends.rows import ApiKey, Owner
+from croupier_server.store.owners import DEFAULT_OWNER
 from croupier_server.store.store import Store
 
 ANYONE = Owner(DEFAULT_OWNER)
@@ -34,8 +36,8 @@ class Keyring:
         self.required = False
 
     async def refresh(self) -> None:
-        keys = await owners.all_keys(self._store.database)
-        # Added to, not replaced: `learn` may have found a key newer than this reading.
+        keys = await key_sql.keys(self._store.database)
+        # The copy is added to, not replaced, since `learn` may have found a newer key meanwhile.
         self._keys |= {key.id: key for key in keys}
         self.required = self.required or bool(keys)
 
@@ -43,7 +45,7 @@ class Keyring:
         """Look up a key that is not in the copy, since it may have been made a moment ago."""
         key_id = owners.key_id(presented)
         if key_id and key_id not in self._keys:
-            for key in await owners.all_keys(self._store.reader(_STRANGERS), key_id):
+            for key in await key_sql.keys(self._store.reader(_STRANGERS), key_id):
                 self._keys[key.id], self.required = key, True
 
     def owner(self, presented: str) -> Owner | None:

@@ -11,8 +11,8 @@ from google.protobuf.message import Message
 from croupier_server.analysis.analyst import Analyst
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.rpc.errors import as_refusal
-from croupier_server.store.owners import Owner
-from croupier_server.store.reading import Reader
+from croupier_server.store.backends.rows import Owner
+from croupier_server.store.reading.reader import Reader
 from croupier_server.store.store import Store
 
 NOBODY = Owner("")
@@ -56,7 +56,7 @@ class Backend:
     streams: Slots
     analyses: Slots
     observe: Callable[["Call", Refusal | None], None]
-    """Hears of each call as it ends."""
+    """This is told of each call as it ends."""
 
 
 @dataclass(slots=True)
@@ -68,10 +68,12 @@ class Call:
     traceparent: str
     owner: Owner = NOBODY
     request: Message | None = None
+    target: str = ""
+    """The id of the thing that the request names first, if any."""
     size: int = 0
-    """The request's, in bytes."""
+    """The request's size in bytes."""
     stream: Hashable | None = None
-    """The same for all the commands of one stream."""
+    """All the commands of one stream have the same value here."""
     started: float = field(default_factory=time.perf_counter)
 
     def reader(self) -> Reader:
@@ -90,7 +92,7 @@ class Call:
         self.backend.observe(self, None)
 
     def fail(self, error: BaseException) -> Refusal:
-        """What to tell the caller."""
+        """Note the failure, and return what to tell the caller."""
         refusal = as_refusal(error)
         self.backend.observe(self, refusal)
         return refusal

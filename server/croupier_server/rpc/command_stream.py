@@ -16,7 +16,7 @@ from croupier_server.rpc.call import Call
 from croupier_server.rpc.service import Method, parse
 
 Receive = Callable[[], Awaitable[bytes | None]]
-"""Gives the next message, or None after the last or when the caller has gone."""
+"""A function that returns the next message, or None once the caller has finished or gone."""
 Send = Callable[[bytes], Awaitable[None]]
 
 _MOST_UNANSWERED = 256
@@ -73,7 +73,7 @@ class CommandStream:
             reading.cancel()
             for change in self._changes:
                 if not change.cancel() and not change.cancelled():
-                    change.exception()  # or asyncio would log a refusal that nobody is left to get
+                    change.exception()  # Otherwise asyncio would log the refusal as unread.
 
     async def _read_all(self, receive: Receive) -> None:
         scheduler, owner = self._call.backend.store.scheduler, self._call.owner.name
@@ -92,12 +92,11 @@ class CommandStream:
             if not (name := envelope.WhichOneof("command")):
                 raise Refusal(Reason.INVALID_REQUEST, "Set one command, such as place_bet or act.")
             (method, reply_field), request = self._commands[name], getattr(envelope, name)
-            call.method, call.request = method.descriptor.name, request
             if method.changes:
-                self._changes.append(method.run(call, request))
+                self._changes.append(method.start(call, request))
                 return _Pending(call, reply_field, self._changes[-1])
             await self._earlier_changes()
-            return _Pending(call, reply_field, _settled(await method.run(call, request)))
+            return _Pending(call, reply_field, _settled(await method.start(call, request)))
         except Exception as error:
             return _Pending(call, reply_field, _settled(error))
 
@@ -110,7 +109,7 @@ def _settled(outcome: bytes | Exception) -> "asyncio.Future[bytes]":
     future: asyncio.Future[bytes] = asyncio.get_running_loop().create_future()
     if isinstance(outcome, Exception):
         future.set_exception(outcome)
-        future.exception()  # it counts as seen, even if the stream ends before it is sent
+        future.exception()  # This marks it as read, in case the stream ends before it is sent.
     else:
         future.set_result(outcome)
     return future

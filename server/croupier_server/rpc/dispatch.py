@@ -23,11 +23,11 @@ class Caller(NamedTuple):
     key: str
     traceparent: str
     read: Callable[[type[Message], bytes], Message] = parse
-    """It runs only once the key has been accepted."""
+    """This parses the request. It runs only once the key has been accepted."""
 
 
 class Dispatch:
-    """Each way to call returns when it has succeeded, and otherwise raises a `Refusal`."""
+    """Each way to call returns once the call has succeeded, and otherwise raises a `Refusal`."""
 
     def __init__(self, backend: Backend, keyring: Keyring, services: Iterable[Service]) -> None:
         self._backend, self._keyring = backend, keyring
@@ -41,8 +41,7 @@ class Dispatch:
         call = Call(self._backend, method.descriptor.name, caller.traceparent, size=len(raw))
         try:
             await self._identify(call, caller.key)
-            call.request = caller.read(method.request_type, raw)
-            reply: bytes = await method.run(call, call.request)
+            reply: bytes = await method.start(call, caller.read(method.request_type, raw))
         except Exception as error:
             raise call.fail(error) from None
         call.succeed()
@@ -50,8 +49,8 @@ class Dispatch:
 
     async def stream(self, method: Method, caller: Caller, raw: bytes, send: Send) -> None:
         async def send_all(call: Call) -> None:
-            call.request = caller.read(method.request_type, raw)
-            async with aclosing(method.run(call, call.request)) as replies:
+            request = caller.read(method.request_type, raw)
+            async with aclosing(method.start(call, request)) as replies:
                 async for reply in replies:
                     await send(reply)
 
@@ -85,7 +84,7 @@ class Dispatch:
     async def _as_stream(
         self, method: str, caller: Caller, serve: Callable[[Call], Awaitable[None]]
     ) -> None:
-        """Count it against the limits on streams, and let the server end it."""
+        """Count a call against the limits on streams, and let the server end it at any time."""
         task = asyncio.current_task()
         assert task is not None
         call = Call(self._backend, method, caller.traceparent, stream=task)

@@ -52,7 +52,7 @@ def _with_status(serve: Callable[[Caller, Any, _Context], Awaitable[Any]]) -> Ca
             return await serve(_caller(context), request, context)
         except Refusal as refusal:
             status = errors.status(refusal)
-        # Outside the `try`, since aborting raises an exception of its own.
+        # This is outside the `try`, since aborting raises an exception of its own.
         return await context.abort_with_status(status)
 
     return handle
@@ -70,7 +70,7 @@ async def _send(context: _Context, reply: bytes) -> None:
     try:
         await context.write(reply)
     except grpc.aio.InternalError:
-        raise asyncio.CancelledError from None  # the caller went away in mid-write
+        raise asyncio.CancelledError from None  # The caller went away in mid-write.
 
 
 def _caller(context: _Context) -> Caller:

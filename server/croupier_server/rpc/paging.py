@@ -6,8 +6,8 @@ from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.limits import check_name
-from croupier_server.store.reading import Reader
-from croupier_server.store.things import Kind, Stored
+from croupier_server.store.kinds.kind import Kind, Stored
+from croupier_server.store.reading.reader import Reader
 
 T = TypeVar("T")
 
@@ -22,7 +22,7 @@ class PageRequest(Protocol):
 class Page(NamedTuple, Generic[T]):
     things: list[Stored[T]]
     fields: dict[str, Any]
-    """The rest of the reply, which is the same for every list."""
+    """The other fields of the reply, which every list has."""
 
 
 def page_size(asked: int, usual: int, most: int) -> int:

@@ -11,7 +11,7 @@ _VERSIONS = [f"grpc.reflection.{version}.ServerReflection" for version in ("v1",
 
 
 class _PoolWithMethods:
-    """Also finds methods, as `grpcurl describe pkg.Service.Method` needs."""
+    """A descriptor pool that also finds methods, as `grpcurl describe pkg.Service.Method` needs."""
 
     def __init__(self) -> None:
         self._pool = descriptor_pool.Default()

@@ -1,18 +1,20 @@
 """The ways to implement an RPC. A function named `draw_cards` implements `DrawCards`.
 
-Whatever the way, a method ends up as a function from a call and a request to the reply's bytes,
-since a repeated request is answered with stored bytes.
+A decorator's arguments are the fields of the request that name things, such as "deck_id". A change
+may load only those things. The first is the call's *target*, which is logged, and to which the
+request id belongs. A released method must therefore keep the same first field.
+
+Every method ends up as a function from a call and a request to the reply's bytes, because a
+repeated request is answered with stored bytes.
 """
 
 import asyncio
-import re
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from dataclasses import dataclass
-from functools import cache
 from typing import Any, TypeVar
 
 from google.protobuf import descriptor_pool
-from google.protobuf.descriptor import Descriptor, MethodDescriptor
+from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message import DecodeError, Message
 from google.protobuf.message_factory import GetMessageClass
 
@@ -25,17 +27,18 @@ from croupier_server.domain.limits import (
     check_name,
 )
 from croupier_server.rpc.call import Call
-from croupier_server.store.commands import Command, Creation
-from croupier_server.store.reading import Reader
-from croupier_server.store.requests import Request
-from croupier_server.store.things import ID, KINDS, Kind
-from croupier_server.store.transaction import Transaction
+from croupier_server.store.kinds.kind import ID, Kind
+from croupier_server.store.reading.reader import Reader
+from croupier_server.store.writing.command import Command, Creation
+from croupier_server.store.writing.idempotency import Request
+from croupier_server.store.writing.transaction import Transaction
 
 M = TypeVar("M", bound=Message)
+Context = TypeVar("Context")
+Result = TypeVar("Result")
 
-Change = Callable[[Transaction, M], Message]
-
-_NAMES_THINGS = re.compile(rf"(\w+_)?({'|'.join(KINDS)})_ids?")
+Decorator = Callable[[Callable[[Context, Any], Result]], None]
+"""It registers a function that takes a `Context` and a request."""
 
 
 def parse(kind: type[M], raw: bytes) -> M:
@@ -54,13 +57,19 @@ class Method:
     descriptor: MethodDescriptor
     request_type: type[Message]
     reply_type: type[Message]
+    names: tuple[str, ...]
     run: Callable[[Call, Any], Any]
-    """Gives something to await, or for a stream of replies an asynchronous generator."""
     changes: bool
 
     @property
     def path(self) -> str:
         return f"/{self.descriptor.containing_service.full_name}/{self.descriptor.name}"
+
+    def start(self, call: Call, request: Message) -> Any:
+        """Return something to await, or for a stream of replies an asynchronous generator."""
+        call.method, call.request = self.descriptor.name, request
+        call.target = getattr(request, self.names[0]) if self.names else ""
+        return self.run(call, request)
 
 
 class Service:
@@ -69,107 +78,100 @@ class Service:
         self.methods: dict[str, Method] = {}
 
     def answer(self, function: Callable[[M], Message]) -> None:
-        """Needs nothing but the request."""
+        """The method needs nothing but the request."""
 
         async def run(call: Call, request: M) -> bytes:
             return function(request).SerializeToString()
 
-        self._add(function, run)
+        self._add(function, run, ())
 
-    def read(self, function: Callable[[Reader, M], Awaitable[Message]]) -> None:
-        """Looks at what is stored."""
-
-        async def run(call: Call, request: M) -> bytes:
-            return (await function(call.reader(), request)).SerializeToString()
-
-        self._add(function, run)
+    def read(self, *names: str) -> Decorator[Reader, Awaitable[Message]]:
+        """The method looks at stored things and their events."""
+        return lambda function: self._add(function, _serialized(function, Call.reader), names)
 
     def lookup(self, function: Callable[[Call, M], Awaitable[Message]]) -> None:
-        """Reads more of the store than things and their events."""
+        """The method reads some other part of the store, such as the feed."""
+        self._add(function, _serialized(function, lambda call: call), ())
 
-        async def run(call: Call, request: M) -> bytes:
-            return (await function(call, request)).SerializeToString()
+    def change(self, *names: str, with_holders: bool = False) -> Decorator[Transaction, Message]:
+        """The method changes things, all or none, and once for each request id.
 
-        self._add(function, run)
+        `with_holders` lets it also change any hand that holds a card of its target, a deck.
+        """
+        return lambda function: self._add_change(function, names, None, with_holders)
 
-    def change(self, function: Change[M]) -> None:
-        """Changes the things that the request names, all or none, and once for each request id."""
-        self._add_change(function)
+    def creation(self, kind: Kind[Any]) -> Decorator[Transaction, Message]:
+        """The method creates one thing of this kind, under the request's key if it has one."""
+        return lambda function: self._add_change(function, (), kind, with_holders=False)
 
-    def change_with_holders(self, function: Change[M]) -> None:
-        """Changes a deck, and perhaps any hand that holds its cards."""
-        self._add_change(function, with_holders=True)
+    def analysis(self, *names: str) -> Decorator[Call, Awaitable[Message]]:
+        """The method waits for a worker, in a bounded queue."""
 
-    def creation(self, kind: Kind[Any]) -> Callable[[Change[M]], None]:
-        """Creates one thing of this kind, under the request's key if it has one."""
-        return lambda function: self._add_change(function, creates=kind)
+        def register(function: Callable[[Call, Any], Awaitable[Message]]) -> None:
+            async def run(call: Call, request: Message) -> bytes:
+                with call.analysis_slot():
+                    return (await function(call, request)).SerializeToString()
 
-    def analysis(self, function: Callable[[Call, M], Awaitable[Message]]) -> None:
-        """Waits for a worker, in a bounded queue."""
+            self._add(function, run, names)
 
-        async def run(call: Call, request: M) -> bytes:
-            with call.analysis_slot():
-                return (await function(call, request)).SerializeToString()
+        return register
 
-        self._add(function, run)
-
-    def stream(self, function: Callable[[Call, M], AsyncGenerator[bytes, None]]) -> None:
-        """Sends many replies to one request."""
-        self._add(function, function)
-
-    def _described(self, function: Callable[..., Any]) -> MethodDescriptor:
-        descriptor: MethodDescriptor
-        descriptor = self.descriptor.methods_by_name[function.__name__.title().replace("_", "")]
-        return descriptor
+    def stream(self, *names: str) -> Decorator[Call, AsyncGenerator[bytes, None]]:
+        """The method sends many replies to one request."""
+        return lambda function: self._add(function, function, names)
 
     def _add(
-        self, function: Callable[..., Any], run: Callable[[Call, Any], Any], changes: bool = False
+        self,
+        function: Callable[..., Any],
+        run: Callable[[Call, Any], Any],
+        names: tuple[str, ...],
+        changes: bool = False,
     ) -> None:
-        descriptor = self._described(function)
+        descriptor = self.descriptor.methods_by_name[function.__name__.title().replace("_", "")]
         request, reply = map(GetMessageClass, (descriptor.input_type, descriptor.output_type))
-        self.methods[descriptor.name] = Method(descriptor, request, reply, run, changes)
+        self.methods[descriptor.name] = Method(descriptor, request, reply, names, run, changes)
 
     def _add_change(
-        self, function: Change[M], creates: Kind[Any] | None = None, with_holders: bool = False
+        self,
+        function: Callable[[Transaction, Any], Message],
+        names: tuple[str, ...],
+        creates: Kind[Any] | None,
+        with_holders: bool,
     ) -> None:
-        method = self._described(function).name
-
         def submit(call: Call, request: Any) -> "asyncio.Future[bytes]":
             def decide(tx: Transaction) -> bytes:
                 return function(tx, request).SerializeToString()
 
-            command = Command(call.owner, _ids(request), decide, size=call.size)
+            command = Command(call.owner, _ids(request, names), decide, size=call.size)
             if request_id := request.request_id:
                 check_name("request_id", request_id, MAX_REQUEST_ID_CHARACTERS)
-                # Serialized afresh, since callers may order the same fields differently.
+                # The request is serialized afresh, since callers may order its fields differently.
                 content = request.SerializeToString(deterministic=True)
-                scope = (call.owner.name, method, target(request), request_id)
-                command.request = Request.of(*scope, content)
+                owner = call.owner.name
+                command.request = Request.of(owner, call.method, call.target, request_id, content)
             if creates:
                 check_name("key", request.key)
                 command.creates = Creation(creates, request.key)
             if with_holders:
-                command.holders_of = target(request)
+                command.holders_of = call.target
             return call.backend.store.scheduler.submit(command, call.stream)
 
-        self._add(function, submit, changes=True)
+        self._add(function, submit, names, changes=True)
 
 
-def target(request: Message) -> str:
-    """The id of the thing that a request names first, if any."""
-    fields = _id_fields(request.DESCRIPTOR)
-    return getattr(request, fields[0]) if fields else ""
+def _serialized(
+    function: Callable[[Context, Any], Awaitable[Message]], context: Callable[[Call], Context]
+) -> Callable[[Call, Any], Awaitable[bytes]]:
+    async def run(call: Call, request: Message) -> bytes:
+        return (await function(context(call), request)).SerializeToString()
+
+    return run
 
 
-@cache
-def _id_fields(request: Descriptor) -> list[str]:
-    return [field.name for field in request.fields if _NAMES_THINGS.fullmatch(field.name)]
-
-
-def _ids(request: Message) -> list[str]:
-    """What could be an id in the request. The method itself refuses the rest."""
+def _ids(request: Message, names: tuple[str, ...]) -> list[str]:
+    """The well-formed ids in those fields. The method itself refuses any others."""
     ids: list[str] = []
-    for field in _id_fields(request.DESCRIPTOR):
+    for field in names:
         value = getattr(request, field)
         ids += [value] if isinstance(value, str) else value[:MAX_HANDS_IN_DEAL]
     return [one for one in ids if ID.fullmatch(one)]

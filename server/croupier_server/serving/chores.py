@@ -9,6 +9,7 @@ from croupier_server.domain.errors import Refusal
 from croupier_server.serving.settings import Settings
 from croupier_server.store import upkeep
 from croupier_server.store.store import Store
+from croupier_server.store.timers import TimerPoller
 
 _TIMER_SECONDS = 0.05
 _PRUNE_SECONDS = 60
@@ -23,7 +24,7 @@ def store_chores(store: Store, settings: Settings) -> Iterator[Coroutine[Any, An
     database, watchers = store.database, store.watchers
     yield database.listen(watchers.wake)
     yield every(database.poll_seconds, lambda: watchers.poll(database))
-    yield every(_TIMER_SECONDS, upkeep.Timers(store).fire_those_due)
+    yield every(_TIMER_SECONDS, TimerPoller(store).fire_those_due)
     yield every(_PRUNE_SECONDS, lambda: upkeep.prune(database))
     if days := settings.expire_after_days:
         yield every(_EXPIRE_SECONDS, lambda: upkeep.expire(store, round(days * _DAY_MILLISECONDS)))
@@ -34,7 +35,7 @@ async def every(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
         try:
             await chore()
         except Refusal:
-            await asyncio.sleep(_OUTAGE_SECONDS)  # the database is down or full; health says so
+            await asyncio.sleep(_OUTAGE_SECONDS)  # The database is down or full, as health reports.
         except Exception:
             log.exception("A background task failed")
         await asyncio.sleep(seconds)

@@ -18,8 +18,8 @@ from croupier_server.serving.settings import Address, CannotServe
 _PENDING_CALLS = 50_000
 
 _OPTIONS = (
-    ("grpc.so_reuseport", 0),  # or a second server would share the port without a word
-    # Above the real limit, so that a message just past that gets a refusal which names it.
+    ("grpc.so_reuseport", 0),  # Otherwise a second server would silently share the port.
+    # This is above the real limit, so that a message just past that gets a refusal which names it.
     ("grpc.max_receive_message_length", 4 * MAX_MESSAGE_BYTES),
     # Pings find watchers and servers that have vanished.
     ("grpc.keepalive_time_ms", 60_000),
@@ -67,7 +67,7 @@ class GrpcPort:
 
 
 def _why_not(address: Address) -> str:
-    """gRPC does not say, so ask the system."""
+    """gRPC does not say why it cannot listen, so this asks the system."""
     try:
         with socket.socket(socket.AF_INET6 if ":" in address.host else socket.AF_INET) as trial:
             trial.bind((address.host, address.port))

@@ -12,7 +12,7 @@ from croupier_server.serving.certificates import Certificates
 from croupier_server.serving.settings import Address, CannotServe
 
 _IDLE_SECONDS = 75
-"""Longer than a load balancer's usual minute, so that it is the one to close an idle connection."""
+"""A load balancer usually waits a minute, and it should be the one to close an idle connection."""
 _BACKLOG = 4096
 _PROBE_SECONDS = 60
 

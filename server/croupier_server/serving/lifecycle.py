@@ -22,7 +22,7 @@ from croupier_server.serving.health import Health
 from croupier_server.serving.http_port import HttpPort
 from croupier_server.serving.monitoring import Monitor
 from croupier_server.serving.settings import CannotServe, Settings
-from croupier_server.store.opening import open_database
+from croupier_server.store.backends.opening import open_database
 from croupier_server.store.store import Store
 
 # A server exits within five seconds of being told to.
@@ -35,7 +35,7 @@ log = logging.getLogger(__name__)
 
 
 async def serve(settings: Settings) -> None:
-    """Until SIGTERM or SIGINT."""
+    """Serve until SIGTERM or SIGINT."""
     stopping = _stop_signal(settings)
     async with AsyncExitStack() as cleanup:
         store = Store(open_database(settings.database), settings.max_queued)
@@ -145,7 +145,7 @@ def _stop_signal(settings: Settings) -> asyncio.Event:
     def stop_at_end_of_input() -> None:
         while os.read(0, 1024):
             pass
-        with suppress(RuntimeError):  # the loop may have closed already
+        with suppress(RuntimeError):  # The loop may have closed already.
             loop.call_soon_threadsafe(stopping.set)
 
     if settings.stop_with_stdin:

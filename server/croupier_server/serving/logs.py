@@ -28,7 +28,7 @@ class JsonFormatter(logging.Formatter):
         return json.dumps(entry, default=str)
 
 
-def _is_news(record: logging.LogRecord) -> bool:
+def _is_worth_logging(record: logging.LogRecord) -> bool:
     """gRPC logs an error if a caller hangs up just as it is answered, which is no fault."""
     return not (record.exc_info and isinstance(record.exc_info[1], grpc.aio.InternalError))
 
@@ -36,6 +36,6 @@ def _is_news(record: logging.LogRecord) -> bool:
 def start_logging(level: str) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(JsonFormatter())
-    handler.addFilter(_is_news)
+    handler.addFilter(_is_worth_logging)
     logging.basicConfig(level=logging.ERROR, handlers=[handler])
     logging.getLogger("croupier_server").setLevel(level.upper())

@@ -11,7 +11,6 @@ from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.limits import MAX_NAME_CHARACTERS, MAX_REQUEST_ID_CHARACTERS
 from croupier_server.rpc.call import Backend, Call
 from croupier_server.rpc.errors import CODES
-from croupier_server.rpc.service import target
 from croupier_server.serving.health import Health
 from croupier_server.serving.settings import Address, CannotServe
 
@@ -53,7 +52,7 @@ class Monitor:
         return Address(address.host, http.server_port)
 
     def observe(self, call: Call, refusal: Refusal | None) -> None:
-        level = logging.WARNING if refusal and self._is_news(refusal.reason) else logging.DEBUG
+        level = logging.WARNING if refusal and self._should_warn(refusal.reason) else logging.DEBUG
         if not (self._measuring or log.isEnabledFor(level)):
             return
         seconds = time.perf_counter() - call.started
@@ -65,8 +64,8 @@ class Monitor:
             outcome = {"code": code, "reason": reason, "seconds": round(seconds, 6)}
             log.log(level, "Call finished", extra={**_identity(call), **outcome})
 
-    def _is_news(self, reason: Reason) -> bool:
-        """Whether to warn the operator. A flood of refusals must not become a flood of lines."""
+    def _should_warn(self, reason: Reason) -> bool:
+        """A flood of refusals must not become a flood of lines."""
         moment = time.monotonic()
         if moment < self._quiet_until.get(reason, math.inf):
             return False
@@ -75,12 +74,12 @@ class Monitor:
 
 
 def _identity(call: Call) -> dict[str, str]:
-    """What finds this call among the caller's own records. The ids may be anything, so are cut."""
+    """The ids by which a caller can find this call. They are unchecked, so they are cut short."""
     trace = _TRACEPARENT.match(call.traceparent)
     return {
         "method": call.method,
         "owner": call.owner.name,
         "trace_id": trace[1] if trace else "",
         "request_id": getattr(call.request, "request_id", "")[:MAX_REQUEST_ID_CHARACTERS],
-        "target": target(call.request)[:MAX_NAME_CHARACTERS] if call.request else "",
+        "target": call.target[:MAX_NAME_CHARACTERS],
     }

@@ -1,6 +1,9 @@
-"""What is kept, and how it changes.
+"""Stores *things* (decks, hands, tables and games), their events, the feed and API keys.
 
-A change is a `Command`. The `scheduler` gathers commands into a `batch`, which reads all that they
-name at once, runs each in a `transaction` in memory, and writes the result at once. `sqlite/` and
-`postgres/` supply that one read and one write, behind the interface in `database`.
+    writing/    runs commands in batches, and commits each batch at once
+    reading/    loads things, pages through events and the feed, and wakes watchers
+    kinds/      says how each kind of thing is indexed, timed, fed and closed
+    backends/   holds all the SQL, for SQLite and PostgreSQL
+
+Only `kinds/` knows any game. `store.py` joins the parts, and `upkeep.py` is the background work.
 """

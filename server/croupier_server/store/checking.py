@@ -1,61 +1,59 @@
 """Reading every record, to find the damaged ones before a caller does."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from croupier_server.domain.errors import Refusal
-from croupier_server.store.database import COLUMNS, Database, Row, marks
-from croupier_server.store.feed.chunks import CHUNK
-from croupier_server.store.journal import decode_row
-from croupier_server.store.things import KINDS
+from croupier_server.store.backends import event_sql, feed_sql, schema, thing_sql
+from croupier_server.store.backends.database import Database
+from croupier_server.store.backends.rows import ThingRow
+from croupier_server.store.chunks import CHUNK
+from croupier_server.store.kinds import KINDS
+from croupier_server.store.kinds.journaled import JournaledKind
 
-_STEP = 1000
-_KIND_OF_EVENT = "(SELECT kind FROM things WHERE id = table_id)"
+_ROWS_AT_ONCE = 1000
 
 
 async def unreadable_records(database: Database) -> list[str]:
-    """A sentence for each."""
-    return [
-        *await _walk(database, f"{COLUMNS} FROM things", {"id": ""}, _read_thing),
-        *await _walk(
-            database,
-            f"table_id, last_number, time, record, {_KIND_OF_EVENT} FROM events",
-            {"table_id": "", "last_number": 0},
-            _read_events,
-        ),
-        *await _walk(
-            database, "owner, position, record FROM feed", {"owner": "", "position": 0}, _read_chunk
-        ),
-    ]
-
-
-async def _walk(
-    database: Database, selection: str, start: dict[str, Any], read: Callable[..., None]
-) -> list[str]:
-    """Go through a table by its key, whose columns come first and are those of `start`."""
-    key, place, problems = ", ".join(start), tuple(start.values()), []
-    sql = f"SELECT {selection} WHERE ({key}) > ({marks(start)}) ORDER BY {key} LIMIT {_STEP}"
-    while rows := await database.query(sql, *place):
-        place = rows[-1][: len(start)]
-        for row in rows:
-            try:
-                read(*row)
-            except Refusal as refusal:
-                problems.append(refusal.message)
+    """A sentence for each record that cannot be read. The database may have an older schema."""
+    problems: list[str] = []
+    after = ""
+    while things := await thing_sql.after_id(database, after, _ROWS_AT_ONCE):
+        after = things[-1].id
+        for thing in things:
+            await _check_thing(database, thing, problems)
+    if "feed" in schema.tables(database.schema_version):
+        for owner in await thing_sql.owners_with_things(database):
+            await _check_feed(database, owner, problems)
     return problems
 
 
-def _read_thing(*columns: Any) -> None:
-    row = Row(*columns)
-    if row.deleted is None and row.kind in KINDS:
-        KINDS[row.kind].stored(row)
+async def _check_thing(database: Database, thing: ThingRow, problems: list[str]) -> None:
+    kind, after = KINDS.get(thing.kind), 0
+    if kind and thing.deleted is None:
+        with _noting(problems):
+            kind.stored(thing)
+    if isinstance(kind, JournaledKind):
+        while rows := await event_sql.of_thing(database, thing.id, after, _ROWS_AT_ONCE):
+            after = rows[-1].last_number
+            for row in rows:
+                with _noting(problems):
+                    kind.logged_events(row)
 
 
-def _read_events(thing_id: str, last_number: int, time: int, record: bytes, kind: str) -> None:
-    if kind in KINDS:
-        decode_row(KINDS[kind], thing_id, last_number, time, record)
+async def _check_feed(database: Database, owner: str, problems: list[str]) -> None:
+    position = feed_sql.LOWEST_POSITION
+    while chunks := await feed_sql.chunks_from(database, owner, position, _ROWS_AT_ONCE):
+        position = chunks[-1].position + 1
+        for chunk in chunks:
+            if chunk.record:
+                with _noting(problems):
+                    CHUNK.decode(chunk.record, f"chunk {chunk.position} of the feed of {owner}")
 
 
-def _read_chunk(owner: str, position: int, record: bytes) -> None:
-    if record:
-        CHUNK.decode(record, f"chunk {position} of the feed of {owner}")
+@contextmanager
+def _noting(problems: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        problems.append(refusal.message)

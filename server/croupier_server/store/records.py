@@ -3,8 +3,8 @@
 Renaming a field or an event, or changing its meaning, needs a new format version and a reader for
 the old one. Adding a field with a default does not.
 
-A record whose checksum holds is as its writer meant it. If it has something that this server does
-not know, it is therefore newer, not damaged, and must be left for a server that does know.
+A record with a correct checksum is as its writer meant it. If it has something that this server
+does not know, it is therefore newer, not damaged, and must be left for a server that does know.
 """
 
 import struct
@@ -34,11 +34,16 @@ def encode(value: object) -> bytes:
     return _HEADER.pack(VERSION, zlib.crc32(body)) + body
 
 
+def decode_plain(record: bytes) -> Any:
+    """A record as lists and dicts, for a migration, which must not depend on today's classes."""
+    return _unpack_plain(_checked_body(record, "record"))
+
+
 def encode_events(events: Sequence[Event]) -> bytes:
     return encode([(type(event).__name__, event) for event in events])
 
 
-class Reader(Generic[T]):
+class RecordDecoder(Generic[T]):
     def __init__(self, shape: type[T]) -> None:
         self._unpack = msgspec.msgpack.Decoder(shape).decode
 
@@ -57,28 +62,28 @@ class Reader(Generic[T]):
         return value
 
 
-class EventReader:
-    """Reads the events of one change, each stored under its class's name."""
+class EventDecoder:
+    """Decodes the events of one change, each stored under its class's name."""
 
-    _named = Reader(list[tuple[str, msgspec.Raw]])
+    _named = RecordDecoder(list[tuple[str, msgspec.Raw]])
 
     def __init__(self, kinds: Iterable[type[Event]]) -> None:
-        self._readers = {kind.__name__: Reader(kind) for kind in kinds}
+        self._decoders = {kind.__name__: RecordDecoder(kind) for kind in kinds}
 
     def decode(self, record: bytes, what: str = "record") -> list[Event]:
         events = []
         for name, fields in self._named.decode(record, what):
-            if name not in self._readers:
+            if name not in self._decoders:
                 raise _newer(what)
-            events.append(self._readers[name].decode_body(bytes(fields), what))
+            events.append(self._decoders[name].decode_body(bytes(fields), what))
         return events
 
 
-class Recent:
-    """The objects last saved, which spare the next move a decoding.
+class RecordCache:
+    """The objects that were saved last, so that the next move need not decode its record.
 
-    One is used only if the database holds exactly its record, and is then given away, so neither
-    a rollback, a refusal nor another server can leave it wrong.
+    An object is used only if the database holds exactly its record, and it leaves the cache when it
+    is used. So no rollback, refusal or other server can make the cache wrong.
     """
 
     def __init__(self, size: int) -> None:

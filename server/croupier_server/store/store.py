@@ -2,11 +2,11 @@
 
 from collections.abc import Collection
 
-from croupier_server.store.database import Database
-from croupier_server.store.feed.reading import Feed
-from croupier_server.store.reading import Reader, ReadQueue
-from croupier_server.store.scheduler import Scheduler
-from croupier_server.store.watching import Watchers
+from croupier_server.store.backends.database import Database
+from croupier_server.store.reading.feed import Feed
+from croupier_server.store.reading.reader import Reader, ReadQueue
+from croupier_server.store.reading.watchers import Watchers
+from croupier_server.store.writing.scheduler import Scheduler
 
 
 class Store:
@@ -18,12 +18,12 @@ class Store:
         self._reads = ReadQueue(database, max_queued)
 
     def reader(self, owner: str) -> Reader:
-        """For one call, which is refused if too many of the owner's reads are waiting."""
+        """A reader for one call, which is refused if too many of the owner's reads are waiting."""
         self._reads.check_room(owner)
         return self.stream_reader(owner)
 
     def stream_reader(self, owner: str) -> Reader:
-        """Streams have a limit of their own, and each makes one read at a time."""
+        """A stream is never refused here: streams have their own limit, and read one at a time."""
         return Reader(self._reads, owner)
 
     async def close(self) -> None:
@@ -31,6 +31,6 @@ class Store:
         self.scheduler.close()
         await self.database.close()
 
-    def _committed(self, thing_ids: Collection[str]) -> None:
-        self.watchers.wake(thing_ids)
-        self.database.announce(thing_ids)
+    def _committed(self, topics: Collection[str]) -> None:
+        self.watchers.wake(topics)
+        self.database.announce(topics)

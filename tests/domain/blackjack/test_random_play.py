@@ -13,11 +13,12 @@ from croupier_server.domain.blackjack.rules import Action, Dealer, Rules
 from croupier_server.domain.blackjack.table import Phase, Timers
 from croupier_server.domain.cards.card import PACK
 from croupier_server.domain.errors import Refusal
-from croupier_server.rpc.convert.events import event_messages
+from croupier_server.rpc.convert.events import with_events
 from croupier_server.rpc.convert.tables import table_message
 from croupier_server.store import records
-from croupier_server.store.journal import numbered
-from croupier_server.store.things import TABLE, Stored
+from croupier_server.store.backends.rows import EventRow
+from croupier_server.store.kinds import TABLE
+from croupier_server.store.kinds.kind import Stored
 from tests.analysis.random_rules import random_rules
 from tests.domain.blackjack.replay import Replay
 from tests.harness.effort import count
@@ -45,7 +46,7 @@ class Casino:
         self._keep(opening.open_table(rules, 0, rng.randbytes, **options))
 
     def attempt(self, make, *arguments, keep=True):
-        move = Move(TABLE.reader.decode(self._record), self.now, self.rng.randbytes)
+        move = Move(TABLE.decoder.decode(self._record), self.now, self.rng.randbytes)
         try:
             make(move, *arguments)
         except Refusal:
@@ -92,7 +93,7 @@ class Casino:
         self._check_chips()
         self._check_cards()
         self._check_closing()
-        view = table_message(Stored("", "", 0, 1, self.table))
+        view = table_message(Stored(TABLE, "", "", 0, 1, self.table))
         view.ClearField("create_time")
         assert self.replay.view() == view
         assert (view.phase == v1.PHASE_BETTING) != any(seat.legal_actions for seat in view.seats)
@@ -102,7 +103,7 @@ class Casino:
 
     def _check_closing(self):
         """Close a copy of the table: every seat leaves, with every hand settled."""
-        move = Move(TABLE.reader.decode(self._record), self.now, self.rng.randbytes)
+        move = Move(TABLE.decoder.decode(self._record), self.now, self.rng.randbytes)
         opening.close_table(move)
         assert (move.table.seats, move.table.phase) == ([], Phase.BETTING)
         left = [event for event in move.events if isinstance(event, events.PlayerLeft)]
@@ -133,9 +134,9 @@ class Casino:
 
     def _keep(self, move):
         self.table, self._record = move.table, records.encode(move.table)
-        stored = TABLE.events.decode(records.encode_events(move.events))
-        logged = numbered(stored, move.table.last_event, self.now, move.table.round)
-        for event in event_messages(logged):
+        record = records.encode_events(move.events)
+        row = EventRow("", move.table.last_event, self.now, record, move.table.round)
+        for event in with_events(v1.ListEventsResponse(), TABLE.logged_events(row)).events:
             self.events.append(event)
             for settled in (event.hand_settled, event.insurance_settled):
                 self.brought += settled.payout - settled.stake

@@ -51,7 +51,7 @@ class ConnectApp:
             pass
 
     def _check_host(self, exchange: Exchange) -> None:
-        """A web page can give its own name this machine's address, but still sends that name."""
+        """This stops DNS rebinding, in which a web page points its own name at this machine."""
         if not (self._any_host() or _is_loopback(exchange.header(b"host"))):
             way_out = "use localhost, add an API key, or start it with --allow-anonymous"
             message = f"This server answers only to a loopback Host; {way_out}."

@@ -17,7 +17,7 @@ from croupier_server.rpc import errors
 from croupier_server.rpc.service import parse
 
 MAX_JSON_VALUES = 40_000
-"""Each costs far more to read than in binary, so their number is checked first."""
+"""A value costs far more to parse from JSON than from binary, so values are counted first."""
 
 _ENVELOPE = struct.Struct(">BI")
 _COMPRESSED, _END_OF_STREAM = 1, 2
@@ -41,7 +41,7 @@ _HTTP_STATUSES = {
 class Codec(NamedTuple):
     read: Callable[[type[Message], bytes], Message]
     write: Callable[[type[Message], bytes], bytes]
-    """From a reply in binary, as the dispatch gives it."""
+    """This converts a reply from the binary form in which the dispatch returns it."""
 
 
 class Failure(Exception):
@@ -82,7 +82,7 @@ def _read_json(kind: type[Message], raw: bytes) -> Message:
 
 
 def _count_values(fields: dict[str, Any]) -> int:
-    """It stops counting once there are too many."""
+    """Counting stops once there are too many."""
     values = list(fields.values())
     for value in values:
         if len(values) > MAX_JSON_VALUES:
@@ -100,7 +100,7 @@ CODECS = {"json": Codec(_read_json, _write_json), "proto": Codec(parse, lambda _
 
 
 def unzipped(data: bytes) -> bytes:
-    """It stops just past the limit on a message, which reading that message then reports."""
+    """Decompression stops just past the limit on a message, and parsing then refuses it."""
     try:
         return zlib.decompressobj(_GZIP).decompress(data, MAX_MESSAGE_BYTES + 1)
     except zlib.error:

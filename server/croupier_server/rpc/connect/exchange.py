@@ -31,7 +31,7 @@ class Exchange:
         return self._headers.get(name, b"").decode("latin-1")
 
     async def body(self) -> bytes:
-        """All of it, or as much as shows that it is too long."""
+        """The whole body, or enough of it to show that it is too long."""
         body = bytearray()
         async with asyncio.timeout(_BODY_SECONDS):
             while (part := await self._receive())["type"] == "http.request":
@@ -41,7 +41,7 @@ class Exchange:
         raise CallerGone
 
     async def hang_up(self) -> None:
-        """Returns when the caller has gone."""
+        """Return when the caller has gone."""
         while (await self._receive())["type"] != "http.disconnect":
             pass
 

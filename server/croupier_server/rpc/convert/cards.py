@@ -16,7 +16,7 @@ from croupier_server.domain.errors import Reason, Refusal, quote
 from croupier_server.domain.limits import MAX_CARDS_IN_REQUEST, check_limit
 from croupier_server.domain.shuffling import Chance
 from croupier_server.rpc.convert.scalars import given, timestamp
-from croupier_server.store.things import Stored
+from croupier_server.store.kinds.kind import Stored
 
 T = TypeVar("T")
 

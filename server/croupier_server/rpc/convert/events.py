@@ -1,24 +1,32 @@
-"""Events as messages. The contract and the domain give each event and field the same name."""
+"""Tables' and games' events as messages. The contract and the domain use the same names."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from dataclasses import is_dataclass
+from typing import Any, TypeVar
+
+from google.protobuf.message import Message
 
 from croupier import v1
 from croupier_server.domain.blackjack.events import Cause
+from croupier_server.domain.games.events import Shown
+from croupier_server.domain.games.game import NOBODY
 from croupier_server.rpc.convert.cards import CARDS, card_messages
+from croupier_server.rpc.convert.games import card_field
 from croupier_server.rpc.convert.rules import ACTIONS, rules_message
-from croupier_server.rpc.convert.scalars import EnumMap, duration, timestamp
+from croupier_server.rpc.convert.scalars import EnumMap, duration, set_milliseconds, timestamp
 from croupier_server.rpc.convert.tables import OUTCOMES
-from croupier_server.store.journal import LoggedEvent
+from croupier_server.store.kinds.journaled import LoggedEvent
 
+Reply = TypeVar("Reply", bound=Any)
 
-def kind_fields(event: type[v1.Event | v1.GameEvent]) -> dict[str, str]:
-    """The field for each kind of event, by the name of its class."""
-    fields = event.DESCRIPTOR.oneofs_by_name["kind"].fields
-    return {field.message_type.name: field.name for field in fields if field.message_type}
+KIND_FIELDS = {
+    field.message_type.name: field.name
+    for message in (v1.Event, v1.GameEvent)
+    for field in message.DESCRIPTOR.oneofs_by_name["kind"].fields
+    if field.message_type
+}
+"""The field that holds each kind of event, by the name of the event's class."""
 
-
-KIND_FIELDS = kind_fields(v1.Event)
 _CONVERSIONS: dict[str, Callable[[Any], object]] = {
     "action": ACTIONS.numbers.get,
     "bet_timeout": duration,
@@ -33,14 +41,40 @@ _CONVERSIONS: dict[str, Callable[[Any], object]] = {
 }
 
 
-def event_messages(events: Iterable[LoggedEvent]) -> list[v1.Event]:
-    return [event_message(logged) for logged in events]
+def with_events(reply: Reply, events: Iterable[LoggedEvent], viewer: str = "") -> Reply:
+    """Append events, as that viewer saw them, to a reply's list of `Event` or `GameEvent`."""
+    for logged in events:
+        fill_event(reply.events.add(), logged, viewer)
+    return reply
 
 
-def event_message(logged: LoggedEvent) -> v1.Event:
-    fields = {
-        name: _CONVERSIONS[name](value) if name in _CONVERSIONS else value
-        for name, value in vars(logged.event).items()
-    }
-    kind: dict[str, Any] = {KIND_FIELDS[type(logged.event).__name__]: fields}
-    return v1.Event(number=logged.number, time=timestamp(logged.time), round=logged.round, **kind)
+def fill_event(message: Any, logged: LoggedEvent, viewer: str = "") -> None:
+    message.number = logged.number
+    set_milliseconds(message.time, logged.time)
+    if logged.round:
+        message.round = logged.round
+    _fill(getattr(message, KIND_FIELDS[type(logged.event).__name__]), logged.event, viewer)
+
+
+def _fill(message: Any, source: Any, viewer: str) -> None:
+    message.SetInParent()
+    for name in source.__dataclass_fields__:
+        value = getattr(source, name)
+        if isinstance(value, Shown):
+            message.MergeFromString(b"".join(map(card_field, value.as_seen_by(viewer))))
+            continue
+        if name in _CONVERSIONS:
+            value = _CONVERSIONS[name](value)
+        if isinstance(value, str | int):
+            setattr(message, name, value)
+        elif isinstance(value, Message):
+            getattr(message, name).CopyFrom(value)
+        elif not value or value == NOBODY:
+            continue
+        elif is_dataclass(value):
+            _fill(getattr(message, name), value, viewer)
+        elif is_dataclass(value[0]):
+            for item in value:
+                _fill(getattr(message, name).add(), item, viewer)
+        else:
+            getattr(message, name).extend(value)

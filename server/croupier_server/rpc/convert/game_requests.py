@@ -54,9 +54,10 @@ def read_steps(messages: Sequence[v1.Step]) -> list[steps.Step]:
 def _step(message: v1.Step, index: int) -> steps.Step:
     match message.WhichOneof("kind"):
         case "move":
-            move = message.move
-            piles = (move.from_pile, move.to_pile)
-            return steps.MoveCards(*piles, _choice(move.choice), move.to_bottom, move.face_up)
+            move, choice = message.move, _choice(message.move.choice)
+            return steps.MoveCards(
+                move.from_pile, move.to_pile, choice, move.to_bottom, move.face_up
+            )
         case "deal":
             deal, count = message.deal, given(message.deal, "count", 1)
             check_limit("piles in a deal", len(deal.to_piles), MAX_PILES)

@@ -1,25 +1,17 @@
-"""A game and its events as messages, for one viewer.
+"""A game as a message, for one viewer.
 
 A message for each of 1,000 cards would cost many times what the play did. So the contract gives
 every list of a game's cards the same field number, and they are merged in as ready-made bytes.
 """
 
-from collections.abc import Iterable
-from dataclasses import is_dataclass
 from functools import lru_cache
-from typing import Any
 
 from croupier import v1
 from croupier_server.domain.games.card_set import card_set, read_face
-from croupier_server.domain.games.events import Shown
-from croupier_server.domain.games.game import NOBODY, Deal, Game
+from croupier_server.domain.games.game import Deal, Game
 from croupier_server.rpc.convert.cards import CARDS
-from croupier_server.rpc.convert.events import kind_fields
 from croupier_server.rpc.convert.scalars import set_milliseconds
-from croupier_server.store.journal import LoggedEvent
-from croupier_server.store.things import Stored
-
-_KIND_FIELDS = kind_fields(v1.GameEvent)
+from croupier_server.store.kinds.kind import Stored
 
 
 def fill_game(message: v1.Game, stored: Stored[Game], viewer: str) -> None:
@@ -37,36 +29,7 @@ def fill_game(message: v1.Game, stored: Stored[Game], viewer: str) -> None:
             shown.seen_by.everyone = True
         elif pile.seen_by.players:
             shown.seen_by.players.extend(pile.seen_by.players)
-        shown.MergeFromString(pile.as_seen_by(viewer).translate(card_fields).encode("latin-1"))
-
-
-def game_events(events: Iterable[LoggedEvent], viewer: str) -> list[v1.GameEvent]:
-    messages = []
-    for logged in events:
-        messages.append(message := v1.GameEvent(number=logged.number))
-        set_milliseconds(message.time, logged.time)
-        _fill(getattr(message, _KIND_FIELDS[type(logged.event).__name__]), logged.event, viewer)
-    return messages
-
-
-def _fill(message: Any, source: Any, viewer: str) -> None:
-    """The contract and the domain give each field the same name."""
-    message.SetInParent()
-    for name in source.__dataclass_fields__:
-        value = getattr(source, name)
-        if isinstance(value, str | int):
-            setattr(message, name, value)
-        elif isinstance(value, Shown):
-            message.MergeFromString(b"".join(map(_card_field, value.as_seen_by(viewer))))
-        elif not value or value == NOBODY:
-            continue
-        elif is_dataclass(value):
-            _fill(getattr(message, name), value, viewer)
-        elif is_dataclass(value[0]):
-            for item in value:
-                _fill(getattr(message, name).add(), item, viewer)
-        else:
-            getattr(message, name).extend(value)
+        shown.MergeFromString(b"".join(map(card_fields.__getitem__, pile.as_seen_by(viewer))))
 
 
 def _fill_deal(message: v1.Deal, deal: Deal) -> None:
@@ -76,7 +39,8 @@ def _fill_deal(message: v1.Deal, deal: Deal) -> None:
 
 
 @lru_cache(maxsize=8192)
-def _card_field(face: str) -> bytes:
+def card_field(face: str) -> bytes:
+    """Merging these bytes into a message appends one card to its list."""
     code, face_up = read_face(face)
     standard = CARDS.get(code, v1.Card())
     card = v1.GameCard(code=code, rank=standard.rank, suit=standard.suit, face_up=face_up)
@@ -84,6 +48,6 @@ def _card_field(face: str) -> bytes:
 
 
 @lru_cache(maxsize=64)
-def _card_fields(codes: str) -> list[str]:
-    """A table for `str.translate`, from each character of a run to its card's bytes."""
-    return [_card_field(face).decode("latin-1") for face in card_set(codes).face_of.values()]
+def _card_fields(codes: str) -> dict[str, bytes]:
+    """The bytes of the card that each character in one of this game's piles stands for."""
+    return {character: card_field(face) for character, face in card_set(codes).face_of.items()}

@@ -11,12 +11,12 @@ from croupier_server.domain.blackjack.view import SeatView, ShoeView, view
 from croupier_server.rpc.convert.cards import CARDS
 from croupier_server.rpc.convert.rules import ACTIONS, rules_message
 from croupier_server.rpc.convert.scalars import EnumMap, set_milliseconds
-from croupier_server.store.things import Stored
+from croupier_server.store.kinds.kind import Stored
 
 OUTCOMES = EnumMap(Outcome, v1.Outcome)
 _PHASES = EnumMap(Phase, v1.Phase)
 
-# Merging these appends one card. DealerHand numbers its `cards` as SeatHand does.
+# Merging one of these into a SeatHand or DealerHand appends a card, as their field numbers match.
 _CARD_FIELDS = {code: v1.SeatHand(cards=[card]).SerializeToString() for code, card in CARDS.items()}
 
 

@@ -1,8 +1,9 @@
 """BlackjackService."""
 
 import os
-from collections.abc import AsyncGenerator, Callable
-from typing import Protocol, TypeVar, TypeVarTuple
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import contextmanager
+from typing import Protocol
 
 from croupier import v1
 from croupier_server.domain.blackjack import dealing, idle_rules, opening, play, seats
@@ -12,21 +13,17 @@ from croupier_server.domain.limits import MAX_SEATS, check_limit
 from croupier_server.rpc import paging
 from croupier_server.rpc.call import Call
 from croupier_server.rpc.convert.cards import read_cards
-from croupier_server.rpc.convert.events import event_messages
+from croupier_server.rpc.convert.events import with_events
 from croupier_server.rpc.convert.named_rules import rule_warnings
 from croupier_server.rpc.convert.rules import ACTIONS, read_rules
 from croupier_server.rpc.convert.scalars import given, milliseconds
 from croupier_server.rpc.convert.tables import fill_table, table_message
-from croupier_server.rpc.event_pages import event_page
+from croupier_server.rpc.event_pages import event_page, watch
 from croupier_server.rpc.service import Service
-from croupier_server.store import tables
-from croupier_server.store.journal import LoggedEvent
-from croupier_server.store.reading import Reader
-from croupier_server.store.things import TABLE
-from croupier_server.store.transaction import Transaction
-
-Reply = TypeVar("Reply", bound="_ShowsTable")
-Arguments = TypeVarTuple("Arguments")
+from croupier_server.store.kinds import TABLE
+from croupier_server.store.kinds.kind import new_id
+from croupier_server.store.reading.reader import Reader
+from croupier_server.store.writing.transaction import Transaction
 
 service = Service("BlackjackService")
 
@@ -36,31 +33,25 @@ class _ShowsTable(Protocol):
     def table(self) -> v1.Table: ...
 
 
-def _moved(
-    tx: Transaction,
-    reply: Reply,
-    table_id: str,
-    make: Callable[[Move, *Arguments], object],
-    *arguments: *Arguments,
-) -> Reply:
+@contextmanager
+def _move(tx: Transaction, table_id: str, reply: _ShowsTable) -> Iterator[Move]:
     """Make one move at a table, and put the view after it in the reply."""
-    stored, move = tables.start_move(tx, table_id)
-    make(move, *arguments)
-    tables.save_move(tx, stored, move)
+    stored, move = tx.begin(TABLE, table_id)
+    yield move
+    tx.save(stored, move)
     fill_table(reply.table, stored)
-    return reply
 
 
 @service.creation(TABLE)
 def create_table(tx: Transaction, request: v1.CreateTableRequest) -> v1.CreateTableResponse:
     check_limit("players", len(request.players), MAX_SEATS)
-    timeouts = (milliseconds(given(request, name)) for name in ("bet_timeout", "turn_timeout"))
+    bet, turn = (milliseconds(given(request, name)) for name in ("bet_timeout", "turn_timeout"))
     rules = read_rules(request.rules)
     move = opening.open_table(
         rules,
         tx.now,
         os.urandom,
-        timers=Timers(*timeouts),
+        timers=Timers(bet, turn),
         seed=given(request, "seed"),
         stack=read_cards(request.stack, "stack", ranks_alone=True),
         sit_out_after_missed_bets=request.sit_out_after_missed_bets,
@@ -68,104 +59,113 @@ def create_table(tx: Transaction, request: v1.CreateTableRequest) -> v1.CreateTa
     for player in sorted(request.players, key=lambda player: not player.seat_number):
         seats.join(move, player.player_id, player.chips, player.name, player.seat_number)
     return v1.CreateTableResponse(
-        table=table_message(tables.create_table(tx, request.key, move)),
+        table=table_message(tx.create(TABLE, new_id(), request.key, move.table, move)),
         warnings=rule_warnings(request.rules, rules, idle_rules.TABLE),
     )
 
 
-@service.read
+@service.read("table_id")
 async def get_table(reader: Reader, request: v1.GetTableRequest) -> v1.GetTableResponse:
     found = await reader.find(TABLE, request.table_id, request.key)
     return v1.GetTableResponse(table=table_message(found))
 
 
-@service.read
+@service.read()
 async def list_tables(reader: Reader, request: v1.ListTablesRequest) -> v1.ListTablesResponse:
     page = await paging.page(reader, TABLE, request, request.player_id)
     return v1.ListTablesResponse(tables=map(table_message, page.things), **page.fields)
 
 
-@service.change
+@service.change("table_id")
 def delete_table(tx: Transaction, request: v1.DeleteTableRequest) -> v1.DeleteTableResponse:
-    return v1.DeleteTableResponse(events=event_messages(tables.delete_table(tx, request.table_id)))
+    return with_events(v1.DeleteTableResponse(), tx.delete(TABLE, request.table_id))
 
 
-@service.change
+@service.change("table_id")
 def join_table(tx: Transaction, request: v1.JoinTableRequest) -> v1.JoinTableResponse:
-    player = (request.player_id, request.chips, request.name, request.seat_number)
-    return _moved(tx, v1.JoinTableResponse(), request.table_id, seats.join, *player)
+    with _move(tx, request.table_id, reply := v1.JoinTableResponse()) as move:
+        seats.join(move, request.player_id, request.chips, request.name, request.seat_number)
+    return reply
 
 
-@service.change
+@service.change("table_id")
 def leave_table(tx: Transaction, request: v1.LeaveTableRequest) -> v1.LeaveTableResponse:
-    stored, move = tables.start_move(tx, request.table_id)
-    seat = seats.leave(move, request.player_id)
-    tables.save_move(tx, stored, move)
-    return v1.LeaveTableResponse(
-        table=table_message(stored), chips=seat.chips, chips_final=seat not in move.table.seats
-    )
+    with _move(tx, request.table_id, reply := v1.LeaveTableResponse()) as move:
+        seat = seats.leave(move, request.player_id)
+    reply.chips, reply.chips_final = seat.chips, seat not in move.table.seats
+    return reply
 
 
-@service.change
+@service.change("table_id")
 def add_chips(tx: Transaction, request: v1.AddChipsRequest) -> v1.AddChipsResponse:
-    top_up = (request.player_id, request.amount)
-    return _moved(tx, v1.AddChipsResponse(), request.table_id, seats.add_chips, *top_up)
+    with _move(tx, request.table_id, reply := v1.AddChipsResponse()) as move:
+        seats.add_chips(move, request.player_id, request.amount)
+    return reply
 
 
-@service.change
+@service.change("table_id")
 def remove_chips(tx: Transaction, request: v1.RemoveChipsRequest) -> v1.RemoveChipsResponse:
-    cashed = (request.player_id, request.amount)
-    return _moved(tx, v1.RemoveChipsResponse(), request.table_id, seats.remove_chips, *cashed)
+    with _move(tx, request.table_id, reply := v1.RemoveChipsResponse()) as move:
+        seats.remove_chips(move, request.player_id, request.amount)
+    return reply
 
 
-@service.change
+@service.change("table_id")
 def sit_out(tx: Transaction, request: v1.SitOutRequest) -> v1.SitOutResponse:
-    return _moved(tx, v1.SitOutResponse(), request.table_id, seats.sit_out, request.player_id)
+    with _move(tx, request.table_id, reply := v1.SitOutResponse()) as move:
+        seats.sit_out(move, request.player_id)
+    return reply
 
 
-@service.change
+@service.change("table_id")
 def sit_in(tx: Transaction, request: v1.SitInRequest) -> v1.SitInResponse:
-    return _moved(tx, v1.SitInResponse(), request.table_id, seats.sit_in, request.player_id)
+    with _move(tx, request.table_id, reply := v1.SitInResponse()) as move:
+        seats.sit_in(move, request.player_id)
+    return reply
 
 
-@service.change
+@service.change("table_id")
 def place_bet(tx: Transaction, request: v1.PlaceBetRequest) -> v1.PlaceBetResponse:
-    bet = (request.player_id, given(request, "amount"), request.turn_token)
-    return _moved(tx, v1.PlaceBetResponse(), request.table_id, seats.bet, *bet)
+    with _move(tx, request.table_id, reply := v1.PlaceBetResponse()) as move:
+        seats.bet(move, request.player_id, given(request, "amount"), request.turn_token)
+    return reply
 
 
-@service.change
+@service.change("table_id")
 def deal_round(tx: Transaction, request: v1.DealRoundRequest) -> v1.DealRoundResponse:
-    return _moved(tx, v1.DealRoundResponse(), request.table_id, play.deal)
+    with _move(tx, request.table_id, reply := v1.DealRoundResponse()) as move:
+        play.deal(move)
+    return reply
 
 
-@service.change
+@service.change("table_id")
 def act(tx: Transaction, request: v1.ActRequest) -> v1.ActResponse:
-    decision = (request.player_id, ACTIONS.read(request.action, "action"), request.turn_token)
-    return _moved(tx, v1.ActResponse(), request.table_id, play.act, *decision)
+    action = ACTIONS.read(request.action, "action")
+    with _move(tx, request.table_id, reply := v1.ActResponse()) as move:
+        play.act(move, request.player_id, action, request.turn_token)
+    return reply
 
 
-@service.change
+@service.change("table_id")
 def add_seed(tx: Transaction, request: v1.AddSeedRequest) -> v1.AddSeedResponse:
-    seed = (request.player_id, request.seed, request.commitment)
-    return _moved(tx, v1.AddSeedResponse(), request.table_id, dealing.add_seed, *seed)
+    with _move(tx, request.table_id, reply := v1.AddSeedResponse()) as move:
+        dealing.add_seed(move, request.player_id, request.seed, request.commitment)
+    return reply
 
 
-@service.change
+@service.change("table_id")
 def retire_shoe(tx: Transaction, request: v1.RetireShoeRequest) -> v1.RetireShoeResponse:
-    return _moved(tx, v1.RetireShoeResponse(), request.table_id, dealing.retire_shoe)
+    with _move(tx, request.table_id, reply := v1.RetireShoeResponse()) as move:
+        dealing.retire_shoe(move)
+    return reply
 
 
-@service.read
+@service.read("table_id")
 async def list_events(reader: Reader, request: v1.ListEventsRequest) -> v1.ListEventsResponse:
     events, token = await event_page(reader, TABLE, request.table_id, request)
-    return v1.ListEventsResponse(events=event_messages(events), next_page_token=token)
+    return with_events(v1.ListEventsResponse(next_page_token=token), events)
 
 
-@service.stream
+@service.stream("table_id")
 def watch_events(call: Call, request: v1.WatchEventsRequest) -> AsyncGenerator[bytes, None]:
-    def render(events: list[LoggedEvent]) -> bytes:
-        return v1.WatchEventsResponse(events=event_messages(events)).SerializeToString()
-
-    watchers = call.backend.store.watchers
-    return watchers.follow(call.reader(), TABLE, request.table_id, request.after, render)
+    return watch(call, TABLE, request.after, v1.WatchEventsResponse)

@@ -11,16 +11,16 @@ from croupier_server.domain.games.game import Game
 from croupier_server.domain.limits import check_name
 from croupier_server.rpc import paging
 from croupier_server.rpc.call import Call
+from croupier_server.rpc.convert.events import with_events
 from croupier_server.rpc.convert.game_requests import read_contents, read_piles, read_steps
-from croupier_server.rpc.convert.games import fill_game, game_events
+from croupier_server.rpc.convert.games import fill_game
 from croupier_server.rpc.convert.scalars import given
-from croupier_server.rpc.event_pages import event_page
+from croupier_server.rpc.event_pages import event_page, watch
 from croupier_server.rpc.service import Service
-from croupier_server.store import games
-from croupier_server.store.journal import LoggedEvent
-from croupier_server.store.reading import Reader
-from croupier_server.store.things import GAME, Stored
-from croupier_server.store.transaction import Transaction
+from croupier_server.store.kinds import GAME
+from croupier_server.store.kinds.kind import Stored, new_id
+from croupier_server.store.reading.reader import Reader
+from croupier_server.store.writing.transaction import Transaction
 
 Reply = TypeVar("Reply", bound="_ShowsGame")
 
@@ -52,17 +52,18 @@ def _showing(reply: Reply, stored: Stored[Game], viewer: str) -> Reply:
 def create_game(tx: Transaction, request: v1.CreateGameRequest) -> v1.CreateGameResponse:
     viewer, codes, piles = _viewer(request), read_contents(request), read_piles(request.piles)
     opening = deals.open_game(codes, piles, os.urandom, stacked=not given(request, "shuffle", True))
-    return _showing(v1.CreateGameResponse(), games.create_game(tx, request.key, opening), viewer)
+    stored = tx.create(GAME, new_id(), request.key, opening.game, opening)
+    return _showing(v1.CreateGameResponse(), stored, viewer)
 
 
-@service.read
+@service.read("game_id")
 async def get_game(reader: Reader, request: v1.GetGameRequest) -> v1.GetGameResponse:
     viewer = _viewer(request)
     found = await reader.find(GAME, request.game_id, request.key)
     return _showing(v1.GetGameResponse(), found, viewer)
 
 
-@service.read
+@service.read()
 async def list_games(reader: Reader, request: v1.ListGamesRequest) -> v1.ListGamesResponse:
     """A page that turns out too large is read again, asking for as many games as fitted."""
     viewer = _viewer(request)
@@ -76,53 +77,47 @@ async def list_games(reader: Reader, request: v1.ListGamesRequest) -> v1.ListGam
                 break
             fill_game(game := reply.games.add(), stored, viewer)
             size += game.ByteSize()
-            await asyncio.sleep(0)  # a game with 1,000 labels of its own takes some milliseconds
+            await asyncio.sleep(0)  # A game with 1,000 different labels takes some milliseconds.
         else:
             return reply
 
 
-@service.change
+@service.change("game_id")
 def delete_game(tx: Transaction, request: v1.DeleteGameRequest) -> v1.DeleteGameResponse:
     viewer = _viewer(request)
-    closing = games.delete_game(tx, request.game_id, given(request, "expected_version"))
-    return v1.DeleteGameResponse(events=game_events(closing, viewer))
+    closing = tx.delete(GAME, request.game_id, given(request, "expected_version"))
+    return with_events(v1.DeleteGameResponse(), closing, viewer)
 
 
-@service.change
+@service.change("game_id")
 def make_play(tx: Transaction, request: v1.MakePlayRequest) -> v1.MakePlayResponse:
     viewer, steps = _viewer(request), read_steps(request.steps)
-    stored, change = games.start_change(tx, request.game_id, given(request, "expected_version"))
+    stored, change = tx.begin(GAME, request.game_id, given(request, "expected_version"))
     play.make_play(change, steps, viewer, given(request, "note"), stored.version + 1)
-    games.save_change(tx, stored, change)
+    tx.save(stored, change)
     return _showing(v1.MakePlayResponse(), stored, viewer)
 
 
-@service.change
+@service.change("game_id")
 def add_game_seed(tx: Transaction, request: v1.AddGameSeedRequest) -> v1.AddGameSeedResponse:
     viewer = _viewer(request)
-    stored, change = games.start_change(tx, request.game_id)
+    stored, change = tx.begin(GAME, request.game_id)
     deals.add_seed(change, request.player_id, request.seed, request.commitment, stored.version + 1)
-    games.save_change(tx, stored, change)
+    tx.save(stored, change)
     return _showing(v1.AddGameSeedResponse(), stored, viewer)
 
 
-@service.read
+@service.read("game_id")
 async def list_game_events(
     reader: Reader, request: v1.ListGameEventsRequest
 ) -> v1.ListGameEventsResponse:
     viewer = _viewer(request)
     events, token = await event_page(reader, GAME, request.game_id, request)
-    return v1.ListGameEventsResponse(events=game_events(events, viewer), next_page_token=token)
+    return with_events(v1.ListGameEventsResponse(next_page_token=token), events, viewer)
 
 
-@service.stream
+@service.stream("game_id")
 def watch_game_events(
     call: Call, request: v1.WatchGameEventsRequest
 ) -> AsyncGenerator[bytes, None]:
-    viewer = _viewer(request)
-
-    def render(events: list[LoggedEvent]) -> bytes:
-        return v1.WatchGameEventsResponse(events=game_events(events, viewer)).SerializeToString()
-
-    watchers = call.backend.store.watchers
-    return watchers.follow(call.reader(), GAME, request.game_id, request.after, render, viewer)
+    return watch(call, GAME, request.after, v1.WatchGameEventsResponse, _viewer(request))

@@ -11,9 +11,10 @@ from croupier_server.rpc.convert import cards
 from croupier_server.rpc.convert.cards import card_message, hand_message
 from croupier_server.rpc.convert.scalars import given
 from croupier_server.rpc.service import Service
-from croupier_server.store.reading import Reader
-from croupier_server.store.things import HAND, Stored, new_id
-from croupier_server.store.transaction import Transaction
+from croupier_server.store.kinds import HAND
+from croupier_server.store.kinds.kind import Stored, new_id
+from croupier_server.store.reading.reader import Reader
+from croupier_server.store.writing.transaction import Transaction
 
 service = Service("HandService")
 
@@ -24,7 +25,7 @@ def _load(tx: Transaction, request: Any) -> Stored[Hand]:
 
 def _saved(tx: Transaction, hand: Stored[Hand], *, changed: bool = True) -> v1.Hand:
     if changed:
-        tx.save_hand(hand)
+        tx.save(hand)
     return hand_message(hand)
 
 
@@ -33,25 +34,25 @@ def create_hand(tx: Transaction, request: v1.CreateHandRequest) -> v1.CreateHand
     return v1.CreateHandResponse(hand=hand_message(tx.create(HAND, new_id(), request.key, Hand())))
 
 
-@service.read
+@service.read("hand_id")
 async def get_hand(reader: Reader, request: v1.GetHandRequest) -> v1.GetHandResponse:
     found = await reader.find(HAND, request.hand_id, request.key)
     return v1.GetHandResponse(hand=hand_message(found))
 
 
-@service.read
+@service.read()
 async def list_hands(reader: Reader, request: v1.ListHandsRequest) -> v1.ListHandsResponse:
     page = await paging.page(reader, HAND, request)
     return v1.ListHandsResponse(hands=map(hand_message, page.things), **page.fields)
 
 
-@service.change
+@service.change("hand_id")
 def delete_hand(tx: Transaction, request: v1.DeleteHandRequest) -> v1.DeleteHandResponse:
     tx.delete(HAND, request.hand_id, given(request, "expected_version"))
     return v1.DeleteHandResponse()
 
 
-@service.change
+@service.change("hand_id")
 def take_card(tx: Transaction, request: v1.TakeCardRequest) -> v1.TakeCardResponse:
     hand, card = _load(tx, request), cards.card_or_illegal(request.card)
     had_room = hand.value.take_card(card)
@@ -59,7 +60,7 @@ def take_card(tx: Transaction, request: v1.TakeCardRequest) -> v1.TakeCardRespon
     return v1.TakeCardResponse(hand=_saved(tx, hand, changed=added), had_room=had_room, added=added)
 
 
-@service.change
+@service.change("hand_id")
 def play_card(tx: Transaction, request: v1.PlayCardRequest) -> v1.PlayCardResponse:
     hand = _load(tx, request)
     if request.HasField("card"):
@@ -70,34 +71,34 @@ def play_card(tx: Transaction, request: v1.PlayCardRequest) -> v1.PlayCardRespon
     return v1.PlayCardResponse(hand=after, card=card_message(card))
 
 
-@service.read
+@service.read("hand_id")
 async def inspect_card(reader: Reader, request: v1.InspectCardRequest) -> v1.InspectCardResponse:
     hand = await reader.load(HAND, request.hand_id)
     return v1.InspectCardResponse(card=card_message(hand.value.inspect_card(request.index)))
 
 
-@service.change
+@service.change("hand_id")
 def reset_hand(tx: Transaction, request: v1.ResetHandRequest) -> v1.ResetHandResponse:
     hand = _load(tx, request)
     hand.value.reset_hand()
     return v1.ResetHandResponse(hand=_saved(tx, hand))
 
 
-@service.change
+@service.change("hand_id")
 def sort_hand(tx: Transaction, request: v1.SortHandRequest) -> v1.SortHandResponse:
     hand = _load(tx, request)
     hand.value.sort(by_suit=request.by_suit, aces_high=request.aces_high)
     return v1.SortHandResponse(hand=_saved(tx, hand))
 
 
-@service.change
+@service.change("hand_id")
 def shuffle_hand(tx: Transaction, request: v1.ShuffleHandRequest) -> v1.ShuffleHandResponse:
     hand = _load(tx, request)
     hand.value.shuffle(cards.chance(request))
     return v1.ShuffleHandResponse(hand=_saved(tx, hand))
 
 
-@service.change
+@service.change("hand_id", "to_hand_id")
 def pass_cards(tx: Transaction, request: v1.PassCardsRequest) -> v1.PassCardsResponse:
     giver, receiver = tx.load_all(HAND, [request.hand_id, request.to_hand_id])
     giver.expecting(given(request, "expected_version"))

@@ -14,11 +14,11 @@ from croupier_server.rpc.convert.planning import index_message
 from croupier_server.rpc.convert.rules import ACTIONS
 from croupier_server.rpc.convert.strategy import value_fields
 from croupier_server.rpc.services.strategy.asking import analyst_for, service
-from croupier_server.store.reading import Reader
-from croupier_server.store.things import TABLE
+from croupier_server.store.kinds import TABLE
+from croupier_server.store.reading.reader import Reader
 
 
-@service.analysis
+@service.analysis("table_id")
 async def get_advice(call: Call, request: v1.GetAdviceRequest) -> v1.GetAdviceResponse:
     analyst, system = analyst_for(call), read_system(request.system)
     table = (await call.reader().load(TABLE, request.table_id)).value
@@ -42,14 +42,18 @@ async def get_advice(call: Call, request: v1.GetAdviceRequest) -> v1.GetAdviceRe
     if request.with_indices:
         ranked = await planner.indices(analyst, Brief(rules, Counting(system)))
         indices = {index.play: index for index in ranked if index.gain > 0}
-        asked = await analyst.basic_strategy(rules), tuple(indices), position, reply.playing_count
-        reply.index_action = ACTIONS.numbers[book_action(*asked)]
-        if play := deciding_play(*asked):
+        chart, plays, count = (
+            await analyst.basic_strategy(rules),
+            tuple(indices),
+            reply.playing_count,
+        )
+        reply.index_action = ACTIONS.numbers[book_action(chart, plays, position, count)]
+        if play := deciding_play(chart, plays, position, count):
             reply.index_play.CopyFrom(index_message(indices[play]))
     return reply
 
 
-@service.read
+@service.read("table_id")
 async def get_count(reader: Reader, request: v1.GetCountRequest) -> v1.GetCountResponse:
     system = read_system(request.system)
     table = (await reader.load(TABLE, request.table_id)).value

@@ -20,7 +20,7 @@ async def saved_chart(call: Call, file: v1.ChartFile, rules: Rules | None) -> Ch
     return await analyst_for(call).run(files.read_chart, data, dict(file.codes), splits)
 
 
-@service.analysis
+@service.analysis()
 async def get_chart(call: Call, request: v1.GetChartRequest) -> v1.GetChartResponse:
     rules = read_rules(request.rules)
     shoe = shoe_counts(rules, request.shoe)
@@ -30,13 +30,13 @@ async def get_chart(call: Call, request: v1.GetChartRequest) -> v1.GetChartRespo
     )
 
 
-@service.analysis
+@service.analysis()
 async def read_chart(call: Call, request: v1.ReadChartRequest) -> v1.ReadChartResponse:
     rules = read_rules(request.rules) if request.HasField("rules") else None
     return v1.ReadChartResponse(chart=chart_message(await saved_chart(call, request.chart, rules)))
 
 
-@service.analysis
+@service.analysis()
 async def evaluate_chart(call: Call, request: v1.EvaluateChartRequest) -> v1.EvaluateChartResponse:
     analyst, rules = analyst_for(call), read_rules(request.rules)
     shoe = shoe_counts(rules, request.shoe)

@@ -19,7 +19,7 @@ _BASIS = (
 )
 
 
-@service.analysis
+@service.analysis()
 async def evaluate_hand(call: Call, request: v1.EvaluateHandRequest) -> v1.EvaluateHandResponse:
     rules = read_rules(request.rules)
     hand, up = convert.read_hand(request.hand), convert.read_up_card(request.up)
@@ -39,7 +39,7 @@ def evaluate_insurance(request: v1.EvaluateInsuranceRequest) -> v1.EvaluateInsur
     )
 
 
-@service.analysis
+@service.analysis()
 async def get_dealer_outcomes(
     call: Call, request: v1.GetDealerOutcomesRequest
 ) -> v1.GetDealerOutcomesResponse:
@@ -58,7 +58,7 @@ async def get_dealer_outcomes(
     )
 
 
-@service.analysis
+@service.analysis()
 async def get_house_edge(call: Call, request: v1.GetHouseEdgeRequest) -> v1.GetHouseEdgeResponse:
     analyst, rules = analyst_for(call), read_rules(request.rules)
     shoe = shoe_counts(rules, request.shoe)

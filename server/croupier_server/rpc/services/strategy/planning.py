@@ -27,7 +27,7 @@ from croupier_server.rpc.services.strategy.asking import analyst_for, service
 from croupier_server.rpc.services.strategy.simulation import blank_simulation
 
 
-@service.analysis
+@service.analysis()
 async def get_indices(call: Call, request: v1.GetIndicesRequest) -> v1.GetIndicesResponse:
     rules, player = read_rules(request.rules), Counting(read_system(request.system))
     brief = Brief(rules, player, given(request, "spread", DEFAULT_SPREAD))
@@ -38,7 +38,7 @@ async def get_indices(call: Call, request: v1.GetIndicesRequest) -> v1.GetIndice
     )
 
 
-@service.analysis
+@service.analysis()
 async def get_effects_of_removal(
     call: Call, request: v1.GetEffectsOfRemovalRequest
 ) -> v1.GetEffectsOfRemovalResponse:
@@ -54,7 +54,7 @@ async def get_effects_of_removal(
     )
 
 
-@service.stream
+@service.stream()
 async def plan(call: Call, request: v1.PlanRequest) -> AsyncGenerator[bytes, None]:
     rules, player = read_rules(request.rules), read_table_options(request)
     brief = Brief(rules, player, given(request, "spread", DEFAULT_SPREAD), request.sit_out)

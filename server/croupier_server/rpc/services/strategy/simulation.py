@@ -40,7 +40,7 @@ def blank_simulation(
     return Simulation(rules, Chart({}), rounds, seed, player, bankroll, request.other_players)
 
 
-@service.stream
+@service.stream()
 async def simulate(call: Call, request: v1.SimulateRequest) -> AsyncGenerator[bytes, None]:
     rules = read_rules(request.rules)
     player = read_counting(request.counting) if request.HasField("counting") else None

@@ -1,0 +1,51 @@
+"""Statements on the feed.
+
+An owner's chunks have the positions 1, 2, 3 and so on. On PostgreSQL, where commits end in any
+order, a chunk is written with a negative position, and is numbered by whoever first reads it.
+"""
+
+from typing import NamedTuple
+
+from croupier_server.store.backends.database import Database, Queries
+
+LOWEST_POSITION = -(2**63)
+
+
+class Chunk(NamedTuple):
+    position: int
+    time: int
+    record: bytes
+
+
+class ChunkSize(NamedTuple):
+    position: int
+    time: int
+    size: int
+    """This is 0 for the last chunk that was pruned."""
+
+
+async def has_unnumbered(db: Queries, owner: str) -> bool:
+    sql = "SELECT 1 FROM feed WHERE owner = ? AND position < 0 LIMIT 1"
+    return bool(await db.query(sql, owner))
+
+
+async def sizes_from(db: Queries, owner: str, position: int, most: int) -> list[ChunkSize]:
+    sql = """SELECT position, time, length(record) FROM feed WHERE owner = ? AND position >= ?
+        ORDER BY position LIMIT ?"""
+    return list(map(ChunkSize._make, await db.query(sql, owner, position, most)))
+
+
+async def chunks_from(db: Queries, owner: str, position: int, most: int) -> list[Chunk]:
+    sql = """SELECT position, time, record FROM feed WHERE owner = ? AND position >= ?
+        ORDER BY position LIMIT ?"""
+    return list(map(Chunk._make, await db.query(sql, owner, position, most)))
+
+
+async def erase_through(db: Database, owner: str, last: int) -> None:
+    """The last chunk is emptied and left, so that the positions go on from there."""
+    await db.execute(
+        "DELETE FROM feed WHERE owner = ? AND position BETWEEN 1 AND ?", owner, last - 1
+    )
+    await db.execute(
+        "UPDATE feed SET record = ? WHERE owner = ? AND position = ?", b"", owner, last
+    )

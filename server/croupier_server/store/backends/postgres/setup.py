@@ -1,0 +1,103 @@
+"""Preparing PostgreSQL's `croupier` schema, and filling it from SQLite."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import psycopg
+
+from croupier_server.store.backends import schema
+from croupier_server.store.backends.postgres.connections import SESSION_SETUP, conninfo, in_dialect
+from croupier_server.store.backends.sqlite import file
+from croupier_server.store.failures import CannotOpen
+
+_Connection = psycopg.Connection[tuple[Any, ...]]
+
+_DIALECT = schema.Dialect(blob="BYTEA", clustered="", has_sequences=True)
+_SCHEMA_1_LISTENER = "LISTEN croupier_events"
+
+
+def prepare(url: str, upgrade: bool) -> int:
+    """Create the tables if there are none, perhaps upgrade them, and return their version."""
+    with _transaction(url) as connection:
+        version = _migrate(connection, to=0)
+        return _migrate(connection) if upgrade or not version else version
+
+
+def copy_from_sqlite(path: Path, url: str) -> dict[str, int]:
+    """Copy a whole SQLite database into an empty PostgreSQL one, all or nothing."""
+    with file.snapshot(path) as source, _transaction(url) as target:
+        (version,) = source.execute("PRAGMA user_version").fetchone()
+        if _migrate(target, to=version) != version:
+            raise CannotOpen(f"{path} is from an older Croupier; serve from it once to upgrade it.")
+        target.execute(f"LOCK {', '.join(schema.tables(version))}".encode())
+        copied = {}
+        for table in schema.tables(version):
+            if target.execute(f"SELECT 1 FROM {table} LIMIT 1".encode()).fetchone():
+                raise CannotOpen("The PostgreSQL database already has data; name an empty one.")
+            cursor = target.cursor()
+            with cursor.copy(f"COPY {table} FROM STDIN".encode()) as copy:
+                for row in source.execute(f"SELECT * FROM {table}"):
+                    copy.write_row(row)
+            copied[table] = cursor.rowcount
+        _migrate(target)
+        return copied
+
+
+def _migrate(connection: _Connection, to: int = schema.VERSION) -> int:
+    """Bring the schema up to that version, unless it is past it. Return its version."""
+    connection.execute("SELECT pg_advisory_xact_lock(%s)", (file.APPLICATION_ID,))
+    if connection.execute("SHOW server_encoding").fetchone() != ("UTF8",):
+        raise CannotOpen("The PostgreSQL database is not in UTF8; create one with that encoding.")
+    rows = connection.execute("SELECT tablename FROM pg_tables WHERE schemaname = 'croupier'")
+    names = {name for (name,) in rows}
+    if not names:
+        if connection.execute("SELECT to_regnamespace('croupier')").fetchone() == (None,):
+            connection.execute("CREATE SCHEMA croupier")
+    elif "croupier_schema" not in names:
+        raise CannotOpen(
+            "The schema 'croupier' holds another program's tables; name a different database."
+        )
+    version = 0
+    if names:
+        ((version,),) = connection.execute("SELECT coalesce(max(version), 0) FROM croupier_schema")
+    schema.check_not_newer("The PostgreSQL database", version)
+    if not names >= set(schema.tables(version)):
+        raise CannotOpen("The PostgreSQL database lacks some tables; restore it from a backup.")
+    if version < to:
+        _check_unused(connection)
+        schema.upgrade(
+            lambda sql, *row: connection.execute(in_dialect(sql), *row), _DIALECT, version, to
+        )
+        _set_version(connection, to)
+    return max(version, to)
+
+
+def _check_unused(connection: _Connection) -> None:
+    """A server of schema 1 would erase the fields that it does not know."""
+    if connection.execute(
+        "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND query = %s",
+        (_SCHEMA_1_LISTENER,),
+    ).fetchone():
+        raise schema.still_in_use("The PostgreSQL database")
+
+
+def _set_version(connection: _Connection, version: int) -> None:
+    # A table that logical replication publishes can be changed only if it can name its rows.
+    connection.execute("CREATE TABLE IF NOT EXISTS croupier_schema (version INTEGER PRIMARY KEY)")
+    connection.execute("ALTER TABLE croupier_schema REPLICA IDENTITY FULL")
+    connection.execute("DELETE FROM croupier_schema")
+    connection.execute("INSERT INTO croupier_schema VALUES (%s)", (version,))
+
+
+@contextmanager
+def _transaction(url: str) -> Iterator[_Connection]:
+    try:
+        with psycopg.connect(conninfo(url), autocommit=True) as connection:
+            connection.execute(SESSION_SETUP)
+            with connection.transaction():
+                yield connection
+    except psycopg.Error as error:
+        first_line = " ".join(str(error).partition("\n")[0].split())
+        raise CannotOpen(f"Cannot use the PostgreSQL database: {first_line}") from None

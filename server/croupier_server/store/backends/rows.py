@@ -1,0 +1,140 @@
+"""The rows that the store reads and writes. Times are Unix milliseconds unless noted."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class ThingRow(NamedTuple):
+    """A deck, hand, table or game. A deleted one keeps its row until its events are pruned."""
+
+    id: str
+    owner: str
+    kind: str
+    key: str | None
+    created: int
+    """This is in microseconds, because it orders lists."""
+    changed: int
+    version: int
+    deadline: int | None
+    deleted: int | None
+    record: bytes
+
+
+class EventRow(NamedTuple):
+    """The events of one change to a thing."""
+
+    thing_id: str
+    last_number: int
+    time: int
+    record: bytes
+    round: int | None
+    """The round number after the last event, or 0 for a game. Schema 1 stored none."""
+
+
+class RequestRow(NamedTuple):
+    """The first reply to a request id."""
+
+    scope: bytes
+    fingerprint: bytes
+    time: int
+    reply: bytes
+
+
+class HoldingRow(NamedTuple):
+    deck_id: str
+    hand_id: str
+
+
+class SeatingRow(NamedTuple):
+    owner: str
+    player_id: str
+    created: int
+    """The table's creation time, which orders a player's list of tables."""
+    table_id: str
+
+
+class Quotas(NamedTuple):
+    things: int = 10_000
+    streams: int = 100
+    analyses: int = 4
+
+
+class Owner(NamedTuple):
+    name: str
+    quotas: Quotas | None = None
+    """The owner of a server with no keys has no quotas."""
+
+
+class ApiKey(NamedTuple):
+    id: str
+    owner: Owner
+    digest: bytes
+    created: int
+    revoked: bool
+
+
+# The rest describe writes only. PostgreSQL is sent each column as an array, whose type it cannot
+# infer from nulls, so an absent deadline is 0 and an absent key is empty.
+
+
+class NewThing(NamedTuple):
+    id: str
+    owner: str
+    kind: str
+    key: str
+    created: int
+    changed: int
+    deadline: int
+    record: bytes
+
+    @classmethod
+    def of(cls, row: ThingRow) -> "NewThing":
+        key, deadline = row.key or "", row.deadline or 0
+        return cls(row.id, row.owner, row.kind, key, row.created, row.changed, deadline, row.record)
+
+
+class SavedThing(NamedTuple):
+    changed: int
+    version: int
+    deadline: int
+    record: bytes
+    id: str
+
+
+class DeletedThing(NamedTuple):
+    time: int
+    id: str
+
+
+class NewChunk(NamedTuple):
+    """A chunk of an owner's feed. The database gives it its position."""
+
+    owner: str
+    time: int
+    record: bytes
+
+
+class ClearedHoldings(NamedTuple):
+    hand_id: str
+
+
+class ClearedSeatings(NamedTuple):
+    table_id: str
+
+
+class CountChange(NamedTuple):
+    owner: str
+    things: int
+
+
+ThingWrite = NewThing | SavedThing | DeletedThing | CountChange
+IndexWrite = ClearedHoldings | HoldingRow | ClearedSeatings | SeatingRow
+Write = ThingWrite | IndexWrite | EventRow | NewChunk | RequestRow
+
+
+def by_type(writes: Iterable[Write]) -> defaultdict[type, list[Write]]:
+    groups: defaultdict[type, list[Write]] = defaultdict(list)
+    for write in writes:
+        groups[type(write)].append(write)
+    return groups

@@ -1,0 +1,148 @@
+"""The tables, as a list of migrations. A released step never changes: add another."""
+
+import itertools
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from croupier_server.domain.errors import Refusal
+from croupier_server.store import records
+from croupier_server.store.failures import CannotOpen
+
+
+class Dialect(NamedTuple):
+    blob: str
+    clustered: str
+    """The clause that keeps a table's rows in primary-key order, where the database can."""
+    has_sequences: bool
+
+
+Execute = Callable[..., Any]
+"""A function that runs a statement, with `?` for its parameters, and returns its cursor."""
+
+
+def _create_feed_sequence(execute: Execute, dialect: Dialect) -> None:
+    if dialect.has_sequences:
+        execute("CREATE SEQUENCE unnumbered MINVALUE -9000000000000000000 MAXVALUE -1")
+
+
+def _note_who_is_seated(execute: Execute, dialect: Dialect) -> None:
+    walk = (
+        "SELECT id, owner, created, record FROM things "
+        "WHERE id > ? AND kind = 'table' AND deleted IS NULL ORDER BY id LIMIT 1000"
+    )
+    table_id = ""
+    while tables := execute(walk, [table_id]).fetchall():
+        for table_id, owner, created, record in tables:
+            with suppress(Refusal):  # A damaged table has no players.
+                for seat in records.decode_plain(record)["seats"]:
+                    row = (owner, seat["player_id"], created, table_id)
+                    execute("INSERT INTO seatings VALUES (?, ?, ?, ?)", row)
+
+
+# Times are Unix milliseconds, but things.created is in microseconds, as it orders lists.
+_MIGRATIONS: tuple[tuple[str | Callable[[Execute, Dialect], None], ...], ...] = (
+    (
+        """CREATE TABLE things (
+            id TEXT PRIMARY KEY,
+            owner TEXT NOT NULL,
+            kind TEXT NOT NULL,
+            key TEXT,
+            created BIGINT NOT NULL,
+            changed BIGINT NOT NULL,
+            version BIGINT NOT NULL,
+            deadline BIGINT,
+            deleted BIGINT,
+            record {blob} NOT NULL)""",
+        "CREATE UNIQUE INDEX things_by_key ON things (owner, kind, key) WHERE key IS NOT NULL",
+        "CREATE INDEX things_by_age ON things (owner, kind, created, id) WHERE deleted IS NULL",
+        "CREATE INDEX things_by_deadline ON things (deadline) WHERE deadline IS NOT NULL",
+        "CREATE INDEX things_by_deletion ON things (deleted) WHERE deleted IS NOT NULL",
+        """CREATE TABLE holdings (
+            deck_id TEXT NOT NULL,
+            hand_id TEXT NOT NULL,
+            PRIMARY KEY (deck_id, hand_id)) {clustered}""",
+        "CREATE INDEX holdings_by_hand ON holdings (hand_id)",
+        """CREATE TABLE events (
+            table_id TEXT NOT NULL,
+            last_number BIGINT NOT NULL,
+            time BIGINT NOT NULL,
+            record {blob} NOT NULL,
+            PRIMARY KEY (table_id, last_number)) {clustered}""",
+        """CREATE TABLE requests (
+            scope {blob} PRIMARY KEY,
+            fingerprint {blob} NOT NULL,
+            time BIGINT NOT NULL,
+            reply {blob} NOT NULL)""",
+        "CREATE INDEX requests_by_time ON requests (time)",
+        """CREATE TABLE owners (
+            name TEXT PRIMARY KEY,
+            max_things BIGINT NOT NULL,
+            max_streams BIGINT NOT NULL,
+            max_analyses BIGINT NOT NULL)""",
+        """CREATE TABLE api_keys (
+            id TEXT PRIMARY KEY,
+            owner TEXT NOT NULL,
+            digest {blob} NOT NULL,
+            created BIGINT NOT NULL,
+            revoked BIGINT)""",
+    ),
+    (
+        # An owner's number of things is the sum of its rows. Concurrent transactions
+        # each add to a different slot, so that none waits for another.
+        """CREATE TABLE counts (
+            owner TEXT NOT NULL,
+            slot BIGINT NOT NULL,
+            things BIGINT NOT NULL,
+            PRIMARY KEY (owner, slot)) {clustered}""",
+        "INSERT INTO counts SELECT owner, 0, count(*) FROM things WHERE deleted IS NULL "
+        "GROUP BY owner",
+        # From here on, `events.table_id` is the id of any thing that has events.
+        "ALTER TABLE events ADD COLUMN round BIGINT",
+        """CREATE TABLE feed (
+            owner TEXT NOT NULL,
+            position BIGINT NOT NULL,
+            time BIGINT NOT NULL,
+            record {blob} NOT NULL,
+            PRIMARY KEY (owner, position))""",
+        _create_feed_sequence,
+        """CREATE TABLE seatings (
+            owner TEXT NOT NULL,
+            player_id TEXT NOT NULL,
+            created BIGINT NOT NULL,
+            table_id TEXT NOT NULL,
+            PRIMARY KEY (owner, player_id, created, table_id)) {clustered}""",
+        "CREATE INDEX seatings_by_table ON seatings (table_id)",
+        _note_who_is_seated,
+    ),
+)
+
+VERSION = len(_MIGRATIONS)
+
+
+def tables(version: int = VERSION) -> list[str]:
+    steps = map(str, itertools.chain.from_iterable(_MIGRATIONS[:version]))
+    return [step.split()[2] for step in steps if step.startswith("CREATE TABLE")]
+
+
+def check_not_newer(database: str, version: int) -> None:
+    if version > VERSION:
+        raise CannotOpen(
+            f"{database} is from a newer Croupier (schema {version}, and this one knows "
+            f"{VERSION}); upgrade the server."
+        )
+
+
+def still_in_use(database: str) -> CannotOpen:
+    return CannotOpen(
+        f"{database} must be upgraded, and an older Croupier is using it; stop that first."
+    )
+
+
+def upgrade(execute: Execute, dialect: Dialect, version: int, to: int = VERSION) -> None:
+    """Migrate a database from `version`, which is 0 if it is empty."""
+    for step in itertools.chain.from_iterable(_MIGRATIONS[version:to]):
+        if isinstance(step, str):
+            execute(step.format(**dialect._asdict()))
+        else:
+            step(execute, dialect)

@@ -1,0 +1,110 @@
+"""Statements on things, the tables that index them, and their request ids."""
+
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+from croupier_server.store.backends.database import Database, Queries, marks
+from croupier_server.store.backends.rows import CountChange, HoldingRow, ThingRow
+
+COLUMNS = ", ".join(ThingRow._fields)
+
+ListPlace = tuple[int, str]
+"""A place in a list of things: the creation time and id of the last one listed."""
+
+
+class Summary(NamedTuple):
+    """A thing without its record."""
+
+    id: str
+    owner: str
+    kind: str
+    changed: int
+    version: int
+    deleted: int | None
+
+
+async def _things(db: Queries, where: str, *parameters: Any) -> list[ThingRow]:
+    rows = await db.query(f"SELECT {COLUMNS} FROM things WHERE {where}", *parameters)
+    return list(map(ThingRow._make, rows))
+
+
+async def _summaries(db: Queries, where: str, *parameters: Any) -> list[Summary]:
+    sql = f"SELECT {', '.join(Summary._fields)} FROM things WHERE {where}"
+    return list(map(Summary._make, await db.query(sql, *parameters)))
+
+
+async def with_id(db: Queries, thing_id: str) -> list[ThingRow]:
+    """The owner is left out, so that no planner can prefer an index of all the owner's things."""
+    return await _things(db, "id = ?", thing_id)
+
+
+async def with_key(db: Queries, owner: str, kind: str, key: str) -> list[ThingRow]:
+    return await _things(db, "owner = ? AND kind = ? AND key = ?", owner, kind, key)
+
+
+async def oldest(db: Queries, owner: str, kind: str, after: ListPlace, most: int) -> list[ThingRow]:
+    where = """owner = ? AND kind = ? AND deleted IS NULL AND (created, id) > (?, ?)
+        ORDER BY created, id LIMIT ?"""
+    return await _things(db, where, owner, kind, *after, most)
+
+
+async def oldest_with_player(
+    db: Queries, owner: str, player_id: str, after: ListPlace, most: int
+) -> list[ThingRow]:
+    where = """id IN (SELECT table_id FROM seatings WHERE owner = ? AND player_id = ?
+        AND (created, table_id) > (?, ?) ORDER BY created, table_id LIMIT ?) ORDER BY created, id"""
+    return await _things(db, where, owner, player_id, *after, most)
+
+
+async def after_id(db: Queries, thing_id: str, most: int) -> list[ThingRow]:
+    return await _things(db, "id > ? ORDER BY id LIMIT ?", thing_id, most)
+
+
+async def summaries_after_id(db: Queries, thing_id: str, most: int) -> list[Summary]:
+    return await _summaries(db, "id > ? ORDER BY id LIMIT ?", thing_id, most)
+
+
+async def summaries(db: Queries, ids: Collection[str]) -> list[Summary]:
+    return await _summaries(db, f"id IN ({marks(ids)})", *ids)
+
+
+async def due(db: Queries, time: int, most: int) -> list[Summary]:
+    return await _summaries(db, "deadline <= ? ORDER BY deadline LIMIT ?", time, most)
+
+
+async def deleted_before(db: Queries, time: int, most: int) -> list[Summary]:
+    return await _summaries(db, "deleted < ? ORDER BY deleted LIMIT ?", time, most)
+
+
+async def taken_keys(db: Queries, owner: str, kind: str, keys: Collection[str]) -> list[str]:
+    sql = f"SELECT key FROM things WHERE owner = ? AND kind = ? AND key IN ({marks(keys)})"
+    return [key for (key,) in await db.query(sql, owner, kind, *keys)]
+
+
+async def counts(db: Queries, owners: Collection[str]) -> list[CountChange]:
+    """An owner may have several rows, which add up to its number of things."""
+    sql = f"SELECT owner, things FROM counts WHERE owner IN ({marks(owners)})"
+    return list(map(CountChange._make, await db.query(sql, *owners)))
+
+
+async def owners_with_things(db: Queries) -> list[str]:
+    """Every owner that has ever created a thing."""
+    return [owner for (owner,) in await db.query("SELECT DISTINCT owner FROM counts")]
+
+
+async def holdings(db: Queries, deck_ids: Collection[str]) -> list[HoldingRow]:
+    sql = f"SELECT deck_id, hand_id FROM holdings WHERE deck_id IN ({marks(deck_ids)})"
+    return list(map(HoldingRow._make, await db.query(sql, *deck_ids)))
+
+
+async def erase(db: Database, ids: Collection[str]) -> None:
+    await db.execute(f"DELETE FROM holdings WHERE deck_id IN ({marks(ids)})", *ids)
+    await db.execute(f"DELETE FROM things WHERE id IN ({marks(ids)})", *ids)
+
+
+async def erase_requests_before(db: Database, time: int, most: int) -> int:
+    """Return how many were erased. This looks first, so that it locks nothing if there are none."""
+    old = "SELECT scope FROM requests WHERE time < ? ORDER BY time LIMIT ?"
+    if not await db.query(old, time, 1):
+        return 0
+    return await db.execute(f"DELETE FROM requests WHERE scope IN ({old})", time, most)

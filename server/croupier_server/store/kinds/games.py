@@ -1,0 +1,25 @@
+"""Games of any kind, whose rules the caller keeps."""
+
+import os
+
+from croupier_server.domain.errors import Reason
+from croupier_server.domain.games.change import GameChange
+from croupier_server.domain.games.deals import close_game
+from croupier_server.domain.games.events import GAME_EVENTS
+from croupier_server.domain.games.game import Game
+from croupier_server.store.kinds.journaled import JournaledKind
+from croupier_server.store.records import EventDecoder
+
+
+class _GameKind(JournaledKind[Game, GameChange]):
+    event_decoder = EventDecoder(GAME_EVENTS)
+    page_bytes = 128 * 1024  # One event can show 1,000 cards.
+
+    def begin(self, value: Game, now: int) -> GameChange:
+        return GameChange(value, os.urandom)
+
+    def close(self, change: GameChange) -> None:
+        close_game(change)
+
+
+GAME = _GameKind("game", Game, Reason.GAME_NOT_FOUND)

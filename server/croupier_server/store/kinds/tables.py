@@ -1,0 +1,47 @@
+"""Blackjack tables. A table has a timer, is indexed by its players, and is in the feed."""
+
+import os
+from collections.abc import Iterable
+
+from croupier_server.domain.blackjack import opening, play
+from croupier_server.domain.blackjack.events import TABLE_EVENTS, RoundStarted
+from croupier_server.domain.blackjack.move import Move
+from croupier_server.domain.blackjack.table import Table
+from croupier_server.domain.errors import Reason
+from croupier_server.domain.journal import Event
+from croupier_server.store.backends.rows import ClearedSeatings, IndexWrite, SeatingRow, ThingRow
+from croupier_server.store.kinds.journaled import JournaledKind
+from croupier_server.store.records import EventDecoder
+
+
+class _TableKind(JournaledKind[Table, Move]):
+    event_decoder = EventDecoder(TABLE_EVENTS)
+    in_feed = True
+
+    def begin(self, value: Table, now: int) -> Move:
+        return Move(value, now, os.urandom)
+
+    def close(self, change: Move) -> None:
+        opening.close_table(change)
+
+    def deadline(self, value: Table) -> int | None:
+        return value.deadline
+
+    def time_out(self, change: Move) -> None:
+        play.time_out(change)
+
+    def index_terms(self, value: Table) -> set[str]:
+        return {seat.player_id for seat in value.seats}
+
+    def index_writes(self, row: ThingRow, terms: Iterable[str]) -> list[IndexWrite]:
+        seatings = (SeatingRow(row.owner, player_id, row.created, row.id) for player_id in terms)
+        return [ClearedSeatings(row.id), *seatings]
+
+    def round(self, value: Table) -> int:
+        return value.round
+
+    def round_started_by(self, event: Event) -> int | None:
+        return event.round if isinstance(event, RoundStarted) else None
+
+
+TABLE = _TableKind("table", Table, Reason.TABLE_NOT_FOUND)

@@ -1,0 +1,190 @@
+"""Listing and following the feed: all of an owner's table events, in one order."""
+
+import asyncio
+import time
+from collections.abc import AsyncGenerator, Collection, Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from croupier_server.domain.errors import Reason, Refusal
+from croupier_server.domain.journal import Event
+from croupier_server.store.backends import feed_sql
+from croupier_server.store.backends.database import Database
+from croupier_server.store.backends.feed_sql import Chunk, ChunkSize
+from croupier_server.store.chunks import CHUNK, feed_topic
+from croupier_server.store.clock import PATIENCE_SECONDS
+from croupier_server.store.failures import unavailable
+from croupier_server.store.kinds import TABLE
+from croupier_server.store.kinds.journaled import LoggedEvent
+from croupier_server.store.reading.reader import Reader
+from croupier_server.store.reading.watchers import Watchers
+from croupier_server.turns import Turns
+
+_CHUNKS_IN_PAGE = 500
+_BYTES_IN_PAGE = 64 * 1024
+_ENTRIES_IN_REPLY = 200
+_NUMBERINGS_AT_ONCE = 2
+_PAUSE_SECONDS = 0.02
+"""A watcher that has caught up waits this long, so that under load each read finds plenty."""
+_POLL_SECONDS = 1
+_IDLE_REPLY_SECONDS = 25
+
+EventTypes = Collection[type[Event]]
+
+
+class Cursor(NamedTuple):
+    """A place in a feed: after a whole chunk, or inside one if `changes` or `events` is set."""
+
+    position: int = 0
+    time: int = 0
+    """The chunk's time tells it from another chunk that took its position after a restore."""
+    changes: int = 0
+    """How many whole changes of the chunk have been read."""
+    events: int = 0
+    """How many events of the next change have been read."""
+
+    @property
+    def is_inside(self) -> bool:
+        return bool(self.changes or self.events)
+
+
+class FeedEntry(NamedTuple):
+    cursor: Cursor
+    table_id: str
+    request_id: str
+    event: LoggedEvent
+
+
+class FeedPage(NamedTuple):
+    entries: list[FeedEntry]
+    cursor: Cursor
+    more: bool
+
+
+def not_from_this_feed() -> Refusal:
+    return Refusal(
+        Reason.INVALID_CURSOR,
+        "That cursor is not from this feed, or is past its end; start again without one.",
+    )
+
+
+class Feed:
+    def __init__(self, database: Database, watchers: Watchers) -> None:
+        self._database, self._watchers = database, watchers
+        self._numbering: dict[str, asyncio.Task[None]] = {}
+        self._turns = Turns(_NUMBERINGS_AT_ONCE)
+
+    async def page(
+        self, reader: Reader, after: Cursor | None, kinds: EventTypes, size: int
+    ) -> FeedPage:
+        """A page has every change that committed before the call, or else it says `more`."""
+        if await feed_sql.has_unnumbered(reader, reader.owner):
+            await self._number(reader.owner)
+        cursor, last, more = await _extent(reader, after)
+        entries: list[FeedEntry] = []
+        for chunk in await _chunks(reader, cursor, last):
+            for entry in _entries(chunk, cursor):
+                if type(entry.event.event) in kinds:
+                    if len(entries) == size:
+                        return FeedPage(entries, entries[-1].cursor, True)
+                    entries.append(entry)
+            cursor = Cursor(chunk.position, chunk.time)
+        return FeedPage(entries, cursor, more)
+
+    async def follow(
+        self, reader: Reader, after: Cursor | None, kinds: EventTypes
+    ) -> AsyncGenerator[FeedPage, None]:
+        idle_reply_due = 0.0
+        with self._watchers.joining(feed_topic(reader.owner)) as topic:
+            while True:
+                await self._watchers.pacer.turn(reader.owner)
+                wake_count = topic.wake_count
+                page = await self.page(reader, after, kinds, _ENTRIES_IN_REPLY)
+                if page.cursor != after or time.monotonic() > idle_reply_due:
+                    idle_reply_due = time.monotonic() + _IDLE_REPLY_SECONDS
+                    yield page
+                after = page.cursor
+                if page.more:
+                    await self._watchers.pace_catching_up(reader.owner)
+                    continue
+                await asyncio.sleep(_PAUSE_SECONDS)
+                with suppress(TimeoutError):  # An announcement can be lost.
+                    await asyncio.wait_for(topic.woken_since(wake_count), _POLL_SECONDS)
+
+    async def _number(self, owner: str) -> None:
+        """Readers share one numbering, unless it began before they came and so may miss chunks."""
+        try:
+            async with asyncio.timeout(PATIENCE_SECONDS):
+                if earlier := self._numbering.get(owner):
+                    await asyncio.wait([earlier])
+                if owner not in self._numbering:
+                    self._numbering[owner] = asyncio.create_task(self._number_all(owner))
+                await asyncio.shield(self._numbering[owner])
+        except TimeoutError:
+            raise unavailable() from None
+
+    async def _number_all(self, owner: str) -> None:
+        try:
+            async with self._turns.take(owner):
+                await self._database.number_feed(owner)
+        finally:
+            del self._numbering[owner]
+
+
+async def _extent(reader: Reader, after: Cursor | None) -> tuple[Cursor, int, bool]:
+    """Where the page starts, the position of its last chunk, and whether there are more."""
+    position = after.position if after else 0
+    chunks = await feed_sql.sizes_from(reader, reader.owner, position, _CHUNKS_IN_PAGE)
+    cursor = _checked(after, chunks[0]) if chunks else after or Cursor()
+    if cursor.position and not chunks:
+        raise not_from_this_feed()
+    last, room = cursor.position, _BYTES_IN_PAGE
+    for chunk in chunks:
+        if room <= 0:
+            return cursor, last, True
+        if chunk.position > cursor.position or cursor.is_inside:
+            last, room = chunk.position, room - chunk.size
+    return cursor, last, len(chunks) == _CHUNKS_IN_PAGE
+
+
+def _checked(after: Cursor | None, first: ChunkSize) -> Cursor:
+    """Where to start, given the first chunk that is at or past the cursor."""
+    earliest = Cursor(first.position - 1) if first.size else Cursor(first.position, first.time)
+    if after is None:
+        return earliest
+    if after.position - after.is_inside < earliest.position:
+        raise _expired()
+    if after.position == first.position and after.time != first.time:
+        raise not_from_this_feed()
+    return after
+
+
+async def _chunks(reader: Reader, cursor: Cursor, last: int) -> list[Chunk]:
+    first = cursor.position if cursor.is_inside else cursor.position + 1
+    if first > last:
+        return []
+    chunks = await feed_sql.chunks_from(reader, reader.owner, first, last - first + 1)
+    if not (chunks and chunks[0].position == first and chunks[0].record):
+        raise _expired()  # Pruning has just caught up with this reader.
+    return chunks
+
+
+def _entries(chunk: Chunk, after: Cursor) -> Iterator[FeedEntry]:
+    changes = CHUNK.decode(chunk.record, f"chunk {chunk.position} of the feed")
+    start = (after.changes, after.events) if after.position == chunk.position else (0, 0)
+    for index, change in enumerate(changes[start[0] :], start=start[0]):
+        events = TABLE.logged_events(change.row())
+        for count, event in enumerate(events, start=1):
+            if (index, count) > start:
+                is_last = (index + 1, count) == (len(changes), len(events))
+                inside = () if is_last else (index, count)
+                cursor = Cursor(chunk.position, chunk.time, *inside)
+                yield FeedEntry(cursor, change.thing_id, change.request_id, event)
+
+
+def _expired() -> Refusal:
+    return Refusal(
+        Reason.CURSOR_EXPIRED,
+        "Entries after that cursor were over seven days old, and are gone; "
+        "start again without one.",
+    )

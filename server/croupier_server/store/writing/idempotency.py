@@ -1,0 +1,60 @@
+"""Request ids: a change and its reply commit together, so a repeat gets the first reply."""
+
+import zlib
+from hashlib import blake2s
+from typing import NamedTuple
+
+from croupier_server.domain.errors import Reason, Refusal, quote
+from croupier_server.store.backends.rows import RequestRow
+from croupier_server.store.failures import damaged
+
+_WORTH_COMPRESSING = 900
+"""A table's usual reply is shorter than this many bytes, so a move spends no time on zlib."""
+_COMPRESSED = b"\0"
+"""This marks a compressed reply. No protobuf message starts with a zero byte."""
+
+# A long reply is mostly cards, so zlib's preset dictionary is the 52 cards' messages.
+# Stored replies can be read only with these very bytes: they must never change.
+_CARDS = b"".join(
+    b'2%c\b%c\x10%c\x1a\x02%c%c"%c%c of %s'
+    % (15 + len(suit), rank_number, suit_number, rank, suit.upper()[0], 5 + len(suit), rank, suit)
+    for suit_number, suit in enumerate((b"clubs", b"diamonds", b"hearts", b"spades"), start=1)
+    for rank_number, rank in enumerate(b"A23456789TJQK", start=1)
+)
+
+
+class Request(NamedTuple):
+    id: str
+    scope: bytes
+    """A hash of the id, with the owner, method and thing that it belongs to."""
+    fingerprint: bytes
+    """A hash of the whole request."""
+
+    @classmethod
+    def of(cls, owner: str, method: str, target: str, request_id: str, content: bytes) -> "Request":
+        # Only the target can hold a newline, so no two scopes run together into the same text.
+        scope = f"{owner}\n{method}\n{request_id}\n{target}".encode()
+        return cls(request_id, blake2s(scope).digest()[:16], blake2s(content).digest()[:16])
+
+    def replay(self, first: RequestRow) -> bytes:
+        if first.fingerprint != self.fingerprint:
+            raise Refusal(
+                Reason.REQUEST_ID_REUSED,
+                f"The request id {quote(self.id)} was used for a different request; use a new one.",
+            )
+        return _decompressed(first.reply) if first.reply.startswith(_COMPRESSED) else first.reply
+
+
+def compressed(reply: bytes) -> bytes:
+    """The form in which a reply is stored."""
+    if len(reply) < _WORTH_COMPRESSING:
+        return reply
+    packer = zlib.compressobj(level=3, memLevel=4, zdict=_CARDS)
+    return _COMPRESSED + packer.compress(reply) + packer.flush()
+
+
+def _decompressed(stored_reply: bytes) -> bytes:
+    try:
+        return zlib.decompressobj(zdict=_CARDS).decompress(stored_reply[len(_COMPRESSED) :])
+    except zlib.error:
+        raise damaged() from None

@@ -1,0 +1,109 @@
+"""The batch policy: how large a batch is, when it starts, and who has waited too long.
+
+It only decides. It waits for nothing and is handed its clock, so each rule is tested by a table.
+"""
+
+from collections import defaultdict, deque
+from collections.abc import Callable
+
+from croupier_server.store.clock import PATIENCE_SECONDS
+
+SMALLEST_BATCH = 32
+"""A batch this large shares a local commit's cost well, and holds the event loop about 15 ms."""
+LARGEST_BATCH = 512
+"""This bounds how long a batch holds the event loop and its locks, to about a quarter second."""
+COMMAND_SECONDS = 0.0005
+"""About how long a move takes to run."""
+COMMITS_TIMED = 4
+"""A busy event loop makes any one commit look slow, so the quickest of a few is believed."""
+BYTES_IN_A_PLACE = 16 * 1024
+"""A large command takes several places in its owner's queue, so 1,000 places hold about 16 MB."""
+
+TICK_SECONDS = 0.001
+"""The event loop's clock counts whole milliseconds, so it cannot sleep for less."""
+LONE_COMMANDS = 2
+"""After a batch no larger than this there is no crowd, and gathering would only add latency."""
+QUIET_TICKS = 2
+"""Calls have stopped coming after this many ticks with none. One tick can be over at once."""
+QUIET_TICKS_IN_CROWD = 5
+"""A crowd's calls come in bursts, and a shorter lull would leave its backlog inside gRPC."""
+BACKLOG_BATCHES = 1.5
+"""The last batch's callers can send one batch of calls. Clearly more than that is a backlog."""
+ARRIVALS_PER_ANSWER = 4
+"""Each answer brings its caller back, so a backlog drains only if few calls are answered."""
+
+REFUSAL_SECONDS = 0.003
+"""Refusing a call takes half the CPU of a move, and the caller then retries. At this spacing, one
+owner's refusals take about a tenth of the server."""
+LONGEST_REFUSAL_SECONDS = 3
+"""This is within callers' usual deadlines, and bounds the delayed refusals to 1,000 an owner."""
+
+
+def places(request_bytes: int) -> int:
+    return 1 + request_bytes // BYTES_IN_A_PLACE
+
+
+class BatchPolicy:
+    def __init__(self, clock: Callable[[], float], batches_at_once: int) -> None:
+        self.clock, self._batches_at_once = clock, batches_at_once
+        self._commit_seconds: deque[float] = deque(maxlen=COMMITS_TIMED)
+        self._last_commit = 0.0
+        self._refusing_until: defaultdict[str, float] = defaultdict(float)
+        self.size = SMALLEST_BATCH
+
+    def note_commit(self, started: float) -> None:
+        """A batch may take about as long to run as to commit, so slow commits get large batches."""
+        self._last_commit = self.clock()
+        self._commit_seconds.append(self._last_commit - started)
+        affordable = int(min(self._commit_seconds) / COMMAND_SECONDS)
+        self.size = min(max(SMALLEST_BATCH, affordable), LARGEST_BATCH)
+
+    def seconds_for_an_owner(self) -> float:
+        """Some commands take far longer than a move. Once an owner's have taken this much of a
+        batch, the rest of them wait for the next."""
+        return self.size * COMMAND_SECONDS
+
+    def may_overlap(self, under_way: int) -> bool:
+        """Whether commits are so slow that the batch after the next should not wait for it."""
+        return self.size > SMALLEST_BATCH and under_way + 1 < self._batches_at_once
+
+    def is_overdue(self, since: float, *, locked: bool) -> bool:
+        """A long queue is no fault while it keeps moving, so a commit renews every command's
+        patience, unless the command is waiting for a lock."""
+        return (
+            self.clock() - (since if locked else max(since, self._last_commit)) > PATIENCE_SECONDS
+        )
+
+    def refusal_delay(self, owner: str, places: int) -> float:
+        """How long to hold back a refusal for a full queue, so that an owner's are spaced out."""
+        moment = self.clock()
+        delay = max(self._refusing_until[owner] - moment, 0)
+        if delay > LONGEST_REFUSAL_SECONDS:
+            return 0
+        self._refusing_until[owner] = moment + delay + places * REFUSAL_SECONDS
+        return delay
+
+
+class Gathering:
+    """The pause before a batch, in which calls are taken in and none is answered.
+
+    gRPC hands calls over in the order that they came, and does not say how many more it holds. A
+    call that waits there waits behind everyone. So calls must be taken in faster than they are
+    answered, until the whole backlog is in the scheduler, where owners take turns.
+    """
+
+    def __init__(self, size: int, *, may_overlap: bool) -> None:
+        self._size, self._may_overlap = size, may_overlap
+        self._gathered = self._quiet_ticks = 0
+
+    def after_tick(self, arrived: int, unanswered: int) -> int | None:
+        """How many commands to run now, or None to wait for another tick."""
+        self._gathered += arrived
+        self._quiet_ticks = 0 if arrived else self._quiet_ticks + 1
+        if self._gathered > BACKLOG_BATCHES * self._size:
+            return min(self._gathered // ARRIVALS_PER_ANSWER, self._size)
+        if unanswered > self._size:
+            return self._size if self._quiet_ticks >= QUIET_TICKS_IN_CROWD else None
+        # Three batches can overlap, so a third of one may start while the rest gathers.
+        has_enough = self._may_overlap and self._gathered >= self._size // 3
+        return self._size if has_enough or self._quiet_ticks >= QUIET_TICKS else None

@@ -1,0 +1,163 @@
+"""One command's view of the things that it named. Nothing here touches the database."""
+
+import time
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from croupier_server.domain.errors import Reason, Refusal, quote
+from croupier_server.domain.journal import Change
+from croupier_server.store import records
+from croupier_server.store.backends.rows import EventRow, IndexWrite, Owner, ThingRow
+from croupier_server.store.clock import now
+from croupier_server.store.kinds.journaled import C, J, JournaledKind, LoggedEvent
+from croupier_server.store.kinds.kind import Kind, Stored, check_version
+
+T = TypeVar("T")
+
+_RECENT = records.RecordCache(1024)
+
+
+@dataclass(slots=True)
+class Snapshot:
+    """What a batch has read, with the changes of its commands so far."""
+
+    rows: dict[str, ThingRow]
+    keys: set[tuple[str, str, str | None]] = field(default_factory=set)
+    """Those of the batch's keys that are taken, each as its owner, its kind and the key."""
+    counts: Counter[str] = field(default_factory=Counter)
+    """How many things each owner has. It is read only for owners who create under a quota."""
+
+
+class Transaction:
+    """Changes are only noted here, so a command that fails part way leaves nothing behind."""
+
+    def __init__(self, snapshot: Snapshot, owner: Owner) -> None:
+        self._snapshot = snapshot
+        self._terms_at_load: dict[str, set[str]] = {}
+        self.owner = owner
+        self.now = now()
+        self.changed: list[ThingRow] = []
+        self.logged: list[EventRow] = []
+        self.reindexed: dict[str, list[IndexWrite]] = {}
+
+    def row(self, kind: Kind[T], thing_id: str) -> ThingRow:
+        row = self._snapshot.rows.get(thing_id)
+        if row is None or not kind.is_live(row, self.owner.name):
+            kind.check_id(thing_id)
+            raise kind.not_found("id", thing_id)
+        return row
+
+    def load(self, kind: Kind[T], thing_id: str) -> Stored[T]:
+        row = self.row(kind, thing_id)
+        stored = kind.stored(row, _RECENT.take(thing_id, row.record))
+        self._terms_at_load[thing_id] = kind.index_terms(stored.value)
+        return stored
+
+    def load_all(self, kind: Kind[T], ids: Sequence[str]) -> list[Stored[T]]:
+        if len(set(ids)) < len(ids):
+            raise Refusal(Reason.INVALID_REQUEST, f"Name each {kind.name} only once.")
+        return [self.load(kind, thing_id) for thing_id in ids]
+
+    def holders(self, kind: Kind[T], deck_id: str) -> list[Stored[T]]:
+        """Every hand with a card from the deck, oldest first. A damaged hand holds nothing."""
+        mention = deck_id.encode()  # A held card names its deck, so other hands need no decoding.
+        hands = [
+            self._load_unless_damaged(kind, row.id)
+            for row in self._snapshot.rows.values()
+            if kind.is_live(row, self.owner.name) and mention in row.record
+        ]
+        return sorted(filter(None, hands), key=lambda hand: hand.created)
+
+    def begin(
+        self, kind: JournaledKind[J, C], thing_id: str, expected_version: int | None = None
+    ) -> tuple[Stored[J], C]:
+        """Load a table or game, and start a change to it. Pass both to `save` afterwards."""
+        stored = self.load(kind, thing_id).expecting(expected_version)
+        return stored, kind.begin(stored.value, self.now)
+
+    def create(
+        self, kind: Kind[T], thing_id: str, key: str, value: T, change: Change | None = None
+    ) -> Stored[T]:
+        self._check_may_create(kind, key)
+        stored = Stored(kind, thing_id, key, time.time_ns() // 1000, 1, value)
+        self._write(stored, change)
+        return stored
+
+    def save(self, stored: Stored[Any], change: Change | None = None) -> None:
+        """Save a new version, unless the change has no events.
+
+        Don't alter the value afterwards, because the next load may be handed this very object.
+        """
+        if change is None or change.events:
+            stored.version += 1
+            _RECENT.keep(stored.id, self._write(stored, change).record, stored.value)
+
+    def delete(
+        self, kind: Kind[T], thing_id: str, expected_version: int | None = None
+    ) -> list[LoggedEvent]:
+        """Close and delete a thing, and return its last events. Upkeep erases it later.
+
+        A damaged thing can be deleted, but has no last events. One from a newer server cannot.
+        """
+        row, stored = self.row(kind, thing_id), self._load_unless_damaged(kind, thing_id)
+        check_version(row.version, expected_version)
+        self.changed.append(row._replace(deleted=self.now))
+        self.reindexed[thing_id] = kind.index_writes(row, ())
+        if not (stored and isinstance(kind, JournaledKind)):
+            return []
+        kind.close(change := kind.begin(stored.value, self.now))
+        return kind.numbered(change.events, self._log(stored, change))
+
+    def _write(self, stored: Stored[Any], change: Change | None) -> ThingRow:
+        kind, value = stored.kind, stored.value
+        row = ThingRow(
+            id=stored.id,
+            owner=self.owner.name,
+            kind=kind.name,
+            key=stored.key or None,
+            created=stored.created,
+            changed=self.now,
+            version=stored.version,
+            deadline=kind.deadline(value),
+            deleted=None,
+            record=records.encode(value),
+        )
+        self.changed.append(row)
+        if (terms := kind.index_terms(value)) != self._terms_at_load.get(row.id, set()):
+            self.reindexed[row.id] = kind.index_writes(row, terms)
+        if change:
+            self._log(stored, change)
+        return row
+
+    def _log(self, stored: Stored[Any], change: Change) -> EventRow:
+        kind, value, record = stored.kind, stored.value, records.encode_events(change.events)
+        assert isinstance(kind, JournaledKind)
+        self.logged.append(
+            EventRow(stored.id, value.last_event, self.now, record, kind.round(value))
+        )
+        return self.logged[-1]
+
+    def _load_unless_damaged(self, kind: Kind[T], thing_id: str) -> Stored[T] | None:
+        try:
+            return self.load(kind, thing_id)
+        except Refusal as refusal:
+            if refusal.reason is not Reason.STORAGE_DAMAGED:
+                raise
+            return None
+
+    def _check_may_create(self, kind: Kind[T], key: str) -> None:
+        owner, quotas = self.owner.name, self.owner.quotas
+        if (owner, kind.name, key) in self._snapshot.keys:
+            raise Refusal(
+                Reason.KEY_TAKEN,
+                f"You already have a {kind.name} with the key {quote(key)}; "
+                "get it by that key, or choose another.",
+            )
+        if quotas and self._snapshot.counts[owner] >= quotas.things:
+            raise Refusal(
+                Reason.QUOTA_EXCEEDED,
+                f"Your quota is {quotas.things:,} stored decks, hands, tables and games; "
+                "delete some.",
+            )

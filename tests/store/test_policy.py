@@ -1,0 +1,114 @@
+"""Each rule of the batch policy, on a clock that moves only when a test moves it."""
+
+import pytest
+
+from croupier_server.store.writing.policy import BatchPolicy, Gathering, places
+
+
+class Clock:
+    time = 1000.0
+
+    def __call__(self):
+        return self.time
+
+
+def after_commits(*milliseconds, batches_at_once=3):
+    policy = BatchPolicy(Clock(), batches_at_once)
+    for duration in milliseconds:
+        started = policy.clock()
+        policy.clock.time += duration / 1000
+        policy.note_commit(started)
+    return policy
+
+
+@pytest.mark.parametrize(
+    ("commits", "size"),
+    [
+        ([], 32),
+        ([1], 32),
+        ([16], 32),
+        ([20.1], 40),
+        ([100.1], 200),
+        ([5000], 512),
+        ([1, 100, 100, 100], 32),
+        ([1, 100.1, 100.1, 100.1, 100.1], 200),
+        ([100, 100, 100, 1], 32),
+    ],
+)
+def test_a_batch_grows_with_the_quickest_of_the_last_four_commits(commits, size):
+    assert after_commits(*commits).size == size
+
+
+@pytest.mark.parametrize(("commit", "seconds"), [(1, 0.016), (100.1, 0.1), (5000, 0.256)])
+def test_an_owner_may_use_as_much_time_as_a_batch_of_moves(commit, seconds):
+    assert after_commits(commit).seconds_for_an_owner() == pytest.approx(seconds)
+
+
+@pytest.mark.parametrize(
+    ("commit", "batches_at_once", "under_way", "overlaps"),
+    [(1, 3, 0, False), (20, 3, 0, True), (20, 3, 1, True), (20, 3, 2, False), (20, 1, 0, False)],
+)
+def test_batches_overlap_only_while_commits_are_slow_and_the_database_allows_it(
+    commit, batches_at_once, under_way, overlaps
+):
+    policy = after_commits(commit, batches_at_once=batches_at_once)
+    assert policy.may_overlap(under_way) is overlaps
+
+
+@pytest.mark.parametrize(
+    ("waited", "since_commit", "locked", "overdue"),
+    [
+        (4.9, 60, False, False),
+        (5.1, 60, False, True),
+        (60, 4.9, False, False),
+        (60, 5.1, False, True),
+        (4.9, 0, True, False),
+        (5.1, 0, True, True),
+    ],
+)
+def test_a_command_is_overdue_after_five_seconds_with_no_progress(
+    waited, since_commit, locked, overdue
+):
+    policy = after_commits(1)
+    policy.clock.time += since_commit
+    assert policy.is_overdue(policy.clock() - waited, locked=locked) is overdue
+
+
+@pytest.mark.parametrize(("size", "taken"), [(0, 1), (16_383, 1), (16_384, 2), (2**20, 65)])
+def test_a_large_command_takes_more_places(size, taken):
+    assert places(size) == taken
+
+
+def test_an_owners_refusals_are_spaced_out_by_their_size():
+    policy = after_commits()
+    delays = [policy.refusal_delay("loud", taken) for taken in (1, 10, 1)]
+    assert delays == pytest.approx([0, 0.003, 0.033])
+    assert policy.refusal_delay("quiet", 1) == 0
+    policy.clock.time += 1
+    assert policy.refusal_delay("loud", 1) == 0
+
+
+def test_no_refusal_is_held_for_more_than_three_seconds():
+    policy = after_commits()
+    delays = [policy.refusal_delay("loud", 1) for _ in range(2000)]
+    assert max(delays) == pytest.approx(3, abs=0.004)
+    assert set(delays[1002:]) == {0}
+
+
+@pytest.mark.parametrize(
+    ("arrivals", "unanswered", "may_overlap", "size"),
+    [
+        pytest.param([0, 0], 10, False, 32, id="a lull"),
+        pytest.param([5, 0, 5, 0, 0], 10, False, 32, id="an arrival ends a lull"),
+        pytest.param([0, 0, 0, 0, 0], 33, False, 32, id="a crowd needs a longer lull"),
+        pytest.param([24, 24, 0, 0], 32, False, 32, id="no backlog"),
+        pytest.param([24, 24, 4], 100, False, 13, id="a backlog is answered slowly"),
+        pytest.param([500], 500, False, 32, id="never more than a batch"),
+        pytest.param([5, 5], 10, True, 32, id="a third will do if batches overlap"),
+        pytest.param([5, 5, 0, 0, 0, 0, 0], 33, True, 32, id="but not in a crowd"),
+    ],
+)
+def test_gathering_ends_at_the_last_of_these_ticks(arrivals, unanswered, may_overlap, size):
+    gathering = Gathering(32, may_overlap=may_overlap)
+    decisions = [gathering.after_tick(arrived, unanswered) for arrived in arrivals]
+    assert decisions == [None] * (len(arrivals) - 1) + [size]
