@@ -197,7 +197,7 @@ def test_the_server_and_the_verifier_give_the_published_vectors(seeds, n, top, d
     secret = bytes(range(32))
 
     def servers():
-        deal = Deal.to(secret, 1)
+        deal = Deal.from_secret(secret, 1)
         for seed in seeds:
             deal.add_seed("ada", seed, "")
         deal.chances = n

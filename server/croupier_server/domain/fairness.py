@@ -34,7 +34,7 @@ class Committed:
     seeds: list[PlayerSeed] = field(default_factory=list)
 
     @classmethod
-    def to(cls, secret: bytes, number: int) -> Self:
+    def from_secret(cls, secret: bytes, number: int) -> Self:
         return cls(number, secret, hashlib.sha256(secret).hexdigest())
 
     @property

@@ -16,7 +16,7 @@ class OutOfCards(Exception):
 
 def new_shoe(number: int, seed: int | None, entropy: Entropy) -> Shoe:
     secret = entropy(SECRET_BYTES) if seed is None else seeded_secret(seed, number)
-    return Shoe.to(secret, number)
+    return Shoe.from_secret(secret, number)
 
 
 def publish_commitment(move: Move) -> None:

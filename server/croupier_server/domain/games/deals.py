@@ -33,7 +33,7 @@ def open_game(
         raise Refusal(Reason.INVALID_REQUEST, f"Two piles are called {quote(name)}; rename one.")
     lines = distinct_lines(codes)
     given = card_set(lines).run(codes)
-    first_deal = Deal.to(entropy(SECRET_BYTES), 1)
+    first_deal = Deal.from_secret(entropy(SECRET_BYTES), 1)
     game = Game(lines, "".join(sorted(given)), given if stacked else "", layout, first_deal, {})
     game.reset_piles()
     change = GameChange(game, entropy)
@@ -60,7 +60,7 @@ def start_deal(change: GameChange) -> None:
     deal = game.deal = game.next_deal
     seeds = deal.seed_texts
     change.record(events.DealStarted(deal.number, deal.commitment, seeds), *seeds)
-    game.next_deal = Deal.to(change.entropy(SECRET_BYTES), deal.number + 1)
+    game.next_deal = Deal.from_secret(change.entropy(SECRET_BYTES), deal.number + 1)
     _publish_commitment(change)
     pile = game.first_pile
     if game.stack:
