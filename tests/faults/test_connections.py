@@ -22,7 +22,7 @@ def test_thousands_of_watchers_that_connect_at_once_are_all_served(database):
             request = v1.WatchEventsRequest(table_id=table.id)
             with frozen(server.process.pid):  # so that they all reach it in the same instant
                 watches = [line.stub.WatchEvents(request, timeout=PATIENCE) for _ in range(4000)]
-                await asyncio.sleep(0.2)
+                await asyncio.sleep(0.2)  # gRPC gives no sign of when a call has been sent
             first = await asyncio.gather(*(w.read() for w in watches), return_exceptions=True)
             assert [reply for reply in first if isinstance(reply, Exception)][:1] == []
             await line.unary(*next_move(table))
@@ -45,6 +45,6 @@ def test_an_idle_client_may_send_keepalive_pings(server):
     with grpc.insecure_channel(server.address, options) as channel:
         grpc.channel_ready_future(channel).result(PATIENCE)
         channel.subscribe(states.append)
-        time.sleep(32)
+        time.sleep(32)  # staying connected through five pings is what is tested
         assert states == [grpc.ChannelConnectivity.READY]
         channel.unsubscribe(states.append)

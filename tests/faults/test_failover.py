@@ -46,7 +46,7 @@ def move_waiting_for_the_standby(pair, table):
 def assert_unanswered(pair, move):
     """It is on the primary alone by now, where a retry finds its reply."""
     eventually(lambda: move.done() or pair.waiting_commits())
-    time.sleep(0.3)
+    time.sleep(0.3)  # what is tested is that no answer comes meanwhile
     assert not move.done()
 
 
@@ -84,6 +84,7 @@ def test_a_retry_after_a_restart_is_not_answered_by_a_primary_that_is_then_lost(
         # PostgreSQL reports a cancelled wait as a successful commit, with only a warning.
         pytest.param(interrupt_with("pg_cancel_backend"), id="cancelled"),
         pytest.param(interrupt_with("pg_terminate_backend"), id="terminated"),
+        # The passing of time is the fault here: the standby stays away past the server's timeouts.
         pytest.param(lambda pair: time.sleep(20), id="outwaited"),
     ],
 )

@@ -3,6 +3,7 @@
 import time
 from contextlib import contextmanager
 
+import psutil
 import pytest
 
 import croupier
@@ -46,7 +47,7 @@ def test_only_the_calls_and_the_timer_of_a_locked_table_wait(server, client):
     table = timed_table(client, 0.5)
     with row_locked(server.database, table.id):
         fired_early = timer_fired(table)
-        time.sleep(0.5)
+        time.sleep(0.5)  # the timer's own timeout, so that it falls due while the row is locked
         waiting = [start_adding(client, table) for _ in range(40)]
         assert_the_rest_goes_on(server, client)
         assert (chips(table), timer_fired(table)) == (0, fired_early)
@@ -67,8 +68,8 @@ def test_a_call_that_is_abandoned_while_it_waits_for_a_row_never_commits(server,
         kept = start_adding(client, table)
         client.create_hand()
     assert outcome(kept) == "OK"
-    time.sleep(0.3)
     assert chips(table) == 1
+    assert table.seat("ada").add_chips(1).seats[0].chips == 2  # nothing was still queued
 
 
 def test_commands_on_a_stream_wait_behind_one_for_a_locked_row(server, client):
@@ -111,6 +112,20 @@ def test_a_call_gives_up_on_a_row_that_stays_locked(server, client):
     assert table.seat("ada").add_chips(5).seats[0].chips == 5
 
 
+def has_run_all_it_was_sent(url):
+    """Whether every PostgreSQL session that holds a row is waiting for its client.
+
+    A session whose COMMIT has arrived, but has not been read yet, is runnable and not asleep.
+    """
+    holders = "SELECT pid, wait_event FROM pg_stat_activity WHERE backend_xid IS NOT NULL"
+    asleep = [
+        (pid, "ClientRead")
+        for pid, _ in execute(url, holders)
+        if psutil.Process(pid).status() == psutil.STATUS_SLEEPING
+    ]
+    return set(execute(url, holders)) <= set(asleep)
+
+
 @contextmanager
 def frozen_while_holding_rows(replica, tables):
     """Stop it again and again in the midst of moves, until it is caught with rows locked."""
@@ -123,9 +138,9 @@ def frozen_while_holding_rows(replica, tables):
         catch_up(client)
         for attempt in range(300):
             calls = [start_adding(client, table) for table in tables * 3]
-            time.sleep(attempt % 10 / 2000)
+            time.sleep(attempt % 10 / 2000)  # each attempt stops it at a different moment
             with frozen(replica.process.pid):
-                time.sleep(0.05)  # a commit that was already sent goes through
+                eventually(lambda: has_run_all_it_was_sent(replica.database))
                 if held := locked():
                     yield held
                     return

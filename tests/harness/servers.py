@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import urllib.request
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -26,7 +27,7 @@ def clean_environment(**more):
 
 
 def free_port():
-    """From below the range that the system hands out, so it stays free while a server restarts."""
+    """A port below the ephemeral range, so that no client takes it while a server restarts."""
     while True:
         port = 10_000 + secrets.randbelow(22_000)
         with socket.socket() as trial, suppress(OSError):
@@ -47,7 +48,7 @@ def run(program, *arguments, text="", **environment):
 
 
 def administer(database, *arguments, **environment):
-    """What a command of `croupier-server` prints. It must succeed."""
+    """Run a subcommand of `croupier-server`, which must succeed, and return what it prints."""
     done = run("croupier-server", *arguments, "--database", database, **environment)
     assert done.returncode == 0, done.stderr
     return done.stdout.strip()
@@ -58,7 +59,7 @@ def add_key(database, owner):
 
 
 def refusal_to_start(database):
-    """The one line with which a server declines to serve a database."""
+    """Start a server that must refuse this database, and return its one line of explanation."""
     flags = ["--listen", "127.0.0.1:0", "--database", database, "--stop-with-stdin"]
     done = run("croupier-server", *flags)
     assert (done.returncode, done.stdout) == (1, ""), done.stderr
@@ -67,7 +68,7 @@ def refusal_to_start(database):
 
 
 def eventually(condition, seconds=30):
-    """The first true value of `condition`."""
+    """Call `condition` until it returns a true value, and return that. Fail after `seconds`."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "it never happened"
@@ -104,7 +105,10 @@ def frozen(pid):
 
 
 class Server:
-    """It keeps its address across restarts."""
+    """A `croupier-server` process, which keeps its address across restarts.
+
+    Leaving its block fails the test if it logged an error, unless `expects_errors` is set.
+    """
 
     def __init__(self, database, *flags, **environment):
         self.database = str(database)
@@ -149,6 +153,12 @@ class Server:
             request = health_pb2.HealthCheckRequest(service=service)
             reply = health_pb2_grpc.HealthStub(channel).Check(request, timeout=10)
         return health_pb2.HealthCheckResponse.ServingStatus.Name(reply.status)
+
+    def metrics(self):
+        """The text of the metrics page, for a server that was started with `--metrics`."""
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with direct.open(f"http://{self.log_entries[0]['metrics']}/metrics") as page:
+            return page.read().decode()
 
     @property
     def log(self):

@@ -4,7 +4,6 @@ import os
 import signal
 import socket
 import ssl
-import time
 
 import psutil
 import pytest
@@ -106,12 +105,20 @@ def test_an_old_connection_is_replaced_but_its_calls_are_not_cut(tmp_path):
         grpc_watch = client.stubs.blackjack.WatchEvents(croupier.v1.WatchEventsRequest(**request))
         http_watch = watcher.stream("BlackjackService/WatchEvents", request)
         caller.call("DeckService/ListDecks", {})
-        before = callers_of(server)
-        time.sleep(2.5)
+
+        def http_is_told_to_reconnect():
+            caller.call("DeckService/ListDecks", {})
+            return caller.last_response.will_close
+
+        def grpc_has_reconnected_twice():
+            table.get()
+            seen.update(callers_of(server))
+            return len(seen - before) >= 2
+
+        before, seen = callers_of(server), set()
+        eventually(http_is_told_to_reconnect)
+        eventually(grpc_has_reconnected_twice)  # by now the watchers are well past the age limit
         table.seat("ada").add_chips(1)
-        assert callers_of(server) - before
-        caller.call("DeckService/ListDecks", {})
-        assert caller.last_response.will_close
         assert next(grpc_watch).events[0].chips_added.chips == 1
         assert next(http_watch)["events"][0]["chipsAdded"]["chips"] == "1"
 

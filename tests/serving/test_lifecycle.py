@@ -1,6 +1,5 @@
 import signal
 import subprocess
-import urllib.request
 
 import grpc
 import psutil
@@ -111,9 +110,7 @@ def test_metrics_and_logs_count_calls_and_hold_no_secret(tmp_path):
         with client.command_stream() as stream:
             stream.table(table.id).seat("ada").act("stand")
         secrets = [event.shoe_revealed.secret for event in table.delete()]
-        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with direct.open(f"http://{server.log_entries[0]['metrics']}/metrics") as page:
-            metrics = page.read().decode()
+        metrics = server.metrics()
         entries, text = server.log_entries, server.log + metrics
     assert 'croupier_calls_total{code="OK",method="Act",reason=""} 1.0' in metrics
     assert 'code="INVALID_ARGUMENT",method="CreateTable",reason="INVALID_CARD"} 1.0' in metrics

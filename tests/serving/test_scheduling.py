@@ -1,6 +1,8 @@
 """Whose command runs next. Writes are held up from outside, so that a queue forms to order."""
 
 import itertools
+import re
+import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -33,7 +35,7 @@ from tests.harness.databases import (
 )
 from tests.harness.servers import Server, add_key, administer, eventually
 
-USUAL_BOUND = 1000
+USUAL_BOUND, TIGHT_BOUND = 1000, 5
 
 
 @pytest.fixture(scope="module", params=SQLITE_THEN_POSTGRES)
@@ -54,12 +56,12 @@ def serving(keyed, *flags):
 
 @pytest.fixture(scope="module")
 def usual(keyed):
-    yield from serving(keyed)
+    yield from serving(keyed, "--metrics", "127.0.0.1:0")
 
 
 @pytest.fixture(scope="module")
 def tight(keyed):
-    yield from serving(keyed, "--max-queued", 5)
+    yield from serving(keyed, "--max-queued", TIGHT_BOUND, "--log-level", "debug")
 
 
 def fill_the_queue(client, table):
@@ -72,8 +74,27 @@ def fill_the_queue(client, table):
     return calls
 
 
+def send_on_a_stream(client, requests):
+    """Return the stream's replies, once the server has had the chance to read every request."""
+    all_sent = threading.Event()
+
+    def then_signal():
+        yield from requests
+        all_sent.set()
+
+    replies = stream_of(client, then_signal())
+    assert all_sent.wait(PATIENCE)
+    for _ in requests:  # the server reads a stream one message at a time, between other calls
+        catch_up(client)
+    return replies
+
+
 def times_of(table, kind):
     return [event.time.ToMilliseconds() for event in table.events() if event.HasField(kind)]
+
+
+def open_streams(server):
+    return float(re.search(r"^croupier_streams (.+)", server.metrics(), re.MULTILINE)[1])
 
 
 def test_an_owner_past_its_bound_is_refused_and_another_is_not(tight):
@@ -84,7 +105,7 @@ def test_an_owner_past_its_bound_is_refused_and_another_is_not(tight):
         catch_up(tight.quiet)
     outcomes = Counter(map(outcome, calls))
     assert outcomes.keys() == {"OK", "SERVER_BUSY"}
-    assert 5 <= outcomes["OK"] == chips(table)
+    assert TIGHT_BOUND <= outcomes["OK"] == chips(table)
     assert outcome(polite) == "OK"
 
 
@@ -93,19 +114,22 @@ def test_the_sdk_backs_off_and_retries_when_the_queue_is_full(tight):
     with ThreadPoolExecutor() as threads:
         with writes_held(tight.database):
             calls = fill_the_queue(tight.loud, table)
-            retried = threads.submit(table.seat("ada").add_chips, 1000)
-            time.sleep(0.2)
+            retried = threads.submit(table.seat("ada").add_chips, 1000, request_id="patient")
+            # The server logs each attempt as it ends, and only a refused one can end now.
+            eventually(lambda: tight.server.log.count('"request_id": "patient"') >= 2)
             assert not retried.done()
         retried.result()
     assert list(map(outcome, calls)).count("OK") + 1000 == chips(table)
 
 
 def test_a_stream_past_the_bound_is_slowed_and_never_refused(tight):
+    """A second stream's command queues behind only those that the server read from the first."""
     table = new_table(tight.loud)
     with writes_held(tight.database):
-        replies = stream_of(tight.loud, [adding(table)] * 100)
-        time.sleep(0.2)
-    assert list(map(balance, replies)) == list(range(1, 101))
+        replies = send_on_a_stream(tight.loud, [adding(table)] * 100)
+        marker = send_on_a_stream(tight.loud, [adding(table, 1000)])
+    assert [balance(reply) % 1000 for reply in replies] == list(range(1, 101))
+    assert balance(next(marker)) - 1000 <= 4 * TIGHT_BOUND
 
 
 def test_a_stream_past_the_bound_is_not_read(tight):
@@ -120,7 +144,7 @@ def test_a_stream_past_the_bound_is_not_read(tight):
 
     def has_stalled():
         before = len(sent)
-        time.sleep(0.2)
+        time.sleep(0.2)  # a stall is a stretch of time in which nothing is sent
         return len(sent) == before > 0
 
     with writes_held(tight.database):
@@ -136,7 +160,7 @@ def test_another_owner_and_a_timer_go_ahead_of_a_full_queue(usual):
     with writes_held(usual.database):
         calls = fill_the_queue(usual.loud, table)
         polite = start_adding(usual.quiet, other)
-        time.sleep(0.3)
+        time.sleep(0.3)  # the timer's own timeout, so that it falls due while the queue is full
         assert usual.server.health() == "SERVING"
     assert outcome(polite) == "OK"
     assert list(map(outcome, calls)).count("OK") >= USUAL_BOUND - 1  # the timer may take a place
@@ -155,11 +179,13 @@ def test_a_command_whose_caller_has_gone_is_dropped(usual):
         late = client.stubs.blackjack.AddChips.future(
             adding(table, 100), metadata=client.metadata, timeout=0.1
         )
-        cancelled = [start_adding(client, table, 100), stream_of(client, [adding(table, 100)] * 3)]
+        cancelled = [start_adding(client, table, 100)]
+        cancelled.append(send_on_a_stream(client, [adding(table, 100)] * 3))
+        eventually(lambda: open_streams(usual.server) == 1)
         assert outcome(late) == "DEADLINE_EXCEEDED"
         for call in cancelled:
             call.cancel()
-        time.sleep(0.1)
+        eventually(lambda: open_streams(usual.server) == 0)
         catch_up(client)
         behind = start_adding(client, table)
     assert {outcome(call) for call in [*ahead, behind]} == {"OK"}
@@ -217,6 +243,7 @@ def test_a_key_with_2000_callers_is_refused_within_two_seconds_of_its_revocation
         table = timed_table(quiet, 0.05)
         eventually(lambda: timer_fired(table))
         administer(database, "keys", "revoke", key)
-        time.sleep(2)
+        deadline = time.monotonic() + 2
+        eventually(lambda: time.monotonic() > deadline or is_refused(loud))
         assert (is_refused(loud), server.health()) == (True, "SERVING")
         assert "not answering" not in server.log

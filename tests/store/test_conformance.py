@@ -11,6 +11,8 @@ import pytest
 
 import croupier
 from croupier import v1
+from tests.harness.calls import PATIENCE, adding, new_table, outcome
+from tests.harness.databases import execute
 from tests.harness.expect import codes, kinds, refused, stand_to_the_end
 from tests.harness.servers import Server, eventually
 
@@ -188,15 +190,32 @@ def test_a_watcher_resumes_after_a_number_follows_live_and_ends_with_the_table(c
     assert list(table.watch(after=last)) == []
 
 
-def test_a_call_past_its_deadline_still_wakes_the_watchers(client):
-    table = client.create_table(players={"ada": 0})
-    request = v1.AddChipsRequest(table_id=table.id, player_id="ada", amount=1)
-    with closing(table.watch()) as watch:
-        for attempt in range(100):
-            with suppress(grpc.RpcError):
-                client.stubs.blackjack.AddChips(request, timeout=0.0005 + attempt / 20000)
+def test_a_call_past_its_deadline_still_wakes_the_watchers(each_server, client):
+    table, stub = new_table(client), client.stubs.blackjack
+    # The server also polls, and wakes watchers whose table's version is above any that they have
+    # seen. This watcher is first shown a huge version, so that only a commit can wake it.
+    shift = "UPDATE things SET version = version + ? WHERE id = ?"
+    execute(each_server.database, shift, 10**6, table.id)
+    watch = stub.WatchEvents(v1.WatchEventsRequest(table_id=table.id), timeout=PATIENCE)
+    seen = [event.number for event in next(watch).events]
+    execute(each_server.database, shift, -(10**6), table.id)
+
+    # The timeout homes in on the moment of the commit, so that callers leave while it is under way.
+    timeout, late_commits = 0.001, 0
+    for _ in range(2000):
+        result = outcome(stub.AddChips.future(adding(table), timeout=timeout))
+        assert result in ("OK", "DEADLINE_EXCEEDED")
         last = table.get().last_event
-        assert [event.number for event in islice(watch, last)] == list(range(1, last + 1))
+        committed = last > seen[-1]
+        while seen[-1] < last:
+            seen += [event.number for event in next(watch).events]
+        timeout *= 0.9 if committed else 1.1
+        late_commits += committed and result != "OK"
+        if late_commits == 30:
+            break
+    watch.cancel()
+    assert late_commits, "no call committed after its deadline"
+    assert seen == list(range(1, len(seen) + 1))
 
 
 def test_a_round_and_its_replies_survive_kill_9(database):
