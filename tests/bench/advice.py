@@ -6,6 +6,7 @@ import time
 
 import croupier
 from croupier import v1
+from tests.bench.rigs import wait_for_idle_workers
 from tests.harness.load import NEW_TABLE, next_move
 from tests.harness.servers import Server
 
@@ -23,7 +24,7 @@ def report():
         _beside_simulations(client)  # every worker loads its kernels
         idle, busy = [], []
         for _ in range(PASSES):
-            time.sleep(0.5)  # the workers finish their pieces
+            wait_for_idle_workers(server)
             idle += _waits(client)
             busy += _beside_simulations(client)
     unit = statistics.median(idle)
@@ -48,7 +49,7 @@ def _beside_simulations(client):
 
 
 def _waits(client):
-    """The shoe moves on between questions, so no answer is remembered."""
+    """How long each question takes. Play goes on between them, so no answer is cached."""
     stub, waits = client.stubs.blackjack, []
     table = stub.CreateTable(NEW_TABLE).table
     while len(waits) < QUESTIONS:

@@ -7,6 +7,7 @@ from contextlib import closing
 
 import croupier
 from tests.bench import exact, simulation
+from tests.bench.rigs import wait_for_idle_workers
 from tests.harness.load import NEW_TABLE, next_move
 from tests.harness.servers import Server
 
@@ -16,7 +17,8 @@ PASSES = 5
 
 
 def report():
-    # In turns, and the best of each, so that a slow spell does not fall on one side of a ratio.
+    # The two sides of a ratio alternate, and each keeps its best time, so that a moment when the
+    # machine is busy does not skew the ratio.
     passes = [(simulation.yardstick(), exact.measure()) for _ in range(PASSES)]
     units, all_seconds = zip(*passes, strict=True)
     unit = min(units)
@@ -25,8 +27,6 @@ def report():
     yield from simulation.report(unit)
     edge = seconds["edge"]
     yield "Exact house edge, not cached", f"{edge * 1e3:.1f} ms, {edge / unit:,.0f} yardsticks"
-    if share := exact.against_release():
-        yield "The same, beside the release", f"{1 / share:.2f} times as fast"
     for name in ("hand", "pair"):
         figure = f"{seconds[name] * 1e6:.0f} µs, 1/{edge / seconds[name]:.0f} of the edge"
         yield f"One {name} on a new composition", figure
@@ -49,7 +49,7 @@ def _through_a_server():
             with closing(two.simulate("vegas", 10**11)) as running:
                 next(running)
                 pairs.append((idle, _median_move(two)))
-            time.sleep(0.5)  # the workers finish their pieces
+            wait_for_idle_workers(double)
         idle, busy = map(statistics.median, zip(*pairs, strict=True))
         figure = f"{busy * 1e3:.2f} ms, {busy / idle:.2f} times idle"
         yield "Median move during a simulation", figure

@@ -22,7 +22,7 @@ def report():
         croupier.Client(sending.address) as remote,
     ):
         cluster.start_scheduler()
-        cluster.start_workers(2, niceness=10)  # like local ones, in case the machine is busy
+        cluster.start_workers(2, niceness=10)  # the priority that local workers have
         for client in (local, remote):
             _rate(client, 10**8)  # the workers load their kernels
         rounds = round(SECONDS * _rate(local, 10**8))

@@ -1,7 +1,4 @@
-"""CPU seconds for the exact engine's work on `vegas` rules, warm and on one core.
-
-`python -m tests.bench.exact` times a house edge beside the release's.
-"""
+"""CPU seconds for the exact engine's work on `vegas` rules, warm and on one core."""
 
 import random
 import statistics
@@ -16,24 +13,11 @@ from croupier_server.analysis.exact.hands import pair_values
 from croupier_server.analysis.exact.rule_tables import start_of, up_card
 from croupier_server.domain.blackjack.rules import VEGAS
 from croupier_server.domain.blackjack.totals import full_shoe
-from tests.bench.turns import median_ratio, today_and_release
 
 SHOE = full_shoe(VEGAS.decks)
 DEALS = 201
 EDGE_REPEATS = 15
 DEAL_REPEATS = 3
-TURNS = 100
-
-_EDGE_FOR_EACH_LINE = """
-import sys, time
-from croupier_server.analysis.exact.api import expected_return
-from croupier_server.domain.blackjack.rules import VEGAS
-from croupier_server.domain.blackjack.totals import full_shoe
-for _ in sys.stdin:
-    began = time.process_time()
-    expected_return(VEGAS, full_shoe(VEGAS.decks))
-    print(time.process_time() - began, flush=True)
-"""
 
 
 def measure() -> dict[str, float]:
@@ -52,14 +36,8 @@ def measure() -> dict[str, float]:
     }
 
 
-def against_release() -> float | None:
-    """The CPU time of a house edge over the release's, or None if git has no release to run."""
-    with today_and_release(_EDGE_FOR_EACH_LINE) as (today, release):
-        return release and median_ratio(today, release, TURNS)
-
-
 def _deal(rng: random.Random, *, pair: bool) -> Callable[[], object]:
-    """Valuing the next two cards, a natural aside, somewhere before a shuffled shoe's cut card."""
+    """A function that values one hand, not a natural, dealt from a random depth of a shoe."""
     cards = [card for card, count in enumerate(SHOE, 1) for _ in range(count)]
     while True:
         rng.shuffle(cards)
@@ -80,7 +58,3 @@ def _best_time(work: Callable[[], object], repeats: int) -> float:
         work()
         times.append(time.process_time() - began)
     return min(times)
-
-
-if __name__ == "__main__":
-    print("A house edge's time over the release's:", against_release())

@@ -1,4 +1,4 @@
-"""One owner's moves, while another owner brings a crowd."""
+"""How long one owner's moves take while another owner has thousands of callers or watchers."""
 
 from tests.bench.rigs import Rig
 from tests.harness.crowd import crowd

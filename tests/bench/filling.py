@@ -1,6 +1,7 @@
-"""Large databases in seconds: the first release stores a few rows, and SQL makes copies of them.
+"""Builds large databases in seconds, by copying a few real rows with SQL.
 
-That format never changes, and today's server upgrades it as it would any user's file.
+The rows are written by the oldest release, because its schema never changes, so neither does the
+SQL here. Today's server then upgrades the file as it would any user's.
 """
 
 import os
@@ -8,6 +9,7 @@ import os
 from tests.harness.databases import connect, rewritten
 from tests.harness.load import Line, players, run
 from tests.harness.servers import Server, administer
+from tests.release import checkout
 
 _COUNTING = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < :count) "
 
@@ -15,13 +17,15 @@ _COUNTING = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHER
 class Filling:
     """A SQLite file whose things all belong to the owner `default`."""
 
-    def __init__(self, path, release):
-        self.path = path
-        with Server(path, **release) as server:
+    def __init__(self, path):
+        self.path, code = path, path.with_name("release")
+        if not checkout.unpack(code, checkout.RELEASES[0]):
+            raise SystemExit("Large databases need the project's git history.")
+        with Server(path, **checkout.environment(code)) as server:
             self._sample = run(_play_a_little(server))
 
     def add_tables(self, count):
-        """Copies of a table that has seen a few rounds, without its events."""
+        """Add copies of a table that has seen a few rounds, without its events."""
         self._execute(
             _COUNTING + "INSERT INTO things SELECT lower(hex(randomblob(16))), owner, kind, key, "
             "created + i, changed, version, deadline, deleted, record "
@@ -31,7 +35,7 @@ class Filling:
         )
 
     def add_tables_with_events(self, count, events):
-        """The ids of copies whose logs repeat the sample's until they hold that many events."""
+        """Add copies that each hold at least this many events, and return their ids."""
         span = self._sample.last_event
         repeats = -(-events // span)
         ids = [os.urandom(16).hex() for _ in range(count)]
@@ -52,7 +56,7 @@ class Filling:
         return ids
 
     def add_stale_requests(self, count):
-        """Stored replies from long ago, which a server prunes as soon as it starts."""
+        """Add stored replies from long ago, which a server prunes as soon as it starts."""
         self._execute(
             _COUNTING + "INSERT INTO requests SELECT randomblob(16), fingerprint, i, reply "
             "FROM n, (SELECT * FROM requests LIMIT 1)",

@@ -15,7 +15,7 @@ GAMES = {
     f"52 cards after {HISTORY:,} plays": (1, HISTORY),
     "520 cards": (10, 0),
 }
-"""Each one's packs, and plays before the measuring."""
+"""For each game, its number of packs and how many plays it has had before it is measured."""
 PILES = {"stock": [], "discard": EVERYONE, PLAYER: [PLAYER], "bob": ["bob"]}
 
 
@@ -31,7 +31,7 @@ def report():
 
 
 def next_play(game):
-    """Draw, discard by name, or put the discards back, with all that a careful caller sends."""
+    """A draw, a discard or a return of the discards, with a request id and a version."""
     stock, _, hand, _ = game.piles
     if hand.size > 7:
         step = steps.move(PLAYER, "discard", cards=hand.cards[3])

@@ -34,7 +34,7 @@ def report_disk():
 
 
 def _bytes_in(database):
-    """Whole pages, indexes included."""
+    """The size of each growing table, counted in whole pages and with its indexes."""
     size = (
         "SELECT pg_total_relation_size(?::regclass)"
         if is_postgres(database)
@@ -50,9 +50,7 @@ async def _moves(server, seconds):
 
 def _filled(rig, fill):
     """For each store, its name, an empty database, and one that `fill` has filled."""
-    if not (release := rig.release()):
-        raise SystemExit("Large databases need the project's git history.")
-    filling = Filling(rig.folder / "full.db", release)
+    filling = Filling(rig.folder / "full.db")
     fill(filling)
     stores = [("SQLite", rig.folder / "empty.db", filling.upgraded())]
     if postgres := rig.postgres():
@@ -119,7 +117,10 @@ def report_pruning():
 
 
 async def _slowing(usual, pruning):
-    """In turns, with the pruning server stopped during the other's."""
+    """How many times slower moves are during pruning, for one caller and for many.
+
+    The two servers take turns. The pruning one is frozen while the other is measured.
+    """
 
     async def rates(server, callers):
         return [(await measure([server], some, 0.4)).rate for some in (callers[:1], callers)]

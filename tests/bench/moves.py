@@ -10,24 +10,21 @@ WAYS = {
     "a stream each": lambda line: [line.stream() for _ in range(CALLERS)],
     f"{CALLERS} in flight on one stream": lambda line: [line.stream()] * CALLERS,
 }
-"""The senders of each way to make moves."""
+"""For each way of sending moves, a function that makes its senders."""
 
 
 def report_cost():
-    """On SQLite, in empty calls, beside the first release."""
+    """The server's CPU time for a move on SQLite, in empty calls.
+
+    An empty call is a gRPC health check, which crosses the transport and does no other work.
+    """
     with Rig() as rig:
-        servers = {"today": rig.server(rig.folder / "today.db")}
-        if release := rig.release():
-            servers["release"] = rig.server(rig.folder / "release.db", **release)
-        costs = run(_every_way(servers, passes=9))
-    empty = median(costs["today", "empty"], "cpu")
-    yield "Yardstick: server CPU for a health check", f"{empty * 1e6:.0f} µs"
+        costs = run(_every_way({"SQLite": rig.server(rig.folder / "croupier.db")}, passes=9))
+    empty = costs["SQLite", "empty"]
+    yield "Yardstick: server CPU for a health check", f"{median(empty, 'cpu') * 1e6:.0f} µs"
     for way in WAYS:
-        figure = f"{ratio(costs['today', way], costs['today', 'empty']):.2f} empty calls"
-        if release:
-            figure += f", {ratio(costs['today', way], costs['release', way]):.2f} of the release's"
-        yield f"A move, {way}", figure
-    floor = ratio(costs["today", "empty commands"], costs["today", "empty"])
+        yield f"A move, {way}", f"{ratio(costs['SQLite', way], empty):.2f} empty calls"
+    floor = ratio(costs["SQLite", "empty commands"], empty)
     yield f"An empty command, {CALLERS} in flight", f"{floor:.2f} empty calls"
 
 
@@ -54,8 +51,7 @@ async def _every_way(servers, passes):
         for name, server in servers.items():
             line = await stack.enter_async_context(Line(server.address))
             loads[name, "empty"] = [server], line.empty_callers()
-            if name == "today":
-                loads[name, "empty commands"] = [server], line.empty_commanders()
+            loads[name, "empty commands"] = [server], line.empty_commanders()
             for way, senders in WAYS.items():
                 loads[name, way] = [server], await line.new_players(senders(line))
         return await in_turns(loads, passes, seconds=0.6)

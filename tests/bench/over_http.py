@@ -36,7 +36,7 @@ async def _in_turns(server, port):
 
 
 async def _sender(port, codec):
-    """One connection that is kept alive."""
+    """A sender that keeps one HTTP connection alive for all its moves."""
     reader, writer = await asyncio.open_connection("127.0.0.1", port)
 
     async def send(command, request):

@@ -1,4 +1,4 @@
-"""Indices and plans on six decks, through a server with one worker, with nothing remembered."""
+"""Indices and plans on six decks, through a server with one worker, with nothing cached."""
 
 import itertools
 import statistics
@@ -16,7 +16,7 @@ def report():
     with Rig() as rig:
         server = rig.server(rig.folder / "croupier.db", "--workers", 1)
         client = rig.enter_context(croupier.Client(server.address))
-        # Rules that differ in their least bet are new questions, with the same work to do.
+        # A different minimum bet defeats the cache, and leaves the work the same.
         games = (croupier.rules("vegas", min_bet=bet) for bet in itertools.count(1))
         passes = [_one_pass(client, games) for _ in range(1 + PASSES)][1:]
 

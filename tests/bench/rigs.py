@@ -4,13 +4,14 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
+import psutil
+
 from tests.harness.postgres import Postgres, postgres_bin
-from tests.harness.servers import Server
-from tests.release import checkout
+from tests.harness.servers import Server, eventually
 
 
 class Rig(ExitStack):
-    """A scratch folder and whatever is started in it, all of which end together."""
+    """A scratch folder, and the servers started in it. Leaving the block stops them all."""
 
     def __enter__(self):
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
@@ -20,17 +21,18 @@ class Rig(ExitStack):
         return self.enter_context(Server(database, *flags, **environment))
 
     def postgres(self):
-        """None if it is not installed."""
+        """Start a private PostgreSQL, or return None if it is not installed."""
         return postgres_bin() and self.enter_context(Postgres())
 
     def empty_databases(self):
-        """By the name of each store that is installed."""
+        """An empty database in each store that is installed, by the store's name."""
         databases = {"SQLite": self.folder / "croupier.db"}
         if postgres := self.postgres():
             databases["PostgreSQL"] = postgres.new_database()
         return databases
 
-    def release(self):
-        """The environment that runs the first release, or None without the project's history."""
-        folder = self.folder / "release"
-        return checkout.environment(folder) if checkout.unpack(folder) else None
+
+def wait_for_idle_workers(server):
+    """After a simulation is cancelled, its workers still finish the pieces that they have begun."""
+    workers = psutil.Process(server.process.pid).children()
+    eventually(lambda: not any(worker.cpu_percent(interval=0.05) for worker in workers))

@@ -1,4 +1,4 @@
-"""Moves at old tables and among many, beside fresh ones; and memory with many watchers."""
+"""How a long history and many tables change a move's cost, and the memory that watchers take."""
 
 import asyncio
 
@@ -18,10 +18,7 @@ WATCHERS = 1000
 
 def report():
     with Rig() as rig:
-        if not (release := rig.release()):
-            yield "Large databases", "need the project's git history"
-            return
-        full = Filling(rig.folder / "full.db", release)
+        full = Filling(rig.folder / "full.db")
         old = full.add_tables_with_events(CALLERS, PAST_EVENTS)
         many = full.add_tables_with_events(IN_PLAY, 30)
         full.add_tables(TABLES - IN_PLAY)
