@@ -6,9 +6,9 @@ import pytest
 
 import croupier
 from croupier import v1
-from tests.faults.relay import listen_relay
 from tests.harness.calls import PATIENCE, catch_up, chips, new_table, outcome, start_adding
 from tests.harness.databases import execute
+from tests.harness.relays import listen_relay
 from tests.harness.servers import Server, eventually
 
 GRACE_SECONDS = 5
@@ -49,11 +49,11 @@ def test_calls_are_refused_while_postgres_is_frozen_and_resume_when_it_thaws(pos
 @pytest.fixture
 def deaf_replica(postgres):
     """A table moved by one server, and a watcher on another whose LISTEN has just stalled."""
-    url = postgres.new_database()
+    url, direct = postgres.new_database(), f"127.0.0.1:{postgres.port}"
     with (
-        listen_relay(postgres.port) as (port, stalling),
+        listen_relay(direct) as (relay, stalling),
         Server(url) as mover,
-        Server(url.replace(f":{postgres.port}/", f":{port}/")) as deaf,
+        Server(url.replace(direct, relay)) as deaf,
         croupier.Client(mover.address) as moving,
         croupier.Client(deaf.address) as watching,
     ):

@@ -8,7 +8,7 @@ from croupier import v1
 from tests.harness.expect import kinds
 
 PATIENCE = 60
-"""Seconds. Long enough that only a call which hangs runs out of them."""
+"""A timeout in seconds, so long that only a call which hangs will reach it."""
 
 
 def new_table(client, **settings):
@@ -43,13 +43,16 @@ def start_adding(client, table, amount=1, request_id=""):
 
 
 def catch_up(client):
-    """Return when the server has seen what this client has sent, by a call that it never queues."""
+    """Wait until the server has received this client's earlier calls.
+
+    MakeCard is never queued, and it follows them on the same connection.
+    """
     for _ in range(3):
         client.make_card()
 
 
 def outcome(call):
-    """Wait for "OK", the reason of a refusal, or failing that gRPC's own code."""
+    """Wait for a call, and return "OK", its refusal's reason, or else its gRPC status code."""
     if call.code() is grpc.StatusCode.OK:
         return "OK"
     info, status = error_details_pb2.ErrorInfo(), rpc_status.from_call(call)

@@ -14,7 +14,7 @@ _AS_THE_DOCS_ADVISE = {
 
 
 class Cluster:
-    """It keeps its address when its scheduler starts again."""
+    """A Dask cluster, which keeps its address when its scheduler is restarted."""
 
     def __init__(self):
         self._port = free_port()

@@ -18,7 +18,7 @@ _REFUSED = {grpc.StatusCode.RESOURCE_EXHAUSTED, grpc.StatusCode.UNAUTHENTICATED}
 
 @contextmanager
 def crowd(kind, count, server, key):
-    """Enters once all `count` of the "callers" or "watchers" are at it."""
+    """Keep `count` "callers" or "watchers" busy. The block begins once all have started."""
     command = [sys.executable, "-m", __name__, kind, str(count), server.address]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen(command, cwd=ROOT, text=True, **pipes) as process:
@@ -32,7 +32,7 @@ def crowd(kind, count, server, key):
 
 
 async def callers(line, count):
-    """Each plays its own table as fast as it can, and backs off as the SDK does when refused."""
+    """Callers that each play a table as fast as they can, and back off when refused."""
 
     async def patiently(command, request):
         pause = 0.05
@@ -49,7 +49,7 @@ async def callers(line, count):
 
 
 async def watchers(line, count):
-    """All watch one table, where one player moves as fast as it can."""
+    """Watchers of one table, where one player moves as fast as it can."""
     (table,) = await line.new_tables(1)
     watch = line.channel.unary_stream("/croupier.v1.BlackjackService/WatchEvents")
     request = v1.WatchEventsRequest(table_id=table.id).SerializeToString()

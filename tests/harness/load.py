@@ -38,7 +38,7 @@ class Cost:
 def run(measuring):
     async def and_settle():
         result = await measuring
-        await asyncio.sleep(0.2)  # for the last of gRPC's callbacks, which need this loop
+        await asyncio.sleep(0.2)  # gRPC's last callbacks need this loop, and cannot be awaited
         return result
 
     return uvloop.run(and_settle())
@@ -65,9 +65,10 @@ async def measure(servers, callers, seconds):
 
 
 async def in_turns(loads, passes, seconds):
-    """Each load's costs, by name, from short turns, so that a drifting machine slows all alike.
+    """Measure each load once in every pass, and return its list of costs under its name.
 
-    A load is its servers and its callers. One more pass comes first, to warm up.
+    A load is a pair: its servers and its callers. The loads take short turns, so that a change in
+    the machine's speed affects all alike. An extra first pass warms them up, and is discarded.
     """
     turns = [
         {name: await measure(*load, seconds) for name, load in loads.items()}
@@ -81,7 +82,7 @@ def median(costs, figure):
 
 
 def ratio(costs, yardsticks, figure="cpu"):
-    """The median of the passes' ratios."""
+    """Divide one load's figure by another's in each pass, and return the median."""
     pairs = zip(costs, yardsticks, strict=True)
     return statistics.median(getattr(one, figure) / getattr(unit, figure) for one, unit in pairs)
 
@@ -104,7 +105,7 @@ def next_move(table):
 
 
 def players(tables, senders):
-    """A caller for each sender, which goes round its share of the tables a move at a time."""
+    """A caller for each sender. Each call makes one move, at the next of that caller's tables."""
 
     def player(first, send):
         place = first
@@ -145,7 +146,7 @@ class Line:
         return tables
 
     async def new_players(self, senders=None):
-        """A caller with a table of its own for each sender: by default, CALLERS unary ones."""
+        """A caller and a new table for each sender. The default is CALLERS unary senders."""
         senders = senders or [self.unary] * CALLERS
         return players(await self.new_tables(len(senders)), senders)
 

@@ -55,7 +55,7 @@ class Postgres:
         self.running = True
 
     def stop(self, mode="immediate"):
-        """By default as a crash would: with no checkpoint, and no word to its clients."""
+        """The default mode is like a crash: there is no checkpoint, and clients get no warning."""
         self._run("pg_ctl", "stop", "-w", "-m", mode)
         self.running = False
 
@@ -63,7 +63,7 @@ class Postgres:
         return frozen(int((self._data / "postmaster.pid").read_text().split()[0]))
 
     def follow(self, primary):
-        """Be its standby from the next start."""
+        """Become a standby of `primary` at the next start."""
         self._configure(f"primary_conninfo = '{primary.url()}'")
         (self._data / "standby.signal").touch()
 
@@ -98,7 +98,7 @@ class Postgres:
             print(line, file=settings)
 
     def _run(self, program, *arguments):
-        # Not subprocess's own `user`, which forks, and gRPC's threads do not survive a fork.
+        # subprocess's `user` option would fork, and gRPC's threads do not survive a fork.
         as_user = ["setpriv", "--reuid", self.user] if self.user else []
         done = subprocess.run(
             [*as_user, postgres_bin() / program, "-D", self._data, *arguments],
@@ -111,7 +111,7 @@ class Postgres:
 
 
 class Replicated:
-    """A primary and its synchronous standby. `url` names both, the first primary first."""
+    """A primary and its synchronous standby. `url` names both, with the original primary first."""
 
     def __enter__(self):
         with ExitStack() as stack:
@@ -136,7 +136,7 @@ class Replicated:
         self.standby = None
 
     def switch_over(self):
-        """Swap the two in good order, so that the old primary still answers, as a standby."""
+        """Swap their roles cleanly. The old primary stays up, as the standby."""
         self.primary.stop("fast")
         self.primary.follow(self.standby)
         self.primary.start()

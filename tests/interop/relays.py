@@ -2,18 +2,18 @@
 
 import select
 import socket
-import socketserver
 import struct
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 
 import grpc
 
 from croupier.v1 import blackjack_service_pb2 as pb
 from croupier.v1.blackjack_service_pb2_grpc import BlackjackServiceStub
+from tests.harness.relays import tcp_relay, traffic
 
 SERVICE = pb.DESCRIPTOR.services_by_name["BlackjackService"]
 NO_LINGER = struct.pack("ii", 1, 0)
@@ -67,61 +67,40 @@ def breaking_relay(
     address: str, *, at: bytes, reset: bool
 ) -> Iterator[tuple[str, threading.Event]]:
     """Forwards bytes, but closes or resets one connection, when the server first sends `at`."""
-    host, port = address.rsplit(":", 1)
     broke = threading.Event()
 
-    class Pipe(socketserver.BaseRequestHandler):
-        def handle(self) -> None:
-            client = self.request
-            with socket.create_connection((host, int(port))) as server, suppress(ConnectionError):
-                while True:
-                    source = select.select([client, server], [], [])[0][0]
-                    if not (data := source.recv(65536)):
-                        return
-                    if source is server and at in data and not broke.is_set():
-                        broke.set()
-                        client.sendall(data[: data.index(at)])
-                        if reset:
-                            client.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, NO_LINGER)
-                            client.close()
-                        return
-                    (client if source is server else server).sendall(data)
+    def forward(client: socket.socket, server: socket.socket) -> None:
+        for data, destination in traffic(client, server):
+            if destination is client and at in data and not broke.is_set():
+                broke.set()
+                client.sendall(data[: data.index(at)])
+                if reset:
+                    client.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, NO_LINGER)
+                    client.close()
+                return
+            destination.sendall(data)
 
-    with _serving(Pipe) as relay:
+    with tcp_relay(address, forward) as relay:
         yield relay, broke
 
 
 @contextmanager
 def resetting_relay(address: str, *, at: bytes, error_code: int) -> Iterator[str]:
     """Forwards HTTP/2, but sends RST_STREAM, as a proxy does, for a frame that holds `at`."""
-    host, port = address.rsplit(":", 1)
 
-    class Pipe(socketserver.BaseRequestHandler):
-        def handle(self) -> None:
-            client = self.request
-            with socket.create_connection((host, int(port))) as server, suppress(ConnectionError):
-                while True:
-                    if client in select.select([client, server], [], [])[0]:
-                        if not (data := client.recv(65536)):
-                            return
-                        server.sendall(data)
-                    elif header := server.recv(9, socket.MSG_WAITALL):
-                        size, stream = int.from_bytes(header[:3]), header[5:]
-                        payload = server.recv(size, socket.MSG_WAITALL) if size else b""
-                        reset = RST_STREAM + stream + error_code.to_bytes(4)
-                        client.sendall(reset if at in payload else header + payload)
-                    else:
-                        return
+    def forward(client: socket.socket, server: socket.socket) -> None:
+        while True:
+            if client in select.select([client, server], [], [])[0]:
+                if not (data := client.recv(65536)):
+                    return
+                server.sendall(data)
+            elif header := server.recv(9, socket.MSG_WAITALL):
+                size, stream = int.from_bytes(header[:3]), header[5:]
+                payload = server.recv(size, socket.MSG_WAITALL) if size else b""
+                reset = RST_STREAM + stream + error_code.to_bytes(4)
+                client.sendall(reset if at in payload else header + payload)
+            else:
+                return
 
-    with _serving(Pipe) as relay:
+    with tcp_relay(address, forward) as relay:
         yield relay
-
-
-@contextmanager
-def _serving(pipe: type[socketserver.BaseRequestHandler]) -> Iterator[str]:
-    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), pipe) as relay:
-        threading.Thread(target=relay.serve_forever, args=[0.01]).start()
-        try:
-            yield f"127.0.0.1:{relay.server_address[1]}"
-        finally:
-            relay.shutdown()
