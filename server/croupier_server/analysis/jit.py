@@ -3,9 +3,13 @@
 The code goes to the first writable of NUMBA_CACHE_DIR, the package's `__pycache__` and the
 user's cache folder. With none of them, each process compiles for itself.
 
-Numba judges cached code by the function's own file, yet bakes in the kernels and constants of
-other files. Here it is judged by every file of the package that the function's file imports,
-directly or not.
+Numba's own cache (`cache=True`) notices changes to the function's file only, although the machine
+code also contains kernels and constants from other files. The cache here notices a change to any
+file of the package that the function's file imports, directly or not.
+
+Replacing the cache takes some of Numba's private names. If one is missing, kernels are compiled
+without a disk cache, with one warning. Numba's own cache is never turned on, so no change in Numba
+can bring back its stale code.
 """
 
 import ast
@@ -14,15 +18,14 @@ import inspect
 import pickle
 import sys
 import uuid
-from collections.abc import Callable, Iterator
+import warnings
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.caching import FunctionCache
-from numba.core.serialize import dumps
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -30,16 +33,19 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 def kernel(function: Function) -> Function:
     """Compile on first call, or load what an earlier process compiled."""
     compiled = _compile(function)
-    # Numba raises RuntimeError when it finds no folder to write to.
-    with suppress(RuntimeError, OSError):
-        disk: Any = cast(Any, FunctionCache)(function)
-        disk._cache_file = _CodeFiles(Path(disk.cache_path), function)
-        compiled._cache = disk
+    try:
+        disk_cache = _DiskCache(function)
+        del compiled._cache  # This raises if Numba has renamed it, which assigning would not.
+        compiled._cache = disk_cache
+    except (RuntimeError, OSError):
+        pass  # Numba found no folder that it can write to.
+    except (ImportError, AttributeError, TypeError) as error:
+        _warn_once(f"Croupier cannot cache compiled code with Numba {numba.__version__}: {error}")
     return cast(Function, compiled)
 
 
 def inlined(function: Function) -> Function:
-    """A step of a kernel, compiled into each of its callers and cached with them."""
+    """Compile the function into each kernel that calls it, and cache it with those kernels."""
     return cast(Function, _compile(function, inline="always"))
 
 
@@ -48,36 +54,52 @@ def _compile(function: Callable[..., Any], **options: Any) -> Any:
     return numba.njit(error_model="numpy", nogil=True, **options)(function)
 
 
-class _CodeFiles:
-    """One self-contained file per signature, so that workers compiling at once cannot clash."""
+_warn_once = cache(warnings.warn)
 
-    def __init__(self, folder: Path, function: Callable[..., Any]) -> None:
-        source = Path(inspect.getfile(function))
-        self._folder = folder
+
+class _DiskCache:
+    """The cache that Numba asks for a kernel's code before it compiles, and gives the code after.
+
+    Each signature has one self-contained file, so workers that compile at once cannot clash.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        # Private names are looked up here, so that `kernel` can do without the cache if one fails.
+        from numba.core.caching import CompileResultCacheImpl
+        from numba.core.serialize import dumps
+
+        codec, source = cast(Any, CompileResultCacheImpl)(function), Path(inspect.getfile(function))
+        self._reduce, self._rebuild = codec.reduce, codec.rebuild
+        self._can_cache, self._dumps = codec.check_cachable, cast(Any, dumps)
+        self.cache_path = Path(codec.locator.get_cache_path())
         self._name = f"{source.stem}.{function.__name__}.{sys.implementation.cache_tag}"
         self._stamp = _stamp(source, function.__module__)
 
-    def load(self, key: tuple[Any, ...]) -> Any:
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
         with suppress(OSError, EOFError, pickle.UnpicklingError):
-            stored = self._path(key).read_bytes()
+            stored = self._path(signature, context.codegen()).read_bytes()
             if stored.startswith(self._stamp):
-                return pickle.loads(stored.removeprefix(self._stamp))
+                return self._rebuild(context, pickle.loads(stored.removeprefix(self._stamp)))
         return None
 
-    def save(self, key: tuple[Any, ...], code: Any) -> None:
-        draft = self._folder / f"{uuid.uuid4().hex}.tmp"
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        if not self._can_cache(compiled):
+            return
+        draft = self.cache_path / f"{uuid.uuid4().hex}.tmp"
         # A full disk costs the next process a compilation, and must not fail this call.
         with suppress(OSError):
             try:
-                draft.write_bytes(self._stamp + cast(Any, dumps)(code))
-                draft.replace(self._path(key))
+                self.cache_path.mkdir(parents=True, exist_ok=True)
+                draft.write_bytes(self._stamp + self._dumps(self._reduce(compiled)))
+                draft.replace(self._path(signature, compiled.codegen))
             finally:
                 draft.unlink(missing_ok=True)
 
-    def _path(self, key: tuple[Any, ...]) -> Path:
-        signature, processor, _ = key
-        digest = hashlib.sha256(repr((signature, processor)).encode()).hexdigest()
-        return self._folder / f"{self._name}.{digest[:16]}.nbc"
+    def _path(self, signature: Any, codegen: Any) -> Path:
+        """The file for this signature on this processor, which `magic_tuple` describes."""
+        digest = hashlib.sha256(repr((signature, codegen.magic_tuple())).encode()).hexdigest()
+        return self.cache_path / f"{self._name}.{digest[:16]}.nbc"
 
 
 @cache
@@ -101,14 +123,12 @@ def _stamp(source: Path, module: str) -> bytes:
 
 
 @cache
-def _imports(source: Path) -> tuple[str, ...]:
-    return tuple(_imported_names(ast.parse(source.read_bytes())))
-
-
-def _imported_names(module: ast.Module) -> Iterator[str]:
-    for statement in module.body:
+def _imports(source: Path) -> list[str]:
+    """The dotted names that a file imports at its top level. Some of them are not modules."""
+    names = []
+    for statement in ast.parse(source.read_bytes()).body:
         if isinstance(statement, ast.Import):
-            yield from (alias.name for alias in statement.names)
-        elif isinstance(statement, ast.ImportFrom) and statement.module:
-            yield statement.module
-            yield from (f"{statement.module}.{alias.name}" for alias in statement.names)
+            names += [alias.name for alias in statement.names]
+        elif isinstance(statement, ast.ImportFrom) and (module := statement.module):
+            names += [module, *(f"{module}.{alias.name}" for alias in statement.names)]
+    return names
