@@ -1,4 +1,4 @@
-"""A simulation that the first release accepts gives the same figures for the same seed."""
+"""Golden results: a seed gives the same figures in every version, so users can repeat a run."""
 
 import os
 import pickle
@@ -21,10 +21,11 @@ from tests.harness.servers import ROOT
 from tests.release import checkout
 
 RAMP = (BetStep(-1, 0), BetStep(0, 1), BetStep(2, 8))
-RELEASED_RULES = """decks penetration dealer hole_card naturals blackjack_pays twenty_one_wins
+# The oracle is the simulator at a pinned commit, and these are the rules that it knows.
+ORACLE_RULES = """decks penetration dealer hole_card naturals blackjack_pays twenty_one_wins
 double_on double_after_split max_hands resplit_aces hit_split_aces surrender insurance""".split()  # noqa: SIM905
 
-IN_THE_RELEASE = """
+ORACLE_PROGRAM = """
 import dataclasses, pickle, sys
 from croupier_server.analysis.simulation import plan, report, run
 from croupier_server.domain.blackjack.rules import Rules
@@ -45,7 +46,7 @@ def played(simulation):
 
 
 @pytest.mark.parametrize(
-    ("rules", "rounds", "released"),
+    ("rules", "rounds", "golden"),
     [
         (VEGAS, 2_600_000, 0.015138846153846154),
         (EUROPEAN, 200_000, 0.0106225),
@@ -53,16 +54,18 @@ def played(simulation):
         (replace(VEGAS, penetration=0), 600_000, 0.0005441666666666666),
     ],
 )
-def test_a_seed_gives_the_return_that_the_release_printed(rules, rounds, released):
+def test_a_seed_gives_its_golden_return(rules, rounds, golden):
     chart = read_chart((ROOT / "tests/rpc/chart.csv").read_bytes())
     counting = Counting(ramp=RAMP, index_plays=ILLUSTRIOUS_18)
-    assert played(Simulation(rules, chart, rounds, 1, counting)).expected_return == released
+    assert played(Simulation(rules, chart, rounds, 1, counting)).expected_return == golden
 
 
-def released_game(seed):
+def oracle_game(seed):
     chance = random.Random(seed)
-    later = {rule.name: rule.default for rule in fields(Rules) if rule.name not in RELEASED_RULES}
-    rules = random_rules(chance, **later, surrender=chance.choice([Surrender.NONE, Surrender.LATE]))
+    others = {rule.name: rule.default for rule in fields(Rules) if rule.name not in ORACLE_RULES}
+    rules = random_rules(
+        chance, **others, surrender=chance.choice([Surrender.NONE, Surrender.LATE])
+    )
     if seed % 4 == 0:
         rules = replace(rules, penetration=chance.choice([chance.random(), chance.random() / 8]))
     counting = replace(random_counting(chance), ramp=RAMP)
@@ -70,27 +73,29 @@ def released_game(seed):
 
 
 @pytest.mark.long
-def test_random_games_give_every_figure_that_the_release_gives(tmp_path):
+def test_random_games_give_every_figure_that_the_oracle_gives(tmp_path):
     if not checkout.unpack(tmp_path):
-        pytest.skip("This copy of the project has no history to take the release from.")
-    games = [released_game(seed) for seed in range(60)]
+        pytest.skip("This copy of the project has no history to take the oracle from.")
+    games = [oracle_game(seed) for seed in range(60)]
     described = [
         (
-            {name: getattr(game.rules, name) for name in RELEASED_RULES},
-            *(game.chart, game.rounds, game.seed),
+            {name: getattr(game.rules, name) for name in ORACLE_RULES},
+            game.chart,
+            game.rounds,
+            game.seed,
             (game.player.system, game.player.ramp, game.player.index_plays),
         )
         for game in games
     ]
-    release = subprocess.run(
-        [sys.executable, "-c", IN_THE_RELEASE],
+    oracle = subprocess.run(
+        [sys.executable, "-c", ORACLE_PROGRAM],
         input=pickle.dumps(described),
         env=os.environ | checkout.environment(tmp_path),
         stdout=subprocess.PIPE,
         check=True,
     )
-    for game, then in zip(games, pickle.loads(release.stdout), strict=True):
-        now = asdict(played(game))
-        for row_now, row_then in zip(now["by_count"], then.pop("by_count"), strict=True):
-            assert row_then.items() <= row_now.items()
-        assert then.items() <= now.items()
+    for game, expected in zip(games, pickle.loads(oracle.stdout), strict=True):
+        actual = asdict(played(game))
+        for row, expected_row in zip(actual["by_count"], expected.pop("by_count"), strict=True):
+            assert expected_row.items() <= row.items()
+        assert expected.items() <= actual.items()
