@@ -13,7 +13,7 @@ from croupier_gym.observations import ACTIONS, Observation
 
 __all__ = ["ACTIONS", "BlackjackEnv", "Observation", "Policy", "policy_chart"]
 
-# The environment keeps the order of its calls itself, so it needs no wrappers to slow it down.
+# The environment checks the order of its calls itself, so Gymnasium's slow wrappers are off.
 gymnasium.register(
     "croupier/Blackjack-v0",
     entry_point="croupier_gym:BlackjackEnv",

@@ -15,7 +15,7 @@ from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Chart, HandKin
 from croupier_server.files import write_chart
 
 Policy = Callable[[Observation, Mask], int]
-"""From an observation and its mask to the number of an action."""
+"""A function from an observation and its action mask to the number of an action."""
 
 _ONLY_AS_PAIRS = {Row(HandKind.HARD, 4): 2, Row(HandKind.SOFT, 12): ACE}
 _LEAST_ON_THREE_CARDS = 6
@@ -43,15 +43,15 @@ def policy_chart(env: gymnasium.Env[Any, Any], policy: Policy, *, count: int = 0
                 for action in allowed(game.rules, hand, up)
                 if action not in (*ruled_out, *actions)
             )
-            number = policy(observe(hand, up, PLAY, shown_count), mask(legal)) if legal[1:] else 0
-            actions.append(chosen(number, legal))
+            seen = observe(hand, up, PLAY, shown_count)
+            actions.append(chosen(policy(seen, mask(legal)) if len(legal) > 1 else 0, legal))
         return tuple(actions)
 
     return write_chart(Chart({(row, up): play(row, up) for row in ROWS for up in UP_CARDS}))
 
 
 def _hands(rules: Rules, row: Row) -> list[Holding]:
-    """Hands that the agent can have met, on two cards and then on three."""
+    """The row's hands that an agent can meet in play: on two cards, and then on three."""
     if pair := row.number if row.kind is HandKind.PAIR else _ONLY_AS_PAIRS.get(row):
         return [holding(rules, [pair, pair])]
     dealt = Holding(row.number, row.kind is HandKind.SOFT, cards=2)

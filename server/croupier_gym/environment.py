@@ -77,7 +77,7 @@ class BlackjackEnv(gymnasium.Env[Observation, int]):
         return observation, table.won if over else 0.0, over, False, info
 
     def action_masks(self) -> NDArray[np.bool_]:
-        """The mask in `info` again, under the name that maskable agents call."""
+        """The action mask from `info`, under the method name that maskable agents call."""
         offered = self._table.offered if self._table else ()
         return mask(offered or _ONLY_STAND).astype(np.bool_)
 

@@ -21,7 +21,7 @@ ACTIONS = (
     Action.INSURE,
     Action.DECLINE,
 )
-"""By number. The first two are as in Gymnasium's own blackjack."""
+"""The actions by number. The first two are as in Gymnasium's own blackjack."""
 
 PLAY, INSURANCE, NO_DECISION = range(3)
 
@@ -45,7 +45,7 @@ def observe(hand: Holding, up: int, decision: int, count: int | None) -> Observa
 
 
 def mask(legal: tuple[Action, ...]) -> Mask:
-    """A new array each time, since agents keep them and write to them."""
+    """The action mask, as a new array each time, since agents keep masks and write to them."""
     return _mask(legal).copy()
 
 
@@ -55,7 +55,7 @@ def _mask(legal: tuple[Action, ...]) -> Mask:
 
 
 def chosen(number: int, legal: tuple[Action, ...]) -> Action:
-    """The action of that number. One that is masked stands, or declines insurance."""
+    """The action with that number. An illegal choice becomes standing, or declining insurance."""
     if not 0 <= number < len(ACTIONS):
         raise ValueError(f"Choose an action from 0 to {len(ACTIONS) - 1}, not {number}.")
     if (action := ACTIONS[number]) in legal:

@@ -14,28 +14,24 @@ from croupier_server.domain.cards.card import PACK
 
 
 class QuickShoe(Shoe):
-    def __init__(self, number: int, chance: np.random.Generator) -> None:
+    def __init__(self, number: int, generator: np.random.Generator) -> None:
         super().__init__(number, secret=b"", commitment="")
-        self._chance = chance
+        self._generator = generator
 
     def start(self, decks: int, withheld: list[str]) -> None:
-        cards = _packed(_without(decks, withheld)) if withheld else _new_packs(decks).copy()
-        self._chance.shuffle(cards)
+        cards = _cards(decks, withheld) if withheld else _new_packs(decks).copy()
+        self._generator.shuffle(cards)
         self.withheld, self.order = withheld, cards.tobytes().decode()
 
 
-def _without(decks: int, withheld: list[str]) -> list[str]:
+def _cards(decks: int, withheld: list[str]) -> NDArray[np.uint16]:
+    """The cards that are not withheld, with each code's two letters packed into one number."""
     codes = list(PACK) * decks
     for code in withheld:
         codes.remove(code)
-    return codes
+    return np.frombuffer("".join(codes).encode(), dtype=np.uint16).copy()
 
 
 @cache
 def _new_packs(decks: int) -> NDArray[np.uint16]:
-    return _packed(_without(decks, []))
-
-
-def _packed(codes: list[str]) -> NDArray[np.uint16]:
-    """Each code's two letters as one number."""
-    return np.frombuffer("".join(codes).encode(), dtype=np.uint16).copy()
+    return _cards(decks, [])

@@ -34,11 +34,12 @@ class _UnnumberedMove(Move):
 
 class SoloTable:
     def __init__(
-        self, rules: Rules, chance: np.random.Generator, system: CountingSystem | None
+        self, rules: Rules, generator: np.random.Generator, system: CountingSystem | None
     ) -> None:
-        # Only quick shoes are dealt from, so the secrets of the table's own can all be zeros.
+        # The table's own shoes are replaced unplayed, so their secrets can be zeros from
+        # `bytes(n)`.
         self._move = _UnnumberedMove(open_table(rules, now=0, entropy=bytes).table, 0, bytes)
-        self._chance = chance
+        self._generator = generator
         self._table = self._move.table
         seats.join(self._move, _PLAYER, MAX_CHIPS)
         self._seat = self._table.seat(_PLAYER)
@@ -53,30 +54,30 @@ class SoloTable:
         self._counted_shoe: Shoe | None = None
 
     def deal(self) -> None:
-        """Start a round. One that was left unfinished is stood out first."""
+        """Start a round. If the last one was left unfinished, its hands stand first."""
         while self._seat.offered:
             play.pass_turns(self._move, [self._seat], events.Cause.PLAYER)
         if not isinstance(self._table.next_shoe, QuickShoe):
-            self._table.next_shoe = QuickShoe(self._table.next_shoe.number, self._chance)
+            self._table.next_shoe = QuickShoe(self._table.next_shoe.number, self._generator)
         self._chips_before = self._seat.chips
         self._seat.bet = self._stake
         self._seat.chips -= self._stake
         play.deal(self._move)
         self.up = POINTS[self._table.dealer_cards[self._up_card_place][0]]
-        self._watch()
+        self._update_count()
 
     def act(self, action: Action) -> None:
         play.act(self._move, _PLAYER, action)
-        self._watch()
+        self._update_count()
 
     @property
     def offered(self) -> tuple[Action, ...]:
-        """Empty once the round is over."""
+        """The actions that the player may take, or none once the round is over."""
         return self._seat.offered
 
     @property
     def hand(self) -> Holding:
-        """The one being played, or the last once the round is over."""
+        """The hand being played, or the last hand once the round is over."""
         seat = self._seat
         return self._table.holding(seat, seat.hands[seat.hand_index if seat.offered else -1])
 
@@ -90,11 +91,11 @@ class SoloTable:
 
     @property
     def won(self) -> float:
-        """In initial bets, once the round is over."""
+        """What the round won, in initial bets. It is valid once the round is over."""
         return (self._seat.chips - self._chips_before) / self._stake
 
-    def _watch(self) -> None:
-        """Count from the events, which are public and so never hold a hidden card."""
+    def _update_count(self) -> None:
+        """Update the count from the new events, which are public and never hold a hidden card."""
         shoe = self._table.shoe
         if self._system and shoe and shoe is self._counted_shoe:
             for event in self._move.events:

@@ -175,7 +175,7 @@ def test_ranges_cover_each_piece_once_and_shrink_only_near_the_end(pieces):
     ranges, taken = Ranges(pieces), []
     ranges.piece_seconds = 0.01
     while ranges:
-        taken.append(ranges.take(seconds=1.5, places=4))
+        taken.append(ranges.take(seconds=1.5, workers=4))
     assert [index for one in taken for index in one] == list(range(pieces))
     assert all(len(one) == 150 for one in taken if one.start <= pieces - 4 * 150)
     assert len(taken[-1]) == 1

@@ -13,7 +13,7 @@ import pytest
 from croupier_server.analysis import jobs, workers
 from croupier_server.analysis.analyst import Analyst
 from croupier_server.analysis.pool import Pool
-from croupier_server.analysis.workers import Lane
+from croupier_server.analysis.workers import Queue
 from tests.harness.expect import refused
 from tests.harness.servers import eventually, has_ended
 
@@ -26,6 +26,11 @@ def note(folder, name):
     return name
 
 
+def stay_busy(started):
+    started.touch()
+    time.sleep(600)
+
+
 class Scene:
     def __init__(self, analyst, folder):
         self.analyst, self.pool, self.folder = analyst, analyst.pool, folder
@@ -35,13 +40,13 @@ class Scene:
 
     async def start(self, call):
         task = asyncio.create_task(call)
-        await asyncio.sleep(0)
+        await asyncio.sleep(0)  # one turn of the event loop, in which the task queues its job
         return task
 
     async def finish(self, *tasks):
         (self.folder / "go").touch()
         await asyncio.gather(*tasks)
-        await self.pool.run(int, lane=Lane.SIMULATION)  # anything left would have run by now
+        await self.pool.run(int, queue=Queue.SIMULATION)  # anything left would have run by now
         return (self.folder / "ran").read_text().split()
 
 
@@ -55,7 +60,7 @@ def running():
 
 @pytest.fixture
 def play(running, tmp_path, monkeypatch):
-    monkeypatch.setattr(workers, "PATIENCE_SECONDS", math.inf)
+    monkeypatch.setattr(workers, "STARVATION_SECONDS", math.inf)
     runner, analyst = running
     return lambda story: runner.run(story(Scene(analyst, tmp_path)))
 
@@ -64,7 +69,7 @@ def test_a_question_goes_ahead_of_a_simulation(play):
     async def story(scene):
         return await scene.finish(
             await scene.ask("running"),
-            await scene.ask("piece", lane=Lane.SIMULATION),
+            await scene.ask("piece", queue=Queue.SIMULATION),
             await scene.start(scene.analyst.recall(note, scene.folder, "chart")),
         )
 
@@ -76,20 +81,20 @@ def test_a_quick_question_is_answered_while_every_worker_is_busy(play, monkeypat
     monkeypatch.setattr(jobs, "QUICK", {abs})
 
     async def story(scene):
-        running = await scene.ask("running", lane=Lane.SIMULATION)
+        running = await scene.ask("running", queue=Queue.SIMULATION)
         assert (await scene.analyst.recall(abs, -1), running.done()) == (1, False)
         await scene.finish(running)
 
     play(story)
 
 
-def test_a_lane_that_has_waited_long_is_not_starved(play, monkeypatch):
-    monkeypatch.setattr(workers, "PATIENCE_SECONDS", 0)
+def test_a_queue_that_has_waited_long_is_not_starved(play, monkeypatch):
+    monkeypatch.setattr(workers, "STARVATION_SECONDS", 0)
 
     async def story(scene):
         return await scene.finish(
             *[await scene.ask("edge") for _ in range(4)],
-            *[await scene.ask("piece", lane=Lane.SIMULATION) for _ in range(2)],
+            *[await scene.ask("piece", queue=Queue.SIMULATION) for _ in range(2)],
         )
 
     assert play(story) == ["edge", "edge", "piece", "edge", "piece", "edge"]
@@ -157,12 +162,12 @@ def test_a_job_that_kills_two_workers_is_refused_and_the_pool_goes_on(play):
     assert play(story) == 1
 
 
-def test_closing_ends_a_busy_worker_and_no_other_child():
+def test_closing_ends_a_busy_worker_and_no_other_child(tmp_path):
     async def story():
         pool = Pool(1)
         worker = psutil.Process(await pool.run(os.getpid))
-        busy = asyncio.create_task(pool.run(time.sleep, 600))
-        await asyncio.sleep(0.05)
+        busy = asyncio.create_task(pool.run(stay_busy, tmp_path / "started"))
+        await asyncio.to_thread(eventually, (tmp_path / "started").exists)
         await pool.close()
         busy.cancel()
         return worker

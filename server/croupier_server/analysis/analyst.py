@@ -1,4 +1,4 @@
-"""Analysis as the server asks for it: spread over the workers, and remembered within a bound."""
+"""The server's way in to analysis: it sends jobs to the workers, and caches recent results."""
 
 import asyncio
 import math
@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any, TypeVar, TypeVarTuple
 from croupier_server.analysis import jobs
 from croupier_server.analysis.pool import Pool
 from croupier_server.analysis.ranges import Ranges
-from croupier_server.analysis.results import HandValues, insurance_value
-from croupier_server.analysis.simulation.plan import Simulation
+from croupier_server.analysis.results import HandValues, insurance_choice, insurance_value
+from croupier_server.analysis.simulation.plan import MAX_ROUNDS, Simulation
 from croupier_server.analysis.simulation.report import Tally
-from croupier_server.analysis.workers import Lane
+from croupier_server.analysis.workers import Queue
 from croupier_server.domain.blackjack.rules import Action, Rules
 from croupier_server.domain.blackjack.totals import full_shoe
 from croupier_server.domain.errors import Reason, Refusal
@@ -29,20 +29,15 @@ T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 
 MAX_LOCAL_ROUNDS = 10**11
-MAX_CLUSTER_ROUNDS = 10**13
 CACHED_RESULTS = 512
 PROGRESS_SECONDS = 0.25
 
-_WORKERS_PER_QUICK_ONE = 4
+_WORKERS_PER_QUICK_WORKER = 4
 _QUICK_NICENESS = 2
 
 
-def insurance_choice(value: float) -> Action:
-    return Action.INSURE if value > 0 else Action.DECLINE
-
-
 async def together(questions: Iterable[Awaitable[T]]) -> list[T]:
-    """Their answers in order. If one fails, or the caller goes, the rest are dropped."""
+    """Like `asyncio.gather`, but if one question fails, the others are cancelled."""
     tasks = [asyncio.ensure_future(question) for question in questions]
     try:
         return await asyncio.gather(*tasks)
@@ -55,15 +50,15 @@ async def together(questions: Iterable[Awaitable[T]]) -> list[T]:
 class Analyst:
     pool: Pool
     quick_pool: Pool
-    """For `jobs.QUICK` alone. Even first in a shared queue, they would wait for a piece to end."""
+    """Runs only `jobs.QUICK`. In a shared pool they would have to wait for a running job to end."""
     cluster: "Cluster | None" = None
-    """If there is one, it plays the simulations."""
+    """The Dask cluster that runs simulations in place of `pool`, if the server has one."""
     owner: str = ""
     _results: OrderedDict[Hashable, Any] = field(default_factory=OrderedDict)
 
     @classmethod
     def open(cls, workers: int, cluster_address: str | None) -> "Analyst":
-        pools = Pool(workers), Pool(math.ceil(workers / _WORKERS_PER_QUICK_ONE), _QUICK_NICENESS)
+        pools = Pool(workers), Pool(math.ceil(workers / _WORKERS_PER_QUICK_WORKER), _QUICK_NICENESS)
         if not cluster_address:
             return cls(*pools)
         from croupier_server.analysis.cluster import Cluster  # needs the dask extra
@@ -75,24 +70,24 @@ class Analyst:
             await workers.close()
 
     def for_owner(self, owner: str) -> "Analyst":
-        """The same workers and results, with jobs that wait for this owner's turn."""
+        """An analyst that shares these workers and this cache, and queues its jobs as `owner`."""
         return replace(self, owner=owner)
 
     @property
     def max_rounds(self) -> int:
-        return MAX_CLUSTER_ROUNDS if self.cluster else MAX_LOCAL_ROUNDS
+        return MAX_ROUNDS if self.cluster else MAX_LOCAL_ROUNDS
 
     async def run(self, job: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
-        """Run a job whose arguments are too large to remember, or can't be hashed."""
+        """Run a job without caching it, because its arguments are large or can't be hashed."""
         return await self._ask((job, pickle.dumps(arguments)), job, *arguments)
 
     async def recall(self, job: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
-        """Run a job whose arguments are hashable, unless it was run lately."""
+        """Run a job whose arguments are hashable, unless its result is in the cache."""
         question = (job, arguments)
         return await self.remember(question, lambda: self._ask(question, job, *arguments))
 
     async def remember(self, question: Hashable, work_out: Callable[[], Awaitable[T]]) -> T:
-        """The answer that this question had lately, or else a new one."""
+        """Return the cached answer to the question, or else work it out and cache it."""
         if question not in self._results:
             self._results[question] = await work_out()
         self._results.move_to_end(question)
@@ -107,7 +102,7 @@ class Analyst:
     async def cell_costs(
         self, rules: Rules, shoe: Counts, best: Chart, plays: Mapping[tuple[Row, int], Play]
     ) -> dict[tuple[Row, int], float]:
-        """What the best chart would lose by taking each of these plays alone."""
+        """For each cell, the return that `best` would lose if only that cell's play changed."""
         columns: dict[int, dict[Row, Play]] = {}
         for (row, up), play in plays.items():
             columns.setdefault(up, {})[row] = play
@@ -127,7 +122,7 @@ class Analyst:
         return await self._values(decision.with_next_shoe()), False
 
     async def tallies(self, simulation: Simulation) -> AsyncGenerator[Tally, None]:
-        """The rounds so far, now and then, and lastly every round."""
+        """Yield the tally so far every PROGRESS_SECONDS, and finally the tally of all rounds."""
         if self.cluster:
             await self.cluster.connect()
         workers = self.cluster or self.pool
@@ -136,12 +131,12 @@ class Analyst:
         tally, reported = Tally(), 0.0
 
         def start_ranges() -> None:
-            # Here a job is a single piece, since a question may have to wait for its end.
+            # A local job is a single piece, because a question may have to wait for it to end.
             seconds = self.cluster.range_seconds if self.cluster else 0
             while waiting and len(running) < workers.size:
                 pieces = waiting.take(seconds, workers.size)
                 playing = workers.run(
-                    jobs.play_pieces, simulation, pieces, owner=self.owner, lane=Lane.SIMULATION
+                    jobs.play_pieces, simulation, pieces, owner=self.owner, queue=Queue.SIMULATION
                 )
                 running.add(asyncio.create_task(playing))
 
@@ -159,7 +154,7 @@ class Analyst:
                     yield tally
         finally:
             for task in running:
-                task.cancel()  # on one that has failed too, this marks its error as seen
+                task.cancel()  # If the task has failed, this marks its error as retrieved.
 
     def _ask(
         self, question: Hashable, job: Callable[[*Arguments], T], *arguments: *Arguments

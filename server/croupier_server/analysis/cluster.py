@@ -1,4 +1,4 @@
-"""Workers on a Dask cluster, which plays a lost worker's jobs again by itself."""
+"""Workers on a Dask cluster. If one of them is lost, Dask runs its jobs again on another."""
 
 import logging
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from croupier_server.analysis.workers import Workers
 
 T = TypeVar("T")
 
-_JOBS_PER_THREAD = 2  # one waits at each worker, so that none idles for a round trip
+_JOBS_PER_THREAD = 2  # A second job waits at each thread, so that none idles for a round trip.
 _LEAST_RANGE_SECONDS = 1.5
 _MOST_RESULTS_PER_SECOND = 50
 
@@ -24,19 +24,19 @@ class Cluster(Workers):
         super().__init__(0)
         self._address = address
         self._link: Link | None = None
-        remote.version()  # remembered now, before an upgrade can replace the files
-        # Dask's log and warnings would tell in many lines what a refusal says in one.
+        remote.version()  # Cache the version now, before an upgrade can replace the files.
+        # A refusal reports a lost cluster in one line, so silence Dask's many lines about it.
         for name in ("distributed", "distributed.client"):
             logging.getLogger(name).setLevel(logging.CRITICAL)
         logging.captureWarnings(True)
 
     @property
     def range_seconds(self) -> float:
-        """How long a job should take. The larger the cluster, the more results it would send."""
+        """How long a job should take. Longer jobs keep a large cluster's rate of results down."""
         return max(_LEAST_RANGE_SECONDS, self.size / _JOBS_PER_THREAD / _MOST_RESULTS_PER_SECOND)
 
     async def connect(self) -> None:
-        """Return once the cluster has workers, and `size` is set by how many."""
+        """Wait until the cluster has workers. From then on, `size` follows their number."""
         if not self._link or self._link.is_lost:
             self._link = Link(self._address, self._resize)
         await self._link.ready()

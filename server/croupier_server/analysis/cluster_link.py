@@ -1,4 +1,4 @@
-"""One connection to a Dask scheduler, from its opening until the cluster is of no more use."""
+"""One connection to a Dask scheduler. It ends when the scheduler or all its workers are lost."""
 
 import asyncio
 import logging
@@ -17,23 +17,23 @@ from croupier_server.domain.errors import Reason, Refusal
 
 T = TypeVar("T")
 
-PATIENCE_SECONDS = 10.0
-"""For a scheduler to answer, and for a worker to come back when the last one is lost."""
+TIMEOUT_SECONDS = 10.0
+"""How long to wait for the scheduler to answer, or for a worker after the last one is lost."""
 
-_CHECK_SECONDS = 0.5
+_POLL_SECONDS = 0.5
 
 log = logging.getLogger(__name__)
 
 
 class Link:
-    def __init__(self, address: str, count_threads: Callable[[int], None]) -> None:
-        """`count_threads` is told, again and again, how many jobs the cluster can run at once."""
-        self._address, self._count_threads = address, count_threads
+    def __init__(self, address: str, on_threads: Callable[[int], None]) -> None:
+        """`on_threads` is called at each poll with the number of jobs that can run at once."""
+        self._address, self._on_threads = address, on_threads
         self._client: Any = None
         loop = asyncio.get_running_loop()
         self._ready: asyncio.Future[None] = loop.create_future()
         self._lost: asyncio.Future[str] = loop.create_future()
-        self._keeper = asyncio.create_task(self._keep())
+        self._monitoring = asyncio.create_task(self._monitor())
 
     @property
     def is_lost(self) -> bool:
@@ -56,11 +56,11 @@ class Link:
         finally:
             if job is not None and result is not None:
                 result.cancel()
-                job.release()  # which also calls it off, unless it has started
+                job.release()  # This also cancels the job, unless it has started.
 
     async def close(self) -> None:
-        self._keeper.cancel()
-        await asyncio.wait([self._keeper])
+        self._monitoring.cancel()
+        await asyncio.wait([self._monitoring])
 
     async def _unless_lost(self, result: asyncio.Future[T]) -> T:
         either: list[asyncio.Future[Any]] = [result, self._lost]
@@ -69,10 +69,10 @@ class Link:
             raise self._unavailable(self._lost.result())
         return result.result()
 
-    async def _keep(self) -> None:
+    async def _monitor(self) -> None:
         try:
             await self._connect()
-            await self._follow_workers()
+            await self._poll_workers()
             self._lose("has no workers; start some with `dask worker`")
         except Exception as error:
             cause = (isinstance(error, OSError) and error.strerror) or "no answer"
@@ -84,7 +84,7 @@ class Link:
 
     async def _connect(self) -> None:
         place = urlsplit(self._address)
-        async with asyncio.timeout(PATIENCE_SECONDS):
+        async with asyncio.timeout(TIMEOUT_SECONDS):
             # Dask would try a closed port again and again, and then not say what was wrong.
             _, writer = await asyncio.open_connection(place.hostname, place.port)
             writer.close()
@@ -93,19 +93,20 @@ class Link:
             )
             await self._client
 
-    async def _follow_workers(self) -> None:
+    async def _poll_workers(self) -> None:
+        """Return when the cluster has no workers, and raise if its scheduler stops answering."""
         give_up_at = 0.0
         while self._client.status == "running":
-            async with asyncio.timeout(PATIENCE_SECONDS):
+            async with asyncio.timeout(TIMEOUT_SECONDS):
                 threads = sum((await self._client.nthreads()).values())
             if threads:
-                give_up_at = time.monotonic() + PATIENCE_SECONDS
-                self._count_threads(threads)
+                give_up_at = time.monotonic() + TIMEOUT_SECONDS
+                self._on_threads(threads)
                 if not self._ready.done():
                     self._ready.set_result(None)
             elif time.monotonic() > give_up_at:
                 return
-            await asyncio.sleep(_CHECK_SECONDS)
+            await asyncio.sleep(_POLL_SECONDS)
         raise ConnectionError
 
     def _lose(self, why: str) -> None:
@@ -118,7 +119,7 @@ class Link:
             return Refusal(Reason.WORKER_LOST, "The cluster's workers keep dying; see their logs.")
         if isinstance(error, DaskCancelledError | OSError) or self._client.status != "running":
             self._lose("is down (the connection was lost); try again when it is back")
-            self._keeper.cancel()
+            self._monitoring.cancel()
             return self._unavailable(self._lost.result())
         cause = str(error).strip().partition("\n")[0][:200]
         return self._unavailable(

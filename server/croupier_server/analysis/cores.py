@@ -1,4 +1,4 @@
-"""How many cores this process can keep busy. A container sees more than its quota pays for."""
+"""How many cores this process can keep busy. A container may see more than its quota allows."""
 
 import math
 import os
@@ -16,7 +16,7 @@ def usable_cores(root: Path = Path("/")) -> int:
 
 
 def cpu_quotas(root: Path) -> Iterator[float]:
-    """In cores, for this process's control group and each group above it that sets one."""
+    """The CPU quota, in cores, of this process's cgroup and each cgroup above it that has one."""
     for folder in _control_groups(root):
         for names in (["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"]):  # v2, v1
             # Without a quota the file is missing, or says "max" or -1.
@@ -28,7 +28,10 @@ def cpu_quotas(root: Path) -> Iterator[float]:
 
 
 def _control_groups(root: Path) -> Iterator[Path]:
-    """A container may find its own group at the top of the mount, whatever path it is told."""
+    """The folders of this process's cgroup and its ancestors, up to the top of the mount.
+
+    In a container, the top may be the process's own cgroup, whatever path /proc gives for it.
+    """
     with suppress(OSError, ValueError):
         for line in (root / "proc/self/cgroup").read_text().splitlines():
             _, controllers, path = line.split(":", 2)

@@ -1,4 +1,4 @@
-"""What workers run. The kernels are imported only there, so the server never loads Numba."""
+"""The jobs that workers run. Each imports its own kernels, so the server never loads Numba."""
 
 import statistics
 import time
@@ -66,7 +66,10 @@ def ranked_indices(brief: Brief, columns: list[Column]) -> tuple[Index, ...]:
 
 
 def play_pieces(simulation: Simulation, pieces: range) -> tuple[Tally, float]:
-    """Their tally, and the seconds for a typical one: the first may have had to load kernels."""
+    """Return the pieces' tally, and the median seconds that one took.
+
+    The median leaves out the time that the first piece may have spent loading kernels.
+    """
     from croupier_server.analysis.simulation import run
 
     tally, seconds = Tally(), []
@@ -78,4 +81,4 @@ def play_pieces(simulation: Simulation, pieces: range) -> tuple[Tally, float]:
 
 
 QUICK = frozenset({hand_values, dealer_outcomes})
-"""These take about a millisecond, and a player may be waiting for them."""
+"""These jobs take about a millisecond, and a player may be waiting for them."""

@@ -21,10 +21,10 @@ log = logging.getLogger(__name__)
 
 
 class Pool(Workers):
-    """This machine's workers. Each starts when it is first needed."""
+    """The worker processes on this machine. Each starts when it is first needed."""
 
     def __init__(self, size: int, niceness: int = 10) -> None:
-        """Workers are nicer than the server, so that moves come first."""
+        """`niceness` lowers the workers' CPU priority, so that the server's moves come first."""
         super().__init__(size)
         self._niceness = niceness
         self._all: set[_Worker] = set()
@@ -36,6 +36,7 @@ class Pool(Workers):
             self._all.pop().end()
 
     async def _execute(self, work: Callable[[], T]) -> T:
+        """If the worker dies, the job is tried once more on another."""
         for _ in range(2):
             worker = self._idle.pop() if self._idle else _Worker(self._niceness)
             self._all.add(worker)
@@ -52,9 +53,10 @@ class Pool(Workers):
 
 
 class _Worker(SpawnContext):
-    """An executor breaks as a whole when a process dies, so each worker has its own.
+    """One process with its own executor, because an executor breaks as a whole if a process dies.
 
-    An executor can't be told to kill its process, so this poses as the context that makes it.
+    An executor has no way to kill its process. So this class also acts as the executor's
+    multiprocessing context, which lets it keep hold of the process that the executor creates.
     """
 
     def __init__(self, niceness: int) -> None:

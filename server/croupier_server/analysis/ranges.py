@@ -1,4 +1,4 @@
-"""Handing out a simulation's pieces. How they are grouped never changes the result."""
+"""Groups a simulation's pieces into jobs. The grouping never changes the result."""
 
 _FIRST_GUESS_SECONDS = 0.04
 
@@ -13,9 +13,9 @@ class Ranges:
     def __bool__(self) -> bool:
         return self._next < self._pieces
 
-    def take(self, seconds: float, places: int) -> range:
-        """About this long, but shorter near the end, so that all the workers finish together."""
-        fair_share = -(-(self._pieces - self._next) // places)
+    def take(self, seconds: float, workers: int) -> range:
+        """Take about `seconds` of work, or less near the end so that workers finish together."""
+        fair_share = -(-(self._pieces - self._next) // workers)
         count = max(1, min(round(seconds / self.piece_seconds), fair_share))
         self._next += count
         return range(self._next - count, self._next)

@@ -1,4 +1,8 @@
-"""What a cluster's workers are sent. Every version keeps `run_if_same` and its arguments."""
+"""How a job is sent to a cluster's workers.
+
+A worker of any version must be able to report a mismatch, so the name and arguments of
+`run_if_same` never change.
+"""
 
 import hashlib
 import pickle
@@ -14,7 +18,7 @@ from croupier_server.domain.errors import Reason, Refusal
 
 @cache
 def version() -> str:
-    """The release, and a digest of the code that decides what a seed gives."""
+    """The package's version, and a digest of the code that decides a simulation's result."""
     package, digest = Path(__file__).parent.parent, hashlib.sha256()
     sources = [*package.glob("analysis/**/*.py"), *package.glob("domain/**/*.py")]
     for text in sorted(source.read_text("utf-8") for source in sources):
@@ -23,10 +27,10 @@ def version() -> str:
 
 
 def parcel(work: Callable[[], object]) -> bytes:
-    """Unpickling this does the work, and gives its pickled result.
+    """Pack the work into bytes whose unpickling runs it, and returns its pickled result.
 
-    So Dask is sent only bytes and `pickle.loads`. Sent a function that it can't import, a worker
-    would drop out of the cluster; this way the job fails, with the reason.
+    Dask is then sent only bytes and `pickle.loads`. A worker that was sent a function that it can't
+    import would drop out of the cluster. This way only the job fails, and says why.
     """
     return pickle.dumps(_Parcel(pickle.dumps(work)))
 
@@ -40,7 +44,10 @@ class _Parcel:
 
 
 def run_if_same(servers_version: str, work: bytes) -> bytes:
-    """Checked for every job, since workers come and go. Another version might misread `work`."""
+    """Run the work if this worker has the server's version, since another might misread it.
+
+    Every job makes this check, because workers can join a cluster at any time.
+    """
     if servers_version != version():
         raise Refusal(
             Reason.CLUSTER_UNAVAILABLE,

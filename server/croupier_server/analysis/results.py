@@ -1,4 +1,4 @@
-"""What exact analysis answers. The server process imports this, so it needs no NumPy or Numba."""
+"""The results of exact analysis. The server imports this file, so it uses no NumPy or Numba."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ class DealerOutcomes:
     """How the dealer's hand may end. The chances add up to 1."""
 
     totals: dict[int, float]
-    """By each total that the dealer stops on, naturals apart."""
+    """The chance of each total that the dealer can stop on. Naturals are not counted under 21."""
     bust: float
     natural: float
 
@@ -33,3 +33,7 @@ def insurance_value(unseen: Sequence[int]) -> float:
             Reason.SHOE_TOO_SMALL, "No card is left for the dealer: add cards to the shoe."
         )
     return (3 * unseen[TEN - 1] - cards) / cards
+
+
+def insurance_choice(value: float) -> Action:
+    return Action.INSURE if value > 0 else Action.DECLINE

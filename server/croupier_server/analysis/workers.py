@@ -1,7 +1,8 @@
-"""Who goes next when there are more jobs than workers, on this machine or on a cluster.
+"""The order in which jobs get a worker, on this machine or on a cluster.
 
-Questions go ahead of simulations, and owners take turns in each of those lanes. Callers who ask
-the same question share one job, which is dropped if they all go before it starts.
+There are two queues. Questions, such as the value of a hand, go ahead of simulations, and owners
+take turns within each queue. Callers who ask the same question share one job, which is dropped if
+they all cancel before it starts.
 """
 
 import asyncio
@@ -18,11 +19,11 @@ from croupier_server.turns import RoundRobin
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 
-PATIENCE_SECONDS = 0.5
-"""A lane that has been passed over for this long goes next, so that it is never starved."""
+STARVATION_SECONDS = 0.5
+"""A queue that has been passed over for this long goes next, so that it is never starved."""
 
 
-class Lane(Enum):
+class Queue(Enum):
     QUESTION = auto()
     SIMULATION = auto()
 
@@ -30,22 +31,25 @@ class Lane(Enum):
 @dataclass(slots=True)
 class _Job:
     work: Callable[[], Any] | None
-    """None once it has started or been dropped. It stays in its queues, and is skipped there."""
+    """None once the job has started or been dropped. It stays in its queues, which skip it."""
     question: Hashable
     callers: set[asyncio.Future[Any]] = field(default_factory=set)
     task: asyncio.Task[None] | None = None
+
+    def unanswered(self) -> list[asyncio.Future[Any]]:
+        return [answer for answer in self.callers if not answer.done()]
 
 
 class Workers(ABC):
     """Runs pure jobs, `size` at a time."""
 
     interruptible: ClassVar[bool] = False
-    """Whether a job that has started can still be called off."""
+    """Whether a job that has started can still be cancelled."""
 
     def __init__(self, size: int) -> None:
         self.size = size
-        self._lanes = {lane: RoundRobin[_Job]() for lane in Lane}
-        self._waiting_since = dict.fromkeys(Lane, 0.0)
+        self._queues = {queue: RoundRobin[_Job]() for queue in Queue}
+        self._waiting_since = dict.fromkeys(Queue, 0.0)
         self._shared: dict[Hashable, _Job] = {}
         self._running: set[asyncio.Task[None]] = set()
 
@@ -54,7 +58,7 @@ class Workers(ABC):
         function: Callable[[*Arguments], T],
         *arguments: *Arguments,
         owner: str = "",
-        lane: Lane = Lane.QUESTION,
+        queue: Queue = Queue.QUESTION,
         question: Hashable = None,
     ) -> T:
         """Calls that name the same `question` while it is in progress share its answer."""
@@ -64,10 +68,10 @@ class Workers(ABC):
         answer: asyncio.Future[T] = asyncio.get_running_loop().create_future()
         job.callers.add(answer)
         if job.work:
-            # A shared job stands in each caller's queue, and runs at the first of their turns.
-            if not self._lanes[lane]:
-                self._waiting_since[lane] = time.monotonic()
-            self._lanes[lane].add(owner, job)
+            # A shared job is queued for each caller, and runs at the earliest of their turns.
+            if not self._queues[queue]:
+                self._waiting_since[queue] = time.monotonic()
+            self._queues[queue].add(owner, job)
             self._start_jobs()
         try:
             return await answer
@@ -76,7 +80,7 @@ class Workers(ABC):
 
     @abstractmethod
     async def _execute(self, work: Callable[[], T]) -> T:
-        """Have one worker do it."""
+        """Run `work` on one worker, and return its result."""
 
     async def close(self) -> None:
         self.size = 0
@@ -99,34 +103,32 @@ class Workers(ABC):
             del self._shared[job.question]
 
     def _start_jobs(self) -> None:
-        while len(self._running) < self.size and (lane := self._next_lane()):
-            job = self._lanes[lane].take()
-            if job.work and not all(answer.done() for answer in job.callers):
-                self._waiting_since[lane] = time.monotonic()
+        while len(self._running) < self.size and (queue := self._next_queue()):
+            job = self._queues[queue].take()
+            if job.work and job.unanswered():
+                self._waiting_since[queue] = time.monotonic()
                 job.task = asyncio.create_task(self._answer(job, job.work))
                 job.work = None
                 self._running.add(job.task)
                 job.task.add_done_callback(self._free_worker)
 
-    def _next_lane(self) -> Lane | None:
-        waiting = [lane for lane, queue in self._lanes.items() if queue]
+    def _next_queue(self) -> Queue | None:
+        waiting = [queue for queue, jobs in self._queues.items() if jobs]
         if not waiting:
             return None
         longest = min(waiting, key=self._waiting_since.__getitem__)
-        starved = time.monotonic() - self._waiting_since[longest] > PATIENCE_SECONDS
+        starved = time.monotonic() - self._waiting_since[longest] > STARVATION_SECONDS
         return longest if starved else waiting[0]
 
     async def _answer(self, job: _Job, work: Callable[[], Any]) -> None:
         try:
             result = await self._execute(work)
         except Exception as error:
-            for answer in job.callers:
-                if not answer.done():
-                    answer.set_exception(error)
+            for answer in job.unanswered():
+                answer.set_exception(error)
         else:
-            for answer in job.callers:
-                if not answer.done():
-                    answer.set_result(result)
+            for answer in job.unanswered():
+                answer.set_result(result)
         finally:
             self._forget(job)
 

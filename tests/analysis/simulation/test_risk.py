@@ -4,9 +4,9 @@ import math
 import pytest
 
 from croupier_server.analysis.simulation import risk
-from croupier_server.analysis.simulation.risk import Walk
+from croupier_server.analysis.simulation.risk import RandomWalk
 
-WINNING = Walk(0.0228, 5.016, 0.0005)
+WINNING = RandomWalk(0.0228, 5.016, 0.0005)
 
 
 def test_the_worked_trip():
@@ -21,14 +21,14 @@ def test_the_bankroll_needed_has_a_risk_of_five_percent():
     needed, error = WINNING.bankroll_needed()
     assert WINNING.ruin(needed).value == pytest.approx(0.05)
     assert error / needed == pytest.approx(0.0005 / 0.0228)
-    assert Walk(-0.01, 1.1, 0.001).bankroll_needed() is None
+    assert RandomWalk(-0.01, 1.1, 0.001).bankroll_needed() is None
 
 
 @pytest.mark.parametrize("mean", [-5, -0.1, 0, 0.1, 5])
 @pytest.mark.parametrize("bankroll", [1e-300, 100, 1e15])
 @pytest.mark.parametrize("rounds", [0.01, 1000, 1e12])
 def test_a_risk_is_always_a_chance(mean, bankroll, rounds):
-    walk = Walk(mean, 1.15, 0.01)
+    walk = RandomWalk(mean, 1.15, 0.01)
     within, error = walk.ruin_within(bankroll, rounds)
     assert 0 <= within <= walk.ruin(bankroll).value + 1e-12 <= 1 + 1e-12
     assert 0 <= error <= 0.5
@@ -37,5 +37,5 @@ def test_a_risk_is_always_a_chance(mean, bankroll, rounds):
 def test_the_far_tail_joins_the_rest_smoothly():
     """A loser who expects to lose just the bankroll: half, and a little for coming back."""
     for deviations in (12.4, 12.6, 1000):
-        chance = Walk(-deviations, 1, 0).ruin_within(deviations, 1).value
+        chance = RandomWalk(-deviations, 1, 0).ruin_within(deviations, 1).value
         assert chance - 0.5 == pytest.approx(1 / (2 * deviations * math.sqrt(math.tau)), rel=0.002)

@@ -5,7 +5,7 @@ Glossary
 card        Its points: 1 for the ace, up to 10 for any ten or face card. Arrays are indexed by
             card, so their place 0 is unused and holds 0.
 shoe        How many of each card are unseen.
-draw        Some cards without their order, such as {A, 4, 4}, known by a number (`draws`).
+draw        Some cards without their order, such as {A, 4, 4}, numbered in `draws.py`.
 start       The cards that a hand began with. Each hand that it can become is the start plus a draw.
 holding     What the rules can tell about a hand: its total, whether it is a pair, and so on.
 move        An action, as a number that a kernel can use.
@@ -17,7 +17,6 @@ showdown    What a standing hand is paid against each total that the dealer may 
             of 16 or less share one, for instance, unless the dealer chases.
 threat      How much of a hand's best payback the dealer takes away: 2 by beating it, 1 by a tie.
 step        One hand that the dealer draws to, given as an earlier step plus one card.
-lane        A place in the arrays that let many hands go through one loop side by side.
 
 A worked hand
 -------------
@@ -30,11 +29,11 @@ Standing on 16 pays back 2 less the threat, which is a sum over the hands that t
     T 4            1/5      5, 7 of four               1/5 * 2 * 2/4 = 0.2
     T 5            1/5      4 of four                  1/5 * 2 * 1/4 = 0.1
 
-So the payback is 2 - 1.5, and the value, with the stake taken off, is -0.5. That is `standing`.
+So the payback is 2 - 1.5, and the value, with the stake taken off, is -0.5. That is `standing.py`.
 
-Two draws leave the hand alive. By the same kind of sum, standing on {4} pays back 3/2, and on {5}
+Two cards do not bust the hand. By the same kind of sum, standing on {4} pays back 3/2, and on {5}
 23/12. Each comes with chance 1/5, so a hit pays back 41/60, and its value is -19/60. A double
-takes the same card for twice the stake. That is `best_play`.
+takes the same card for twice the stake. That is `best_play.py`.
 
 >>> from croupier_server.analysis.exact.api import hand_values
 >>> from croupier_server.domain.blackjack.rules import VEGAS

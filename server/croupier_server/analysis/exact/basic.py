@@ -1,7 +1,7 @@
 """The basic strategy chart of a shoe.
 
 A cell takes the action that is best on average over its two-card hands. Pairs have their own
-rows, so they count toward a total only if nothing else makes it. A total that the shoe can make
+rows, so they count toward a total only if no other hand makes it. A total that the shoe can make
 only from more cards is judged by the shortest such hands. A cell that can never come up is
 filled from a full shoe, so that every chart is complete.
 """
@@ -12,7 +12,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from croupier_server.analysis.exact.best_play import IN_PLAY
-from croupier_server.analysis.exact.deals import HANDS, PAIRS, Deal, deals
+from croupier_server.analysis.exact.deals import HANDS, PAIRS, InitialDeal, deals
 from croupier_server.analysis.exact.draws import COPIES, SIZE, Flags, Floats
 from croupier_server.analysis.exact.moves import ACTIONS, HIT, SPLIT, actions_of, best_action
 from croupier_server.analysis.exact.openings import allowed_moves, best_play
@@ -34,8 +34,8 @@ def _reachable_plays(rules: Rules, shoe: Sequence[int]) -> dict[tuple[Row, int],
     return {cell: play for deal in deals(rules, shoe) for cell, play in column(deal).items()}
 
 
-def column(deal: Deal) -> dict[tuple[Row, int], Play]:
-    """The cells under one up card that the shoe can reach. A full shoe reaches them all."""
+def column(deal: InitialDeal) -> dict[tuple[Row, int], Play]:
+    """The chart's column for one up card, without the cells that this shoe can never deal."""
     plays: dict[tuple[Row, int], Play] = {}
     openings, solved = best_play(deal)
     legal = allowed_moves(deal)
@@ -47,7 +47,8 @@ def column(deal: Deal) -> dict[tuple[Row, int], Play]:
     return plays
 
 
-def _two_cards(deal: Deal, openings: Floats, legal: Flags, row: Row) -> dict[Action, float]:
+def _two_cards(deal: InitialDeal, openings: Floats, legal: Flags, row: Row) -> dict[Action, float]:
+    """Each action's average value over the row's two-card hands, or {} if none can be dealt."""
     played = deal.chances * deal.in_play
     for group in _HAND_GROUPS[row]:
         if chance := played[group].sum():
@@ -60,7 +61,8 @@ def _two_cards(deal: Deal, openings: Floats, legal: Flags, row: Row) -> dict[Act
     return {}
 
 
-def _more_cards(deal: Deal, solved: Floats, row: Row) -> dict[Action, float]:
+def _more_cards(deal: InitialDeal, solved: Floats, row: Row) -> dict[Action, float]:
+    """Each action's average value over the row's shortest hands of three or more cards."""
     if row.kind is HandKind.PAIR:
         return {}
     score = (row.number, row.kind is HandKind.SOFT)
@@ -87,7 +89,7 @@ def _play(values: dict[Action, float]) -> Play:
 
 
 def _hand_groups(row: Row) -> list[list[int]]:
-    """The row's places in HANDS: those that speak for it, then those that may stand in."""
+    """The row's hands as indexes into HANDS: its own first, then the pairs to fall back on."""
     if row.kind is HandKind.PAIR:
         return [[PAIRS[row.number]]]
     score = (row.number, row.kind is HandKind.SOFT)

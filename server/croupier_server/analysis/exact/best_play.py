@@ -38,7 +38,7 @@ from croupier_server.analysis.jit import kernel
 from croupier_server.domain.blackjack.totals import ACE
 
 IN_PLAY = len(ACTIONS)
-"""The column after the moves': the chance that the hand is played, or 0 if it cannot be dealt."""
+"""The index of `solve`'s last column: the chance that the hand is played, or 0 if never dealt."""
 
 
 @kernel
@@ -53,7 +53,7 @@ def solve(dealer: UpCard, shoe: Floats, start: Start) -> Floats:
     draws, cards = len(possible), shoe.sum()
     values = np.zeros((draws, IN_PLAY + 1))
     after_hit = np.zeros(draws)  # each draw's payback when played at its best
-    after_double = np.zeros(draws)  # and when made to stand with twice the stake
+    after_double = np.zeros(draws)  # each draw's payback if it must stand with twice the stake
     for draw in range(draws - 1, -1, -1):
         left = cards - SIZE[draw]
         natural = natural_chance(dealer, shoe, draw, left)

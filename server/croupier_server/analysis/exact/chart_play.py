@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from croupier_server.analysis.exact.checks import out_of_cards
-from croupier_server.analysis.exact.deals import DRAWS, PAIRS, Deal, deal_of, deals
+from croupier_server.analysis.exact.deals import DRAWS, PAIRS, InitialDeal, deal_of, deals
 from croupier_server.analysis.exact.draws import Numbers
 from croupier_server.analysis.exact.fixed_play import follow
 from croupier_server.analysis.exact.moves import ACTIONS, SPLIT, STAND, actions_of
@@ -31,7 +31,10 @@ def chart_return(rules: Rules, shoe: Sequence[int], chart: Chart) -> float:
 def cell_costs(
     rules: Rules, shoe: Sequence[int], best: Chart, up: int, plays: Mapping[Row, Play]
 ) -> dict[Row, float]:
-    """What `best` would lose by taking each of these plays alone, where the shoe can tell."""
+    """For each row, the return that `best` would lose if only that row's play changed.
+
+    A row is left out if the shoe has too few cards to value its play.
+    """
     if not shoe[up - 1]:
         return dict.fromkeys(plays, 0.0)
     deal = deal_of(rules, shoe, up)
@@ -43,7 +46,7 @@ def cell_costs(
     return {row: cost for row, cost in costs.items() if not math.isnan(cost)}
 
 
-def _share(deal: Deal, chart: Chart) -> float:
+def _share(deal: InitialDeal, chart: Chart) -> float:
     """What the rounds with this up card add to the return."""
     moves = _moves_by_holding(deal, chart, 1)[deal.start.holdings]
     after_split = _moves_by_holding(deal, chart, MAX_HANDS)
@@ -59,7 +62,7 @@ def _share(deal: Deal, chart: Chart) -> float:
     return share + follow(deal.dealer, deal.shoe.reshape(1, -1), deal.start, moves, dealt)
 
 
-def _moves_by_holding(deal: Deal, chart: Chart, hands: int) -> Numbers:
+def _moves_by_holding(deal: InitialDeal, chart: Chart, hands: int) -> Numbers:
     masks = start_of(deal.rules, deal.up, [], hands).facts["allowed"].tolist()
     moves = [
         ACTIONS.index(chart.choice(hand, deal.up, actions_of(mask))) if mask > 1 << STAND else STAND

@@ -1,4 +1,4 @@
-"""The questions that have no exact answer."""
+"""Checks and refusals for the questions that have no exact answer."""
 
 from collections.abc import Iterable, Sequence
 

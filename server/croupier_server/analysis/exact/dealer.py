@@ -34,7 +34,7 @@ def total_to_chase(dealer: Dealer, player_total: int) -> int:
 
 
 def final_totals(chased: int) -> range:
-    """Every total that the dealer may end on. The last stands for any bust."""
+    """Every total that the dealer may end on. The last one stands for any bust."""
     return range(chased or 17, BUST + 1)
 
 
@@ -57,9 +57,9 @@ def endings(dealer: Dealer, held: Score, chased: int) -> tuple[int | None, ...]:
 
 @cache
 def drawing_hands(dealer: Dealer, up: int, chased: int) -> Mapping[tuple[int, ...], int]:
-    """The cards that, beside the up card, leave the dealer drawing, and in how many orders.
+    """Map each set of drawn cards on which the dealer draws again to its number of orders.
 
-    Each key lists its highest card first.
+    A key leaves out the up card, and lists its highest card first.
     """
     orders: dict[tuple[int, ...], int] = {}
     latest: dict[tuple[int, ...], int] = {(): 1}

@@ -1,7 +1,7 @@
 """The hands that the dealer draws to, laid out for the kernel in `standing`.
 
 For one showdown, that kernel needs each such hand's chance, and what its next card would take from
-the player. The hands are listed as steps, sorted as in a dictionary: (5), (5 2), (5 2 A), (5 3).
+the player. The hands are listed as steps, in lexicographic order: (5), (5 2), (5 2 A), (5 3).
 So each is one card added to the latest step that was a card shorter, and its chance is one more
 multiplication. Many hands have the same total, so what each next card takes is kept apart, in a
 few rows of threats.
@@ -29,17 +29,17 @@ STEP = np.dtype(
     ],
     align=True,
 )
-"""One hand of the dealer's. The up card alone is not a step, and its threats are row 0."""
+"""One of the dealer's hands. The up card alone is not a step, and its threats are row 0."""
 
-PLACE = np.dtype(
+EXTENT = np.dtype(
     [
         ("first_step", np.int64),
         ("end_step", np.int64),
         ("first_row", np.int64),
         ("end_row", np.int64),
         ("longest", np.int64),  # the largest size among the steps
-        ("best_payback", np.float64),  # from which the threats are taken
-        ("payback_on_21", np.float64),  # if the dealer makes 21, but no natural
+        ("best_payback", np.float64),  # the payback from which the threats are subtracted
+        ("payback_on_21", np.float64),  # the payback if the dealer makes 21 without a natural
     ]
 )
 """Where to find one showdown's steps and its rows of threats."""
@@ -56,15 +56,15 @@ class Showdown(NamedTuple):
 
 
 class UpCard(NamedTuple):
-    """A dealer who shows one card."""
+    """The tables for a dealer who shows one particular card."""
 
     showdowns: NDArray[np.void]
-    """The PLACE of each."""
+    """The EXTENT of each showdown in `steps` and `threats`."""
     steps: NDArray[np.void]
     threats: Floats
     """`threats[row, card]` is what the dealer takes if that card comes next."""
     natural_card: int
-    """The second card that makes a natural, or else 0, of which a shoe has none."""
+    """The hole card that makes a natural. If none does this is 0, and a shoe holds no card 0."""
     peeked: bool
 
 
@@ -72,16 +72,16 @@ class UpCard(NamedTuple):
 def lay_out(
     dealer: Dealer, up: int, showdowns: tuple[Showdown, ...]
 ) -> tuple[NDArray[np.void], NDArray[np.void], Floats]:
-    """The first three fields of an UpCard."""
+    """Build the `showdowns`, `steps` and `threats` of an UpCard."""
     parts = [_against(dealer, up, showdown) for showdown in showdowns]
-    places, step, row = [], 0, 0
+    extents, step, row = [], 0, 0
     for showdown, (steps, threats) in zip(showdowns, parts, strict=True):
         longest = steps["size"].max(initial=0)
         paid = max(showdown.paybacks), showdown.against(21)
-        places.append((step, step + len(steps), row, row + len(threats), longest, *paid))
+        extents.append((step, step + len(steps), row, row + len(threats), longest, *paid))
         step, row = step + len(steps), row + len(threats)
     all_steps, all_threats = zip(*parts, strict=True)
-    return np.array(places, PLACE), np.concatenate(all_steps, dtype=STEP), np.vstack(all_threats)
+    return np.array(extents, EXTENT), np.concatenate(all_steps, dtype=STEP), np.vstack(all_threats)
 
 
 @cache
@@ -106,6 +106,6 @@ def _against(dealer: Dealer, up: int, showdown: Showdown) -> tuple[NDArray[np.vo
 
 @cache
 def _threats(dealer: Dealer, held: Score, showdown: Showdown) -> tuple[float, ...]:
-    """What each next card takes. One that leaves the dealer drawing takes nothing yet."""
+    """The threat of each next card. It is 0 for a card that leaves the dealer drawing."""
     best, ends = max(showdown.paybacks), endings(dealer, held, showdown.chased)
     return (0.0, *(0.0 if end is None else best - showdown.against(end) for end in ends))

@@ -17,29 +17,29 @@ from croupier_server.domain.blackjack.outcomes import Finished, net
 from croupier_server.domain.blackjack.rules import Rules
 
 HANDS = list(combinations_with_replacement(CARDS, 2))
-"""The 55 hands of two cards. The arrays of a deal have a place for each, in this order."""
+"""The 55 hands of two cards. The arrays of an InitialDeal are indexed in this order."""
 DRAWS = np.array([draw_of(hand) for hand in HANDS])
 PAIRS = {card: HANDS.index((card, card)) for card in CARDS}
-"""The place in HANDS of each card's pair."""
+"""The index in HANDS of each card's pair."""
 
 _LOW_CARD, _HIGH_CARD = np.array(HANDS).T
 _IS_PAIR = _LOW_CARD == _HIGH_CARD
 
 
-class Deal(NamedTuple):
-    """The rounds that begin with one up card."""
+class InitialDeal(NamedTuple):
+    """One up card, with all the two-card hands that the player may be dealt against it."""
 
     rules: Rules
     up: int
     dealer: UpCard
     start: Start
-    """That of no cards, from which every draw is a whole hand."""
+    """The empty starting hand, so each draw is a whole hand."""
     shoe: Floats
-    """Without the up card."""
+    """The unseen cards once the up card has been dealt."""
     chances: Floats
     """For each hand, the chance that a round begins with it and this up card."""
     in_play: Floats
-    """For each hand, the chance that it is played: that no peek finds a natural first."""
+    """For each hand, the chance that it is played, because no peek finds a natural first."""
 
     def without_pair(self, card: int) -> Floats:
         unseen = self.shoe.copy()
@@ -51,13 +51,13 @@ class Deal(NamedTuple):
         return float(self.chances * (1 - self.in_play) @ _nets_to_a_natural(self.rules))
 
 
-def deals(rules: Rules, counts: Sequence[int]) -> Iterator[Deal]:
+def deals(rules: Rules, counts: Sequence[int]) -> Iterator[InitialDeal]:
     check_counts(counts, least=4)
     return (deal_of(rules, counts, up) for up, copies in enumerate(counts, 1) if copies)
 
 
-def deal_of(rules: Rules, counts: Sequence[float], up: int) -> Deal:
-    """The shoe must hold the up card, and three more. Its counts may be fractions."""
+def deal_of(rules: Rules, counts: Sequence[float], up: int) -> InitialDeal:
+    """`counts` must hold the up card and three more cards. The counts may be fractions."""
     rules, cards, copies = rules_of_play(rules), sum(counts), counts[up - 1]
     dealer = up_card(rules, up)
     shoe = shoe_of(counts)
@@ -68,7 +68,7 @@ def deal_of(rules: Rules, counts: Sequence[float], up: int) -> Deal:
     if dealer.peeked:
         card = dealer.natural_card
         in_play -= (shoe[card] - COPIES[DRAWS, card]) / (cards - 3)
-    return Deal(rules, up, dealer, start_of(rules, up, []), shoe, chances, in_play)
+    return InitialDeal(rules, up, dealer, start_of(rules, up, []), shoe, chances, in_play)
 
 
 @lru_cache(maxsize=32)

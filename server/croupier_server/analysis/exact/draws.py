@@ -2,7 +2,7 @@
 
 A hand in play is the cards that it began with plus a draw: the order of the cards changes
 neither its total nor the shoe. Draws are numbered by rising points. So a card always leads to a
-higher number, and the draws that a hand can take without busting are the first so many.
+higher number, and the draws that a hand can take without busting all come before the others.
 """
 
 from collections.abc import Iterator, Sequence
@@ -63,7 +63,7 @@ WITH_CARD = _successors()
 HIGHEST = np.array([max(cards, default=0) for cards in _DRAWS], np.int16)
 """Each draw's highest card."""
 REST = np.array([draw_of(cards[:-1]) for cards in _DRAWS], np.int16)
-"""Each draw without its highest card. That comes earlier, so tables can be built up from it."""
+"""Each draw without its highest card. That draw has a lower number, so tables can build on it."""
 FITTING = np.array([np.count_nonzero(points + POINTS <= 21) for points in range(22)], np.int16)
 """`FITTING[points]` is how many draws a hand of those points can take without busting."""
 
@@ -77,7 +77,7 @@ def highest_safe_card(start_points: int, draw: int) -> int:
 
 @inlined
 def possible_draws(shoe: Floats, start_points: int) -> Flags:
-    """For each draw that fits beside the start, whether the shoe holds its cards.
+    """For each draw that does not bust the starting hand, whether the shoe holds its cards.
 
     An average shoe may hold a fraction of a card, and that can still be drawn.
     """

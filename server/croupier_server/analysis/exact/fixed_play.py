@@ -2,7 +2,7 @@
 
 Each hand that is dealt has a weight, such as its chance. One pass from the lowest draw up passes
 that weight on to the hands that its move leads to, until it busts or stands. The dealer is then
-worked out only for the hands that stand, which are far fewer than best play has to weigh.
+played out only against the hands that stand, which are far fewer than best play must consider.
 """
 
 import numpy as np

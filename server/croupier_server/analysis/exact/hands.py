@@ -68,8 +68,8 @@ def pair_values(
     rules: Rules, up: int, unseen: Floats, card: int, hands: int = 1, first: bool = True
 ) -> list[float]:
     """The value of each move, not yet divided by the chance that a peek finds no natural."""
-    # Split hands choose as if the other half of the pair were in the shoe. Solving that way also
-    # values the pair itself, as the hand that draws that half.
+    # A split hand chooses its moves as if the other card of the pair were still in the shoe. The
+    # same solution also values the unsplit pair, as the hand that draws that other card.
     shoe = unseen.copy()
     shoe[card] += 1
     split = split_of(rules, up, card, hands, first)

@@ -6,7 +6,7 @@ from functools import cache
 from croupier_server.domain.blackjack.rules import Action
 
 ACTIONS = (Action.STAND, Action.HIT, Action.DOUBLE, Action.SPLIT, Action.SURRENDER)
-"""An action's place here is its move. Of two that tie, the earlier is chosen."""
+"""An action's index here is its move. If two actions tie, the earlier is chosen."""
 STAND, HIT, DOUBLE, SPLIT, SURRENDER = range(len(ACTIONS))
 UNKNOWN = -1
 """The move of a hand whose choices could not be valued for lack of cards."""

@@ -1,8 +1,8 @@
-"""What the chance of a dealer natural does to a hand, for both ways of playing it out.
+"""How the chance of a dealer natural changes a hand's value, in best play and in fixed play.
 
-A hand's value is its payback less its stake. A natural may refund even a bust hand, yet paybacks
-are to leave busts out. So whatever a bust would get back is taken off the stake from the outset,
-and a standing hand's payback gains only what it is refunded beyond that.
+A hand's value is its payback less its stake. Under some rules a dealer natural refunds even a bust
+hand, but sums of paybacks leave busts out. So a bust's refund is subtracted from the stake at the
+outset, and a standing hand's payback gains only the part of its refund beyond that.
 """
 
 from typing import Any

@@ -1,4 +1,4 @@
-"""Best play from every first two cards, and so the return of a whole round."""
+"""Best play from each two-card hand (an opening), and from that the return of a whole round."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from croupier_server.analysis.exact.best_play import IN_PLAY, solve
 from croupier_server.analysis.exact.checks import out_of_cards
-from croupier_server.analysis.exact.deals import DRAWS, PAIRS, Deal, deals
+from croupier_server.analysis.exact.deals import DRAWS, PAIRS, InitialDeal, deals
 from croupier_server.analysis.exact.draws import FITTING, WITH_CARD, Flags, Floats
 from croupier_server.analysis.exact.moves import ACTIONS, SPLIT
 from croupier_server.analysis.exact.splits import split_of
@@ -14,7 +14,7 @@ from croupier_server.domain.blackjack.rules import Rules
 
 _BITS = 1 << np.arange(len(ACTIONS))
 _BESIDE = {card: WITH_CARD[: FITTING[card], card].copy() for card in PAIRS}
-"""`_BESIDE[card][draw]` is the whole hand that the draw makes beside one card of a split pair."""
+"""`_BESIDE[card][draw]` is the whole hand made of that draw and one card of a split pair."""
 
 
 def expected_return(rules: Rules, shoe: Sequence[int]) -> float:
@@ -25,14 +25,14 @@ def expected_return(rules: Rules, shoe: Sequence[int]) -> float:
     return total
 
 
-def share_of_return(deal: Deal, openings: Floats) -> float:
+def share_of_return(deal: InitialDeal, openings: Floats) -> float:
     """What the rounds with this up card add to the return, with best play."""
     best = np.where(allowed_moves(deal), openings, -np.inf).max(axis=1)
     return float(deal.chances @ best) + deal.ended_by_the_peek()
 
 
-def best_play(deal: Deal) -> tuple[Floats, Floats]:
-    """`openings[hand, move]` for the two-card HANDS, splits too, and then all that `solve` gave.
+def best_play(deal: InitialDeal) -> tuple[Floats, Floats]:
+    """Return `openings[hand, move]` for the two-card HANDS, with splits, and `solve`'s table.
 
     An opening's value is 0 if the move is not allowed, or the hand is never played.
     """
@@ -49,7 +49,7 @@ def best_play(deal: Deal) -> tuple[Floats, Floats]:
     return openings, values
 
 
-def allowed_moves(deal: Deal) -> Flags:
+def allowed_moves(deal: InitialDeal) -> Flags:
     """`allowed[hand, move]` for the two-card HANDS."""
     masks = deal.start.facts["allowed"][deal.start.holdings[DRAWS]]
     flags: Flags = masks[:, np.newaxis] & _BITS != 0

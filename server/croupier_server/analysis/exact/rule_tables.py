@@ -28,11 +28,11 @@ _RULE_SETS = 32
 FACTS = np.dtype(
     [
         ("allowed", np.uint8),  # bit `1 << move` is set for each move that the holding may make
-        ("showdown", np.uint8),  # its place among the dealer's showdowns
-        ("refund", np.float64),  # from a dealer natural, beyond what a bust hand would get
+        ("showdown", np.uint8),  # the holding's index among the dealer's showdowns
+        ("refund", np.float64),  # what a dealer natural refunds, beyond a bust hand's refund
         ("doubled_refund", np.float64),  # the same, if the hand came here by doubling
         ("surrender", np.float64),  # the value of giving up, if the dealer has no natural
-        ("surrender_to_natural", np.float64),  # and if the dealer has one
+        ("surrender_to_natural", np.float64),  # the same, if the dealer has a natural
     ],
     align=True,
 )
@@ -44,20 +44,20 @@ class Start(NamedTuple):
 
     points: int
     holdings: Numbers
-    """For each draw that fits, the row of `facts` for the start with that draw added."""
+    """For each draw that does not bust the start, the row of `facts` for the resulting hand."""
     facts: NDArray[np.void]
     bust_refund: float
     """What a bust hand gets back from a dealer natural."""
     doubled_bust_refund: float
 
     def masks(self) -> Numbers:
-        """For each draw that fits, the moves that are `allowed`."""
+        """For each draw that does not bust the start, the bit mask of its allowed moves."""
         return self.facts["allowed"][self.holdings].astype(np.int16)
 
 
 @lru_cache(maxsize=1024)
 def rules_of_play(rules: Rules) -> Rules:
-    """The rules without those of the shoe and the seats, so that more games share their tables."""
+    """Reset the rules that don't affect a hand's play, so that more games share cached tables."""
     return replace(rules, decks=1, penetration=1, seats=1, min_bet=0, max_bet=None)
 
 
@@ -70,13 +70,13 @@ def up_card(rules: Rules, up: int) -> UpCard:
 def start_of(
     rules: Rules, up: int, cards: Sequence[int], hands: int = 1, first: bool = True
 ) -> Start:
-    """`hands` is how many the seat has, and `first` whether this is the first of them."""
+    """`hands` is how many hands the seat holds, and `first` whether this is the first of them."""
     by_draw = _holdings_by_draw(rules, holding(rules, cards, hands), sum(cards))
     return Start(sum(cards), by_draw, *_facts(rules, up, hands, first))
 
 
 def holdings(rules: Rules, hands: int) -> list[Holding]:
-    """Every holding short of bust at a seat with so many hands, in the order of their `facts`."""
+    """Every holding that is not bust, at a seat with that many hands, in the order of `facts`."""
     return list(_reachable(rules, hands)[0])
 
 
@@ -87,11 +87,11 @@ def net_to_natural(rules: Rules, played: Finished) -> float:
 
 @lru_cache(maxsize=4 * _RULE_SETS)
 def _reachable(rules: Rules, hands: int) -> tuple[dict[Holding, int], list[dict[int, int]]]:
-    """Each holding's number, and by number the holdings that each safe card leads to."""
+    """Return each holding's number, and `leads_to[number][card]` for cards that don't bust it."""
     found = [Holding(hands=hands)]
     numbers = {found[0]: 0}
     leads_to = []
-    for hand in found:  # which grows as it is walked
+    for hand in found:  # The list grows during the loop: a breadth-first search.
         longer = {card: with_card(rules, hand, card) for card in CARDS}
         for each in longer.values():
             if each.total < BUST and each not in numbers:
@@ -127,7 +127,7 @@ def _mask(actions: tuple[Action, ...]) -> int:
 
 @lru_cache(maxsize=4 * _RULE_SETS)
 def _payments(rules: Rules, hands: int, first: bool) -> tuple[NDArray[np.void], float, float]:
-    """The facts that no up card changes, and then a bust's refunds, single and doubled."""
+    """The facts that don't depend on the up card, and a bust's single and doubled refunds."""
 
     def refund(hand: Holding, doubled: bool) -> float:
         played = Finished(hand, doubled, first=first)
@@ -154,7 +154,7 @@ def _payments(rules: Rules, hands: int, first: bool) -> tuple[NDArray[np.void], 
 
 @lru_cache(maxsize=_RULE_SETS)
 def _showdowns(rules: Rules) -> tuple[Showdown, ...]:
-    """Those of an unsplit hand. A split may change which one a hand has, but adds none."""
+    """The showdowns of all unsplit hands. A split hand always has one of these too."""
     return tuple(sorted({_showdown(rules, hand) for hand in holdings(rules, 1)}))
 
 

@@ -77,23 +77,23 @@ class Split(NamedTuple):
 
     dealer: UpCard
     start: Start
-    """Of each hand: one card of the pair."""
+    """The start of each split hand, which is one card of the pair."""
     allowed: Numbers
-    """For each draw beside that card, the mask of the moves that the hand may make."""
+    """For each draw added to that card, the bit mask of the moves that the hand may make."""
     hits_as_unsplit: bool
     """Whether a hit leads to the same choices as for an unsplit hand, and so is worth as much."""
     weights: Floats
     first_hand_share: float
-    """What a dealer natural costs beyond the hands' own values, if one of them is the seat's first.
+    """The extra result of a dealer natural if this pair holds the seat's original bet.
 
-    The hands are all valued alike, as if none were first, so the original bet is counted here.
+    All split hands are valued as if none held the original bet, so it is counted here instead.
     """
 
     def best_value(self, unseen: Floats, unsplit: Floats, rows: Numbers) -> float:
         """The value when each hand plays as would be best if it had the shoe to itself.
 
-        `unsplit[rows[draw]]` is what `solve` gave an unsplit hand of the same cards. That mostly
-        serves to choose the moves, and saves solving again.
+        `unsplit[rows[draw]]` is what `solve` gave an unsplit hand of the same cards. Under most
+        rules those values can choose the moves, which saves solving again.
         """
         if self.hits_as_unsplit:
             return self.value(unseen, best_moves(unsplit, rows, self.allowed))
@@ -113,7 +113,7 @@ class Split(NamedTuple):
 
 @lru_cache(maxsize=2048)
 def split_of(rules: Rules, up: int, card: int, hands: int = 1, first: bool = True) -> Split:
-    """`hands` is how many the seat has before the split, and `first` whether the pair is first."""
+    """`hands` counts the seat's hands before the split. `first` is whether this is its first."""
     most = hands + 1
     while Action.SPLIT in allowed(rules, holding(rules, [card, card], most), up):
         most += 1

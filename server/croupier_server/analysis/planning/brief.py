@@ -1,4 +1,4 @@
-"""What a plan is asked for, and what the exact work hands back. It is all plain Python."""
+"""The inputs of a plan, and the results of its exact jobs. This file needs no NumPy."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,13 +12,11 @@ from croupier_server.domain.strategy.index_plays import IndexPlay
 
 DEFAULT_SPREAD = 8
 MAX_SPREAD = 1000
-DEFAULT_INDICES = 20
-DEFAULT_ROUNDS = 10**8
 
 
 @dataclass(frozen=True, slots=True)
 class Brief:
-    """A game, and a player who has no ramp or indices yet."""
+    """What to plan for: the rules, a player who has no ramp or indices yet, and the bet spread."""
 
     rules: Rules
     player: Counting
@@ -44,13 +42,13 @@ class Curve(NamedTuple):
     other: Action
     gains: tuple[float, ...]
     met: tuple[float, ...]
-    """The same without the hands that the chart surrenders, which never meet the decision."""
+    """Like `gains`, but without the hands that the chart surrenders before this decision."""
     chart_takes_other: bool = False
     """Whether `other` is a surrender that the chart makes, with `charted` as its fallback."""
 
 
 class Column(NamedTuple):
-    """All that indices need to know about one up card."""
+    """Everything about one up card that is needed to work out indices."""
 
     up: int
     curves: tuple[Curve, ...]
@@ -62,4 +60,4 @@ class Index(NamedTuple):
     play: IndexPlay
     crossing: float
     gain: float
-    """In units per round."""
+    """What following this index gains, in units per round."""

@@ -1,8 +1,8 @@
-"""How the worth of each departure from the chart changes with the count, under one up card.
+"""How the value of each departure from the chart changes with the count, under one up card.
 
-Solving a shoe values every hand at once, so a row of shoes that lean more and more serves every
-decision. A hand's own cards move the count, so each hand is read off that row at its own place:
-where the shoe leans as wanted once the hand and the up card have left it.
+Solving a shoe values every hand at once, so one series of shoes with rising leans serves every
+decision. A hand's own cards move the count. So each hand's value is interpolated at its own point
+in that series: the shoe that has the wanted lean once the hand and the up card have left it.
 """
 
 from collections import defaultdict
@@ -13,7 +13,7 @@ import numpy as np
 
 from croupier_server.analysis.exact.basic import column
 from croupier_server.analysis.exact.best_play import IN_PLAY
-from croupier_server.analysis.exact.deals import DRAWS, HANDS, Deal, deal_of
+from croupier_server.analysis.exact.deals import DRAWS, HANDS, InitialDeal, deal_of
 from croupier_server.analysis.exact.draws import BY_CARD, COPIES, SIZE, WITH_CARD, Floats, Numbers
 from croupier_server.analysis.exact.moves import ACTIONS, actions_of
 from croupier_server.analysis.exact.openings import best_play, share_of_return
@@ -33,10 +33,10 @@ _MOST_CARDS = 5
 class _Hand(NamedTuple):
     draw: int
     orders: int
-    """In how many orders its cards reach it, when the chart is followed."""
+    """How many orders of its cards lead to this hand when the chart is followed."""
     holding: Holding
     legal: tuple[Action, ...]
-    """Surrender apart."""
+    """The allowed actions other than surrender."""
     may_surrender: bool
 
 
@@ -56,14 +56,14 @@ def curves_against(rules: Rules, system: CountingSystem, up: int) -> Column:
         returns.append(share_of_return(deal, openings))
     by_lean = _at_own_counts(leans, up, draws, np.nan_to_num(np.array(worth)))
 
-    curves = [*_curves(chart, up, hands, by_lean)]
+    curves = list(_curves(chart, up, hands, by_lean))
     if up == ACE and rules.insurance:
         curves.append(_insurance(leans))
     shares = np.interp(leans.points, leans.shoe_points, returns)
     return Column(up, tuple(curves), tuple(shares.tolist()))
 
 
-def _hands(deal: Deal, chart: Chart) -> list[_Hand]:
+def _hands(deal: InitialDeal, chart: Chart) -> list[_Hand]:
     """The unsplit hands that have a choice to make, for a player who never surrenders."""
     orders = np.zeros(len(SIZE), int)
     orders[DRAWS] = [1 if low == high else 2 for low, high in HANDS]
@@ -82,8 +82,8 @@ def _hands(deal: Deal, chart: Chart) -> list[_Hand]:
     return hands
 
 
-def _chances(deal: Deal, draws: Numbers) -> Floats:
-    """Of the up card, and then each draw's cards in one given order."""
+def _chances(deal: InitialDeal, draws: Numbers) -> Floats:
+    """For each draw, the chance of dealing the up card and then its cards in one given order."""
     taken = np.arange(_MOST_CARDS)
     ways = np.ones((BY_CARD, _MOST_CARDS + 1))
     ways[:, 1:] = (deal.shoe[:, np.newaxis] - taken).clip(0).cumprod(axis=1)
@@ -95,7 +95,7 @@ def _chances(deal: Deal, draws: Numbers) -> Floats:
 
 
 def _at_own_counts(leans: Leans, up: int, draws: Numbers, worth: Floats) -> Floats:
-    """From `worth[shoe, hand, move]` to `[hand, lean, move]`, with the shown cards counted."""
+    """Turn `worth[shoe, hand, move]` into `[hand, lean, move]`, counting the cards shown."""
     size, shoes = CARDS_IN_DECK * leans.decks, leans.shoe_points
     shown = COPIES[draws, ACE:] @ leans.tags + leans.tags[up - 1]
     unseen = size - 1 - SIZE[draws]
@@ -121,15 +121,14 @@ def _curves(chart: Chart, up: int, hands: list[_Hand], worth: Floats) -> Iterato
             rival = values[:, [ACTIONS.index(action) for action in rivals]].max(axis=1)
             surrendered = hand.may_surrender and play[0] is Action.SURRENDER
             met = other is Action.SURRENDER or not surrendered
-            gains[row, charted, other] += np.outer(
-                [1, met], values[:, ACTIONS.index(other)] - rival
-            )
-    for decision, sums in gains.items():
-        row, _, other = decision
+            gain = values[:, ACTIONS.index(other)] - rival
+            # The two rows add up to a Curve's `gains` and `met`.
+            gains[row, charted, other] += np.outer([1, met], gain)
+    for (row, charted, other), sums in gains.items():
         if sums[0].min() < 0 < sums[0].max():
             every_hand, those_met = map(tuple, sums.tolist())
             takes_other = chart.plays[row, up][0] is other
-            yield Curve(*decision, every_hand, those_met, takes_other)
+            yield Curve(row, charted, other, every_hand, those_met, takes_other)
 
 
 def _departures(chart: Chart, up: int, hand: _Hand) -> list[tuple[Row, Action]]:
@@ -139,11 +138,9 @@ def _departures(chart: Chart, up: int, hand: _Hand) -> list[tuple[Row, Action]]:
     with only the question of splitting.
     """
     held = hand.holding
-    total, pair = (
-        Row(HandKind.SOFT if held.soft else HandKind.HARD, held.total),
-        Row(HandKind.PAIR, held.pair),
-    )
-    actions = [*hand.legal, *[Action.SURRENDER] * hand.may_surrender]
+    total = Row(HandKind.SOFT if held.soft else HandKind.HARD, held.total)
+    pair = Row(HandKind.PAIR, held.pair)
+    actions = (*hand.legal, Action.SURRENDER) if hand.may_surrender else hand.legal
     if chart.choice(held, up, hand.legal) is Action.SPLIT:
         return [(pair, action) for action in actions]
     return [(pair if action is Action.SPLIT else total, action) for action in actions]

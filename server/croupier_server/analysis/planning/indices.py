@@ -1,4 +1,4 @@
-"""From curves to index plays: where each crosses 0, and what acting on that gains."""
+"""Turns curves into index plays: finds where each crosses 0, and what acting on that gains."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -12,15 +12,15 @@ from croupier_server.analysis.planning.ramp import Prospect, best_bets
 from croupier_server.domain.strategy.index_plays import IndexPlay
 
 _MEAN_SQUARE = 1.33
-"""Of a round's result on one unit. It hardly changes with the count or the rules."""
+"""The mean square of a round's result on one unit. It hardly changes with count or rules."""
 
 
 def ranked_indices(brief: Brief, columns: Sequence[Column]) -> tuple[Index, ...]:
-    """Those that gain most come first."""
+    """The index plays that the curves give, with those that gain most first."""
     leans = leans_of(brief.rules, brief.player.system)
     staked = leans.odds * _stakes(brief, leans, columns)[:, np.newaxis]
 
-    # Where plays compete for one decision, bets have no say, so the spread changes no index.
+    # Plays for the same decision are compared at a flat bet, so the spread changes no index.
     chosen: dict[object, tuple[float, Index]] = {}
     for up, curves, _ in columns:
         for curve in curves:
@@ -34,7 +34,7 @@ def ranked_indices(brief: Brief, columns: Sequence[Column]) -> tuple[Index, ...]
 
 
 def _stakes(brief: Brief, leans: Leans, columns: Sequence[Column]) -> Floats:
-    """At each count, by the ramp that the exact returns suggest. Flat if no ramp would win."""
+    """The stake at each count under the best ramp for the exact returns, or flat if none wins."""
     player, returns = brief.player, np.sum([column.returns for column in columns], axis=0)
     stays = np.array([not player.leaves(count) for count in leans.counts])
     odds = leans.odds * stays[:, np.newaxis]
@@ -56,7 +56,7 @@ def _crossings(leans: Leans, up: int, curve: Curve) -> Iterator[tuple[IndexPlay,
 
 
 def _departures(leans: Leans, curve: Curve, play: IndexPlay) -> Floats:
-    """At each count: 1 where the play takes the other action, less 1 if the chart did anyway."""
+    """At each count: 1 if only the play takes `curve.other`, -1 if only the chart does, or 0."""
     takes_other = np.array([play.action(count) is curve.other for count in leans.counts], float)
     departures: Floats = takes_other - curve.chart_takes_other
     return departures

@@ -12,15 +12,15 @@ from croupier_server.domain.blackjack.totals import full_shoe
 from croupier_server.domain.strategy.counting import CARDS_IN_DECK, CountingSystem
 from croupier_server.domain.strategy.index_plays import MAX_COUNT
 
-RARE = 0.0005
-"""Counts really reach as far as leaves this share of decisions beyond them, on each side."""
+_RARE_SHARE = 0.0005
+"""Ignore the rarest 0.05% of counts at each end."""
 
 _LEANS = 81
 _SHOES = 21
 _DEPTHS = 24
-_DEVIATIONS = np.linspace(-4.5, 4.5, 181)
+_Z_SCORES = np.linspace(-4.5, 4.5, 181)
 _FIRST_CARDS = 3
-"""A decision comes after a hand and an up card at least."""
+"""At least this many cards, a hand and an up card, are dealt before any decision."""
 _HALF_A_ROUND = 2.7
 """Every shoe has a round at the very top, so on average rounds start this many cards early."""
 _STEEPEST_LEAN = 0.5
@@ -29,20 +29,20 @@ _STEEPEST_SHOE = 0.75
 
 
 class Leans(NamedTuple):
-    """One system at one game."""
+    """The leans and counts that one counting system meets under one set of rules."""
 
     system: CountingSystem
     decks: int
     tags: Floats
-    """Less their mean over a deck, so that a new shoe leans neither way."""
+    """The system's tags minus their mean over a deck, so that a new shoe has a lean of 0."""
     points: Floats
     """The evenly spaced leans that every curve has a value for."""
     shoe_points: Floats
-    """The leans of the shoes to solve. They go further, since a hand's cards move the count."""
+    """The leans of the shoes to solve. They span more, since a hand's cards move the count."""
     counts: range
-    """Those that are really reached."""
+    """The counts that come up in play, without the rarest at each end."""
     odds: Floats
-    """`odds[count, lean]` as a round starts. The first and last rows include the counts beyond."""
+    """`odds[count, lean]` is their chance as a round starts. The end rows include rarer counts."""
 
     def shoe(self, lean: float) -> list[float]:
         """The average mix of cards at this lean: each is scarcer in proportion to its tag."""
@@ -59,11 +59,11 @@ class Leans(NamedTuple):
 @lru_cache(maxsize=32)
 def leans_of(rules: Rules, system: CountingSystem) -> Leans:
     tags = np.array(system.tags) - system.imbalance / CARDS_IN_DECK
-    leans, counts, chances = _moments(rules, system, tags, _FIRST_CARDS)
-    low, high = (min(max(end, -MAX_COUNT), MAX_COUNT) for end in _reach(counts, chances))
+    leans, counts, chances = _distribution(rules, system, tags, _FIRST_CARDS)
+    low, high = (min(max(end, -MAX_COUNT), MAX_COUNT) for end in _usual_range(counts, chances))
 
     all_gone = _deck_variance(tags) / abs(tags).max()
-    furthest = max(map(abs, _reach(leans, chances))) + 1
+    furthest = max(map(abs, _usual_range(leans, chances))) + 1
     if not system.balanced:
         ends = (np.array([low - 1, high + 1]) - system.imbalance) * 2 / rules.decks
         furthest = max(furthest, abs(ends + system.imbalance).max())
@@ -71,7 +71,7 @@ def leans_of(rules: Rules, system: CountingSystem) -> Leans:
     beyond = min(furthest + _FIRST_CARDS * abs(tags).max() / rules.decks, _STEEPEST_SHOE * all_gone)
 
     # The chart already allows for a hand's own cards, so gains come from those dealt before it.
-    leans, counts, chances = _moments(rules, system, tags, -_HALF_A_ROUND)
+    leans, counts, chances = _distribution(rules, system, tags, -_HALF_A_ROUND)
     reached = range(int(low), int(high) + 1)
     rows = (counts.clip(low, high) - low).astype(int)
     places = (leans / furthest + 1).clip(0, 2) * (_LEANS - 1) / 2
@@ -85,12 +85,13 @@ def _deck_variance(tags: Floats) -> float:
     return float(tags**2 @ full_shoe(1))
 
 
-def _moments(
+def _distribution(
     rules: Rules, system: CountingSystem, tags: Floats, deeper: float
 ) -> tuple[Floats, Floats, Floats]:
-    """The lean, count and chance of moments from the shuffle to the cut card, so many cards on.
+    """Sample the lean, count and chance at depths from the shuffle to the cut card.
 
-    At each depth the running count is taken as normal, and rounded to what the tags can make.
+    Each depth is moved on by `deeper` cards. The running count there is taken to be normally
+    distributed, and is rounded to a value that the tags can add up to.
     """
     size, mean_tag = rules.shoe_size, system.imbalance / CARDS_IN_DECK
     dealt = deeper + (np.arange(_DEPTHS)[:, np.newaxis] + 0.5) / _DEPTHS * rules.cut_card
@@ -98,15 +99,17 @@ def _moments(
     unseen = size - dealt
     deviation = np.sqrt(_deck_variance(tags) / CARDS_IN_DECK * dealt * unseen / (size - 1))
     step = math.gcd(*(round(2 * tag) for tag in system.tags)) / 2
-    added = ((dealt * mean_tag + deviation * _DEVIATIONS) / step).round() * step
+    added = ((dealt * mean_tag + deviation * _Z_SCORES) / step).round() * step
 
     leans = (added - dealt * mean_tag) * CARDS_IN_DECK / unseen
     counts = np.floor(leans if system.balanced else system.initial_count(rules.decks) + added)
-    chances = np.tile(np.exp(-(_DEVIATIONS**2) / 2), _DEPTHS)
+    chances = np.tile(np.exp(-(_Z_SCORES**2) / 2), _DEPTHS)
     return leans.ravel(), counts.ravel(), chances / chances.sum()
 
 
-def _reach(values: Floats, chances: Floats) -> tuple[float, float]:
+def _usual_range(values: Floats, chances: Floats) -> tuple[float, float]:
     order = np.argsort(values)
-    low, high = values[order][np.searchsorted(chances[order].cumsum(), [RARE, 1 - RARE])]
+    low, high = values[order][
+        np.searchsorted(chances[order].cumsum(), [_RARE_SHARE, 1 - _RARE_SHARE])
+    ]
     return float(low), float(high)

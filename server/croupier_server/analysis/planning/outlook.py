@@ -13,7 +13,7 @@ _RANGES = {"unit": (1e-9, MAX_CHIPS), "rounds_per_hour": (1, 10**6), "hours": (0
 
 @dataclass(frozen=True, slots=True)
 class Outlook:
-    """A figure is None where the rounds or the request don't define it."""
+    """A figure is None if the results don't define it, or the request lacks an input for it."""
 
     win_per_hour: float
     win_per_hour_error: float | None

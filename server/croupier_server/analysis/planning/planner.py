@@ -1,4 +1,4 @@
-"""Planning as the server asks for it: short jobs, put together."""
+"""Makes a plan in the server process, by combining the results of short jobs."""
 
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
@@ -17,10 +17,10 @@ from croupier_server.domain.blackjack.totals import ACE, TEN, full_shoe
 from croupier_server.domain.strategy.chart import UP_CARDS
 from croupier_server.domain.strategy.position import without
 
-_OTHER_SEED = 0x9E37_79B9_7F4A_7C15
-"""Flips the seed of the rounds that choose a ramp, far from any that a user will try next."""
-_ROUNDS_LIKE_INDICES = 30_000_000
-"""These take about as long as the indices, which is all that `progress` needs to know."""
+_RAMP_SEED_MASK = 0x9E37_79B9_7F4A_7C15
+"""XORed into the seed of the run that chooses the ramp, to give one that no user will try next."""
+_INDICES_COST_IN_ROUNDS = 30_000_000
+"""The indices take about as long as simulating this many rounds. Only progress reports use it."""
 
 
 class Stage(StrEnum):
@@ -38,10 +38,10 @@ class Progress(NamedTuple):
 class Plan:
     indices: tuple[Index, ...]
     simulation: Simulation
-    """With the chart, the index plays and the ramp."""
+    """The measuring run, with the plan's chart, index plays and ramp."""
     report: Report
     found_ramp: bool
-    """Whether some ramp won on the rounds that chose. If not, the bet is flat."""
+    """Whether any ramp won in the run that chose the ramp. If none did, the bet is flat."""
 
     @property
     def wins(self) -> bool:
@@ -49,7 +49,7 @@ class Plan:
 
 
 async def indices(analyst: Analyst, brief: Brief) -> tuple[Index, ...]:
-    """Every play whose index is reached, those that gain most first."""
+    """Every play whose index comes up in practice, with those that gain most first."""
 
     async def work_out() -> tuple[Index, ...]:
         columns = await together(
@@ -62,7 +62,7 @@ async def indices(analyst: Analyst, brief: Brief) -> tuple[Index, ...]:
 
 
 async def effects_of_removal(analyst: Analyst, rules: Rules) -> tuple[float, list[float]]:
-    """The full shoe's return, and the change in it for one A, 2 to 9 or T gone."""
+    """The full shoe's return, and how it changes when one A, 2 to 9 or T is removed."""
     full = full_shoe(rules.decks)
     shoes = [full, *(without(full, [card]) for card in range(ACE, TEN + 1))]
     whole, *short = await together(analyst.recall(jobs.expected_return, rules, s) for s in shoes)
@@ -72,23 +72,24 @@ async def effects_of_removal(analyst: Analyst, rules: Rules) -> tuple[float, lis
 async def make_plan(
     analyst: Analyst, brief: Brief, blank: Simulation, most_indices: int
 ) -> AsyncGenerator[Progress | Plan, None]:
-    """Progress, and lastly the plan. `blank` is the measuring run, without a chart or a player."""
-    work = _ROUNDS_LIKE_INDICES + 2 * blank.rounds
+    """Yield progress, and finally the plan. `blank` is the measuring run, with no strategy yet."""
+    work = _INDICES_COST_IN_ROUNDS + 2 * blank.rounds
     yield Progress(Stage.INDICES, 0.0)
     chart = await analyst.basic_strategy(brief.rules)
     ranked = await indices(analyst, brief) if most_indices else ()
     kept = tuple(index for index in ranked[:most_indices] if index.gain > 0)
     player = replace(brief.player, index_plays=tuple(index.play for index in kept))
-    # A tally owes nothing to the bets, so both runs are flat, and share the workers' tables.
+    # A tally doesn't depend on the bets, so both runs bet flat and share the workers' tables.
     measuring = replace(blank, chart=chart, counting=player)
-    choosing = replace(measuring, seed=blank.seed ^ _OTHER_SEED)
+    choosing = replace(measuring, seed=blank.seed ^ _RAMP_SEED_MASK)
 
     tallies: dict[Stage, Tally] = {}
     for stage, simulation in ((Stage.RAMP, choosing), (Stage.MEASURING, measuring)):
         async with aclosing(analyst.tallies(simulation)) as so_far:
-            async for tallies[stage] in so_far:
+            async for latest in so_far:
+                tallies[stage] = latest
                 played = sum(tally.rounds for tally in tallies.values())
-                yield Progress(stage, (_ROUNDS_LIKE_INDICES + played) / work)
+                yield Progress(stage, (_INDICES_COST_IN_ROUNDS + played) / work)
 
     by_count = report(choosing, tallies[Stage.RAMP]).by_count
     ramp = await analyst.run(best_ramp, by_count, brief.spread, brief.sit_out)

@@ -1,7 +1,7 @@
-"""The bet ramp with the highest SCORE.
+"""The bet ramp with the highest SCORE, which is 10^6 × (mean / standard deviation)² per round.
 
-At the best ramp every bet is as near as it may be to k × mean / mean square, for one k. As k
-grows the bets rise one unit at a time, so trying each rise in turn finds it.
+In the best ramp, every bet is the allowed bet nearest to k × mean / mean square, for one k. As k
+grows the bets rise one unit at a time, so trying each rise in turn finds that ramp.
 """
 
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ FLAT = (BetStep(0, 1),)
 
 
 class Prospect(NamedTuple):
-    """What one unit at one count adds to the sums over all rounds."""
+    """What a bet of one unit at one count adds to the sums over all rounds."""
 
     frequency: float
     mean: float
@@ -26,13 +26,13 @@ class Prospect(NamedTuple):
         return Prospect(*(own + added for own, added in zip(self, other, strict=True)))
 
     @property
-    def appeal(self) -> float:
-        """The best bet is in proportion to this."""
+    def kelly_fraction(self) -> float:
+        """The share of a bankroll that the Kelly criterion would bet. Best bets scale with it."""
         return self.mean / self.mean_square if self.mean_square else 0.0
 
 
 def best_ramp(rows: Sequence[CountResult], spread: int, sit_out: bool) -> tuple[BetStep, ...]:
-    """For a simulation's results by count. It has no steps if no ramp wins."""
+    """The best ramp for a simulation's results by count. It has no steps if no ramp wins."""
     prospects = [
         Prospect(
             row.frequency,
@@ -53,49 +53,52 @@ def best_ramp(rows: Sequence[CountResult], spread: int, sit_out: bool) -> tuple[
 
 
 def best_bets(prospects: Sequence[Prospect], spread: int, *, sit_out: bool) -> list[int]:
-    """A bet for each count from the lowest up, that never falls. Empty if no such bets win."""
+    """A bet for each count from the lowest up, never falling. The list is empty if no ramp wins."""
     groups = _rising_groups(prospects)
     least = 0 if sit_out else 1
     rises = sorted(
-        ((bet - 0.5) / group.appeal, -place, bet)
+        ((bet - 0.5) / group.kelly_fraction, -place, bet)
         for place, (group, _) in enumerate(groups)
-        if group.appeal > 0
+        if group.kelly_fraction > 0
         for bet in range(least + 1, spread + 1)
     )
     rounds = sum(prospect.frequency for prospect in prospects)
     mean = least * sum(prospect.mean for prospect in prospects)
     square = least * sum(prospect.mean_square for prospect in prospects)
-    merits = [_merit(rounds, mean, square)]
+    scores = [_score(rounds, mean, square)]
     for _, place, bet in rises:
         group, _ = groups[-place]
         mean += group.mean
         square += (2 * bet - 1) * group.mean_square
-        merits.append(_merit(rounds, mean, square))
-    if max(merits) == 0:
+        scores.append(_score(rounds, mean, square))
+    if max(scores) == 0:
         return []
-    # A multiple of a ramp scores the same but for rounding, so the first of equals is taken.
-    enough = max(merits) * (1 - 1e-12)
-    taken = next(number for number, merit in enumerate(merits) if merit >= enough)
+    # Multiples of a ramp have the same SCORE apart from rounding, so take the smallest.
+    enough = max(scores) * (1 - 1e-12)
+    taken = next(number for number, score in enumerate(scores) if score >= enough)
     bets = {-place: bet for _, place, bet in rises[:taken]}
     return [bets.get(place, least) for place, (_, size) in enumerate(groups) for _ in range(size)]
 
 
 def _rising_groups(prospects: Sequence[Prospect]) -> list[tuple[Prospect, int]]:
-    """Neighbours pooled until their appeal never falls, each with how many counts it has.
+    """Isotonic regression of the Kelly fraction on the count, by pooling adjacent violators.
 
-    A thin count that was lucky or unlucky so takes its neighbours' bet, and a thick one keeps its.
+    Returns each group with the number of counts in it. The groups are weighted, so a rare count
+    with a noisy result takes its neighbours' bet, and a common count keeps its own.
     """
     groups: list[tuple[Prospect, int]] = []
     for prospect in prospects:
         group, size = prospect, 1
-        while groups and (not group.mean_square or groups[-1][0].appeal >= group.appeal):
+        while groups and (
+            not group.mean_square or groups[-1][0].kelly_fraction >= group.kelly_fraction
+        ):
             lower, lower_size = groups.pop()
             group, size = lower.joined(group), lower_size + size
         groups.append((group, size))
     return groups
 
 
-def _merit(rounds: float, mean: float, square: float) -> float:
-    """SCORE, but for a constant factor. 0 for a ramp that doesn't win."""
+def _score(rounds: float, mean: float, square: float) -> float:
+    """SCORE without its constant factor, or 0 for a ramp that doesn't win."""
     variance = rounds * square - mean**2
     return mean**2 / variance if mean > 0 and variance > 0 else 0.0

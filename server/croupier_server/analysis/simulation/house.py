@@ -22,25 +22,29 @@ LARGEST_SHOE = CARDS_IN_DECK * MAX_DECKS
 NO_CARD = 0
 
 COUNTS = 2 * MAX_COUNT + 3
-"""Tables by count have a column for each that a play can name, and one more at each end."""
+"""A table by count has a column for each count that a play can name, and one more at each end."""
 ZERO_COUNT = COUNTS // 2
 
 # An outcome is PUSH, plus BET for each bet won and less that for each lost, plus NATURAL for each
 # natural paid. Counting naturals apart keeps it a small whole number, whatever a natural pays.
 BET = 2
-"""So that a surrender and an insurance stake, which are half a bet, are whole numbers."""
+"""A bet is 2, so that a surrender and an insurance stake, each half a bet, are whole numbers."""
 PUSH = MAX_SPOTS * (MAX_HANDS * 2 * BET + BET // 2)
-"""The most that a round can lose: every hand split and doubled, and the insurance."""
+"""The outcome of a push. It equals the most that a round can lose, so no outcome is negative.
+
+That loss is every hand split and doubled, and the insurance.
+"""
 NATURAL = 2 * PUSH + 1
 OUTCOMES = (MAX_SPOTS + 1) * NATURAL
 
 ACTIONS = (Action.HIT, Action.DOUBLE, Action.STAND, Action.SURRENDER, Action.SPLIT)
 HIT, DOUBLE, STAND, SURRENDER, SPLIT = range(len(ACTIONS))
 BY_COUNT = len(ACTIONS)
-"""A choice of BY_COUNT + n is no action yet: row n of `by_count` has one for each column."""
+"""A choice of BY_COUNT + n depends on the count: row n of `by_count` has each column's action."""
 OTHERS, PLAYER = 0, 1
 
-# The dealer's hand is its total, plus SOFT if an ace counts 11. Its result is the total, or this.
+# The dealer's hand is coded as its total, plus SOFT if an ace counts 11. The dealer's result is the
+# final total, or DEALER_NATURAL.
 SOFT = 32
 DEALER_NATURAL = 0
 
@@ -69,11 +73,11 @@ _HOUSE = np.dtype(
         ("dealer_draws", np.uint8, (_MOST_ENDINGS, 2 * SOFT)),  # [ending, dealer's hand]
         ("waits", np.uint8, _MOST_ENDINGS),  # [ending] is one of `Waits`
         ("nets", np.int16, (_MOST_ENDINGS, BUST + 1)),  # [ending, dealer's result] adds to outcome
-        # The count.
+        # The count. `count_column` is the running count times a scale, plus an offset.
         ("initial_count", np.int64),
         ("tags", np.int64, _CARDS),  # [card] adds to the running count
-        ("count_scale", np.float64, LARGEST_SHOE + 1),  # [unseen cards] times the running count
-        ("count_offset", np.float64, 2),  # [whether that is negative] is then added
+        ("count_scale", np.float64, LARGEST_SHOE + 1),  # [unseen cards]
+        ("count_offset", np.float64, 2),  # [whether the running count is negative]
         # The strategy.
         ("choices", np.uint16, (2, _CARDS, _MOST_HANDS)),  # [OTHERS or PLAYER, up card, hand]
         ("by_count", np.uint8, (_MOST_ROWS_BY_COUNT, COUNTS)),  # [row, column] is an action
@@ -91,13 +95,13 @@ def empty_house() -> House:
 
 @inlined
 def int64(number: Any) -> Any:
-    """For a kernel's arguments. Numba compiles it anew for each constant or type of integer."""
+    """Without this cast, Numba compiles a kernel again for each constant or type of integer."""
     return np.int64(number)
 
 
 @inlined
 def count_column(house: House, running: int, unseen: int) -> Any:
     """Where `Counting.playing_count` falls in a table by count."""
-    # Rounding is all in the offset, as making an integer of a positive float rounds it down.
+    # Casting a positive float rounds it down, so the offset alone sets the kind of rounding.
     column = running * house.count_scale[np.uint64(unseen)] + house.count_offset[int(running < 0)]
     return np.uint8(min(max(column, 0.0), COUNTS - 1.0))

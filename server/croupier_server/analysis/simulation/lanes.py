@@ -1,9 +1,10 @@
-"""Take a rack of shoes through the machine in step, a card of each in turn.
+"""Run a rack of shoes through the machine in lockstep, one card from each shoe in turn.
 
-Two things make this fast. Within one shoe every look-up must wait for the last, but the processor
-overlaps those of different shoes. And it never has to guess whether a round has ended: each step
-writes its mark over the log's entry for the round in play, so the mark that stays there is the one
-that ended the round. Forks and replays are dealt with afterwards, once every lane has its card.
+Two things make this fast. First, each look-up within a shoe depends on the one before, but the
+processor can overlap the look-ups of different shoes. Second, no branch asks whether a round has
+ended, so none is mispredicted: each step overwrites the log's entry for the round in play, and the
+mark that stays there is the one that ended the round. Forks and replays are dealt with afterwards,
+once every lane has its card.
 """
 
 from typing import Any
@@ -43,12 +44,16 @@ CARDS_IN_MOST_ROUNDS = 6
 """Four in five of a lone player's rounds take no more."""
 
 _trailing_zeros: Any = numbers.trailing_zeros
+"""One machine instruction. The name is private to Numba: if it goes, this import fails."""
 
 
 @inlined
 def _depth(house: House) -> Any:
-    """How far the lanes go in step: to the cut card, or through most first rounds if that is
-    further. They stop short of the last card, where a round may need a new shoe."""
+    """How many cards the lanes play in lockstep.
+
+    They go to the cut card, or far enough to finish most first rounds if that is further. They stop
+    short of the last card, where a round may need a new shoe.
+    """
     return min(max(house.cut_card, CARDS_IN_MOST_ROUNDS), house.shoe_size - 1)
 
 
@@ -59,7 +64,7 @@ def _step(machine: Machine, mark: int, card: int) -> Any:
 
 @inlined
 def _past_forks(house: House, machine: Machine, mark: int) -> int:
-    """The mark, in the state that the count leads to."""
+    """Follow any forks by the count, and return the mark in the state that they lead to."""
     unseen = house.shoe_size - gone_in(mark) + house.has_hole_card
     state = mark & 0xFFFF
     while state >= FIRST_FORK:

@@ -9,7 +9,7 @@ from croupier_server.analysis.simulation.house import COUNTS, LARGEST_SHOE, OUTC
 from croupier_server.analysis.simulation.shoes import LANES
 
 _MOST_ROUNDS = LARGEST_SHOE // 3
-"""In one shoe, since a round takes at least three cards."""
+"""The most rounds in one shoe, since a round takes at least three cards."""
 
 Ledger: TypeAlias = Any
 _LEDGER = np.dtype(
@@ -17,9 +17,9 @@ _LEDGER = np.dtype(
         ("wanted", np.int64),
         ("played", np.int64),
         ("tally", np.int64, (COUNTS, OUTCOMES)),  # [column at the bet, outcome] counts rounds
-        # The machine's notes on the rack in play, which have yet to be entered in the tally.
-        ("marks", np.int64, LANES),  # [lane] is where its shoe stands
-        ("log", np.int64, (_MOST_ROUNDS + 2, LANES)),  # [n, lane] is where it stood after n rounds
+        # The machine's progress through the current rack, not yet entered in the tally.
+        ("marks", np.int64, LANES),  # [lane] is its latest mark
+        ("log", np.int64, (_MOST_ROUNDS + 2, LANES)),  # [n, lane] is its mark after n rounds
         ("columns", np.uint8, _MOST_ROUNDS + 1),  # [n] is one lane's count after n rounds
     ],
     align=True,

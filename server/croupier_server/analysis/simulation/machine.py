@@ -1,9 +1,8 @@
-"""A lone player's round as a state machine that takes one card a step, so playing is looking up.
+"""A lone player's round as a state machine, in which playing a card is one table look-up.
 
 A state stands for a moment of a round, such as "hit 12 against a 4 with a ten in the hole". It is
 a row of the ten states that the next card can lead to. Rows are built from the house's tables,
-from the end of the round backwards, and equal ones are shared, which leaves the smallest machine
-that there is.
+from the end of the round backwards, and equal rows are shared, which minimises the machine.
 
 The numbers of the states say what kind each is:
 
@@ -15,7 +14,8 @@ The numbers of the states say what kind each is:
     FIRST_FORK and up    goes one of two ways by the count, for an index play
 
 Splits and insurance bets are replayed: they are rare, and would multiply the states many times
-over. So is anything that finds the machine full, which takes hundreds of index plays.
+over. A round is also replayed if its states don't fit in the machine, which happens only with
+hundreds of index plays.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -56,9 +56,9 @@ _CARDS = range(ACE, TEN + 1)
 
 class Fork(NamedTuple):
     column: int
-    """The lowest that takes `at_or_above`."""
+    """The lowest column that leads to `at_or_above`."""
     hidden_tag: int
-    """The hole card's, which has left the shoe but not been seen."""
+    """The tag of the hole card, which has left the shoe but is not yet in the player's count."""
     at_or_above: int
     below: int
 
@@ -73,7 +73,7 @@ _MACHINE = np.dtype(
 
 
 def build_machine(house: House) -> Machine:
-    """A shared table has no use for a machine, and gets an empty one."""
+    """Only a lone player uses the machine, so a table with more seats gets an empty one."""
     machine: Machine = np.zeros(1, _MACHINE)[0]
     if house["most_seats"] == 1:
         _Builder(house).write(machine)
@@ -90,7 +90,8 @@ class _Builder:
         self._dealer_with_card = house["dealer_with_card"].tolist()
         self._rows: dict[tuple[int, ...], int] = {}
         self._forks: dict[Fork, int] = {}
-        # Many paths meet at each moment. The caches belong to this builder, and go with it.
+        # Many orders of cards lead to the same moment, so memoise these methods. Doing it here,
+        # rather than with decorators, lets the caches be freed with the builder.
         for name in ("_dealt", "_turn", "_draw", "_finished", "_waiting", "_dealer_turn"):
             setattr(self, name, cache(getattr(self, name)))
 
@@ -108,14 +109,14 @@ class _Builder:
             machine["forks"][state - FIRST_FORK] = fork
 
     def _state(self, targets: Iterable[int]) -> int:
-        """The state from which an ace, a 2 and so on lead to these."""
+        """The state whose row is `targets`: the next state for an ace, for a 2, and so on."""
         row = tuple(targets)
         if len(self._rows) < _MOST_ROWS:
             return self._rows.setdefault(row, PARKED + 1 + len(self._rows))
         return self._rows.get(row, REPLAY)
 
     def _by_count(self, choices: Sequence[int], hole: int, after: Callable[[int], int]) -> int:
-        """Forks that lead to the state `after` each column's choice."""
+        """Build a chain of forks that leads each column to the state `after(choices[column])`."""
         state = previous = after(choices[0])
         for column in (np.flatnonzero(np.diff(choices)) + 1).tolist():
             if (target := after(choices[column])) != previous:
@@ -175,10 +176,10 @@ class _Builder:
 
     def _waiting(self, ending: int, up: int, hole: int) -> int:
         """The player has finished, and the dealer does what that hand waits for."""
-        waits, fatal = Waits(self._house["waits"][ending]), self._natural_card[up]
-        if hole == NO_CARD and (waits is Waits.TOTAL or (waits and fatal != NO_CARD)):
+        waits, natural_card = Waits(self._house["waits"][ending]), self._natural_card[up]
+        if hole == NO_CARD and (waits is Waits.TOTAL or (waits and natural_card != NO_CARD)):
             return self._state([self._waiting(ending, up, card) for card in _CARDS])
-        if hole == fatal != NO_CARD:
+        if hole == natural_card != NO_CARD:
             return self._outcome(ending, DEALER_NATURAL)
         if waits is not Waits.TOTAL:
             return self._outcome(ending, BUST)  # any total would give the same result

@@ -31,7 +31,7 @@ def mark_of(state: int, rounds: int, running: int, gone: int) -> int:
 
 @inlined
 def state_in(mark: int) -> Any:
-    """Unsigned, like `rounds_in`, which spares Numba's test for a negative index."""
+    """The state is unsigned, like `rounds_in`, so Numba need not test it for a negative index."""
     return np.uint16(mark)
 
 

@@ -49,7 +49,7 @@ def running_count(house: House, rack: Rack, lane: int, start: int, stop: int, ru
 def _column_in_play(
     house: House, rack: Rack, lane: int, start: int, stop: int, running: int, hole: int
 ) -> Any:
-    """The count from what the player has seen so far, which leaves out the hole card."""
+    """The column for the cards that the player has seen so far, which leaves out the hole card."""
     seen = running_count(house, rack, lane, start, stop, running) - house.tags[hole]
     gone = stop - start if stop > house.shoe_size else stop
     return count_column(house, seen, max(house.shoe_size - gone, 0) + (hole != NO_CARD))
@@ -59,17 +59,17 @@ def _column_in_play(
 def _dealer_result(
     house: House, rack: Rack, lane: int, position: int, up: int, hole: int, waits: int
 ) -> tuple[int, int]:
-    """Play the dealer's hand as far as any hand waits for. Returns its result and the position."""
-    fatal = house.natural_card[up]
-    if hole == NO_CARD and (waits == _WAITS_FOR_TOTAL or (waits and fatal != NO_CARD)):
+    """Play as much of the dealer's hand as settlement needs. Return its result and the position."""
+    natural_card = house.natural_card[up]
+    if hole == NO_CARD and (waits == _WAITS_FOR_TOTAL or (waits and natural_card != NO_CARD)):
         hole = card_at(rack, lane, position)
         position += 1
-    if hole == fatal and fatal != NO_CARD:
+    if hole == natural_card and natural_card != NO_CARD:
         return DEALER_NATURAL, position
     if waits != _WAITS_FOR_TOTAL:
         return BUST, position  # any total would give the same results
     dealer = house.dealer_with_card[house.dealer_with_card[0, up], hole]
-    # Only a dealer who chases looks at the player's hand, and then there is just the one.
+    # Only a dealer who chases looks at the player's hand, and such a table has only one hand.
     while house.dealer_draws[rack.endings[0], dealer]:
         dealer = house.dealer_with_card[dealer, card_at(rack, lane, position)]
         position += 1

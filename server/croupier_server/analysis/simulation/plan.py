@@ -23,9 +23,9 @@ class Simulation:
     rounds: int
     seed: int
     counting: Counting | None = None
-    """None bets one unit and follows the chart; its results are still sorted by Hi-Lo count."""
+    """If None, the player bets one unit by the chart. Results are still grouped by Hi-Lo count."""
     bankroll: float | None = None
-    """In betting units, for the risk of ruin."""
+    """The bankroll in betting units, from which the risk of ruin is worked out."""
     other_players: int = 0
     basic: Chart | None = None
     """Basic strategy, for the other players. None if `chart` is that already."""
@@ -65,7 +65,7 @@ class Simulation:
 
     @property
     def _piece_size(self) -> int:
-        """Some tens of milliseconds of work, since advice may have to wait for a piece to end.
+        """A piece is some tens of milliseconds of work, since a question may have to wait for it.
 
         A round costs more at a shared table, and in shoes that are left, cut short or run out.
         Each piece has its own random numbers, so changing a size changes what a seed gives.

@@ -28,12 +28,12 @@ from croupier_server.domain.strategy.counting import Counting, Rounding
 _COUNTS = range(-ZERO_COUNT, COUNTS - ZERO_COUNT)
 """The count of each column."""
 
-_HAIR = 1e-7
-"""More than a float's error in a true count, and less than any true count can miss a tie by."""
+_EPSILON = 1e-7
+"""Larger than a true count's floating-point error, and smaller than any real gap from a tie."""
 _OFFSETS = {
-    Rounding.FLOOR: (_HAIR, _HAIR),
-    Rounding.TRUNCATE: (_HAIR, 1 - _HAIR),
-    Rounding.NEAREST: (0.5 + _HAIR, 0.5 + _HAIR),
+    Rounding.FLOOR: (_EPSILON, _EPSILON),
+    Rounding.TRUNCATE: (_EPSILON, 1 - _EPSILON),
+    Rounding.NEAREST: (0.5 + _EPSILON, 0.5 + _EPSILON),
 }
 """What to add to a positive true count, and to a negative one, before rounding it down."""
 
@@ -76,7 +76,7 @@ def _write_choices(house: House, who: int, legal: Legal, chart: Chart, counting:
         return BY_COUNT + by_count.setdefault(columns, len(by_count))
 
     for number, (hand, by_up) in enumerate(legal.items()):
-        as_charted = Holding(hand.total, hand.soft, pair=hand.pair)  # a chart sees no more
+        as_charted = Holding(hand.total, hand.soft, pair=hand.pair)  # all that a chart reads
         house["choices"][who, ACE:, number] = [
             choice(as_charted, up, actions) for up, actions in zip(CARDS, by_up, strict=True)
         ]
@@ -89,10 +89,11 @@ def _actions_by_count(
 ) -> bytes:
     """For each column, the choice of the chart as the index plays revise it."""
     rows = [Row(HandKind.SOFT if hand.soft else HandKind.HARD, hand.total)]
-    rows += [Row(HandKind.PAIR, hand.pair)] if hand.pair else []
+    if hand.pair:
+        rows.append(Row(HandKind.PAIR, hand.pair))
     indices = {play.index for play in counting.index_plays if play.up == up and play.row in rows}
     columns = b""
-    # The action can change only at an index, so each answer holds until the next overwrites it.
+    # The action can change only at an index, so each pass rewrites the columns from there on.
     for count in [_COUNTS[0], *sorted(indices)]:
         cells = {(row, up): counting.play(row, up, chart.plays[row, up], count) for row in rows}
         action = Chart(cells).choice(hand, up, legal)

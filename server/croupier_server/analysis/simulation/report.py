@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 
 from croupier_server.analysis.simulation.plan import Simulation
-from croupier_server.analysis.simulation.risk import Walk
+from croupier_server.analysis.simulation.risk import RandomWalk
 from croupier_server.domain.blackjack.rules import Rules
 
 _POOLED_SHARE = 0.002
@@ -26,17 +26,18 @@ def parts_per_unit(rules: Rules) -> int:
 @dataclass(frozen=True, slots=True)
 class Tally:
     outcomes: Mapping[tuple[int, int], int] = field(default_factory=dict)
-    """Rounds by the playing count at the bet, and the net in `parts_per_unit` of one unit on
-    each spot. The ramp plays no part, so one tally can be reported under any ramp."""
+    """The number of rounds for each (playing count at the bet, net result).
+
+    The net is in `parts_per_unit`, for a bet of one unit on each spot. It doesn't depend on the
+    ramp, so one tally can be reported under any ramp.
+    """
 
     @property
     def rounds(self) -> int:
         return sum(self.outcomes.values())
 
     def __add__(self, other: "Tally") -> "Tally":
-        outcomes = Counter(self.outcomes)
-        outcomes.update(other.outcomes)
-        return Tally(dict(outcomes))
+        return Tally(dict(Counter(self.outcomes) + Counter(other.outcomes)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,13 +48,13 @@ class CountResult:
     rounds: int
     frequency: float
     bet: int
-    """On each spot."""
+    """The units bet on each spot."""
     spots: int
     expected_return: float
-    """Per unit bet; where the bet is 0, what one unit would have returned."""
+    """The return per unit bet. Where the bet is 0, it is what one unit would have returned."""
     standard_error: float | None
     mean_square: float
-    """Of a round's return per unit bet."""
+    """The mean square of a round's return per unit bet."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +63,7 @@ class Report:
 
     rounds: int
     rounds_bet: int
-    """Rounds with a stake: the win, push and loss rates are shares of these."""
+    """The rounds that had a stake. The win, push and loss rates are shares of these."""
     expected_return: float
     standard_error: float | None
     standard_deviation: float | None
@@ -81,7 +82,7 @@ class Report:
     risk_of_ruin_error: float | None
 
     @property
-    def walk(self) -> Walk | None:
+    def walk(self) -> RandomWalk | None:
         return _walk(self.expected_return, self.standard_deviation, self.rounds)
 
 
@@ -104,14 +105,14 @@ class _Sums:
     def mean_square(self, parts: int) -> float:
         return self.squares / (parts**2 * self.rounds)
 
-    def deviation(self, parts: int) -> float | None:
+    def standard_deviation(self, parts: int) -> float | None:
         if self.rounds < 2:
             return None
-        spread = self.rounds * self.squares - self.net**2
-        return math.sqrt(spread / (self.rounds * (self.rounds - 1))) / parts
+        scatter = self.rounds * self.squares - self.net**2
+        return math.sqrt(scatter / (self.rounds * (self.rounds - 1))) / parts
 
-    def error(self, parts: int) -> float | None:
-        deviation = self.deviation(parts)
+    def standard_error(self, parts: int) -> float | None:
+        deviation = self.standard_deviation(parts)
         return None if deviation is None else deviation / math.sqrt(self.rounds)
 
 
@@ -133,10 +134,10 @@ def report(simulation: Simulation, tally: Tally) -> Report:
     rounds_bet = sum(rounds for stake, _, rounds in played if stake)
     wins = sum(rounds for _, net, rounds in played if net > 0)
     losses = sum(rounds for _, net, rounds in played if net < 0)
-    mean, deviation = sums.mean(parts), sums.deviation(parts)
+    mean, deviation = sums.mean(parts), sums.standard_deviation(parts)
     n0 = (deviation / mean) ** 2 if deviation and mean > 0 else None
     # N0 and SCORE go as the square of the mean, whose relative error is √(N0 / rounds).
-    doubt = 2 * math.sqrt(n0 / sums.rounds) if n0 else 0.0
+    relative_error = 2 * math.sqrt(n0 / sums.rounds) if n0 else 0.0
     walk, bankroll = _walk(mean, deviation, sums.rounds), simulation.bankroll
     risk, risk_error = walk.ruin(bankroll) if walk and bankroll else (None, None)
 
@@ -144,7 +145,7 @@ def report(simulation: Simulation, tally: Tally) -> Report:
         rounds=sums.rounds,
         rounds_bet=rounds_bet,
         expected_return=mean,
-        standard_error=sums.error(parts),
+        standard_error=sums.standard_error(parts),
         standard_deviation=deviation,
         average_bet=_share(staked, sums.rounds) or 0.0,
         return_per_unit=_share(sums.net, parts * staked),
@@ -156,16 +157,16 @@ def report(simulation: Simulation, tally: Tally) -> Report:
         loss_rate=_share(losses, rounds_bet),
         by_count=_by_count(simulation, tally),
         n0=n0,
-        n0_error=n0 and n0 * doubt,
+        n0_error=n0 and n0 * relative_error,
         score=n0 and 1e6 / n0,
-        score_error=n0 and 1e6 / n0 * doubt,
+        score_error=n0 and 1e6 / n0 * relative_error,
         risk_of_ruin=risk,
         risk_of_ruin_error=risk_error,
     )
 
 
-def _walk(mean: float, deviation: float | None, rounds: int) -> Walk | None:
-    return Walk(mean, deviation, deviation / math.sqrt(rounds)) if deviation else None
+def _walk(mean: float, deviation: float | None, rounds: int) -> RandomWalk | None:
+    return RandomWalk(mean, deviation, deviation / math.sqrt(rounds)) if deviation else None
 
 
 def _share(part: int, whole: int) -> float | None:
@@ -205,7 +206,7 @@ def _by_count(simulation: Simulation, tally: Tally) -> tuple[CountResult, ...]:
             bet=player.bet(count),
             spots=spots,
             expected_return=sums.mean(parts * spots),
-            standard_error=sums.error(parts * spots),
+            standard_error=sums.standard_error(parts * spots),
             mean_square=sums.mean_square(parts * spots),
         )
 
@@ -213,6 +214,7 @@ def _by_count(simulation: Simulation, tally: Tally) -> tuple[CountResult, ...]:
 
 
 def _usual_counts(tally: Tally) -> tuple[int, int]:
+    """The lowest and highest counts that get a row, once the rarest are pooled into them."""
     rounds_at: Counter[int] = Counter()
     for (count, _), rounds in tally.outcomes.items():
         rounds_at[count] += rounds

@@ -43,7 +43,7 @@ class _Ending(NamedTuple):
     waits: Waits
     dealer_draws_on: tuple[int, ...]
     nets: tuple[int, ...]
-    """By the dealer's result."""
+    """What the hand adds to the round's outcome, for each result that the dealer can have."""
 
 
 def write_rules(house: House, rules: Rules) -> Legal:
@@ -73,7 +73,7 @@ def _write_hands(house: House, rules: Rules) -> Legal:
         dealt = [number(with_card(rules, one_card, second)) for second in CARDS]
         house["two_cards"][hands, first, ACE:] = dealt
     legal: Legal = {}
-    for hand in found:  # which grows as the loop goes
+    for hand in found:  # The list grows during the loop: a breadth-first search.
         legal[hand] = tuple(allowed(rules, hand, up) for up in CARDS)
         if {Action.HIT, Action.DOUBLE} & set().union(*legal[hand]):
             drawn = [number(with_card(rules, hand, card)) for card in CARDS]

@@ -27,7 +27,7 @@ _TABLES_KEPT = 16
 
 
 def play_piece(simulation: Simulation, index: int) -> Tally:
-    """The same tally for the same simulation and index, in any process or thread."""
+    """Play one piece. A simulation and index give the same tally in any process or thread."""
     house, machine = tables(simulation)
     rack = build_rack(simulation.rules.decks, simulation.seed, index)
     ledger = build_ledger(simulation.rounds_in_piece(index))
@@ -49,25 +49,25 @@ def tally_of(rules: Rules, ledger: Ledger) -> Tally:
 
 
 @dataclass(frozen=True, slots=True)
-class _Game:
-    """A simulation, as a key that is equal for all that play alike."""
+class _TablesKey:
+    """A cache key that is equal for all simulations that can share their tables."""
 
     key: tuple[object, ...]
     simulation: Simulation = field(compare=False)
 
 
 def tables(simulation: Simulation) -> tuple[House, Machine]:
-    """Built once for all the pieces that this process plays, and only read after that."""
+    """The simulation's tables. A process builds them once, and after that only reads them."""
     charts = [
         frozenset(chart.plays.items()) for chart in (simulation.chart, simulation.basic) if chart
     ]
     key = (simulation.rules, simulation.player, simulation.other_players, *charts)
-    return _tables(_Game(key, simulation))
+    return _tables(_TablesKey(key, simulation))
 
 
 @lru_cache(maxsize=_TABLES_KEPT)
-def _tables(game: _Game) -> tuple[House, Machine]:
+def _tables(key: _TablesKey) -> tuple[House, Machine]:
     house = empty_house()
-    legal = write_rules(house, game.simulation.rules)
-    write_strategy(house, game.simulation, legal)
+    legal = write_rules(house, key.simulation.rules)
+    write_strategy(house, key.simulation, legal)
     return house, build_machine(house)

@@ -23,8 +23,10 @@ from croupier_server.domain.blackjack.totals import ACE, TEN, full_shoe
 from croupier_server.domain.strategy.counting import MAX_SPOTS
 
 LANES = 64
-"""Shoes in a rack: enough independent work to keep the processor busy while it waits for memory.
-No more, as `lanes.py` keeps a bit for each in one word."""
+"""The shoes in a rack: enough independent work to keep the processor busy during memory reads.
+
+There can be no more than 64, because `lanes.py` keeps a bit for each lane in one word.
+"""
 
 _PICK_BITS = 16
 _PICK_RANGE = 1 << _PICK_BITS
@@ -37,10 +39,10 @@ _RACK = np.dtype(
         # for the longest round of a full table to read on before that one has been brought.
         ("cards", np.uint8, (3 * LARGEST_SHOE, LANES)),
         ("generators", np.uint64, (4, LANES)),  # the four words of each lane's SFC64
-        ("words", np.uint64, LANES),  # the latest from each generator
+        ("words", np.uint64, LANES),  # the latest output of each generator
         ("picks", np.uint64, LANES),  # the position that each lane swaps with next
         ("shuffled", np.int64),  # how many cards at the top of every shoe are in random order
-        ("endings", np.uint8, MAX_SPOTS * MAX_HANDS),  # of the player's hands in the round in play
+        ("endings", np.uint8, MAX_SPOTS * MAX_HANDS),  # the player's, in the current round
     ],
     align=True,
 )
@@ -59,7 +61,7 @@ def build_rack(decks: int, seed: int, piece: int) -> Rack:
 
 @inlined
 def card_at(rack: Rack, lane: int, position: int) -> Any:
-    """Signed, since Numba makes a float of a sum of signed and unsigned integers."""
+    """The card as a signed integer, since Numba makes a float of signed plus unsigned integers."""
     return np.int64(rack.cards[np.uint64(position), np.uint64(lane)])
 
 
@@ -142,7 +144,7 @@ def shuffle_further(rack: Rack, lane: int, position: int, stop: int, size: int) 
 
 @kernel
 def bring_next_shoe(rack: Rack, lane: int, round_start: int, size: int) -> None:
-    """Follow an emptied shoe with a new one less the cards on the table: its discards, shuffled."""
+    """Shuffle the discards, but not the cards on the table, into a new shoe after the empty one."""
     for position in range(round_start):
         rack.cards[size + position, lane] = rack.cards[position, lane]
     shuffle_further(rack, lane, size, size + round_start, size + round_start)
@@ -150,6 +152,6 @@ def bring_next_shoe(rack: Rack, lane: int, round_start: int, size: int) -> None:
 
 @inlined
 def drop_discards(rack: Rack, lane: int, round_start: int, size: int) -> None:
-    """Move the shoe that came in to the front, with the round's cards as the first gone from it."""
+    """Move the new shoe to the front, counting this round's cards as the first dealt from it."""
     for position in range(size):
         rack.cards[position, lane] = rack.cards[round_start + position, lane]

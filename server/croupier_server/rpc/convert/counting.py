@@ -62,7 +62,7 @@ def count_message(system: CountingSystem, rules: Rules, shown: Counts) -> v1.Get
 
 
 def count_fields(count: v1.GetCountResponse) -> dict[str, Any]:
-    """The same counts, under their names in advice."""
+    """The same counts, under the names that they have in a reply with advice."""
     return {
         "running_count": math.floor(count.running_count),
         "fractional_running_count": count.running_count,
@@ -72,7 +72,7 @@ def count_fields(count: v1.GetCountResponse) -> dict[str, Any]:
 
 
 def read_table_options(message: v1.Counting | v1.PlanRequest) -> Counting:
-    """A player with no ramp or index plays."""
+    """Read the options that Counting and PlanRequest share, as a player with no ramp or indices."""
     check_limit("steps in a list of spots", len(message.spots), counting.MAX_STEPS)
     return Counting(
         system=read_system(message.system),
@@ -84,7 +84,7 @@ def read_table_options(message: v1.Counting | v1.PlanRequest) -> Counting:
 
 
 def read_counting(message: v1.Counting) -> Counting:
-    """With only the index plays that the message lists: not those built in, or in a file."""
+    """Read a player. The caller adds any built-in index plays, and those from a file."""
     check_limit("steps in a bet ramp", len(message.ramp), counting.MAX_STEPS)
     check_limit("index plays", len(message.index_plays), MAX_INDEX_PLAYS)
     return dataclasses.replace(
@@ -117,12 +117,12 @@ def index_play_message(play: IndexPlay) -> v1.IndexPlay:
 
 
 def _hand_label(play: IndexPlay) -> str:
-    """As the contract gives them: "16", "soft 18", "T,T" or "insurance"."""
+    """The play's hand as the API writes it: "16", "soft 18", "T,T" or "insurance"."""
     if play.row is None:
         return "insurance"
     if play.row.kind is HandKind.PAIR:
         return ",".join(2 * _RANKS[play.row.number - 1])
-    return f"{'soft ' * (play.row.kind is HandKind.SOFT)}{play.row.number}"
+    return f"soft {play.row.number}" if play.row.kind is HandKind.SOFT else str(play.row.number)
 
 
 def _read_index_play(message: v1.IndexPlay) -> IndexPlay:

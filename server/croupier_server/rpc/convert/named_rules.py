@@ -1,4 +1,4 @@
-"""The fields with which every analysis names its rules, and warns of those that do nothing."""
+"""The fields of every analysis reply that name its rules, and warn of rules with no effect."""
 
 from collections.abc import Iterable
 from typing import Any, Protocol
@@ -41,15 +41,15 @@ def exact_fields(
 
 
 def _preset(message: v1.Rules) -> Rules | None:
-    """None for shorthand."""
+    """The preset that the message names, or None if it gives shorthand instead."""
     return PRESETS.get((message.preset or DEFAULT_PRESET).strip().lower())
 
 
 def _rules_set(message: v1.Rules, rules: Rules) -> set[str]:
-    """Those that the caller chose: by name, or by shorthand that changed them."""
+    """The rules that the caller chose, in a field or by shorthand that changed them."""
     named = {field.name for field, _ in message.ListFields()} - {"preset"}
     if named >= _IN_EVERY_REPLY:
-        return set()  # they come from an earlier reply, and were judged then
+        return set()  # These rules were copied from an earlier reply, which gave the warnings.
     if _preset(message):
         return named
     return named | {name for name in RULE_NAMES if getattr(rules, name) != getattr(VEGAS, name)}

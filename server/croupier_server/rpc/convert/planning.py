@@ -1,6 +1,7 @@
 """Indices and plans."""
 
 from collections.abc import Iterator
+from dataclasses import fields
 from typing import Any
 
 from croupier import v1
@@ -14,12 +15,13 @@ from croupier_server.rpc.convert.counting import (
     index_play_message,
     system_message,
 )
-from croupier_server.rpc.convert.scalars import EnumMap
+from croupier_server.rpc.convert.scalars import EnumMap, given
 from croupier_server.rpc.convert.strategy import chart_message, report_fields
 
 STAGES = EnumMap(Stage, v1.PlanStage)
 
 _GAIN_ROUNDS = 100
+"""The API gives an index's gain per this many rounds."""
 
 
 def index_message(index: Index) -> v1.IndexPlay:
@@ -40,8 +42,7 @@ def indices_fields(brief: Brief, indices: tuple[Index, ...]) -> dict[str, Any]:
 
 
 def read_trip(request: v1.PlanRequest) -> Trip:
-    fields = {field.name: value for field, value in request.ListFields()}
-    return Trip(**{name: fields[name] for name in fields.keys() & Trip.__match_args__})
+    return Trip(**{field.name: given(request, field.name, field.default) for field in fields(Trip)})
 
 
 def plan_message(plan: Plan, trip: Trip) -> v1.PlanResponse:

@@ -41,7 +41,7 @@ def value_fields(hand: HandValues) -> dict[str, Any]:
 
 
 def read_file(file: v1.ChartFile, what: str) -> bytes:
-    """The bytes, once they and the private codes are known to be within their limits."""
+    """Check a file and its private codes against their limits, and return the file's bytes."""
     check_limit("private codes", len(file.codes), MAX_PRIVATE_CODES)
     for text in (*file.codes.keys(), *file.codes.values()):
         check_limit("characters in a private code", len(text), MAX_NAME_CHARACTERS)

@@ -2,8 +2,7 @@
 
 from croupier import v1
 from croupier_server.analysis import jobs
-from croupier_server.analysis.analyst import insurance_choice
-from croupier_server.analysis.results import insurance_value
+from croupier_server.analysis.results import insurance_choice, insurance_value
 from croupier_server.domain.blackjack import idle_rules
 from croupier_server.domain.blackjack.totals import ACE, score_points
 from croupier_server.domain.strategy.position import Position, shoe_counts, unseen_counts
@@ -65,7 +64,7 @@ async def get_house_edge(call: Call, request: v1.GetHouseEdgeRequest) -> v1.GetH
     value = await analyst.recall(jobs.expected_return, rules, shoe)
     reply = v1.GetHouseEdgeResponse(
         expected_return=value,
-        house_edge=0 - value,
+        house_edge=0 - value,  # -value would turn a fair game's 0.0 into -0.0
         basis=_BASIS.format("the given shoe" if request.shoe else "a fresh shoe"),
         **exact_fields(request, rules),
     )

@@ -5,12 +5,7 @@ from contextlib import aclosing
 
 from croupier import v1
 from croupier_server.analysis.planning import planner
-from croupier_server.analysis.planning.brief import (
-    DEFAULT_INDICES,
-    DEFAULT_ROUNDS,
-    DEFAULT_SPREAD,
-    Brief,
-)
+from croupier_server.analysis.planning.brief import DEFAULT_SPREAD, Brief
 from croupier_server.analysis.planning.removal import INSURANCE_EFFECTS, correlation
 from croupier_server.domain.blackjack import idle_rules
 from croupier_server.domain.limits import check_range
@@ -25,6 +20,9 @@ from croupier_server.rpc.convert.rules import read_rules
 from croupier_server.rpc.convert.scalars import given
 from croupier_server.rpc.services.strategy.asking import analyst_for, service
 from croupier_server.rpc.services.strategy.simulation import blank_simulation
+
+DEFAULT_INDICES = 20
+DEFAULT_ROUNDS = 10**8
 
 
 @service.analysis()

@@ -1,4 +1,4 @@
-"""Simulation."""
+"""The Simulate method, and the parts of a simulation that Plan shares with it."""
 
 import secrets
 from collections.abc import AsyncGenerator, Iterator
@@ -33,7 +33,7 @@ def blank_simulation(
     rounds: int,
     player: Counting | None,
 ) -> Simulation:
-    """Made before the charts, so that a senseless request is refused before any work is done."""
+    """A simulation with no chart yet. Building it checks the request before any work is done."""
     check_range("rounds", rounds, 1, call.backend.analyst.max_rounds)
     seed = given(request, "seed", secrets.randbits(53))  # few enough bits for JavaScript
     bankroll = given(request, "bankroll")
@@ -79,7 +79,7 @@ async def _with_charts(call: Call, request: v1.SimulateRequest, run: Simulation)
 
 
 async def _own_plays(call: Call, counting: v1.Counting, run: Simulation) -> tuple[IndexPlay, ...]:
-    """Those of the user's file and list."""
+    """The user's own index plays: those in the file, overridden by those in the request's list."""
     if not counting.HasField("index_file"):
         return run.player.index_plays
     data = read_file(counting.index_file, "file of indices")
