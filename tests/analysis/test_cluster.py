@@ -14,7 +14,6 @@ from croupier_server.analysis.ranges import Ranges
 from tests.harness.clusters import Cluster
 from tests.harness.expect import refused
 from tests.harness.servers import ROOT, Server, clean_environment, eventually, run
-from tests.release import checkout
 
 COUNTING = croupier.counting("hi_lo", ramp={0: 1, 2: 8}, illustrious_18=True)
 
@@ -136,13 +135,11 @@ def test_a_worker_with_other_code_is_named(cluster, tmp_path):
 
 
 @pytest.mark.long
-def test_a_worker_of_the_first_release_is_told_what_to_install(cluster, tmp_path):
-    if not checkout.unpack(tmp_path / "release"):
-        pytest.skip("This copy of the project has no git history")
-    release = checkout.environment(tmp_path / "release")
+def test_a_worker_of_another_release_is_told_what_to_install(cluster, tmp_path, release):
+    saying = "install (Croupier|the same version)"
     cluster.start_scheduler(**release)
     cluster.start_workers(1, **release)
-    with served(cluster, tmp_path) as remote, refused("CLUSTER_UNAVAILABLE", "install Croupier"):
+    with served(cluster, tmp_path) as remote, refused("CLUSTER_UNAVAILABLE", saying):
         next(simulate(remote, 1000))
 
 

@@ -18,10 +18,9 @@ from croupier_server.files import read_chart
 from tests.analysis.random_rules import random_rules
 from tests.analysis.simulation.random_games import random_chart, random_counting
 from tests.harness.servers import ROOT
-from tests.release import checkout
 
 RAMP = (BetStep(-1, 0), BetStep(0, 1), BetStep(2, 8))
-# The oracle is the simulator at a pinned commit, and these are the rules that it knows.
+# Each released simulator serves as an oracle. These are the rules that all of them know.
 ORACLE_RULES = """decks penetration dealer hole_card naturals blackjack_pays twenty_one_wins
 double_on double_after_split max_hands resplit_aces hit_split_aces surrender insurance""".split()  # noqa: SIM905
 
@@ -29,8 +28,10 @@ ORACLE_PROGRAM = """
 import dataclasses, pickle, sys
 from croupier_server.analysis.simulation import plan, report, run
 from croupier_server.domain.blackjack.rules import Rules
+from croupier_server.domain.strategy import chart as charts
 from croupier_server.domain.strategy.counting import Counting
 
+charts.HandKind = getattr(charts, "HandKind", None) or charts.Kind  # the name in the pickle
 reports = []
 for rules, chart, rounds, seed, counting in pickle.load(sys.stdin.buffer):
     game = plan.Simulation(Rules(**rules), chart, rounds, seed, Counting(*counting), 100)
@@ -73,9 +74,7 @@ def oracle_game(seed):
 
 
 @pytest.mark.long
-def test_random_games_give_every_figure_that_the_oracle_gives(tmp_path):
-    if not checkout.unpack(tmp_path):
-        pytest.skip("This copy of the project has no history to take the oracle from.")
+def test_random_games_give_every_figure_that_the_oracle_gives(release):
     games = [oracle_game(seed) for seed in range(60)]
     described = [
         (
@@ -90,7 +89,7 @@ def test_random_games_give_every_figure_that_the_oracle_gives(tmp_path):
     oracle = subprocess.run(
         [sys.executable, "-c", ORACLE_PROGRAM],
         input=pickle.dumps(described),
-        env=os.environ | checkout.environment(tmp_path),
+        env=os.environ | release,
         stdout=subprocess.PIPE,
         check=True,
     )

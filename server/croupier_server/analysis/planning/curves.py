@@ -124,11 +124,12 @@ def _curves(chart: Chart, up: int, hands: list[_Hand], worth: Floats) -> Iterato
             gain = values[:, ACTIONS.index(other)] - rival
             # The two rows add up to a Curve's `gains` and `met`.
             gains[row, charted, other] += np.outer([1, met], gain)
-    for (row, charted, other), sums in gains.items():
+    for decision, sums in gains.items():
+        row, _, other = decision
         if sums[0].min() < 0 < sums[0].max():
             every_hand, those_met = map(tuple, sums.tolist())
             takes_other = chart.plays[row, up][0] is other
-            yield Curve(row, charted, other, every_hand, those_met, takes_other)
+            yield Curve(*decision, every_hand, those_met, takes_other)
 
 
 def _departures(chart: Chart, up: int, hand: _Hand) -> list[tuple[Row, Action]]:

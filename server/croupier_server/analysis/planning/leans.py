@@ -109,7 +109,6 @@ def _distribution(
 
 def _usual_range(values: Floats, chances: Floats) -> tuple[float, float]:
     order = np.argsort(values)
-    low, high = values[order][
-        np.searchsorted(chances[order].cumsum(), [_RARE_SHARE, 1 - _RARE_SHARE])
-    ]
+    ends = np.searchsorted(chances[order].cumsum(), [_RARE_SHARE, 1 - _RARE_SHARE])
+    low, high = values[order][ends]
     return float(low), float(high)

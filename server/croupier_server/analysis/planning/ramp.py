@@ -26,7 +26,7 @@ class Prospect(NamedTuple):
         return Prospect(*(own + added for own, added in zip(self, other, strict=True)))
 
     @property
-    def kelly_fraction(self) -> float:
+    def kelly_bet(self) -> float:
         """The share of a bankroll that the Kelly criterion would bet. Best bets scale with it."""
         return self.mean / self.mean_square if self.mean_square else 0.0
 
@@ -57,9 +57,9 @@ def best_bets(prospects: Sequence[Prospect], spread: int, *, sit_out: bool) -> l
     groups = _rising_groups(prospects)
     least = 0 if sit_out else 1
     rises = sorted(
-        ((bet - 0.5) / group.kelly_fraction, -place, bet)
+        ((bet - 0.5) / group.kelly_bet, -place, bet)
         for place, (group, _) in enumerate(groups)
-        if group.kelly_fraction > 0
+        if group.kelly_bet > 0
         for bet in range(least + 1, spread + 1)
     )
     rounds = sum(prospect.frequency for prospect in prospects)
@@ -81,7 +81,7 @@ def best_bets(prospects: Sequence[Prospect], spread: int, *, sit_out: bool) -> l
 
 
 def _rising_groups(prospects: Sequence[Prospect]) -> list[tuple[Prospect, int]]:
-    """Isotonic regression of the Kelly fraction on the count, by pooling adjacent violators.
+    """Isotonic regression of the Kelly bet on the count, by pooling adjacent violators.
 
     Returns each group with the number of counts in it. The groups are weighted, so a rare count
     with a noisy result takes its neighbours' bet, and a common count keeps its own.
@@ -89,9 +89,7 @@ def _rising_groups(prospects: Sequence[Prospect]) -> list[tuple[Prospect, int]]:
     groups: list[tuple[Prospect, int]] = []
     for prospect in prospects:
         group, size = prospect, 1
-        while groups and (
-            not group.mean_square or groups[-1][0].kelly_fraction >= group.kelly_fraction
-        ):
+        while groups and (not group.mean_square or groups[-1][0].kelly_bet >= group.kelly_bet):
             lower, lower_size = groups.pop()
             group, size = lower.joined(group), lower_size + size
         groups.append((group, size))
