@@ -25,6 +25,8 @@ _BROKEN_CONNECTION = {
     grpc.StatusCode.INTERNAL,
     grpc.StatusCode.UNKNOWN,
 }
+# gRPC refuses a request far past the server's limit in these words, before Croupier sees it.
+_REQUEST_TOO_LARGE = "SERVER: Received message larger than max"
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 1.0
 
 
@@ -39,6 +41,8 @@ def from_rpc(failure: grpc.RpcError | grpc.aio.AioRpcError, address: str) -> Cro
         return errors.UnavailableError(f"Cannot reach a Croupier server at {address}: {message}")
     if code is grpc.StatusCode.DEADLINE_EXCEEDED:
         return too_slow(address)
+    if not info.reason and message.startswith(_REQUEST_TOO_LARGE):
+        message = f"The request is too large for the server; send a smaller one. {message}"
     return _error(code, message, info.reason)
 
 

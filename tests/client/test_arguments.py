@@ -98,3 +98,13 @@ def test_metadata_that_cannot_be_sent_is_refused_without_showing_it(client, meta
     with refused("INVALID_REQUEST", "cannot be sent") as caught:
         client.make_card(metadata=metadata)
     assert "secret" not in str(caught.value)
+
+
+@pytest.mark.parametrize("sent_as", [str, str.encode])
+@pytest.mark.parametrize(
+    ("size", "cause"),
+    [(2_000_000, "The limit on bytes in a message"), (5_000_000, "too large for the server")],
+)
+def test_a_huge_file_is_refused_for_its_size(client, sent_as, size, cause):
+    with pytest.raises(croupier.CroupierError, match=cause):
+        client.read_chart(sent_as('{"hard": "' + "H" * size + '"}'))

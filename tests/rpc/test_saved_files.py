@@ -14,8 +14,8 @@ def test_a_workbook_is_read_as_its_text_is(client):
     assert client.read_chart(SAVED / "workbook.xlsx") == client.read_chart(SAVED / "base.csv")
 
 
-@pytest.mark.parametrize("plays", [10, 100_000, 1_000_000])
+@pytest.mark.parametrize("plays", [10, 100_000])
 @pytest.mark.parametrize("sent_as", [str, str.encode])
-def test_json_is_refused_as_json_at_any_size(client, plays, sent_as):
+def test_json_is_refused_as_json_even_past_the_limit_on_a_chart(client, plays, sent_as):
     with pytest.raises(croupier.InvalidArgumentError, match="JSON, which is not read"):
         client.read_chart(sent_as(json.dumps({"hard": ["H"] * plays})))
