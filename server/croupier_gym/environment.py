@@ -9,17 +9,8 @@ from numpy.typing import NDArray
 
 import croupier
 from croupier import v1
-from croupier_gym.observations import (
-    ACTIONS,
-    INSURANCE,
-    NO_DECISION,
-    PLAY,
-    Observation,
-    chosen,
-    mask,
-    observation_space,
-    observe,
-)
+from croupier_gym import observations
+from croupier_gym.observations import ACTIONS, Observation, chosen, mask, observe
 from croupier_gym.solo_table import SoloTable
 from croupier_server.domain.blackjack.rules import Action
 from croupier_server.domain.errors import Refusal
@@ -49,7 +40,7 @@ class BlackjackEnv(gymnasium.Env[Observation, int]):
         except Refusal as refusal:
             raise croupier.InvalidArgumentError(refusal.message, refusal.reason.name) from None
         self.action_space = gymnasium.spaces.Discrete(len(ACTIONS))  # type: ignore[assignment]
-        self.observation_space = observation_space(counted=self.system is not None)
+        self.observation_space = observations.observation_space(counted=self.system is not None)
         self._table: SoloTable | None = None
         self._in_episode = False
 
@@ -90,6 +81,12 @@ def _system(count: str | Sequence[float]) -> CountingSystem:
 
 def _seen(table: SoloTable) -> tuple[Observation, dict[str, Any]]:
     offered = table.offered
-    decision = NO_DECISION if not offered else INSURANCE if Action.INSURE in offered else PLAY
+    decision = (
+        observations.NO_DECISION
+        if not offered
+        else observations.INSURANCE
+        if Action.INSURE in offered
+        else observations.PLAY
+    )
     observation = observe(table.hand, table.up, decision, table.count)
     return observation, {"action_mask": mask(offered or _ONLY_STAND)}

@@ -15,7 +15,8 @@ from croupier_server.analysis.simulation.plan import Simulation
 from croupier_server.analysis.simulation.run import play_piece
 from croupier_server.domain.blackjack.rules import VEGAS
 from croupier_server.domain.blackjack.totals import full_shoe
-from croupier_server.domain.strategy.counting import ILLUSTRIOUS_18, BetStep, Counting
+from croupier_server.domain.strategy.counting import BetStep, Counting
+from croupier_server.domain.strategy.index_plays import ILLUSTRIOUS_18
 
 TURNS = 25
 RAMP = (BetStep(1, 1), BetStep(2, 2), BetStep(3, 4), BetStep(4, 8))

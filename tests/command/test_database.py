@@ -1,9 +1,12 @@
-"""The subcommands of `croupier-server` that copy a database."""
+"""The subcommands of `croupier-server` that check or copy a database."""
+
+import shutil
 
 import pytest
 
 import croupier
-from tests.harness.servers import Server, add_key, run
+from tests.harness.databases import execute
+from tests.harness.servers import ROOT, Server, add_key, administer, run
 
 
 @pytest.mark.long
@@ -40,3 +43,11 @@ def test_everything_moves_to_an_empty_postgres_database_and_only_once(tmp_path, 
         table = client.find_table("k")
         assert (table.seat("ada").bet(10, request_id="1"), list(table.events())) == (dealt, events)
         assert table.seat("ada").act("stand").seats[0].chips == 110
+
+
+@pytest.mark.parametrize("number", [1, 2])
+def test_check_prints_the_schema_number_and_upgrades_nothing(number, tmp_path):
+    released = ROOT / f"tests/release/schema-{number}-records-1.sqlite"
+    path = shutil.copy(released, tmp_path / "croupier.db")
+    assert administer(path, "check") == f"Schema {number}\nThe database is sound"
+    assert execute(path, "PRAGMA user_version") == [(number,)]

@@ -11,7 +11,7 @@ RELEASES = ["1787e95", "68310af"]
 """The commit of each release, oldest first."""
 
 
-def unpack(folder, commit=RELEASES[0]):
+def unpack(folder, commit):
     """Write a release into `folder`. False if this copy of the project has no history."""
     archive = subprocess.run(["git", "-C", ROOT, "archive", commit], capture_output=True)
     if archive.returncode:

@@ -96,19 +96,17 @@ def test_no_refusal_is_held_for_more_than_three_seconds():
 
 
 @pytest.mark.parametrize(
-    ("arrivals", "unanswered", "may_overlap", "size"),
+    ("arrivals", "unanswered", "size"),
     [
-        pytest.param([0, 0], 10, False, 32, id="a lull"),
-        pytest.param([5, 0, 5, 0, 0], 10, False, 32, id="an arrival ends a lull"),
-        pytest.param([0, 0, 0, 0, 0], 33, False, 32, id="a crowd needs a longer lull"),
-        pytest.param([24, 24, 0, 0], 32, False, 32, id="no backlog"),
-        pytest.param([24, 24, 4], 100, False, 13, id="a backlog is answered slowly"),
-        pytest.param([500], 500, False, 32, id="never more than a batch"),
-        pytest.param([5, 5], 10, True, 32, id="a third will do if batches overlap"),
-        pytest.param([5, 5, 0, 0, 0, 0, 0], 33, True, 32, id="but not in a crowd"),
+        pytest.param([0, 0], 10, 32, id="a lull"),
+        pytest.param([5, 0, 5, 0, 0], 10, 32, id="an arrival ends a lull"),
+        pytest.param([0, 0, 0, 0, 0], 33, 32, id="a crowd needs a longer lull"),
+        pytest.param([24, 24, 0, 0], 32, 32, id="no backlog"),
+        pytest.param([24, 24, 4], 100, 13, id="a backlog is answered slowly"),
+        pytest.param([500], 500, 32, id="never more than a batch"),
     ],
 )
-def test_gathering_ends_at_the_last_of_these_ticks(arrivals, unanswered, may_overlap, size):
-    gathering = Gathering(32, may_overlap=may_overlap)
+def test_gathering_ends_at_the_last_of_these_ticks(arrivals, unanswered, size):
+    gathering = Gathering(32)
     decisions = [gathering.after_tick(arrived, unanswered) for arrived in arrivals]
     assert decisions == [None] * (len(arrivals) - 1) + [size]

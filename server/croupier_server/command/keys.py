@@ -78,7 +78,7 @@ def quota(
 ) -> None:
     """Show or change an owner's quotas."""
     given = {"things": things, "streams": streams, "analyses": analyses}
-    quotas = in_database(context, database, lambda db: owners.set_quotas(db, owner, **given))
+    quotas = in_database(context, database, lambda db: key_sql.set_quotas(db, owner, **given))
     print(f"{owner}  {_described(quotas)}")
 
 

@@ -1,62 +1,71 @@
 """Refusals: the one way that the product says no."""
 
-from enum import Enum, auto
+from enum import Enum
+from typing import Self
 
 _QUOTED_CHARACTERS = 24
 
 
 class Reason(Enum):
-    """Why a call was refused. The contract's ErrorReason has the same names."""
+    """Why a call was refused, and its canonical status code. ErrorReason has the same names."""
 
-    INVALID_REQUEST = auto()
-    LIMIT_EXCEEDED = auto()
-    INVALID_CARD = auto()
-    INVALID_REQUIREMENT = auto()
-    UNDEFINED_NODE_LIST = auto()
-    INVALID_RULES = auto()
-    INVALID_BET = auto()
-    INVALID_HAND = auto()
-    INVALID_CHART = auto()
-    SHOE_TOO_SMALL = auto()
-    INVALID_PAGE_TOKEN = auto()
-    INVALID_CURSOR = auto()
-    CURSOR_EXPIRED = auto()
-    REQUEST_ID_REUSED = auto()
-    DECK_NOT_FOUND = auto()
-    HAND_NOT_FOUND = auto()
-    TABLE_NOT_FOUND = auto()
-    GAME_NOT_FOUND = auto()
-    PILE_NOT_FOUND = auto()
-    PLAYER_NOT_SEATED = auto()
-    KEY_TAKEN = auto()
-    PLAYER_ALREADY_SEATED = auto()
-    STALE_VERSION = auto()
-    STALE_TURN = auto()
-    STALE_COMMITMENT = auto()
-    NOT_ENOUGH_CARDS = auto()
-    CARD_NOT_OUT = auto()
-    CARD_NOT_HELD = auto()
-    CARD_NOT_SEEN = auto()
-    HAND_FULL = auto()
-    TABLE_FULL = auto()
-    SEAT_TAKEN = auto()
-    NOT_ENOUGH_CHIPS = auto()
-    ROUND_IN_PROGRESS = auto()
-    NO_BETS = auto()
-    NOT_YOUR_TURN = auto()
-    ILLEGAL_ACTION = auto()
-    PLAYER_LEAVING = auto()
-    UNAUTHENTICATED = auto()
-    QUOTA_EXCEEDED = auto()
-    SERVER_BUSY = auto()
-    STORAGE_FULL = auto()
-    STORAGE_UNAVAILABLE = auto()
-    STORAGE_DAMAGED = auto()
-    STORAGE_NEWER = auto()
-    WORKER_LOST = auto()
-    CLUSTER_UNAVAILABLE = auto()
-    SHUTTING_DOWN = auto()
-    INTERNAL = auto()
+    code: str
+
+    def __new__(cls, code: str) -> Self:
+        # Reasons are numbered, or those that share a code would be aliases of each other.
+        reason = object.__new__(cls)
+        reason._value_, reason.code = len(cls.__members__), code
+        return reason
+
+    INVALID_REQUEST = "INVALID_ARGUMENT"
+    LIMIT_EXCEEDED = "INVALID_ARGUMENT"
+    INVALID_CARD = "INVALID_ARGUMENT"
+    INVALID_REQUIREMENT = "INVALID_ARGUMENT"
+    UNDEFINED_NODE_LIST = "INVALID_ARGUMENT"
+    INVALID_RULES = "INVALID_ARGUMENT"
+    INVALID_BET = "INVALID_ARGUMENT"
+    INVALID_HAND = "INVALID_ARGUMENT"
+    INVALID_CHART = "INVALID_ARGUMENT"
+    SHOE_TOO_SMALL = "INVALID_ARGUMENT"
+    INVALID_PAGE_TOKEN = "INVALID_ARGUMENT"
+    INVALID_CURSOR = "INVALID_ARGUMENT"
+    REQUEST_ID_REUSED = "INVALID_ARGUMENT"
+    DECK_NOT_FOUND = "NOT_FOUND"
+    HAND_NOT_FOUND = "NOT_FOUND"
+    TABLE_NOT_FOUND = "NOT_FOUND"
+    GAME_NOT_FOUND = "NOT_FOUND"
+    PILE_NOT_FOUND = "NOT_FOUND"
+    PLAYER_NOT_SEATED = "NOT_FOUND"
+    KEY_TAKEN = "ALREADY_EXISTS"
+    PLAYER_ALREADY_SEATED = "ALREADY_EXISTS"
+    STALE_VERSION = "ABORTED"
+    STALE_TURN = "ABORTED"
+    STALE_COMMITMENT = "ABORTED"
+    NOT_ENOUGH_CARDS = "FAILED_PRECONDITION"
+    CARD_NOT_OUT = "FAILED_PRECONDITION"
+    CARD_NOT_HELD = "FAILED_PRECONDITION"
+    CARD_NOT_SEEN = "FAILED_PRECONDITION"
+    HAND_FULL = "FAILED_PRECONDITION"
+    TABLE_FULL = "FAILED_PRECONDITION"
+    SEAT_TAKEN = "FAILED_PRECONDITION"
+    CURSOR_EXPIRED = "FAILED_PRECONDITION"
+    NOT_ENOUGH_CHIPS = "FAILED_PRECONDITION"
+    ROUND_IN_PROGRESS = "FAILED_PRECONDITION"
+    NO_BETS = "FAILED_PRECONDITION"
+    NOT_YOUR_TURN = "FAILED_PRECONDITION"
+    ILLEGAL_ACTION = "FAILED_PRECONDITION"
+    PLAYER_LEAVING = "FAILED_PRECONDITION"
+    UNAUTHENTICATED = "UNAUTHENTICATED"
+    QUOTA_EXCEEDED = "RESOURCE_EXHAUSTED"
+    SERVER_BUSY = "RESOURCE_EXHAUSTED"
+    STORAGE_FULL = "RESOURCE_EXHAUSTED"
+    STORAGE_UNAVAILABLE = "UNAVAILABLE"
+    STORAGE_NEWER = "UNAVAILABLE"
+    WORKER_LOST = "UNAVAILABLE"
+    CLUSTER_UNAVAILABLE = "UNAVAILABLE"
+    SHUTTING_DOWN = "UNAVAILABLE"
+    STORAGE_DAMAGED = "DATA_LOSS"
+    INTERNAL = "INTERNAL"
 
 
 class Refusal(Exception):

@@ -28,12 +28,14 @@ _MESS_THRESHOLD = 2.0
 _INVISIBLE = re.compile("[\0\x1a\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]|ï»¿|\x1b\\[[0-9;]*m")
 """Characters that show as nothing, a byte-order mark read as Windows-1252, and terminal colours."""
 _SPACE = re.compile("[\t\u00a0\u2000-\u200a\u202f\u3000]")
+_SAMPLE_BYTES = 1024
+"""The server's event loop checks each file, so it decodes only the start."""
 _JSON = re.compile(r"""\s*(?:\{\s*["'\d}]|\[\s*[\[{"])""")
 
 
 def check_file(data: bytes) -> None:
     """Refuse JSON, and then a file that is too large: smaller JSON would be no use either."""
-    if _JSON.match(_decode(data).lstrip("\ufeff")):
+    if _JSON.match(_INVISIBLE.sub("", _decode(data[:_SAMPLE_BYTES]))):
         raise chart_refusal("This is JSON, which is not read; save the table as CSV.")
     check_limit("bytes in a chart", len(data), MAX_CHART_BYTES)
 

@@ -77,8 +77,7 @@ class Call:
     started: float = field(default_factory=time.perf_counter)
 
     def reader(self) -> Reader:
-        store, owner = self.backend.store, self.owner.name
-        return store.reader(owner) if self.stream is None else store.stream_reader(owner)
+        return self.backend.store.reader(self.owner.name, for_stream=self.stream is not None)
 
     def stream_slot(self) -> AbstractContextManager[None]:
         quotas = self.owner.quotas

@@ -18,14 +18,9 @@ from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message import DecodeError, Message
 from google.protobuf.message_factory import GetMessageClass
 
+from croupier_server.domain import limits
 from croupier_server.domain.cards.deck import MAX_HANDS_IN_DEAL
 from croupier_server.domain.errors import Reason, Refusal
-from croupier_server.domain.limits import (
-    MAX_MESSAGE_BYTES,
-    MAX_REQUEST_ID_CHARACTERS,
-    check_limit,
-    check_name,
-)
 from croupier_server.rpc.call import Call
 from croupier_server.store.kinds.kind import ID, Kind
 from croupier_server.store.reading.reader import Reader
@@ -41,8 +36,12 @@ Decorator = Callable[[Callable[[Context, Any], Result]], None]
 """It registers a function that takes a `Context` and a request."""
 
 
+def rpc_name(function: Callable[..., Any]) -> str:
+    return function.__name__.title().replace("_", "")
+
+
 def parse(kind: type[M], raw: bytes) -> M:
-    check_limit("bytes in a message", len(raw), MAX_MESSAGE_BYTES)
+    limits.check_limit("bytes in a message", len(raw), limits.MAX_MESSAGE_BYTES)
     try:
         return kind.FromString(raw)
     except DecodeError:
@@ -86,12 +85,15 @@ class Service:
         self._add(function, run, ())
 
     def read(self, *names: str) -> Decorator[Reader, Awaitable[Message]]:
-        """The method looks at stored things and their events."""
-        return lambda function: self._add(function, _serialized(function, Call.reader), names)
+        """The method looks at what is stored."""
 
-    def lookup(self, function: Callable[[Call, M], Awaitable[Message]]) -> None:
-        """The method reads some other part of the store, such as the feed."""
-        self._add(function, _serialized(function, lambda call: call), ())
+        def register(function: Callable[[Reader, Any], Awaitable[Message]]) -> None:
+            async def run(call: Call, request: Message) -> bytes:
+                return (await function(call.reader(), request)).SerializeToString()
+
+            self._add(function, run, names)
+
+        return register
 
     def change(self, *names: str, with_holders: bool = False) -> Decorator[Transaction, Message]:
         """The method changes things, all or none, and once for each request id.
@@ -127,7 +129,7 @@ class Service:
         names: tuple[str, ...],
         changes: bool = False,
     ) -> None:
-        descriptor = self.descriptor.methods_by_name[function.__name__.title().replace("_", "")]
+        descriptor = self.descriptor.methods_by_name[rpc_name(function)]
         request, reply = map(GetMessageClass, (descriptor.input_type, descriptor.output_type))
         self.methods[descriptor.name] = Method(descriptor, request, reply, names, run, changes)
 
@@ -144,28 +146,19 @@ class Service:
 
             command = Command(call.owner, _ids(request, names), decide, size=call.size)
             if request_id := request.request_id:
-                check_name("request_id", request_id, MAX_REQUEST_ID_CHARACTERS)
+                limits.check_name("request_id", request_id, limits.MAX_REQUEST_ID_CHARACTERS)
                 # The request is serialized afresh, since callers may order its fields differently.
                 content = request.SerializeToString(deterministic=True)
                 owner = call.owner.name
                 command.request = Request.of(owner, call.method, call.target, request_id, content)
             if creates:
-                check_name("key", request.key)
+                limits.check_name("key", request.key)
                 command.creates = Creation(creates, request.key)
             if with_holders:
                 command.holders_of = call.target
             return call.backend.store.scheduler.submit(command, call.stream)
 
         self._add(function, submit, names, changes=True)
-
-
-def _serialized(
-    function: Callable[[Context, Any], Awaitable[Message]], context: Callable[[Call], Context]
-) -> Callable[[Call, Any], Awaitable[bytes]]:
-    async def run(call: Call, request: Message) -> bytes:
-        return (await function(context(call), request)).SerializeToString()
-
-    return run
 
 
 def _ids(request: Message, names: tuple[str, ...]) -> list[str]:

@@ -8,7 +8,6 @@ from croupier_server.domain.errors import Reason, Refusal, quote
 from croupier_server.domain.limits import check_name
 from croupier_server.store.backends import key_sql
 from croupier_server.store.backends.database import Database
-from croupier_server.store.backends.rows import Quotas
 from croupier_server.store.clock import now
 
 DEFAULT_OWNER = "default"
@@ -60,10 +59,3 @@ async def revoke_key(database: Database, key_or_id: str) -> str:
     if not await key_sql.revoke(database, wanted, now()):
         raise Refusal(Reason.INVALID_REQUEST, f"No key has the id {quote(wanted)}; list the keys.")
     return wanted
-
-
-async def set_quotas(database: Database, owner: str, **given: int | None) -> Quotas:
-    """Change the quotas that are given, and return them all."""
-    if not (quotas := await key_sql.set_quotas(database, owner, **given)):
-        raise Refusal(Reason.INVALID_REQUEST, f"There is no owner {quote(owner)}; add a key first.")
-    return quotas

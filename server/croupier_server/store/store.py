@@ -3,7 +3,6 @@
 from collections.abc import Collection
 
 from croupier_server.store.backends.database import Database
-from croupier_server.store.reading.feed import Feed
 from croupier_server.store.reading.reader import Reader, ReadQueue
 from croupier_server.store.reading.watchers import Watchers
 from croupier_server.store.writing.scheduler import Scheduler
@@ -14,16 +13,13 @@ class Store:
         self.database = database
         self.scheduler = Scheduler(database, max_queued, self._committed)
         self.watchers = Watchers()
-        self.feed = Feed(database, self.watchers)
         self._reads = ReadQueue(database, max_queued)
 
-    def reader(self, owner: str) -> Reader:
-        """A reader for one call, which is refused if too many of the owner's reads are waiting."""
-        self._reads.check_room(owner)
-        return self.stream_reader(owner)
-
-    def stream_reader(self, owner: str) -> Reader:
-        """A stream is never refused here: streams have their own limit, and read one at a time."""
+    def reader(self, owner: str, *, for_stream: bool = False) -> Reader:
+        """A call is refused if too many of its owner's reads are waiting. A stream is not, because
+        streams have their own limit, and each makes one read at a time."""
+        if not for_stream:
+            self._reads.check_room(owner)
         return Reader(self._reads, owner)
 
     async def close(self) -> None:

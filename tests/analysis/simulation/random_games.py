@@ -10,10 +10,10 @@ from croupier_server.domain.strategy.counting import (
     SYSTEMS,
     Counting,
     CountingSystem,
-    IndexPlay,
     Rounding,
     SpotStep,
 )
+from croupier_server.domain.strategy.index_plays import IndexPlay
 
 SPECIAL_ODDS = {Action.SURRENDER: 0.1, Action.SPLIT: 0.8, Action.DOUBLE: 0.25}
 

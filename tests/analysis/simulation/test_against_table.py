@@ -19,7 +19,8 @@ from croupier_server.analysis.simulation.shoes import LANES, build_rack
 from croupier_server.domain.blackjack.rules import VEGAS, Action, Dealer
 from croupier_server.domain.blackjack.totals import POINTS
 from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Chart
-from croupier_server.domain.strategy.counting import MAX_COUNT, SYSTEMS, Counting, Rounding
+from croupier_server.domain.strategy.counting import SYSTEMS, Counting, Rounding
+from croupier_server.domain.strategy.index_plays import MAX_COUNT
 from tests.analysis.random_rules import never_generated, random_rules
 from tests.analysis.simulation.random_games import (
     random_chart,

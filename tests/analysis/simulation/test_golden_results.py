@@ -13,7 +13,8 @@ from croupier_server.analysis.simulation.plan import Simulation
 from croupier_server.analysis.simulation.report import report
 from croupier_server.analysis.simulation.run import play_piece
 from croupier_server.domain.blackjack.rules import EUROPEAN, SIMPLE, VEGAS, Rules, Surrender
-from croupier_server.domain.strategy.counting import ILLUSTRIOUS_18, BetStep, Counting
+from croupier_server.domain.strategy.counting import BetStep, Counting
+from croupier_server.domain.strategy.index_plays import ILLUSTRIOUS_18
 from croupier_server.files import read_chart
 from tests.analysis.random_rules import random_rules
 from tests.analysis.simulation.random_games import random_chart, random_counting

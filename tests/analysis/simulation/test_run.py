@@ -26,13 +26,8 @@ from croupier_server.domain.blackjack.rules import (
     Surrender,
 )
 from croupier_server.domain.blackjack.totals import full_shoe
-from croupier_server.domain.strategy.counting import (
-    ILLUSTRIOUS_18,
-    SYSTEMS,
-    BetStep,
-    Counting,
-    SpotStep,
-)
+from croupier_server.domain.strategy.counting import SYSTEMS, BetStep, Counting, SpotStep
+from croupier_server.domain.strategy.index_plays import ILLUSTRIOUS_18
 from tests.analysis.random_rules import random_rules
 from tests.analysis.simulation.random_games import random_chart
 from tests.harness.effort import count

@@ -11,7 +11,8 @@ from croupier_server.analysis.simulation.run import tables
 from croupier_server.analysis.simulation.shoes import build_rack
 from croupier_server.domain.blackjack.outcomes import Waits
 from croupier_server.domain.blackjack.rules import VEGAS
-from croupier_server.domain.strategy.counting import ILLUSTRIOUS_18, Counting
+from croupier_server.domain.strategy.counting import Counting
+from croupier_server.domain.strategy.index_plays import ILLUSTRIOUS_18
 from croupier_server.files import read_chart
 from tests.harness.servers import ROOT
 

@@ -7,9 +7,9 @@ import pytest
 
 import croupier
 from croupier import EVERYONE, steps, v1
+from tests.harness.databases import age
 from tests.harness.expect import codes, kinds, refused
 from tests.harness.servers import Server, eventually
-from tests.store.test_upkeep import age
 
 PILES = {"stock": [], "table": EVERYONE, "ada": ["ada"]}
 

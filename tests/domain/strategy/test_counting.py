@@ -10,18 +10,17 @@ from croupier_server.domain.blackjack.totals import ACE, POINTS, TEN, full_shoe
 from croupier_server.domain.errors import Refusal
 from croupier_server.domain.strategy.chart import HandKind, Row
 from croupier_server.domain.strategy.counting import (
-    ILLUSTRIOUS_18,
     SYSTEMS,
     BetStep,
     Counting,
     CountingSystem,
-    IndexPlay,
     Rounding,
     SpotStep,
     counting_system,
     running_count,
     true_count,
 )
+from croupier_server.domain.strategy.index_plays import ILLUSTRIOUS_18, IndexPlay
 from croupier_server.files.play_codes import Codes, play_code
 from tests.harness.expect import reference_rows
 

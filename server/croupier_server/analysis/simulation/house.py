@@ -16,7 +16,8 @@ from croupier_server.domain.blackjack.holding import BUST
 from croupier_server.domain.blackjack.rules import MAX_HANDS, Action
 from croupier_server.domain.blackjack.totals import TEN
 from croupier_server.domain.limits import MAX_DECKS
-from croupier_server.domain.strategy.counting import CARDS_IN_DECK, MAX_COUNT, MAX_SPOTS
+from croupier_server.domain.strategy.counting import CARDS_IN_DECK, MAX_SPOTS
+from croupier_server.domain.strategy.index_plays import MAX_COUNT
 
 LARGEST_SHOE = CARDS_IN_DECK * MAX_DECKS
 NO_CARD = 0

@@ -13,17 +13,9 @@ from croupier_server.domain.blackjack.rules import Action
 from croupier_server.domain.blackjack.totals import full_shoe
 from croupier_server.domain.errors import Reason, Refusal, quote
 from croupier_server.domain.limits import MAX_DECKS, MAX_NAME_CHARACTERS, check_limit, check_range
+from croupier_server.domain.strategy import index_plays
 from croupier_server.domain.strategy.chart import Play, Row
-from croupier_server.domain.strategy.index_plays import (
-    ILLUSTRIOUS_18,
-    MAX_COUNT,
-    IndexPlay,
-    check_count,
-    check_index_plays,
-    revised_play,
-)
-
-__all__ = ["ILLUSTRIOUS_18", "MAX_COUNT", "IndexPlay"]  # re-exported from index_plays
+from croupier_server.domain.strategy.index_plays import MAX_COUNT, IndexPlay, check_count
 
 CARDS_IN_DECK = 52
 MAX_TAG = 20
@@ -185,7 +177,7 @@ class Counting:
             check_range("the units of a bet step", bet.units, 0, MAX_UNITS)
         for step in self.spots:
             check_range("spots", step.spots, 1, MAX_SPOTS)
-        check_index_plays(self.index_plays)
+        index_plays.check_index_plays(self.index_plays)
         if self.leave_at is not None:
             check_count("leave_at", self.leave_at)
         if not (self.deck_estimate is None or FINEST_ESTIMATE <= self.deck_estimate <= MAX_DECKS):
@@ -235,4 +227,4 @@ class Counting:
 
     def play(self, row: Row, up: int, charted: Play, count: int) -> Play:
         """What a chart's cell becomes at this playing count."""
-        return revised_play(self.index_plays, row, up, charted, count)
+        return index_plays.revised_play(self.index_plays, row, up, charted, count)

@@ -12,15 +12,8 @@ from croupier_server.domain.errors import Reason, Refusal, quote
 from croupier_server.domain.limits import MAX_NAME_CHARACTERS, check_limit
 from croupier_server.domain.strategy import counting
 from croupier_server.domain.strategy.chart import HandKind
-from croupier_server.domain.strategy.counting import (
-    BetStep,
-    Counting,
-    CountingSystem,
-    IndexPlay,
-    Rounding,
-    SpotStep,
-)
-from croupier_server.domain.strategy.index_plays import MAX_INDEX_PLAYS
+from croupier_server.domain.strategy.counting import Counting, CountingSystem, Rounding
+from croupier_server.domain.strategy.index_plays import MAX_INDEX_PLAYS, IndexPlay
 from croupier_server.domain.strategy.position import Counts
 from croupier_server.files import hand_rows
 from croupier_server.rpc.convert.rules import ACTIONS
@@ -76,7 +69,7 @@ def read_table_options(message: v1.Counting | v1.PlanRequest) -> Counting:
     check_limit("steps in a list of spots", len(message.spots), counting.MAX_STEPS)
     return Counting(
         system=read_system(message.system),
-        spots=tuple(SpotStep(step.count, step.spots) for step in message.spots),
+        spots=tuple(counting.SpotStep(step.count, step.spots) for step in message.spots),
         leave_at=given(message, "leave_at"),
         deck_estimate=message.deck_estimate or None,
         rounding=_ROUNDINGS.read(message.rounding or v1.ROUNDING_FLOOR, "rounding"),
@@ -89,7 +82,7 @@ def read_counting(message: v1.Counting) -> Counting:
     check_limit("index plays", len(message.index_plays), MAX_INDEX_PLAYS)
     return dataclasses.replace(
         read_table_options(message),
-        ramp=tuple(BetStep(step.count, step.units) for step in message.ramp),
+        ramp=tuple(counting.BetStep(step.count, step.units) for step in message.ramp),
         index_plays=tuple(map(_read_index_play, message.index_plays)),
     )
 

@@ -3,14 +3,8 @@
 from collections.abc import Sequence
 
 from croupier import v1
+from croupier_server.domain import limits
 from croupier_server.domain.errors import Reason, Refusal, quote
-from croupier_server.domain.limits import (
-    MAX_NAME_CHARACTERS,
-    MAX_NODE_LISTS,
-    MAX_NODES,
-    MAX_REQUIREMENTS,
-    check_limit,
-)
 from croupier_server.domain.requirements.checking import Board, Check, Player
 from croupier_server.domain.requirements.grammar import check_requirement, parse_requirements
 from croupier_server.domain.requirements.requirement import Item, Requirement
@@ -20,7 +14,7 @@ _ITEMS = EnumMap(Item, v1.ItemType)
 
 
 def read_requirements(text: str, messages: Sequence[v1.Requirement]) -> list[Requirement]:
-    check_limit("requirements", len(messages), MAX_REQUIREMENTS)
+    limits.check_limit("requirements", len(messages), limits.MAX_REQUIREMENTS)
     if text and messages:
         raise Refusal(Reason.INVALID_REQUEST, "Give either text or requirements, not both.")
     if messages:
@@ -38,7 +32,7 @@ def read_player(message: v1.CatanPlayer) -> Player:
 
 
 def read_board(message: v1.CatanBoard) -> Board:
-    check_limit("node lists", len(message.node_lists), MAX_NODE_LISTS)
+    limits.check_limit("node lists", len(message.node_lists), limits.MAX_NODE_LISTS)
     node_lists: dict[str, frozenset[int]] = {}
     for name, node_list in message.node_lists.items():
         _check_list_name(name)
@@ -73,12 +67,12 @@ def check_message(check: Check) -> v1.RequirementCheck:
 
 
 def _read_nodes(what: str, nodes: Sequence[int]) -> frozenset[int]:
-    check_limit(what, len(nodes), MAX_NODES)
+    limits.check_limit(what, len(nodes), limits.MAX_NODES)
     return frozenset(nodes)
 
 
 def _check_list_name(name: str) -> None:
-    check_limit("characters in a node list's name", len(name), MAX_NAME_CHARACTERS)
+    limits.check_limit("characters in a node list's name", len(name), limits.MAX_NAME_CHARACTERS)
 
 
 def _read_requirement(message: v1.Requirement) -> Requirement:

@@ -5,20 +5,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from croupier import v1
+from croupier_server import files
 from croupier_server.analysis.results import HandValues
 from croupier_server.analysis.simulation.report import Report
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.limits import MAX_NAME_CHARACTERS, check_limit
 from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Chart, HandKind, Row
 from croupier_server.domain.strategy.position import points
-from croupier_server.files import (
-    MAX_PRIVATE_CODES,
-    card_label,
-    check_file,
-    play_code,
-    row_label,
-    write_chart,
-)
 from croupier_server.rpc.convert.cards import read_card, read_cards
 from croupier_server.rpc.convert.rules import ACTIONS
 from croupier_server.rpc.convert.scalars import EnumMap
@@ -42,13 +35,13 @@ def value_fields(hand: HandValues) -> dict[str, Any]:
 
 def read_file(file: v1.ChartFile, what: str) -> bytes:
     """Check a file and its private codes against their limits, and return the file's bytes."""
-    check_limit("private codes", len(file.codes), MAX_PRIVATE_CODES)
+    check_limit("private codes", len(file.codes), files.MAX_PRIVATE_CODES)
     for text in (*file.codes.keys(), *file.codes.values()):
         check_limit("characters in a private code", len(text), MAX_NAME_CHARACTERS)
     data = file.data or file.text.encode()
     if not data:
         raise Refusal(Reason.INVALID_CHART, f"The {what} is empty; give its data or text.")
-    check_file(data)
+    files.check_file(data)
     return data
 
 
@@ -57,22 +50,24 @@ def chart_message(chart: Chart) -> v1.Chart:
         v1.ChartRow(
             kind=_KINDS.numbers[row.kind],
             number=row.number,
-            label=row_label(row),
-            plays=[play_code(chart.plays[row, up]) for up in UP_CARDS],
+            label=files.row_label(row),
+            plays=[files.play_code(chart.plays[row, up]) for up in UP_CARDS],
         )
         for row in ROWS
     ]
-    return v1.Chart(up_cards=map(card_label, UP_CARDS), rows=rows, csv=write_chart(chart))
+    return v1.Chart(
+        up_cards=map(files.card_label, UP_CARDS), rows=rows, csv=files.write_chart(chart)
+    )
 
 
 def difference_message(
     row: Row, up: int, chart: Chart, best: Chart, cost: float | None
 ) -> v1.ChartDifference:
     return v1.ChartDifference(
-        hand=row_label(row),
-        up=card_label(up),
-        play=play_code(chart.plays[row, up]),
-        best_play=play_code(best.plays[row, up]),
+        hand=files.row_label(row),
+        up=files.card_label(up),
+        play=files.play_code(chart.plays[row, up]),
+        best_play=files.play_code(best.plays[row, up]),
         cost=cost,
     )
 

@@ -1,18 +1,11 @@
 """One module for each service of the contract. They hold no game rule."""
 
-from croupier_server.rpc.services import (
-    blackjack,
-    cards,
-    decks,
-    feed,
-    games,
-    hands,
-    requirements,
-    strategy,
-)
+from importlib import import_module
+from pkgutil import iter_modules
 
-SERVICES = tuple(
-    module.service
-    for module in (blackjack, cards, decks, feed, games, hands, requirements, strategy)
-)
+from croupier_server.rpc.service import Service
+
+SERVICES: list[Service] = [
+    import_module(f"{__name__}.{module.name}").service for module in iter_modules(__path__)
+]
 SERVICE_NAMES = [service.descriptor.full_name for service in SERVICES]

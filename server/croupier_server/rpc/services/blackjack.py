@@ -1,9 +1,9 @@
 """BlackjackService."""
 
 import os
-from collections.abc import AsyncGenerator, Iterator
-from contextlib import contextmanager
-from typing import Protocol
+from collections.abc import AsyncGenerator, Callable
+from functools import wraps
+from typing import Any
 
 from croupier import v1
 from croupier_server.domain.blackjack import dealing, idle_rules, opening, play, seats
@@ -19,7 +19,7 @@ from croupier_server.rpc.convert.rules import ACTIONS, read_rules
 from croupier_server.rpc.convert.scalars import given, milliseconds
 from croupier_server.rpc.convert.tables import fill_table, table_message
 from croupier_server.rpc.event_pages import event_page, watch
-from croupier_server.rpc.service import Service
+from croupier_server.rpc.service import Service, rpc_name
 from croupier_server.store.kinds import TABLE
 from croupier_server.store.kinds.kind import new_id
 from croupier_server.store.reading.reader import Reader
@@ -28,18 +28,18 @@ from croupier_server.store.writing.transaction import Transaction
 service = Service("BlackjackService")
 
 
-class _ShowsTable(Protocol):
-    @property
-    def table(self) -> v1.Table: ...
+def _move(make: Callable[[Move, Any], object]) -> None:
+    """Implement an RPC that makes one move at its `table_id`, and replies with the new view."""
+    reply_type = getattr(v1, f"{rpc_name(make)}Response")
 
-
-@contextmanager
-def _move(tx: Transaction, table_id: str, reply: _ShowsTable) -> Iterator[Move]:
-    """Make one move at a table, and put the view after it in the reply."""
-    stored, move = tx.begin(TABLE, table_id)
-    yield move
-    tx.save(stored, move)
-    fill_table(reply.table, stored)
+    @service.change("table_id")
+    @wraps(make)
+    def change(tx: Transaction, request: Any) -> Any:
+        stored, move = tx.begin(TABLE, request.table_id)
+        make(move, request)
+        tx.save(stored, move)
+        fill_table((reply := reply_type()).table, stored)
+        return reply
 
 
 @service.creation(TABLE)
@@ -81,83 +81,66 @@ def delete_table(tx: Transaction, request: v1.DeleteTableRequest) -> v1.DeleteTa
     return with_events(v1.DeleteTableResponse(), tx.delete(TABLE, request.table_id))
 
 
-@service.change("table_id")
-def join_table(tx: Transaction, request: v1.JoinTableRequest) -> v1.JoinTableResponse:
-    with _move(tx, request.table_id, reply := v1.JoinTableResponse()) as move:
-        seats.join(move, request.player_id, request.chips, request.name, request.seat_number)
-    return reply
+@_move
+def join_table(move: Move, request: v1.JoinTableRequest) -> None:
+    seats.join(move, request.player_id, request.chips, request.name, request.seat_number)
 
 
 @service.change("table_id")
 def leave_table(tx: Transaction, request: v1.LeaveTableRequest) -> v1.LeaveTableResponse:
-    with _move(tx, request.table_id, reply := v1.LeaveTableResponse()) as move:
-        seat = seats.leave(move, request.player_id)
-    reply.chips, reply.chips_final = seat.chips, seat not in move.table.seats
-    return reply
+    stored, move = tx.begin(TABLE, request.table_id)
+    seat = seats.leave(move, request.player_id)
+    tx.save(stored, move)
+    is_final = seat not in move.table.seats
+    return v1.LeaveTableResponse(
+        table=table_message(stored), chips=seat.chips, chips_final=is_final
+    )
 
 
-@service.change("table_id")
-def add_chips(tx: Transaction, request: v1.AddChipsRequest) -> v1.AddChipsResponse:
-    with _move(tx, request.table_id, reply := v1.AddChipsResponse()) as move:
-        seats.add_chips(move, request.player_id, request.amount)
-    return reply
+@_move
+def add_chips(move: Move, request: v1.AddChipsRequest) -> None:
+    seats.add_chips(move, request.player_id, request.amount)
 
 
-@service.change("table_id")
-def remove_chips(tx: Transaction, request: v1.RemoveChipsRequest) -> v1.RemoveChipsResponse:
-    with _move(tx, request.table_id, reply := v1.RemoveChipsResponse()) as move:
-        seats.remove_chips(move, request.player_id, request.amount)
-    return reply
+@_move
+def remove_chips(move: Move, request: v1.RemoveChipsRequest) -> None:
+    seats.remove_chips(move, request.player_id, request.amount)
 
 
-@service.change("table_id")
-def sit_out(tx: Transaction, request: v1.SitOutRequest) -> v1.SitOutResponse:
-    with _move(tx, request.table_id, reply := v1.SitOutResponse()) as move:
-        seats.sit_out(move, request.player_id)
-    return reply
+@_move
+def sit_out(move: Move, request: v1.SitOutRequest) -> None:
+    seats.sit_out(move, request.player_id)
 
 
-@service.change("table_id")
-def sit_in(tx: Transaction, request: v1.SitInRequest) -> v1.SitInResponse:
-    with _move(tx, request.table_id, reply := v1.SitInResponse()) as move:
-        seats.sit_in(move, request.player_id)
-    return reply
+@_move
+def sit_in(move: Move, request: v1.SitInRequest) -> None:
+    seats.sit_in(move, request.player_id)
 
 
-@service.change("table_id")
-def place_bet(tx: Transaction, request: v1.PlaceBetRequest) -> v1.PlaceBetResponse:
-    with _move(tx, request.table_id, reply := v1.PlaceBetResponse()) as move:
-        seats.bet(move, request.player_id, given(request, "amount"), request.turn_token)
-    return reply
+@_move
+def place_bet(move: Move, request: v1.PlaceBetRequest) -> None:
+    seats.bet(move, request.player_id, given(request, "amount"), request.turn_token)
 
 
-@service.change("table_id")
-def deal_round(tx: Transaction, request: v1.DealRoundRequest) -> v1.DealRoundResponse:
-    with _move(tx, request.table_id, reply := v1.DealRoundResponse()) as move:
-        play.deal(move)
-    return reply
+@_move
+def deal_round(move: Move, request: v1.DealRoundRequest) -> None:
+    play.deal(move)
 
 
-@service.change("table_id")
-def act(tx: Transaction, request: v1.ActRequest) -> v1.ActResponse:
+@_move
+def act(move: Move, request: v1.ActRequest) -> None:
     action = ACTIONS.read(request.action, "action")
-    with _move(tx, request.table_id, reply := v1.ActResponse()) as move:
-        play.act(move, request.player_id, action, request.turn_token)
-    return reply
+    play.act(move, request.player_id, action, request.turn_token)
 
 
-@service.change("table_id")
-def add_seed(tx: Transaction, request: v1.AddSeedRequest) -> v1.AddSeedResponse:
-    with _move(tx, request.table_id, reply := v1.AddSeedResponse()) as move:
-        dealing.add_seed(move, request.player_id, request.seed, request.commitment)
-    return reply
+@_move
+def add_seed(move: Move, request: v1.AddSeedRequest) -> None:
+    dealing.add_seed(move, request.player_id, request.seed, request.commitment)
 
 
-@service.change("table_id")
-def retire_shoe(tx: Transaction, request: v1.RetireShoeRequest) -> v1.RetireShoeResponse:
-    with _move(tx, request.table_id, reply := v1.RetireShoeResponse()) as move:
-        dealing.retire_shoe(move)
-    return reply
+@_move
+def retire_shoe(move: Move, request: v1.RetireShoeRequest) -> None:
+    dealing.retire_shoe(move)
 
 
 @service.read("table_id")

@@ -25,7 +25,7 @@ service = Service("DeckService")
 
 
 def _load(tx: Transaction, request: Any) -> Stored[Deck]:
-    return tx.load(DECK, request.deck_id).expecting(given(request, "expected_version"))
+    return tx.load(DECK, request.deck_id, given(request, "expected_version"))
 
 
 def _saved(tx: Transaction, deck: Stored[Deck]) -> v1.Deck:

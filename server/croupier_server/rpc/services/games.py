@@ -3,7 +3,7 @@
 import asyncio
 import os
 from collections.abc import AsyncGenerator
-from typing import Protocol, TypeVar
+from typing import Any
 
 from croupier import v1
 from croupier_server.domain.games import deals, play
@@ -11,7 +11,7 @@ from croupier_server.domain.games.game import Game
 from croupier_server.domain.limits import check_name
 from croupier_server.rpc import paging
 from croupier_server.rpc.call import Call
-from croupier_server.rpc.convert.events import with_events
+from croupier_server.rpc.convert.events import Reply, with_events
 from croupier_server.rpc.convert.game_requests import read_contents, read_piles, read_steps
 from croupier_server.rpc.convert.games import fill_game
 from croupier_server.rpc.convert.scalars import given
@@ -22,25 +22,15 @@ from croupier_server.store.kinds.kind import Stored, new_id
 from croupier_server.store.reading.reader import Reader
 from croupier_server.store.writing.transaction import Transaction
 
-Reply = TypeVar("Reply", bound="_ShowsGame")
-
 _BYTES_IN_PAGE = 1024 * 1024
 
 service = Service("GameService")
 
 
-class _NamesViewer(Protocol):
-    viewer: str
-
-
-class _ShowsGame(Protocol):
-    @property
-    def game(self) -> v1.Game: ...
-
-
-def _viewer(request: _NamesViewer) -> str:
-    check_name("viewer", request.viewer)
-    return request.viewer
+def _viewer(request: Any) -> str:
+    viewer: str = request.viewer
+    check_name("viewer", viewer)
+    return viewer
 
 
 def _showing(reply: Reply, stored: Stored[Game], viewer: str) -> Reply:

@@ -12,7 +12,7 @@ from croupier_server.rpc.convert.cards import card_message, hand_message
 from croupier_server.rpc.convert.scalars import given
 from croupier_server.rpc.service import Service
 from croupier_server.store.kinds import HAND
-from croupier_server.store.kinds.kind import Stored, new_id
+from croupier_server.store.kinds.kind import Stored, check_version, new_id
 from croupier_server.store.reading.reader import Reader
 from croupier_server.store.writing.transaction import Transaction
 
@@ -20,7 +20,7 @@ service = Service("HandService")
 
 
 def _load(tx: Transaction, request: Any) -> Stored[Hand]:
-    return tx.load(HAND, request.hand_id).expecting(given(request, "expected_version"))
+    return tx.load(HAND, request.hand_id, given(request, "expected_version"))
 
 
 def _saved(tx: Transaction, hand: Stored[Hand], *, changed: bool = True) -> v1.Hand:
@@ -101,8 +101,8 @@ def shuffle_hand(tx: Transaction, request: v1.ShuffleHandRequest) -> v1.ShuffleH
 @service.change("hand_id", "to_hand_id")
 def pass_cards(tx: Transaction, request: v1.PassCardsRequest) -> v1.PassCardsResponse:
     giver, receiver = tx.load_all(HAND, [request.hand_id, request.to_hand_id])
-    giver.expecting(given(request, "expected_version"))
-    receiver.expecting(given(request, "expected_to_version"))
+    check_version(giver.version, given(request, "expected_version"))
+    check_version(receiver.version, given(request, "expected_to_version"))
     if bool(request.cards) == bool(request.indexes):
         raise Refusal(Reason.INVALID_REQUEST, "Choose the cards with either cards or indexes.")
     check_limit("cards in a request", len(request.indexes), MAX_CARDS_IN_REQUEST)

@@ -66,24 +66,23 @@ class Database(ABC):
         """Commit one statement by itself, and return how many rows it changed."""
 
     @abstractmethod
-    async def number_feed(self, owner: str) -> None:
-        """Give the next positions to those chunks of an owner's feed that have none yet."""
-
-    @abstractmethod
     async def check(self) -> None:
         """Raise a refusal unless the database answers and accepts writes."""
 
     @abstractmethod
-    def announce(self, topics: Collection[str]) -> None:
-        """Tell other servers, soon, that these things or feeds have new events."""
-
-    @abstractmethod
-    async def listen(self, heard: Callable[[Collection[str]], None]) -> None:
-        """Pass on what other servers announce, until cancelled. Announcements may be missed."""
-
-    @abstractmethod
     async def close(self) -> None:
         """Disconnect without waiting for the database. Whatever is under way is refused."""
+
+    # SQLite needs none of the rest: its one writer numbers the feed, and other servers poll.
+
+    async def number_feed(self, owner: str) -> None:  # noqa: B027
+        """Give the next positions to those chunks of an owner's feed that have none yet."""
+
+    def announce(self, topics: Collection[str]) -> None:  # noqa: B027
+        """Tell other servers, soon, that these things or feeds have new events."""
+
+    async def listen(self, heard: Callable[[Collection[str]], None]) -> None:  # noqa: B027
+        """Pass on what other servers announce, until cancelled. Announcements may be missed."""
 
 
 def marks(values: Sized) -> str:

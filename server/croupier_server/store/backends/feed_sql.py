@@ -43,9 +43,6 @@ async def chunks_from(db: Queries, owner: str, position: int, most: int) -> list
 
 async def erase_through(db: Database, owner: str, last: int) -> None:
     """The last chunk is emptied and left, so that the positions go on from there."""
-    await db.execute(
-        "DELETE FROM feed WHERE owner = ? AND position BETWEEN 1 AND ?", owner, last - 1
-    )
-    await db.execute(
-        "UPDATE feed SET record = ? WHERE owner = ? AND position = ?", b"", owner, last
-    )
+    of_owner = "WHERE owner = ? AND position"
+    await db.execute(f"DELETE FROM feed {of_owner} BETWEEN 1 AND ?", owner, last - 1)
+    await db.execute(f"UPDATE feed SET record = ? {of_owner} = ?", b"", owner, last)

@@ -1,5 +1,6 @@
 """Statements on API keys and their owners."""
 
+from croupier_server.domain.errors import Reason, Refusal, quote
 from croupier_server.store.backends.database import Database, Queries
 from croupier_server.store.backends.rows import ApiKey, Owner, Quotas
 
@@ -28,11 +29,11 @@ async def revoke(db: Database, key_id: str, time: int) -> bool:
     return bool(await db.execute("UPDATE api_keys SET revoked = ? WHERE id = ?", time, key_id))
 
 
-async def set_quotas(db: Database, owner: str, **given: int | None) -> Quotas | None:
-    """Change the quotas that are given, and return them all, or None if there is no such owner."""
+async def set_quotas(db: Database, owner: str, **given: int | None) -> Quotas:
+    """Change the quotas that are given, and return them all."""
     changes = ", ".join(f"max_{name} = coalesce(?, max_{name})" for name in Quotas._fields)
-    await db.execute(
-        f"UPDATE owners SET {changes} WHERE name = ?", *map(given.get, Quotas._fields), owner
-    )
-    rows = await db.query(f"SELECT {_QUOTAS} FROM owners WHERE name = ?", owner)
-    return next(map(Quotas._make, rows), None)
+    values = map(given.get, Quotas._fields)
+    await db.execute(f"UPDATE owners SET {changes} WHERE name = ?", *values, owner)
+    for row in await db.query(f"SELECT {_QUOTAS} FROM owners WHERE name = ?", owner):
+        return Quotas(*row)
+    raise Refusal(Reason.INVALID_REQUEST, f"There is no owner {quote(owner)}; add a key first.")

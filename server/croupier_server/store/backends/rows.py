@@ -74,30 +74,13 @@ class ApiKey(NamedTuple):
     revoked: bool
 
 
-# The rest describe writes only. PostgreSQL is sent each column as an array, whose type it cannot
-# infer from nulls, so an absent deadline is 0 and an absent key is empty.
-
-
-class NewThing(NamedTuple):
-    id: str
-    owner: str
-    kind: str
-    key: str
-    created: int
-    changed: int
-    deadline: int
-    record: bytes
-
-    @classmethod
-    def of(cls, row: ThingRow) -> "NewThing":
-        key, deadline = row.key or "", row.deadline or 0
-        return cls(row.id, row.owner, row.kind, key, row.created, row.changed, deadline, row.record)
+# The rest describe writes only. Writing a `ThingRow` creates the thing.
 
 
 class SavedThing(NamedTuple):
     changed: int
     version: int
-    deadline: int
+    deadline: int | None
     record: bytes
     id: str
 
@@ -128,8 +111,8 @@ class CountChange(NamedTuple):
     things: int
 
 
-ThingWrite = NewThing | SavedThing | DeletedThing | CountChange
 IndexWrite = ClearedHoldings | HoldingRow | ClearedSeatings | SeatingRow
+ThingWrite = ThingRow | SavedThing | DeletedThing | CountChange
 Write = ThingWrite | IndexWrite | EventRow | NewChunk | RequestRow
 
 

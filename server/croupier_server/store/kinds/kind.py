@@ -39,10 +39,6 @@ class Stored(Generic[T]):
     version: int
     value: T
 
-    def expecting(self, version: int | None) -> "Stored[T]":
-        check_version(self.version, version)
-        return self
-
 
 class Kind(Generic[T]):
     """By default, a kind has no timer and is found only by its id or key."""

@@ -9,21 +9,16 @@ from typing import NamedTuple
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.journal import Event
 from croupier_server.store.backends import feed_sql
-from croupier_server.store.backends.database import Database
 from croupier_server.store.backends.feed_sql import Chunk, ChunkSize
 from croupier_server.store.chunks import CHUNK, feed_topic
-from croupier_server.store.clock import PATIENCE_SECONDS
-from croupier_server.store.failures import unavailable
 from croupier_server.store.kinds import TABLE
 from croupier_server.store.kinds.journaled import LoggedEvent
 from croupier_server.store.reading.reader import Reader
 from croupier_server.store.reading.watchers import Watchers
-from croupier_server.turns import Turns
 
 _CHUNKS_IN_PAGE = 500
 _BYTES_IN_PAGE = 64 * 1024
 _ENTRIES_IN_REPLY = 200
-_NUMBERINGS_AT_ONCE = 2
 _PAUSE_SECONDS = 0.02
 """A watcher that has caught up waits this long, so that under load each read finds plenty."""
 _POLL_SECONDS = 1
@@ -68,67 +63,40 @@ def not_from_this_feed() -> Refusal:
     )
 
 
-class Feed:
-    def __init__(self, database: Database, watchers: Watchers) -> None:
-        self._database, self._watchers = database, watchers
-        self._numbering: dict[str, asyncio.Task[None]] = {}
-        self._turns = Turns(_NUMBERINGS_AT_ONCE)
+async def read_feed(reader: Reader, after: Cursor | None, kinds: EventTypes, size: int) -> FeedPage:
+    """A page has every change that committed before the call, or else it says `more`."""
+    await reader.number_feed()
+    cursor, last, more = await _extent(reader, after)
+    entries: list[FeedEntry] = []
+    for chunk in await _chunks(reader, cursor, last):
+        for entry in _entries(chunk, cursor):
+            if type(entry.event.event) in kinds:
+                if len(entries) == size:
+                    return FeedPage(entries, entries[-1].cursor, True)
+                entries.append(entry)
+        cursor = Cursor(chunk.position, chunk.time)
+    return FeedPage(entries, cursor, more)
 
-    async def page(
-        self, reader: Reader, after: Cursor | None, kinds: EventTypes, size: int
-    ) -> FeedPage:
-        """A page has every change that committed before the call, or else it says `more`."""
-        if await feed_sql.has_unnumbered(reader, reader.owner):
-            await self._number(reader.owner)
-        cursor, last, more = await _extent(reader, after)
-        entries: list[FeedEntry] = []
-        for chunk in await _chunks(reader, cursor, last):
-            for entry in _entries(chunk, cursor):
-                if type(entry.event.event) in kinds:
-                    if len(entries) == size:
-                        return FeedPage(entries, entries[-1].cursor, True)
-                    entries.append(entry)
-            cursor = Cursor(chunk.position, chunk.time)
-        return FeedPage(entries, cursor, more)
 
-    async def follow(
-        self, reader: Reader, after: Cursor | None, kinds: EventTypes
-    ) -> AsyncGenerator[FeedPage, None]:
-        idle_reply_due = 0.0
-        with self._watchers.joining(feed_topic(reader.owner)) as topic:
-            while True:
-                await self._watchers.pacer.turn(reader.owner)
-                wake_count = topic.wake_count
-                page = await self.page(reader, after, kinds, _ENTRIES_IN_REPLY)
-                if page.cursor != after or time.monotonic() > idle_reply_due:
-                    idle_reply_due = time.monotonic() + _IDLE_REPLY_SECONDS
-                    yield page
-                after = page.cursor
-                if page.more:
-                    await self._watchers.pace_catching_up(reader.owner)
-                    continue
-                await asyncio.sleep(_PAUSE_SECONDS)
-                with suppress(TimeoutError):  # An announcement can be lost.
-                    await asyncio.wait_for(topic.woken_since(wake_count), _POLL_SECONDS)
-
-    async def _number(self, owner: str) -> None:
-        """Readers share one numbering, unless it began before they came and so may miss chunks."""
-        try:
-            async with asyncio.timeout(PATIENCE_SECONDS):
-                if earlier := self._numbering.get(owner):
-                    await asyncio.wait([earlier])
-                if owner not in self._numbering:
-                    self._numbering[owner] = asyncio.create_task(self._number_all(owner))
-                await asyncio.shield(self._numbering[owner])
-        except TimeoutError:
-            raise unavailable() from None
-
-    async def _number_all(self, owner: str) -> None:
-        try:
-            async with self._turns.take(owner):
-                await self._database.number_feed(owner)
-        finally:
-            del self._numbering[owner]
+async def follow_feed(
+    watchers: Watchers, reader: Reader, after: Cursor | None, kinds: EventTypes
+) -> AsyncGenerator[FeedPage, None]:
+    idle_reply_due = 0.0
+    with watchers.joining(feed_topic(reader.owner)) as topic:
+        while True:
+            await watchers.pacer.turn(reader.owner)
+            wake_count = topic.wake_count
+            page = await read_feed(reader, after, kinds, _ENTRIES_IN_REPLY)
+            if page.cursor != after or time.monotonic() > idle_reply_due:
+                idle_reply_due = time.monotonic() + _IDLE_REPLY_SECONDS
+                yield page
+            after = page.cursor
+            if page.more:
+                await watchers.pace_catching_up(reader.owner)
+                continue
+            await asyncio.sleep(_PAUSE_SECONDS)
+            with suppress(TimeoutError):  # An announcement can be lost.
+                await asyncio.wait_for(topic.woken_since(wake_count), _POLL_SECONDS)
 
 
 async def _extent(reader: Reader, after: Cursor | None) -> tuple[Cursor, int, bool]:

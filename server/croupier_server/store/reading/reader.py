@@ -6,12 +6,13 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.limits import check_name
-from croupier_server.store.backends import thing_sql
+from croupier_server.store.backends import feed_sql, thing_sql
 from croupier_server.store.backends.database import Database
 from croupier_server.store.backends.thing_sql import ListPlace
 from croupier_server.store.clock import PATIENCE_SECONDS
 from croupier_server.store.failures import too_busy, unavailable
 from croupier_server.store.kinds.kind import Kind, Stored
+from croupier_server.store.reading.numbering import FeedNumbering
 from croupier_server.turns import Turns
 
 T = TypeVar("T")
@@ -30,7 +31,7 @@ class Listing(NamedTuple, Generic[T]):
 class ReadQueue:
     def __init__(self, database: Database, max_queued: int) -> None:
         self._database, self._max_queued = database, max_queued
-        self._turns = Turns(_READS_AT_ONCE)
+        self._turns, self.feeds = Turns(_READS_AT_ONCE), FeedNumbering(database)
         self._waiting: Counter[str] = Counter()
 
     def check_room(self, owner: str) -> None:
@@ -57,6 +58,10 @@ class Reader:
     async def query(self, sql: str, *parameters: Any) -> list[Any]:
         """Run a back end's statement in this owner's turn."""
         return await self._queue.query(self.owner, sql, *parameters)
+
+    async def number_feed(self) -> None:
+        if await feed_sql.has_unnumbered(self, self.owner):
+            await self._queue.feeds.number(self.owner)
 
     async def load(self, kind: Kind[T], thing_id: str) -> Stored[T]:
         kind.check_id(thing_id)

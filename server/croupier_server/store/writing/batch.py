@@ -24,8 +24,7 @@ class Batch:
         self._reindexed: dict[str, list[rows.IndexWrite]] = {}
         self._feeds: defaultdict[str, list[FeedChange]] = defaultdict(list)
         self._added_things: Counter[str] = Counter()
-        self.topics: set[str] = set()
-        """The things and feeds whose watchers should be woken once this batch has committed."""
+        self._with_news: set[str] = set()
 
     @classmethod
     async def read(cls, session: Session, commands: Sequence[Command], wait_for: str) -> "Batch":
@@ -71,24 +70,28 @@ class Batch:
     def writes(self) -> Iterator[rows.Write]:
         yield from self._writes
         for row in self._saved.values():
-            yield rows.SavedThing(row.changed, row.version, row.deadline or 0, row.record, row.id)
+            yield rows.SavedThing(row.changed, row.version, row.deadline, row.record, row.id)
         for index_writes in self._reindexed.values():
             yield from index_writes
         for owner, changes in self._feeds.items():
             yield rows.NewChunk(owner, changes[-1].time, records.encode(changes))
         yield from map(rows.CountChange._make, self._added_things.items())
 
+    def topics(self) -> set[str]:
+        """The things and feeds whose watchers should be woken once this batch has committed."""
+        return self._with_news.union(map(feed_topic, self._feeds))
+
     def _change(self, row: rows.ThingRow) -> None:
         snapshot, key = self._snapshot, (row.owner, row.kind, row.key)
         if row.deleted:
             self._writes.append(rows.DeletedThing(row.deleted, row.id))
-            self.topics.add(row.id)
+            self._with_news.add(row.id)
             snapshot.keys.discard(key)
             self._count(row.owner, -1)
         elif row.id in snapshot.rows:
             self._saved[row.id] = row
         else:
-            self._writes.append(rows.NewThing.of(row))
+            self._writes.append(row)
             snapshot.keys.add(key)
             self._count(row.owner, +1)
         snapshot.rows[row.id] = row
@@ -96,10 +99,8 @@ class Batch:
     def _log(self, events: rows.EventRow, request_id: str) -> None:
         thing = self._snapshot.rows[events.thing_id]
         self._writes.append(events)
-        self.topics.add(thing.id)
+        self._with_news.add(thing.id)
         if KINDS[thing.kind].in_feed:
-            if thing.owner not in self._feeds:
-                self.topics.add(feed_topic(thing.owner))
             self._feeds[thing.owner].append(FeedChange.of(events, request_id))
 
     def _count(self, owner: str, added: int) -> None:

@@ -44,7 +44,7 @@ class Committer:
         # Refusals wait for the commit too, since they may rest on changes in this batch.
         for ticket, outcome in outcomes.items():
             ticket.answer(outcome)
-        self._committed(batch.topics)
+        self._committed(batch.topics())
         return [ticket for ticket in tickets if not ticket.reply.done()]
 
     def _apply(self, batch: Batch, tickets: Sequence[Ticket]) -> dict[Ticket, bytes | Exception]:

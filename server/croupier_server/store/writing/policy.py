@@ -22,7 +22,7 @@ BYTES_IN_A_PLACE = 16 * 1024
 TICK_SECONDS = 0.001
 """The event loop's clock counts whole milliseconds, so it cannot sleep for less."""
 LONE_COMMANDS = 2
-"""After a batch no larger than this there is no crowd, and gathering would only add latency."""
+"""After a batch no larger than this there is no crowd, and gathering would double its latency."""
 QUIET_TICKS = 2
 """Calls have stopped coming after this many ticks with none. One tick can be over at once."""
 QUIET_TICKS_IN_CROWD = 5
@@ -92,9 +92,8 @@ class Gathering:
     answered, until the whole backlog is in the scheduler, where owners take turns.
     """
 
-    def __init__(self, size: int, *, may_overlap: bool) -> None:
-        self._size, self._may_overlap = size, may_overlap
-        self._gathered = self._quiet_ticks = 0
+    def __init__(self, size: int) -> None:
+        self._size, self._gathered, self._quiet_ticks = size, 0, 0
 
     def after_tick(self, arrived: int, unanswered: int) -> int | None:
         """How many commands to run now, or None to wait for another tick."""
@@ -102,8 +101,5 @@ class Gathering:
         self._quiet_ticks = 0 if arrived else self._quiet_ticks + 1
         if self._gathered > BACKLOG_BATCHES * self._size:
             return min(self._gathered // ARRIVALS_PER_ANSWER, self._size)
-        if unanswered > self._size:
-            return self._size if self._quiet_ticks >= QUIET_TICKS_IN_CROWD else None
-        # Three batches can overlap, so a third of one may start while the rest gathers.
-        has_enough = self._may_overlap and self._gathered >= self._size // 3
-        return self._size if has_enough or self._quiet_ticks >= QUIET_TICKS else None
+        lull = QUIET_TICKS_IN_CROWD if unanswered > self._size else QUIET_TICKS
+        return self._size if self._quiet_ticks >= lull else None

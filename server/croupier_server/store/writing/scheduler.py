@@ -82,19 +82,17 @@ class Scheduler:
             await self._has_queued.wait()
             crowded = len(tickets) > policy.LONE_COMMANDS
             tickets = self._next_batch(await self._gather() if crowded else self._policy.size)
+            may_overlap = self._policy.may_overlap(len(self._overlapping))
             # Overlapping batches can commit out of order, so only unary calls go in them.
-            if tickets and self._may_overlap() and not any(ticket.stream for ticket in tickets):
+            if tickets and may_overlap and not any(ticket.stream for ticket in tickets):
                 self._overlapping.add(task := asyncio.create_task(self._run(tickets)))
                 task.add_done_callback(self._overlapping.remove)
             elif tickets:
                 await self._run(tickets)
 
-    def _may_overlap(self) -> bool:
-        return self._policy.may_overlap(len(self._overlapping))
-
     async def _gather(self) -> int:
         """Let calls arrive, and return how many commands to run next."""
-        gathering = policy.Gathering(self._policy.size, may_overlap=self._may_overlap())
+        gathering = policy.Gathering(self._policy.size)
         while True:
             before = self._arrivals
             await asyncio.sleep(policy.TICK_SECONDS)

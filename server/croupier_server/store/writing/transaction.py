@@ -49,9 +49,10 @@ class Transaction:
             raise kind.not_found("id", thing_id)
         return row
 
-    def load(self, kind: Kind[T], thing_id: str) -> Stored[T]:
+    def load(self, kind: Kind[T], thing_id: str, expected_version: int | None = None) -> Stored[T]:
         row = self.row(kind, thing_id)
         stored = kind.stored(row, _RECENT.take(thing_id, row.record))
+        check_version(row.version, expected_version)
         self._terms_at_load[thing_id] = kind.index_terms(stored.value)
         return stored
 
@@ -74,7 +75,7 @@ class Transaction:
         self, kind: JournaledKind[J, C], thing_id: str, expected_version: int | None = None
     ) -> tuple[Stored[J], C]:
         """Load a table or game, and start a change to it. Pass both to `save` afterwards."""
-        stored = self.load(kind, thing_id).expecting(expected_version)
+        stored = self.load(kind, thing_id, expected_version)
         return stored, kind.begin(stored.value, self.now)
 
     def create(

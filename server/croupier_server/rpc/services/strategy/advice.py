@@ -42,11 +42,8 @@ async def get_advice(call: Call, request: v1.GetAdviceRequest) -> v1.GetAdviceRe
     if request.with_indices:
         ranked = await planner.indices(analyst, Brief(rules, Counting(system)))
         indices = {index.play: index for index in ranked if index.gain > 0}
-        chart, plays, count = (
-            await analyst.basic_strategy(rules),
-            tuple(indices),
-            reply.playing_count,
-        )
+        chart = await analyst.basic_strategy(rules)
+        plays, count = tuple(indices), reply.playing_count
         reply.index_action = ACTIONS.numbers[book_action(chart, plays, position, count)]
         if play := deciding_play(chart, plays, position, count):
             reply.index_play.CopyFrom(index_message(indices[play]))

@@ -10,10 +10,10 @@ import psycopg
 from psycopg import errors
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
+from croupier_server.store.backends.postgres.statements import USUAL_WAIT
 from croupier_server.store.failures import CannotOpen, damaged, disk_full, unavailable
 
 ANSWER_SECONDS = 4
-USUAL_LOCK_TIMEOUT = "SET lock_timeout = '3s'"
 
 # A silent network must end in an error within seconds. The URL's own settings come first.
 _DEFAULTS = {
@@ -42,7 +42,7 @@ _SERVING_SETUP = f"""{SESSION_SETUP};
     SET enable_hashjoin = off;
     SET enable_mergejoin = off;
     SET jit = off;
-    {USUAL_LOCK_TIMEOUT}
+    {USUAL_WAIT}
 """
 
 

@@ -10,12 +10,7 @@ from croupier_server.domain.errors import Refusal
 from croupier_server.store.backends import rows
 from croupier_server.store.backends.database import Database, Found, Wanted
 from croupier_server.store.backends.postgres import setup, statements
-from croupier_server.store.backends.postgres.connections import (
-    USUAL_LOCK_TIMEOUT,
-    Connection,
-    Connections,
-    in_dialect,
-)
+from croupier_server.store.backends.postgres.connections import Connection, Connections, in_dialect
 from croupier_server.store.backends.postgres.notices import Notices
 from croupier_server.store.failures import unavailable
 
@@ -78,7 +73,7 @@ class _Session:
                 await execute(
                     statements.WAIT_FOR_THING if is_thing else statements.WAIT_FOR_NAME, (name,)
                 )
-                await execute(USUAL_LOCK_TIMEOUT)
+                await execute(statements.USUAL_WAIT)
             except errors.LockNotAvailable:
                 await execute("ROLLBACK AND CHAIN")
                 await execute(statements.END_FROZEN_SESSIONS)

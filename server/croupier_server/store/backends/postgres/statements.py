@@ -8,6 +8,7 @@ from croupier_server.store.backends.thing_sql import COLUMNS
 
 CHUNKS_AT_ONCE = 1000
 
+USUAL_WAIT = "SET lock_timeout = '3s'"
 SHORT_WAIT = "SET LOCAL lock_timeout = '100ms'"
 WAIT_FOR_THING = "SELECT FROM things WHERE id = %s FOR UPDATE"
 WAIT_FOR_NAME = "SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))"
@@ -39,16 +40,16 @@ REQUESTS = """
 
 _FREE_SLOT = f"""(SELECT slot FROM generate_series(0, 999) AS slot
     WHERE pg_try_advisory_xact_lock({APPLICATION_ID}, slot) LIMIT 1)"""
-_ARRAYS = {str: "text[]", int: "bigint[]", int | None: "bigint[]", bytes: "bytea[]"}
+_ARRAYS: dict[object, str] = {str: "%b::text[]", int: "%b::bigint[]", bytes: "%b::bytea[]"}
+# An array that may hold only nulls is sent as text, since the binary form must name its type.
+_ARRAYS |= {str | None: "%t::text[]", int | None: "%t::bigint[]"}
 # These are applied in this order. `{new}` is a table with the fields of the rows as its columns.
 _WRITES = {
     rows.SavedThing: """UPDATE things SET changed = new.changed, version = new.version,
-        deadline = nullif(new.deadline, 0), record = new.record
-        FROM {new} WHERE things.id = new.id""",
+        deadline = new.deadline, record = new.record FROM {new} WHERE things.id = new.id""",
     rows.DeletedThing: """UPDATE things SET deleted = new.time, version = version + 1, key = NULL,
         deadline = NULL, record = '' FROM {new} WHERE things.id = new.id""",
-    rows.NewThing: """INSERT INTO things SELECT id, owner, kind, nullif(key, ''), created, changed,
-        1, nullif(deadline, 0), NULL, record FROM {new}""",
+    rows.ThingRow: "INSERT INTO things SELECT * FROM {new}",
     rows.EventRow: "INSERT INTO events SELECT * FROM {new}",
     rows.NewChunk: "INSERT INTO feed SELECT owner, nextval('unnumbered'), time, record FROM {new}",
     rows.RequestRow: "INSERT INTO requests SELECT * FROM {new}",
@@ -62,7 +63,7 @@ _WRITES = {
 
 
 def _as_table(shape: Any) -> str:
-    arrays = ", ".join(f"%b::{_ARRAYS[column]}" for column in get_type_hints(shape).values())
+    arrays = ", ".join(_ARRAYS[column] for column in get_type_hints(shape).values())
     return f"unnest({arrays}) AS new ({', '.join(shape._fields)})"
 
 

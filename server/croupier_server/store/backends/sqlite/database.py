@@ -7,7 +7,7 @@ gathers, so that one fsync serves many callers.
 
 import asyncio
 import sqlite3
-from collections.abc import AsyncIterator, Callable, Collection, Iterable, Iterator
+from collections.abc import AsyncIterator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
@@ -26,12 +26,11 @@ _THING = f"SELECT {COLUMNS} FROM things WHERE id = ?"
 _REQUEST = "SELECT scope, fingerprint, time, reply FROM requests WHERE scope = ?"
 # These are applied in this order. Each statement's parameters are its row's fields.
 _WRITES = {
-    rows.SavedThing: "UPDATE things SET changed = ?, version = ?, deadline = nullif(?, 0), "
-    "record = ? WHERE id = ?",
+    rows.SavedThing: "UPDATE things SET changed = ?, version = ?, deadline = ?, record = ? "
+    "WHERE id = ?",
     rows.DeletedThing: "UPDATE things SET deleted = ?, version = version + 1, key = NULL, "
     "deadline = NULL, record = x'' WHERE id = ?",
-    rows.NewThing: f"INSERT INTO things ({COLUMNS}) "
-    "VALUES (?, ?, ?, nullif(?, ''), ?, ?, 1, nullif(?, 0), NULL, ?)",
+    rows.ThingRow: "INSERT INTO things VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
     rows.EventRow: "INSERT INTO events VALUES (?, ?, ?, ?, ?)",
     rows.NewChunk: "INSERT INTO feed VALUES "
     "(?1, 1 + (SELECT coalesce(max(position), 0) FROM feed WHERE owner = ?1), ?2, ?3)",
@@ -109,17 +108,8 @@ class SqliteDatabase(Database):
             await session.commit(())
         return changed
 
-    async def number_feed(self, owner: str) -> None:
-        """With one writer at a time, a chunk gets its position as it is written."""
-
     async def check(self) -> None:
         await self.query("PRAGMA user_version")
-
-    def announce(self, topics: Collection[str]) -> None:
-        """Another server on the same file finds out by polling."""
-
-    async def listen(self, heard: Callable[[Collection[str]], None]) -> None:
-        """Nothing is ever announced."""
 
     async def close(self) -> None:
         self._closed = True

@@ -1,0 +1,35 @@
+"""Giving positions to a feed's new chunks before they are read, which PostgreSQL needs."""
+
+import asyncio
+
+from croupier_server.store.backends.database import Database
+from croupier_server.store.clock import PATIENCE_SECONDS
+from croupier_server.store.failures import unavailable
+from croupier_server.turns import Turns
+
+_NUMBERINGS_AT_ONCE = 2
+
+
+class FeedNumbering:
+    def __init__(self, database: Database) -> None:
+        self._database, self._turns = database, Turns(_NUMBERINGS_AT_ONCE)
+        self._numbering: dict[str, asyncio.Task[None]] = {}
+
+    async def number(self, owner: str) -> None:
+        """Readers share one numbering, unless it began before they came and so may miss chunks."""
+        try:
+            async with asyncio.timeout(PATIENCE_SECONDS):
+                if earlier := self._numbering.get(owner):
+                    await asyncio.wait([earlier])
+                if owner not in self._numbering:
+                    self._numbering[owner] = asyncio.create_task(self._number_all(owner))
+                await asyncio.shield(self._numbering[owner])
+        except TimeoutError:
+            raise unavailable() from None
+
+    async def _number_all(self, owner: str) -> None:
+        try:
+            async with self._turns.take(owner):
+                await self._database.number_feed(owner)
+        finally:
+            del self._numbering[owner]
