@@ -129,8 +129,7 @@ def deal_round(move: Move, request: v1.DealRoundRequest) -> None:
 
 @_move
 def act(move: Move, request: v1.ActRequest) -> None:
-    action = ACTIONS.read(request.action, "action")
-    play.act(move, request.player_id, action, request.turn_token)
+    play.act(move, request.player_id, ACTIONS.read(request.action, "action"), request.turn_token)
 
 
 @_move

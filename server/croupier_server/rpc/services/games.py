@@ -28,9 +28,8 @@ service = Service("GameService")
 
 
 def _viewer(request: Any) -> str:
-    viewer: str = request.viewer
-    check_name("viewer", viewer)
-    return viewer
+    check_name("viewer", request.viewer)
+    return str(request.viewer)
 
 
 def _showing(reply: Reply, stored: Stored[Game], viewer: str) -> Reply:
