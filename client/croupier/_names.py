@@ -1,6 +1,6 @@
 """Messages from plain names: `rules("vegas", dealer="hits_soft_17")`, `"stand"`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
 from typing import Any, Literal, TypedDict, Unpack
 
@@ -11,10 +11,13 @@ from croupier._charts import ChartLike, chart_file
 from croupier._requests import (
     ActionLike,
     CardLike,
+    Numbers,
+    SideStakes,
     SystemLike,
     build,
     enum_numbers,
     from_dict,
+    listed,
     whole,
     wrong_type,
 )
@@ -33,6 +36,7 @@ Preset = Literal["simple", "vegas", "european"]
 
 _BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True)
 _BOOLEANS |= dict.fromkeys(("false", "no", "off", "0"), False)
+_MAY_BE_NONE = ("max_bet", "charlie", "side_bets", "max_side_bet")
 
 
 class RuleChanges(TypedDict, total=False):
@@ -58,12 +62,19 @@ class RuleChanges(TypedDict, total=False):
     natural_takes: NaturalTakesName | str
     charlie: int | None
     double_after_hit: bool
+    max_spots: int
+    side_bets: Mapping[str, Sequence[int]]
+    max_side_bet: int | None
+    bet_step: int
+    even_money: bool
+    double_for_less: bool
 
 
 def rules(preset: Preset | str = "simple", **changes: Unpack[RuleChanges]) -> v1.Rules:
     """A preset, or shorthand such as "6D H17 DAS LS", with some rules changed.
 
-    Any value may also be text, such as "2" or "yes".
+    `side_bets` maps each side bet's name to its odds, best result first, as in
+    `{"perfect_pairs": [25, 12, 6]}`. Any other value may also be text, such as "2" or "yes".
     """
     message = build(v1.Rules, preset=preset)
     for name, value in changes.items():
@@ -71,7 +82,10 @@ def rules(preset: Preset | str = "simple", **changes: Unpack[RuleChanges]) -> v1
             names = ", ".join(RuleChanges.__annotations__)
             why = f"There is no rule {name!r}; choose from {names}."
             raise InvalidArgumentError(why, "INVALID_RULES")
-        if value is None or (name in ("max_bet", "charlie") and str(value).lower() == "none"):
+        if value is None or (name in _MAY_BE_NONE and str(value).lower() == "none"):
+            continue
+        if name == "side_bets":
+            message.side_bets.extend(_paytables(value))
             continue
         field = v1.Rules.DESCRIPTOR.fields_by_name[name]
         try:
@@ -137,6 +151,27 @@ def action_name(action: v1.Action.ValueType) -> ActionName | str:
     if action not in v1.Action.values():
         return f"action_{action}"
     return v1.Action.Name(action).removeprefix("ACTION_").lower()
+
+
+def bet_fields(amount: Numbers | None, side: SideStakes) -> dict[str, Any]:
+    """The fields of a `PlaceBetRequest`, from a bet or a list of bets and their side bets."""
+    is_list = isinstance(amount, Iterable) and not isinstance(amount, str | bytes)
+    if not is_list and not side:
+        return {"amount": amount}
+    amounts = listed(amount) if is_list else [amount]
+    sides: Sequence[Any] = (
+        side if isinstance(side, list | tuple) and side else [side] * len(amounts)
+    )
+    if not amounts or len(sides) != len(amounts):
+        why = "Give `amount` a bet for each spot, and `side` one dict, or a dict for each spot."
+        raise InvalidArgumentError(why, "INVALID_BET")
+    stakes = (from_dict("side", one, v1.SideStake, "name", "amount") for one in sides)
+    spots = zip(amounts, stakes, strict=True)
+    return {"spots": [build(v1.SpotBet, amount=bet, side_bets=beside) for bet, beside in spots]}
+
+
+def _paytables(given: Any) -> list[v1.Paytable]:
+    return from_dict("side_bets", given, v1.Paytable, "name", "pays")
 
 
 def _from_text(field: FieldDescriptor | Any, text: str) -> object:

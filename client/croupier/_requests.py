@@ -31,6 +31,7 @@ Cards = CardLike | Iterable[CardLike]
 Numbers = int | Iterable[int]
 RulesLike = str | v1.Rules | None
 Seconds = float | timedelta | None
+SideStakes = Mapping[str, int] | Sequence[Mapping[str, int]] | None
 SystemLike = str | Sequence[float]
 
 

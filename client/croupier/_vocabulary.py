@@ -57,7 +57,7 @@ ErrorReasonName = Literal[
     "PILE_NOT_FOUND",
     "CARD_NOT_SEEN",
 ]
-HoleCardName = Literal["peeked", "unpeeked", "none"]
+HoleCardName = Literal["peeked", "unpeeked", "none", "peeked_aces"]
 NaturalTakesName = Literal["all", "original", "original_and_busted"]
 RoundingName = Literal["floor", "truncate", "nearest"]
 SurrenderName = Literal["none", "late", "early", "early_not_ace"]

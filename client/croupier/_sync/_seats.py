@@ -3,10 +3,12 @@
 
 from croupier import v1
 from croupier._call import Call, Metadata
-from croupier._names import action_name
+from croupier._names import action_name, bet_fields
 from croupier._requests import (
     ActionLike,
+    Numbers,
     Seconds,
+    SideStakes,
     SystemLike,
     build,
 )
@@ -50,18 +52,23 @@ class Seat(Caller):
 
     def bet(
         self,
-        amount: int | None = None,
+        amount: Numbers | None = None,
         *,
+        side: SideStakes = None,
         turn_token: str = "",
         request_id: str = "",
         timeout: Seconds = None,
         metadata: Metadata = None,
     ) -> v1.Table:
-        """Place a bet, by default the minimum. The round is dealt when every seat has bet."""
+        """Place a bet, by default the minimum. The round is dealt when every seat has bet.
+
+        A list of amounts bets on that many spots. `side` gives the side bets for each of them, as
+        in `{"perfect_pairs": 5}`, or is a list with such a dict for each spot.
+        """
         request = build(
             v1.PlaceBetRequest,
             **self._ids,
-            amount=amount,
+            **bet_fields(amount, side),
             turn_token=turn_token,
             request_id=request_id,
         )
@@ -72,14 +79,23 @@ class Seat(Caller):
         self,
         action: ActionLike,
         *,
+        amount: int | None = None,
         turn_token: str = "",
         request_id: str = "",
         timeout: Seconds = None,
         metadata: Metadata = None,
     ) -> v1.Table:
-        """Take an action, given by its name or as the `best` of an analysis."""
+        """Take an action, given by its name or as the `best` of an analysis.
+
+        At a table with `double_for_less`, `amount` is the chips that a double adds.
+        """
         request = build(
-            v1.ActRequest, **self._ids, action=action, turn_token=turn_token, request_id=request_id
+            v1.ActRequest,
+            **self._ids,
+            action=action,
+            amount=amount,
+            turn_token=turn_token,
+            request_id=request_id,
         )
         reply = self._runner.run(Call(request, timeout, metadata), v1.ActResponse)
         return reply.table

@@ -100,7 +100,7 @@ class CreateTableRequest(_message.Message):
     @_builtins.property
     def stack(self) -> _containers.RepeatedCompositeFieldContainer[_card_pb2.Card]:
         """Cards to put on top of the first shoe, which is then marked `stacked`. Ranks alone will do. The
-        deal goes: each seat, the hole card, each seat, the up card. Unset leaves the order to chance.
+        deal goes: each spot, the hole card, each spot, the up card. Unset leaves the order to chance.
         """
 
     @_builtins.property
@@ -711,18 +711,27 @@ class PlaceBetRequest(_message.Message):
     AMOUNT_FIELD_NUMBER: _builtins.int
     TURN_TOKEN_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    SPOTS_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     """The table. Required."""
     player_id: _builtins.str
     """The player, as given on joining. Required."""
     amount: _builtins.int
-    """The bet in chips. Unset is the table's `min_bet`."""
+    """The bet in chips, on one spot. Set this or `spots`. With neither, the seat makes the least bet
+    that `min_bet` and `bet_step` allow.
+    """
     turn_token: _builtins.str
     """Refuses the bet with STALE_TURN unless this is the seat's token. If unset, there is no check."""
     request_id: _builtins.str
     """An idempotency key: a retry with the same id gets the first reply. If unset, every call is a
     new change.
     """
+    @_builtins.property
+    def spots(self) -> _containers.RepeatedCompositeFieldContainer[_table_pb2.SpotBet]:
+        """The stakes on each spot, in playing order, up to the table's `max_spots`. They all come from
+        the seat's one balance. Set this or `amount`.
+        """
+
     def __init__(
         self,
         *,
@@ -731,10 +740,11 @@ class PlaceBetRequest(_message.Message):
         amount: _builtins.int | None = ...,
         turn_token: _builtins.str = ...,
         request_id: _builtins.str = ...,
+        spots: _abc.Iterable[_table_pb2.SpotBet] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "amount", b"amount"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "amount", b"amount", "player_id", b"player_id", "request_id", b"request_id", "table_id", b"table_id", "turn_token", b"turn_token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "amount", b"amount", "player_id", b"player_id", "request_id", b"request_id", "spots", b"spots", "table_id", b"table_id", "turn_token", b"turn_token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__amount: _TypeAlias = _typing.Literal["amount"]  # noqa: Y015
     _WhichOneofArgType__amount: _TypeAlias = _typing.Literal["_amount", b"_amount"]  # noqa: Y015
@@ -829,6 +839,7 @@ class ActRequest(_message.Message):
     ACTION_FIELD_NUMBER: _builtins.int
     TURN_TOKEN_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     """The table. Required."""
     player_id: _builtins.str
@@ -843,6 +854,11 @@ class ActRequest(_message.Message):
     """An idempotency key: a retry with the same id gets the first reply. If unset, every call is a
     new change.
     """
+    amount: _builtins.int
+    """The chips that a double adds: the hand's bet, or under `double_for_less` from 1 up to that.
+    Unset adds the bet, or under `double_for_less` the balance if that is less. Other actions take
+    no amount.
+    """
     def __init__(
         self,
         *,
@@ -851,12 +867,15 @@ class ActRequest(_message.Message):
         action: _rules_pb2.Action.ValueType = ...,
         turn_token: _builtins.str = ...,
         request_id: _builtins.str = ...,
+        amount: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "amount", b"amount"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "player_id", b"player_id", "request_id", b"request_id", "table_id", b"table_id", "turn_token", b"turn_token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "action", b"action", "amount", b"amount", "player_id", b"player_id", "request_id", b"request_id", "table_id", b"table_id", "turn_token", b"turn_token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__amount: _TypeAlias = _typing.Literal["amount"]  # noqa: Y015
+    _WhichOneofArgType__amount: _TypeAlias = _typing.Literal["_amount", b"_amount"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__amount) -> _WhichOneofReturnType__amount | None: ...
 
 Global___ActRequest: _TypeAlias = ActRequest  # noqa: Y015
 

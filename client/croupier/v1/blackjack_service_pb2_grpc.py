@@ -227,7 +227,7 @@ class BlackjackServiceServicer:
 
     def Act(self, request, context):
         """Makes a seat's decision. On NOT_YOUR_TURN, ILLEGAL_ACTION or STALE_TURN, get the table and
-        choose from the seat's legal actions.
+        choose from the seat's legal actions. On INVALID_BET or NOT_ENOUGH_CHIPS, change the amount.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

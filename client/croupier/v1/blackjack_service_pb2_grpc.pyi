@@ -75,7 +75,7 @@ class BlackjackServiceStub:
     """Deals now to the seats that have bet. On NO_BETS, bet first; on ROUND_IN_PROGRESS, play on."""
     Act: _grpc.UnaryUnaryMultiCallable[_blackjack_service_pb2.ActRequest, _blackjack_service_pb2.ActResponse]
     """Makes a seat's decision. On NOT_YOUR_TURN, ILLEGAL_ACTION or STALE_TURN, get the table and
-    choose from the seat's legal actions.
+    choose from the seat's legal actions. On INVALID_BET or NOT_ENOUGH_CHIPS, change the amount.
     """
     AddSeed: _grpc.UnaryUnaryMultiCallable[_blackjack_service_pb2.AddSeedRequest, _blackjack_service_pb2.AddSeedResponse]
     """Mixes a player's seed into the next shoe. A shoe takes up to 64 seeds, and up to 4 from one
@@ -148,7 +148,7 @@ class BlackjackServiceAsyncStub(BlackjackServiceStub):
     """Deals now to the seats that have bet. On NO_BETS, bet first; on ROUND_IN_PROGRESS, play on."""
     Act: _aio.UnaryUnaryMultiCallable[_blackjack_service_pb2.ActRequest, _blackjack_service_pb2.ActResponse]  # type: ignore[assignment]
     """Makes a seat's decision. On NOT_YOUR_TURN, ILLEGAL_ACTION or STALE_TURN, get the table and
-    choose from the seat's legal actions.
+    choose from the seat's legal actions. On INVALID_BET or NOT_ENOUGH_CHIPS, change the amount.
     """
     AddSeed: _aio.UnaryUnaryMultiCallable[_blackjack_service_pb2.AddSeedRequest, _blackjack_service_pb2.AddSeedResponse]  # type: ignore[assignment]
     """Mixes a player's seed into the next shoe. A shoe takes up to 64 seeds, and up to 4 from one
@@ -296,7 +296,7 @@ class BlackjackServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_blackjack_service_pb2.ActResponse, _abc.Awaitable[_blackjack_service_pb2.ActResponse]]:
         """Makes a seat's decision. On NOT_YOUR_TURN, ILLEGAL_ACTION or STALE_TURN, get the table and
-        choose from the seat's legal actions.
+        choose from the seat's legal actions. On INVALID_BET or NOT_ENOUGH_CHIPS, change the amount.
         """
 
     @_abc_1.abstractmethod

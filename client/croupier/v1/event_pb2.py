@@ -29,7 +29,7 @@ from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x63roupier/v1/event.proto\x12\x0b\x63roupier.v1\x1a\x16\x63roupier/v1/card.proto\x1a\x17\x63roupier/v1/rules.proto\x1a\x17\x63roupier/v1/table.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xfc\t\n\x05\x45vent\x12\x0e\n\x06number\x18\x01 \x01(\x03\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x32\n\rtable_created\x18\x03 \x01(\x0b\x32\x19.croupier.v1.TableCreatedH\x00\x12\x32\n\rtable_deleted\x18\x04 \x01(\x0b\x32\x19.croupier.v1.TableDeletedH\x00\x12\x32\n\rplayer_joined\x18\x05 \x01(\x0b\x32\x19.croupier.v1.PlayerJoinedH\x00\x12\x34\n\x0eplayer_leaving\x18\x06 \x01(\x0b\x32\x1a.croupier.v1.PlayerLeavingH\x00\x12.\n\x0bplayer_left\x18\x07 \x01(\x0b\x32\x17.croupier.v1.PlayerLeftH\x00\x12.\n\x0b\x63hips_added\x18\x08 \x01(\x0b\x32\x17.croupier.v1.ChipsAddedH\x00\x12=\n\x13sitting_out_changed\x18\t \x01(\x0b\x32\x1e.croupier.v1.SittingOutChangedH\x00\x12,\n\nbet_placed\x18\n \x01(\x0b\x32\x16.croupier.v1.BetPlacedH\x00\x12\x30\n\x0c\x62\x65t_returned\x18\x0b \x01(\x0b\x32\x18.croupier.v1.BetReturnedH\x00\x12\x32\n\rround_started\x18\x0c \x01(\x0b\x32\x19.croupier.v1.RoundStartedH\x00\x12,\n\ncard_dealt\x18\r \x01(\x0b\x32\x16.croupier.v1.CardDealtH\x00\x12\x30\n\x0cturn_started\x18\x0e \x01(\x0b\x32\x18.croupier.v1.TurnStartedH\x00\x12\x30\n\x0c\x61\x63tion_taken\x18\x0f \x01(\x0b\x32\x18.croupier.v1.ActionTakenH\x00\x12\x32\n\rdealer_peeked\x18\x10 \x01(\x0b\x32\x19.croupier.v1.DealerPeekedH\x00\x12;\n\x12hole_card_revealed\x18\x11 \x01(\x0b\x32\x1d.croupier.v1.HoleCardRevealedH\x00\x12:\n\x11insurance_settled\x18\x12 \x01(\x0b\x32\x1d.croupier.v1.InsuranceSettledH\x00\x12\x30\n\x0chand_settled\x18\x13 \x01(\x0b\x32\x18.croupier.v1.HandSettledH\x00\x12.\n\x0bround_ended\x18\x14 \x01(\x0b\x32\x17.croupier.v1.RoundEndedH\x00\x12\x34\n\x0eshoe_committed\x18\x15 \x01(\x0b\x32\x1a.croupier.v1.ShoeCommittedH\x00\x12,\n\nseed_added\x18\x16 \x01(\x0b\x32\x16.croupier.v1.SeedAddedH\x00\x12\x30\n\x0cshoe_started\x18\x17 \x01(\x0b\x32\x18.croupier.v1.ShoeStartedH\x00\x12\x32\n\rshoe_revealed\x18\x18 \x01(\x0b\x32\x19.croupier.v1.ShoeRevealedH\x00\x12\x32\n\rchips_removed\x18\x1a \x01(\x0b\x32\x19.croupier.v1.ChipsRemovedH\x00\x12\r\n\x05round\x18\x19 \x01(\x03\x42\x06\n\x04kind\"\xb5\x01\n\x0cTableCreated\x12!\n\x05rules\x18\x01 \x01(\x0b\x32\x12.croupier.v1.Rules\x12.\n\x0b\x62\x65t_timeout\x18\x02 \x01(\x0b\x32\x19.google.protobuf.Duration\x12/\n\x0cturn_timeout\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\x12!\n\x19sit_out_after_missed_bets\x18\x04 \x01(\x05\"\x0e\n\x0cTableDeleted\"g\n\x0cPlayerJoined\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x13\n\x0bseat_number\x18\x03 \x01(\x05\x12\r\n\x05\x63hips\x18\x04 \x01(\x03\x12\x12\n\nturn_token\x18\x05 \x01(\t\"\"\n\rPlayerLeaving\x12\x11\n\tplayer_id\x18\x01 \x01(\t\".\n\nPlayerLeft\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\r\n\x05\x63hips\x18\x02 \x01(\x03\">\n\nChipsAdded\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0e\n\x06\x61mount\x18\x02 \x01(\x03\x12\r\n\x05\x63hips\x18\x03 \x01(\x03\"@\n\x0c\x43hipsRemoved\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0e\n\x06\x61mount\x18\x02 \x01(\x03\x12\r\n\x05\x63hips\x18\x03 \x01(\x03\"P\n\x11SittingOutChanged\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x13\n\x0bsitting_out\x18\x02 \x01(\x08\x12\x13\n\x0bmissed_bets\x18\x03 \x01(\x08\"\x7f\n\tBetPlaced\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0e\n\x06\x61mount\x18\x02 \x01(\x03\x12\r\n\x05\x63hips\x18\x03 \x01(\x03\x12\x12\n\nturn_token\x18\x04 \x01(\t\x12,\n\x08\x64\x65\x61\x64line\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"?\n\x0b\x42\x65tReturned\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0e\n\x06\x61mount\x18\x02 \x01(\x03\x12\r\n\x05\x63hips\x18\x03 \x01(\x03\"\x1d\n\x0cRoundStarted\x12\r\n\x05round\x18\x01 \x01(\x03\"\x83\x01\n\tCardDealt\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x12\n\nhand_index\x18\x02 \x01(\x05\x12\x1f\n\x04\x63\x61rd\x18\x03 \x01(\x0b\x32\x11.croupier.v1.Card\x12\x11\n\tface_down\x18\x04 \x01(\x08\x12\r\n\x05total\x18\x05 \x01(\x05\x12\x0c\n\x04soft\x18\x06 \x01(\x08\"\xa2\x01\n\x0bTurnStarted\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x12\n\nhand_index\x18\x02 \x01(\x05\x12*\n\rlegal_actions\x18\x03 \x03(\x0e\x32\x13.croupier.v1.Action\x12\x12\n\nturn_token\x18\x04 \x01(\t\x12,\n\x08\x64\x65\x61\x64line\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x9a\x01\n\x0b\x41\x63tionTaken\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x12\n\nhand_index\x18\x02 \x01(\x05\x12#\n\x06\x61\x63tion\x18\x03 \x01(\x0e\x32\x13.croupier.v1.Action\x12!\n\x05\x63\x61use\x18\x04 \x01(\x0e\x32\x12.croupier.v1.Cause\x12\r\n\x05stake\x18\x05 \x01(\x03\x12\r\n\x05\x63hips\x18\x06 \x01(\x03\"\x1f\n\x0c\x44\x65\x61lerPeeked\x12\x0f\n\x07natural\x18\x01 \x01(\x08\"P\n\x10HoleCardRevealed\x12\x1f\n\x04\x63\x61rd\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Card\x12\r\n\x05total\x18\x02 \x01(\x05\x12\x0c\n\x04soft\x18\x03 \x01(\x08\"S\n\x10InsuranceSettled\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\r\n\x05stake\x18\x02 \x01(\x03\x12\x0e\n\x06payout\x18\x03 \x01(\x03\x12\r\n\x05\x63hips\x18\x04 \x01(\x03\"\x89\x01\n\x0bHandSettled\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x12\n\nhand_index\x18\x02 \x01(\x05\x12%\n\x07outcome\x18\x03 \x01(\x0e\x32\x14.croupier.v1.Outcome\x12\r\n\x05stake\x18\x04 \x01(\x03\x12\x0e\n\x06payout\x18\x05 \x01(\x03\x12\r\n\x05\x63hips\x18\x06 \x01(\x03\"?\n\nRoundEnded\x12\r\n\x05round\x18\x01 \x01(\x03\x12\x0e\n\x06voided\x18\x02 \x01(\x08\x12\x12\n\nturn_token\x18\x03 \x01(\t\"`\n\rShoeCommitted\x12\x13\n\x0bshoe_number\x18\x01 \x01(\x03\x12\x12\n\ncommitment\x18\x02 \x01(\t\x12\x0f\n\x07stacked\x18\x03 \x01(\x08\x12\x15\n\rcaller_seeded\x18\x04 \x01(\x08\"A\n\tSeedAdded\x12\x13\n\x0bshoe_number\x18\x01 \x01(\x03\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12\x0c\n\x04seed\x18\x03 \x01(\t\"S\n\x0bShoeStarted\x12\x13\n\x0bshoe_number\x18\x01 \x01(\x03\x12\x12\n\ncommitment\x18\x02 \x01(\t\x12\r\n\x05seeds\x18\x03 \x03(\t\x12\x0c\n\x04size\x18\x04 \x01(\x05\"d\n\x0cShoeRevealed\x12\x13\n\x0bshoe_number\x18\x01 \x01(\x03\x12\x0e\n\x06secret\x18\x02 \x01(\t\x12 \n\x05stack\x18\x03 \x03(\x0b\x32\x11.croupier.v1.Card\x12\r\n\x05\x64\x65\x61lt\x18\x04 \x01(\x05*V\n\x05\x43\x61use\x12\x15\n\x11\x43\x41USE_UNSPECIFIED\x10\x00\x12\x10\n\x0c\x43\x41USE_PLAYER\x10\x01\x12\x11\n\rCAUSE_TIMEOUT\x10\x02\x12\x11\n\rCAUSE_LEAVING\x10\x03\x42+\n\x0f\x64\x65v.croupier.v1P\x01Z\x16\x63roupier/v1;croupierv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x63roupier/v1/event.proto\x12\x0b\x63roupier.v1\x1a\x16\x63roupier/v1/card.proto\x1a\x17\x63roupier/v1/rules.proto\x1a\x17\x63roupier/v1/table.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb5\n\n\x05\x45vent\x12\x0e\n\x06number\x18\x01 \x01(\x03\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x32\n\rtable_created\x18\x03 \x01(\x0b\x32\x19.croupier.v1.TableCreatedH\x00\x12\x32\n\rtable_deleted\x18\x04 \x01(\x0b\x32\x19.croupier.v1.TableDeletedH\x00\x12\x32\n\rplayer_joined\x18\x05 \x01(\x0b\x32\x19.croupier.v1.PlayerJoinedH\x00\x12\x34\n\x0eplayer_leaving\x18\x06 \x01(\x0b\x32\x1a.croupier.v1.PlayerLeavingH\x00\x12.\n\x0bplayer_left\x18\x07 \x01(\x0b\x32\x17.croupier.v1.PlayerLeftH\x00\x12.\n\x0b\x63hips_added\x18\x08 \x01(\x0b\x32\x17.croupier.v1.ChipsAddedH\x00\x12=\n\x13sitting_out_changed\x18\t \x01(\x0b\x32\x1e.croupier.v1.SittingOutChangedH\x00\x12,\n\nbet_placed\x18\n \x01(\x0b\x32\x16.croupier.v1.BetPlacedH\x00\x12\x30\n\x0c\x62\x65t_returned\x18\x0b \x01(\x0b\x32\x18.croupier.v1.BetReturnedH\x00\x12\x32\n\rround_started\x18\x0c \x01(\x0b\x32\x19.croupier.v1.RoundStartedH\x00\x12,\n\ncard_dealt\x18\r \x01(\x0b\x32\x16.croupier.v1.CardDealtH\x00\x12\x30\n\x0cturn_started\x18\x0e \x01(\x0b\x32\x18.croupier.v1.TurnStartedH\x00\x12\x30\n\x0c\x61\x63tion_taken\x18\x0f \x01(\x0b\x32\x18.croupier.v1.ActionTakenH\x00\x12\x32\n\rdealer_peeked\x18\x10 \x01(\x0b\x32\x19.croupier.v1.DealerPeekedH\x00\x12;\n\x12hole_card_revealed\x18\x11 \x01(\x0b\x32\x1d.croupier.v1.HoleCardRevealedH\x00\x12:\n\x11insurance_settled\x18\x12 \x01(\x0b\x32\x1d.croupier.v1.InsuranceSettledH\x00\x12\x30\n\x0chand_settled\x18\x13 \x01(\x0b\x32\x18.croupier.v1.HandSettledH\x00\x12.\n\x0bround_ended\x18\x14 \x01(\x0b\x32\x17.croupier.v1.RoundEndedH\x00\x12\x34\n\x0eshoe_committed\x18\x15 \x01(\x0b\x32\x1a.croupier.v1.ShoeCommittedH\x00\x12,\n\nseed_added\x18\x16 \x01(\x0b\x32\x16.croupier.v1.SeedAddedH\x00\x12\x30\n\x0cshoe_started\x18\x17 \x01(\x0b\x32\x18.croupier.v1.ShoeStartedH\x00\x12\x32\n\rshoe_revealed\x18\x18 \x01(\x0b\x32\x19.croupier.v1.ShoeRevealedH\x00\x12\x32\n\rchips_removed\x18\x1a \x01(\x0b\x32\x19.croupier.v1.ChipsRemovedH\x00\x12\x37\n\x10side_bet_settled\x18\x1b \x01(\x0b\x32\x1b.croupier.v1.SideBetSettledH\x00\x12\r\n\x05round\x18\x19 \x01(\x03\x42\x06\n\x04kind\"\xb5\x01\n\x0cTableCreated\x12!\n\x05rules\x18\x01 \x01(\x0b\x32\x12.croupier.v1.Rules\x12.\n\x0b\x62\x65t_timeout\x18\x02 \x01(\x0b\x32\x19.google.protobuf.Duration\x12/\n\x0cturn_timeout\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\x12!\n\x19sit_out_after_missed_bets\x18\x04 \x01(\x05\"\x0e\n\x0cTableDeleted\"g\n\x0cPlayerJoined\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x13\n\x0bseat_number\x18\x03 \x01(\x05\x12\r\n\x05\x63hips\x18\x04 \x01(\x03\x12\x12\n\nturn_token\x18\x05 \x01(\t\"\"\n\rPlayerLeaving\x12\x11\n\tplayer_id\x18\x01 \x01(\t\".\n\nPlayerLeft\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\r\n\x05\x63hips\x18\x02 \x01(\x03\">\n\nChipsAdded\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0e\n\x06\x61mount\x18\x02 \x01(\x03\x12\r\n\x05\x63hips\x18\x03 \x01(\x03\"@\n\x0c\x43hipsRemoved\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0e\n\x06\x61mount\x18\x02 \x01(\x03\x12\r\n\x05\x63hips\x18\x03 \x01(\x03\"P\n\x11SittingOutChanged\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x13\n\x0bsitting_out\x18\x02 \x01(\x08\x12\x13\n\x0bmissed_bets\x18\x03 \x01(\x08\"\xa4\x01\n\tBetPlaced\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0e\n\x06\x61mount\x18\x02 \x01(\x03\x12\r\n\x05\x63hips\x18\x03 \x01(\x03\x12\x12\n\nturn_token\x18\x04 \x01(\t\x12,\n\x08\x64\x65\x61\x64line\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12#\n\x05spots\x18\x06 \x03(\x0b\x32\x14.croupier.v1.SpotBet\"?\n\x0b\x42\x65tReturned\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0e\n\x06\x61mount\x18\x02 \x01(\x03\x12\r\n\x05\x63hips\x18\x03 \x01(\x03\"\x1d\n\x0cRoundStarted\x12\r\n\x05round\x18\x01 \x01(\x03\"\x83\x01\n\tCardDealt\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x12\n\nhand_index\x18\x02 \x01(\x05\x12\x1f\n\x04\x63\x61rd\x18\x03 \x01(\x0b\x32\x11.croupier.v1.Card\x12\x11\n\tface_down\x18\x04 \x01(\x08\x12\r\n\x05total\x18\x05 \x01(\x05\x12\x0c\n\x04soft\x18\x06 \x01(\x08\"\xa2\x01\n\x0bTurnStarted\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x12\n\nhand_index\x18\x02 \x01(\x05\x12*\n\rlegal_actions\x18\x03 \x03(\x0e\x32\x13.croupier.v1.Action\x12\x12\n\nturn_token\x18\x04 \x01(\t\x12,\n\x08\x64\x65\x61\x64line\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x9a\x01\n\x0b\x41\x63tionTaken\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x12\n\nhand_index\x18\x02 \x01(\x05\x12#\n\x06\x61\x63tion\x18\x03 \x01(\x0e\x32\x13.croupier.v1.Action\x12!\n\x05\x63\x61use\x18\x04 \x01(\x0e\x32\x12.croupier.v1.Cause\x12\r\n\x05stake\x18\x05 \x01(\x03\x12\r\n\x05\x63hips\x18\x06 \x01(\x03\"\x1f\n\x0c\x44\x65\x61lerPeeked\x12\x0f\n\x07natural\x18\x01 \x01(\x08\"P\n\x10HoleCardRevealed\x12\x1f\n\x04\x63\x61rd\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Card\x12\r\n\x05total\x18\x02 \x01(\x05\x12\x0c\n\x04soft\x18\x03 \x01(\x08\"}\n\x0eSideBetSettled\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0c\n\x04spot\x18\x02 \x01(\x05\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x0e\n\x06result\x18\x04 \x01(\t\x12\r\n\x05stake\x18\x05 \x01(\x03\x12\x0e\n\x06payout\x18\x06 \x01(\x03\x12\r\n\x05\x63hips\x18\x07 \x01(\x03\"a\n\x10InsuranceSettled\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\r\n\x05stake\x18\x02 \x01(\x03\x12\x0e\n\x06payout\x18\x03 \x01(\x03\x12\r\n\x05\x63hips\x18\x04 \x01(\x03\x12\x0c\n\x04spot\x18\x05 \x01(\x05\"\x97\x01\n\x0bHandSettled\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x12\n\nhand_index\x18\x02 \x01(\x05\x12%\n\x07outcome\x18\x03 \x01(\x0e\x32\x14.croupier.v1.Outcome\x12\r\n\x05stake\x18\x04 \x01(\x03\x12\x0e\n\x06payout\x18\x05 \x01(\x03\x12\r\n\x05\x63hips\x18\x06 \x01(\x03\x12\x0c\n\x04spot\x18\x07 \x01(\x05\"?\n\nRoundEnded\x12\r\n\x05round\x18\x01 \x01(\x03\x12\x0e\n\x06voided\x18\x02 \x01(\x08\x12\x12\n\nturn_token\x18\x03 \x01(\t\"`\n\rShoeCommitted\x12\x13\n\x0bshoe_number\x18\x01 \x01(\x03\x12\x12\n\ncommitment\x18\x02 \x01(\t\x12\x0f\n\x07stacked\x18\x03 \x01(\x08\x12\x15\n\rcaller_seeded\x18\x04 \x01(\x08\"A\n\tSeedAdded\x12\x13\n\x0bshoe_number\x18\x01 \x01(\x03\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12\x0c\n\x04seed\x18\x03 \x01(\t\"S\n\x0bShoeStarted\x12\x13\n\x0bshoe_number\x18\x01 \x01(\x03\x12\x12\n\ncommitment\x18\x02 \x01(\t\x12\r\n\x05seeds\x18\x03 \x03(\t\x12\x0c\n\x04size\x18\x04 \x01(\x05\"d\n\x0cShoeRevealed\x12\x13\n\x0bshoe_number\x18\x01 \x01(\x03\x12\x0e\n\x06secret\x18\x02 \x01(\t\x12 \n\x05stack\x18\x03 \x03(\x0b\x32\x11.croupier.v1.Card\x12\r\n\x05\x64\x65\x61lt\x18\x04 \x01(\x05*V\n\x05\x43\x61use\x12\x15\n\x11\x43\x41USE_UNSPECIFIED\x10\x00\x12\x10\n\x0c\x43\x41USE_PLAYER\x10\x01\x12\x11\n\rCAUSE_TIMEOUT\x10\x02\x12\x11\n\rCAUSE_LEAVING\x10\x03\x42+\n\x0f\x64\x65v.croupier.v1P\x01Z\x16\x63roupier/v1;croupierv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,54 +37,56 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'croupier.v1.event_pb2', _gl
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\017dev.croupier.v1P\001Z\026croupier/v1;croupierv1'
-  _globals['_CAUSE']._serialized_start=3497
-  _globals['_CAUSE']._serialized_end=3583
+  _globals['_CAUSE']._serialized_start=3747
+  _globals['_CAUSE']._serialized_end=3833
   _globals['_EVENT']._serialized_start=180
-  _globals['_EVENT']._serialized_end=1456
-  _globals['_TABLECREATED']._serialized_start=1459
-  _globals['_TABLECREATED']._serialized_end=1640
-  _globals['_TABLEDELETED']._serialized_start=1642
-  _globals['_TABLEDELETED']._serialized_end=1656
-  _globals['_PLAYERJOINED']._serialized_start=1658
-  _globals['_PLAYERJOINED']._serialized_end=1761
-  _globals['_PLAYERLEAVING']._serialized_start=1763
-  _globals['_PLAYERLEAVING']._serialized_end=1797
-  _globals['_PLAYERLEFT']._serialized_start=1799
-  _globals['_PLAYERLEFT']._serialized_end=1845
-  _globals['_CHIPSADDED']._serialized_start=1847
-  _globals['_CHIPSADDED']._serialized_end=1909
-  _globals['_CHIPSREMOVED']._serialized_start=1911
-  _globals['_CHIPSREMOVED']._serialized_end=1975
-  _globals['_SITTINGOUTCHANGED']._serialized_start=1977
-  _globals['_SITTINGOUTCHANGED']._serialized_end=2057
-  _globals['_BETPLACED']._serialized_start=2059
-  _globals['_BETPLACED']._serialized_end=2186
-  _globals['_BETRETURNED']._serialized_start=2188
-  _globals['_BETRETURNED']._serialized_end=2251
-  _globals['_ROUNDSTARTED']._serialized_start=2253
-  _globals['_ROUNDSTARTED']._serialized_end=2282
-  _globals['_CARDDEALT']._serialized_start=2285
-  _globals['_CARDDEALT']._serialized_end=2416
-  _globals['_TURNSTARTED']._serialized_start=2419
-  _globals['_TURNSTARTED']._serialized_end=2581
-  _globals['_ACTIONTAKEN']._serialized_start=2584
-  _globals['_ACTIONTAKEN']._serialized_end=2738
-  _globals['_DEALERPEEKED']._serialized_start=2740
-  _globals['_DEALERPEEKED']._serialized_end=2771
-  _globals['_HOLECARDREVEALED']._serialized_start=2773
-  _globals['_HOLECARDREVEALED']._serialized_end=2853
-  _globals['_INSURANCESETTLED']._serialized_start=2855
-  _globals['_INSURANCESETTLED']._serialized_end=2938
-  _globals['_HANDSETTLED']._serialized_start=2941
-  _globals['_HANDSETTLED']._serialized_end=3078
-  _globals['_ROUNDENDED']._serialized_start=3080
-  _globals['_ROUNDENDED']._serialized_end=3143
-  _globals['_SHOECOMMITTED']._serialized_start=3145
-  _globals['_SHOECOMMITTED']._serialized_end=3241
-  _globals['_SEEDADDED']._serialized_start=3243
-  _globals['_SEEDADDED']._serialized_end=3308
-  _globals['_SHOESTARTED']._serialized_start=3310
-  _globals['_SHOESTARTED']._serialized_end=3393
-  _globals['_SHOEREVEALED']._serialized_start=3395
-  _globals['_SHOEREVEALED']._serialized_end=3495
+  _globals['_EVENT']._serialized_end=1513
+  _globals['_TABLECREATED']._serialized_start=1516
+  _globals['_TABLECREATED']._serialized_end=1697
+  _globals['_TABLEDELETED']._serialized_start=1699
+  _globals['_TABLEDELETED']._serialized_end=1713
+  _globals['_PLAYERJOINED']._serialized_start=1715
+  _globals['_PLAYERJOINED']._serialized_end=1818
+  _globals['_PLAYERLEAVING']._serialized_start=1820
+  _globals['_PLAYERLEAVING']._serialized_end=1854
+  _globals['_PLAYERLEFT']._serialized_start=1856
+  _globals['_PLAYERLEFT']._serialized_end=1902
+  _globals['_CHIPSADDED']._serialized_start=1904
+  _globals['_CHIPSADDED']._serialized_end=1966
+  _globals['_CHIPSREMOVED']._serialized_start=1968
+  _globals['_CHIPSREMOVED']._serialized_end=2032
+  _globals['_SITTINGOUTCHANGED']._serialized_start=2034
+  _globals['_SITTINGOUTCHANGED']._serialized_end=2114
+  _globals['_BETPLACED']._serialized_start=2117
+  _globals['_BETPLACED']._serialized_end=2281
+  _globals['_BETRETURNED']._serialized_start=2283
+  _globals['_BETRETURNED']._serialized_end=2346
+  _globals['_ROUNDSTARTED']._serialized_start=2348
+  _globals['_ROUNDSTARTED']._serialized_end=2377
+  _globals['_CARDDEALT']._serialized_start=2380
+  _globals['_CARDDEALT']._serialized_end=2511
+  _globals['_TURNSTARTED']._serialized_start=2514
+  _globals['_TURNSTARTED']._serialized_end=2676
+  _globals['_ACTIONTAKEN']._serialized_start=2679
+  _globals['_ACTIONTAKEN']._serialized_end=2833
+  _globals['_DEALERPEEKED']._serialized_start=2835
+  _globals['_DEALERPEEKED']._serialized_end=2866
+  _globals['_HOLECARDREVEALED']._serialized_start=2868
+  _globals['_HOLECARDREVEALED']._serialized_end=2948
+  _globals['_SIDEBETSETTLED']._serialized_start=2950
+  _globals['_SIDEBETSETTLED']._serialized_end=3075
+  _globals['_INSURANCESETTLED']._serialized_start=3077
+  _globals['_INSURANCESETTLED']._serialized_end=3174
+  _globals['_HANDSETTLED']._serialized_start=3177
+  _globals['_HANDSETTLED']._serialized_end=3328
+  _globals['_ROUNDENDED']._serialized_start=3330
+  _globals['_ROUNDENDED']._serialized_end=3393
+  _globals['_SHOECOMMITTED']._serialized_start=3395
+  _globals['_SHOECOMMITTED']._serialized_end=3491
+  _globals['_SEEDADDED']._serialized_start=3493
+  _globals['_SEEDADDED']._serialized_end=3558
+  _globals['_SHOESTARTED']._serialized_start=3560
+  _globals['_SHOESTARTED']._serialized_end=3643
+  _globals['_SHOEREVEALED']._serialized_start=3645
+  _globals['_SHOEREVEALED']._serialized_end=3745
 # @@protoc_insertion_point(module_scope)

@@ -79,6 +79,7 @@ class Event(_message.Message):
     SHOE_STARTED_FIELD_NUMBER: _builtins.int
     SHOE_REVEALED_FIELD_NUMBER: _builtins.int
     CHIPS_REMOVED_FIELD_NUMBER: _builtins.int
+    SIDE_BET_SETTLED_FIELD_NUMBER: _builtins.int
     ROUND_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     """The event's number at its table, from 1 with no gaps."""
@@ -183,6 +184,10 @@ class Event(_message.Message):
     def chips_removed(self) -> Global___ChipsRemoved:
         """Chips were taken off a seat."""
 
+    @_builtins.property
+    def side_bet_settled(self) -> Global___SideBetSettled:
+        """A side bet was paid or taken."""
+
     def __init__(
         self,
         *,
@@ -211,13 +216,14 @@ class Event(_message.Message):
         shoe_started: Global___ShoeStarted | None = ...,
         shoe_revealed: Global___ShoeRevealed | None = ...,
         chips_removed: Global___ChipsRemoved | None = ...,
+        side_bet_settled: Global___SideBetSettled | None = ...,
         round: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["action_taken", b"action_taken", "bet_placed", b"bet_placed", "bet_returned", b"bet_returned", "card_dealt", b"card_dealt", "chips_added", b"chips_added", "chips_removed", b"chips_removed", "dealer_peeked", b"dealer_peeked", "hand_settled", b"hand_settled", "hole_card_revealed", b"hole_card_revealed", "insurance_settled", b"insurance_settled", "kind", b"kind", "player_joined", b"player_joined", "player_leaving", b"player_leaving", "player_left", b"player_left", "round_ended", b"round_ended", "round_started", b"round_started", "seed_added", b"seed_added", "shoe_committed", b"shoe_committed", "shoe_revealed", b"shoe_revealed", "shoe_started", b"shoe_started", "sitting_out_changed", b"sitting_out_changed", "table_created", b"table_created", "table_deleted", b"table_deleted", "time", b"time", "turn_started", b"turn_started"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["action_taken", b"action_taken", "bet_placed", b"bet_placed", "bet_returned", b"bet_returned", "card_dealt", b"card_dealt", "chips_added", b"chips_added", "chips_removed", b"chips_removed", "dealer_peeked", b"dealer_peeked", "hand_settled", b"hand_settled", "hole_card_revealed", b"hole_card_revealed", "insurance_settled", b"insurance_settled", "kind", b"kind", "player_joined", b"player_joined", "player_leaving", b"player_leaving", "player_left", b"player_left", "round_ended", b"round_ended", "round_started", b"round_started", "seed_added", b"seed_added", "shoe_committed", b"shoe_committed", "shoe_revealed", b"shoe_revealed", "shoe_started", b"shoe_started", "side_bet_settled", b"side_bet_settled", "sitting_out_changed", b"sitting_out_changed", "table_created", b"table_created", "table_deleted", b"table_deleted", "time", b"time", "turn_started", b"turn_started"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action_taken", b"action_taken", "bet_placed", b"bet_placed", "bet_returned", b"bet_returned", "card_dealt", b"card_dealt", "chips_added", b"chips_added", "chips_removed", b"chips_removed", "dealer_peeked", b"dealer_peeked", "hand_settled", b"hand_settled", "hole_card_revealed", b"hole_card_revealed", "insurance_settled", b"insurance_settled", "kind", b"kind", "number", b"number", "player_joined", b"player_joined", "player_leaving", b"player_leaving", "player_left", b"player_left", "round", b"round", "round_ended", b"round_ended", "round_started", b"round_started", "seed_added", b"seed_added", "shoe_committed", b"shoe_committed", "shoe_revealed", b"shoe_revealed", "shoe_started", b"shoe_started", "sitting_out_changed", b"sitting_out_changed", "table_created", b"table_created", "table_deleted", b"table_deleted", "time", b"time", "turn_started", b"turn_started"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action_taken", b"action_taken", "bet_placed", b"bet_placed", "bet_returned", b"bet_returned", "card_dealt", b"card_dealt", "chips_added", b"chips_added", "chips_removed", b"chips_removed", "dealer_peeked", b"dealer_peeked", "hand_settled", b"hand_settled", "hole_card_revealed", b"hole_card_revealed", "insurance_settled", b"insurance_settled", "kind", b"kind", "number", b"number", "player_joined", b"player_joined", "player_leaving", b"player_leaving", "player_left", b"player_left", "round", b"round", "round_ended", b"round_ended", "round_started", b"round_started", "seed_added", b"seed_added", "shoe_committed", b"shoe_committed", "shoe_revealed", b"shoe_revealed", "shoe_started", b"shoe_started", "side_bet_settled", b"side_bet_settled", "sitting_out_changed", b"sitting_out_changed", "table_created", b"table_created", "table_deleted", b"table_deleted", "time", b"time", "turn_started", b"turn_started"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["table_created", "table_deleted", "player_joined", "player_leaving", "player_left", "chips_added", "sitting_out_changed", "bet_placed", "bet_returned", "round_started", "card_dealt", "turn_started", "action_taken", "dealer_peeked", "hole_card_revealed", "insurance_settled", "hand_settled", "round_ended", "shoe_committed", "seed_added", "shoe_started", "shoe_revealed", "chips_removed"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["table_created", "table_deleted", "player_joined", "player_leaving", "player_left", "chips_added", "sitting_out_changed", "bet_placed", "bet_returned", "round_started", "card_dealt", "turn_started", "action_taken", "dealer_peeked", "hole_card_revealed", "insurance_settled", "hand_settled", "round_ended", "shoe_committed", "seed_added", "shoe_started", "shoe_revealed", "chips_removed", "side_bet_settled"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -467,10 +473,11 @@ class BetPlaced(_message.Message):
     CHIPS_FIELD_NUMBER: _builtins.int
     TURN_TOKEN_FIELD_NUMBER: _builtins.int
     DEADLINE_FIELD_NUMBER: _builtins.int
+    SPOTS_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     """The player."""
     amount: _builtins.int
-    """The stake."""
+    """The stake, over all spots and side bets."""
     chips: _builtins.int
     """The balance of the seat afterwards."""
     turn_token: _builtins.str
@@ -478,6 +485,10 @@ class BetPlaced(_message.Message):
     @_builtins.property
     def deadline(self) -> _timestamp_pb2.Timestamp:
         """When the round is dealt without the late seats. Unset if there is no bet timer."""
+
+    @_builtins.property
+    def spots(self) -> _containers.RepeatedCompositeFieldContainer[_table_pb2.SpotBet]:
+        """How `amount` is divided, with an entry for each spot. Unset if it is all one main bet."""
 
     def __init__(
         self,
@@ -487,10 +498,11 @@ class BetPlaced(_message.Message):
         chips: _builtins.int = ...,
         turn_token: _builtins.str = ...,
         deadline: _timestamp_pb2.Timestamp | None = ...,
+        spots: _abc.Iterable[_table_pb2.SpotBet] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "chips", b"chips", "deadline", b"deadline", "player_id", b"player_id", "turn_token", b"turn_token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "chips", b"chips", "deadline", b"deadline", "player_id", b"player_id", "spots", b"spots", "turn_token", b"turn_token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -508,7 +520,7 @@ class BetReturned(_message.Message):
     player_id: _builtins.str
     """The player."""
     amount: _builtins.int
-    """The stake."""
+    """The stake, over all spots and side bets."""
     chips: _builtins.int
     """The balance of the seat afterwards."""
     def __init__(
@@ -528,7 +540,7 @@ Global___BetReturned: _TypeAlias = BetReturned  # noqa: Y015
 
 @_typing.final
 class RoundStarted(_message.Message):
-    """The last round's cards were cleared, and each bet became a hand."""
+    """The last round's cards were cleared, and each spot's bet became a hand."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -655,7 +667,9 @@ class ActionTaken(_message.Message):
     cause: Global___Cause.ValueType
     """Who chose."""
     stake: _builtins.int
-    """The further chips put down to double, split or insure. Unset for other actions."""
+    """The further chips put down to double, split or insure. Unset for other actions, and for even
+    money.
+    """
     chips: _builtins.int
     """The balance of the seat afterwards."""
     def __init__(
@@ -731,6 +745,52 @@ class HoleCardRevealed(_message.Message):
 Global___HoleCardRevealed: _TypeAlias = HoleCardRevealed  # noqa: Y015
 
 @_typing.final
+class SideBetSettled(_message.Message):
+    """A side bet was paid or taken, straight after the deal. It stands even if the round is later void."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    SPOT_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    RESULT_FIELD_NUMBER: _builtins.int
+    STAKE_FIELD_NUMBER: _builtins.int
+    PAYOUT_FIELD_NUMBER: _builtins.int
+    CHIPS_FIELD_NUMBER: _builtins.int
+    player_id: _builtins.str
+    """The player."""
+    spot: _builtins.int
+    """Which of the seat's spots, counted from 0."""
+    name: _builtins.str
+    """"perfect_pairs" or "21+3"."""
+    result: _builtins.str
+    """The result that paid, as Paytable names it, such as "same_colour". Unset for a loss."""
+    stake: _builtins.int
+    """The chips on it."""
+    payout: _builtins.int
+    """The chips paid back to the seat, including the stake. Unset for a loss."""
+    chips: _builtins.int
+    """The balance of the seat afterwards."""
+    def __init__(
+        self,
+        *,
+        player_id: _builtins.str = ...,
+        spot: _builtins.int = ...,
+        name: _builtins.str = ...,
+        result: _builtins.str = ...,
+        stake: _builtins.int = ...,
+        payout: _builtins.int = ...,
+        chips: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chips", b"chips", "name", b"name", "payout", b"payout", "player_id", b"player_id", "result", b"result", "spot", b"spot", "stake", b"stake"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SideBetSettled: _TypeAlias = SideBetSettled  # noqa: Y015
+
+@_typing.final
 class InsuranceSettled(_message.Message):
     """An insurance stake was paid or taken."""
 
@@ -740,6 +800,7 @@ class InsuranceSettled(_message.Message):
     STAKE_FIELD_NUMBER: _builtins.int
     PAYOUT_FIELD_NUMBER: _builtins.int
     CHIPS_FIELD_NUMBER: _builtins.int
+    SPOT_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     """The player."""
     stake: _builtins.int
@@ -748,6 +809,8 @@ class InsuranceSettled(_message.Message):
     """The chips paid back to the seat, including the stake. Unset for a loss."""
     chips: _builtins.int
     """The balance of the seat afterwards."""
+    spot: _builtins.int
+    """Which of the seat's spots, counted from 0."""
     def __init__(
         self,
         *,
@@ -755,10 +818,11 @@ class InsuranceSettled(_message.Message):
         stake: _builtins.int = ...,
         payout: _builtins.int = ...,
         chips: _builtins.int = ...,
+        spot: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["chips", b"chips", "payout", b"payout", "player_id", b"player_id", "stake", b"stake"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chips", b"chips", "payout", b"payout", "player_id", b"player_id", "spot", b"spot", "stake", b"stake"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -776,6 +840,7 @@ class HandSettled(_message.Message):
     STAKE_FIELD_NUMBER: _builtins.int
     PAYOUT_FIELD_NUMBER: _builtins.int
     CHIPS_FIELD_NUMBER: _builtins.int
+    SPOT_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     """The player."""
     hand_index: _builtins.int
@@ -788,6 +853,8 @@ class HandSettled(_message.Message):
     """The chips paid back to the seat, including the stake. Unset for a loss."""
     chips: _builtins.int
     """The balance of the seat afterwards."""
+    spot: _builtins.int
+    """Which of the seat's spots the hand belongs to, counted from 0."""
     def __init__(
         self,
         *,
@@ -797,10 +864,11 @@ class HandSettled(_message.Message):
         stake: _builtins.int = ...,
         payout: _builtins.int = ...,
         chips: _builtins.int = ...,
+        spot: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["chips", b"chips", "hand_index", b"hand_index", "outcome", b"outcome", "payout", b"payout", "player_id", b"player_id", "stake", b"stake"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chips", b"chips", "hand_index", b"hand_index", "outcome", b"outcome", "payout", b"payout", "player_id", b"player_id", "spot", b"spot", "stake", b"stake"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -3,17 +3,19 @@
 isort:skip_file
 """
 
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
 import typing as _typing
 
-if sys.version_info >= (3, 10):
-    from typing import TypeAlias as _TypeAlias
+if sys.version_info >= (3, 11):
+    from typing import TypeAlias as _TypeAlias, Never as _Never
 else:
-    from typing_extensions import TypeAlias as _TypeAlias
+    from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
@@ -25,7 +27,7 @@ class _DealerEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Dealer.ValueTy
     DESCRIPTOR: _descriptor.EnumDescriptor
     DEALER_UNSPECIFIED: _Dealer.ValueType  # 0
     DEALER_CHASES: _Dealer.ValueType  # 1
-    """Draws while behind the player, and stops on a tie. Needs one seat and no splitting."""
+    """Draws while behind the player, and stops on a tie. Needs one seat, one spot and no splits."""
     DEALER_STANDS_SOFT_17: _Dealer.ValueType  # 2
     """Draws to 17."""
     DEALER_HITS_SOFT_17: _Dealer.ValueType  # 3
@@ -36,7 +38,7 @@ class Dealer(_Dealer, metaclass=_DealerEnumTypeWrapper):
 
 DEALER_UNSPECIFIED: Dealer.ValueType  # 0
 DEALER_CHASES: Dealer.ValueType  # 1
-"""Draws while behind the player, and stops on a tie. Needs one seat and no splitting."""
+"""Draws while behind the player, and stops on a tie. Needs one seat, one spot and no splits."""
 DEALER_STANDS_SOFT_17: Dealer.ValueType  # 2
 """Draws to 17."""
 DEALER_HITS_SOFT_17: Dealer.ValueType  # 3
@@ -56,6 +58,10 @@ class _HoleCardEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_HoleCard.Val
     """Shown only when the round ends, so a dealer natural takes what `natural_takes` says."""
     HOLE_CARD_NONE: _HoleCard.ValueType  # 3
     """The dealer's second card comes after the players have finished."""
+    HOLE_CARD_PEEKED_ACES: _HoleCard.ValueType  # 4
+    """Peeked under an ace, and unpeeked under a ten. Needs naturals, and surrender that is NONE or
+    EARLY_NOT_ACE.
+    """
 
 class HoleCard(_HoleCard, metaclass=_HoleCardEnumTypeWrapper):
     """Whether the dealer has a face-down card, and looks at it."""
@@ -67,6 +73,10 @@ HOLE_CARD_UNPEEKED: HoleCard.ValueType  # 2
 """Shown only when the round ends, so a dealer natural takes what `natural_takes` says."""
 HOLE_CARD_NONE: HoleCard.ValueType  # 3
 """The dealer's second card comes after the players have finished."""
+HOLE_CARD_PEEKED_ACES: HoleCard.ValueType  # 4
+"""Peeked under an ace, and unpeeked under a ten. Needs naturals, and surrender that is NONE or
+EARLY_NOT_ACE.
+"""
 Global___HoleCard: _TypeAlias = HoleCard  # noqa: Y015
 
 class _DoubleOn:
@@ -137,7 +147,7 @@ class _NaturalTakesEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_NaturalT
     NATURAL_TAKES_ALL: _NaturalTakes.ValueType  # 1
     """Every stake, doubles and splits too."""
     NATURAL_TAKES_ORIGINAL: _NaturalTakes.ValueType  # 2
-    """One initial bet in all, from the seat's first hand. Busted splits and doubles go back too."""
+    """One initial bet in all, from the spot's first hand. Busted splits and doubles go back too."""
     NATURAL_TAKES_ORIGINAL_AND_BUSTED: _NaturalTakes.ValueType  # 3
     """Every busted stake, and one initial bet for each other hand."""
 
@@ -150,7 +160,7 @@ NATURAL_TAKES_UNSPECIFIED: NaturalTakes.ValueType  # 0
 NATURAL_TAKES_ALL: NaturalTakes.ValueType  # 1
 """Every stake, doubles and splits too."""
 NATURAL_TAKES_ORIGINAL: NaturalTakes.ValueType  # 2
-"""One initial bet in all, from the seat's first hand. Busted splits and doubles go back too."""
+"""One initial bet in all, from the spot's first hand. Busted splits and doubles go back too."""
 NATURAL_TAKES_ORIGINAL_AND_BUSTED: NaturalTakes.ValueType  # 3
 """Every busted stake, and one initial bet for each other hand."""
 Global___NaturalTakes: _TypeAlias = NaturalTakes  # noqa: Y015
@@ -168,9 +178,9 @@ class _ActionEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Action.ValueTy
     ACTION_SPLIT: _Action.ValueType  # 4
     ACTION_SURRENDER: _Action.ValueType  # 5
     ACTION_INSURE: _Action.ValueType  # 6
-    """Take insurance."""
+    """Take insurance, or even money for a natural at a table with `even_money`."""
     ACTION_DECLINE: _Action.ValueType  # 7
-    """Refuse insurance."""
+    """Refuse insurance or even money."""
 
 class Action(_Action, metaclass=_ActionEnumTypeWrapper):
     """A player's choice."""
@@ -182,15 +192,47 @@ ACTION_DOUBLE: Action.ValueType  # 3
 ACTION_SPLIT: Action.ValueType  # 4
 ACTION_SURRENDER: Action.ValueType  # 5
 ACTION_INSURE: Action.ValueType  # 6
-"""Take insurance."""
+"""Take insurance, or even money for a natural at a table with `even_money`."""
 ACTION_DECLINE: Action.ValueType  # 7
-"""Refuse insurance."""
+"""Refuse insurance or even money."""
 Global___Action: _TypeAlias = Action  # noqa: Y015
 
 @_typing.final
+class Paytable(_message.Message):
+    """A side bet that a table offers, and what it pays."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    PAYS_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """"perfect_pairs" or "21+3". Required."""
+    @_builtins.property
+    def pays(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The odds to 1, each from 1 to 500, for every result of the bet, best first. Only the best
+        result pays. "perfect_pairs" has three: same_suit, same_colour and mixed. "21+3" has five:
+        suited_three_of_a_kind, straight_flush, three_of_a_kind, straight and flush.
+        """
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        pays: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "pays", b"pays"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Paytable: _TypeAlias = Paytable  # noqa: Y015
+
+@_typing.final
 class Rules(_message.Message):
-    """The house rules. In a request, each unset rule takes the preset's value. In a reply every rule is
-    set, and `preset` is not. A rule that needs another rule is INVALID_RULES without it.
+    """The house rules. In a request, each unset rule takes the preset's value. In a reply `preset` is
+    unset, and every rule is set unless its comment says what unset means. A rule that needs another
+    rule is INVALID_RULES without it.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -216,6 +258,12 @@ class Rules(_message.Message):
     NATURAL_TAKES_FIELD_NUMBER: _builtins.int
     CHARLIE_FIELD_NUMBER: _builtins.int
     DOUBLE_AFTER_HIT_FIELD_NUMBER: _builtins.int
+    MAX_SPOTS_FIELD_NUMBER: _builtins.int
+    SIDE_BETS_FIELD_NUMBER: _builtins.int
+    MAX_SIDE_BET_FIELD_NUMBER: _builtins.int
+    BET_STEP_FIELD_NUMBER: _builtins.int
+    EVEN_MONEY_FIELD_NUMBER: _builtins.int
+    DOUBLE_FOR_LESS_FIELD_NUMBER: _builtins.int
     preset: _builtins.str
     """"simple", "vegas" or "european". Unset is "simple". Or shorthand that changes "vegas", such as
     "6D H17 DAS LS", in up to 200 characters; the rules page lists its words.
@@ -241,7 +289,7 @@ class Rules(_message.Message):
     double_after_split: _builtins.bool
     """Whether a split hand may double. A split ace never may."""
     max_hands: _builtins.int
-    """How many hands a seat may split into, from 1 (no splitting) to 4."""
+    """How many hands a spot may split into, from 1 (no splitting) to 4."""
     resplit_aces: _builtins.bool
     """Whether split aces may split again."""
     hit_split_aces: _builtins.bool
@@ -262,6 +310,28 @@ class Rules(_message.Message):
     """
     double_after_hit: _builtins.bool
     """Whether a hand of more than two cards may double wherever one of two cards could."""
+    max_spots: _builtins.int
+    """How many spots a seat may bet on, from 1 to 5. Seats times spots may be at most 7 for each
+    deck. Unset is 1, in a reply too.
+    """
+    max_side_bet: _builtins.int
+    """The most chips on one side bet, which also may not exceed its spot's bet. Unset means no
+    further limit, in a reply too.
+    """
+    bet_step: _builtins.int
+    """Every main bet is a multiple of this many chips. Unset is 1, in a reply too."""
+    even_money: _builtins.bool
+    """Whether a natural under an ace may take a sure 1:1, by INSURE with no stake. Needs insurance,
+    and naturals that pay 3:2. Unset is false, in a reply too.
+    """
+    double_for_less: _builtins.bool
+    """Whether a double may add less than the bet, down to 1 chip. Unset is false, in a reply too."""
+    @_builtins.property
+    def side_bets(self) -> _containers.RepeatedCompositeFieldContainer[Global___Paytable]:
+        """The side bets on offer: up to two, with different names. A reply lists "perfect_pairs" first.
+        Unset is none.
+        """
+
     def __init__(
         self,
         *,
@@ -286,11 +356,19 @@ class Rules(_message.Message):
         natural_takes: Global___NaturalTakes.ValueType = ...,
         charlie: _builtins.int | None = ...,
         double_after_hit: _builtins.bool | None = ...,
+        max_spots: _builtins.int | None = ...,
+        side_bets: _abc.Iterable[Global___Paytable] | None = ...,
+        max_side_bet: _builtins.int | None = ...,
+        bet_step: _builtins.int | None = ...,
+        even_money: _builtins.bool | None = ...,
+        double_for_less: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_charlie", b"_charlie", "_decks", b"_decks", "_double_after_hit", b"_double_after_hit", "_double_after_split", b"_double_after_split", "_hit_split_aces", b"_hit_split_aces", "_insurance", b"_insurance", "_max_bet", b"_max_bet", "_max_hands", b"_max_hands", "_min_bet", b"_min_bet", "_naturals", b"_naturals", "_penetration", b"_penetration", "_resplit_aces", b"_resplit_aces", "_seats", b"_seats", "_twenty_one_wins", b"_twenty_one_wins", "charlie", b"charlie", "decks", b"decks", "double_after_hit", b"double_after_hit", "double_after_split", b"double_after_split", "hit_split_aces", b"hit_split_aces", "insurance", b"insurance", "max_bet", b"max_bet", "max_hands", b"max_hands", "min_bet", b"min_bet", "naturals", b"naturals", "penetration", b"penetration", "resplit_aces", b"resplit_aces", "seats", b"seats", "twenty_one_wins", b"twenty_one_wins"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_bet_step", b"_bet_step", "_charlie", b"_charlie", "_decks", b"_decks", "_double_after_hit", b"_double_after_hit", "_double_after_split", b"_double_after_split", "_double_for_less", b"_double_for_less", "_even_money", b"_even_money", "_hit_split_aces", b"_hit_split_aces", "_insurance", b"_insurance", "_max_bet", b"_max_bet", "_max_hands", b"_max_hands", "_max_side_bet", b"_max_side_bet", "_max_spots", b"_max_spots", "_min_bet", b"_min_bet", "_naturals", b"_naturals", "_penetration", b"_penetration", "_resplit_aces", b"_resplit_aces", "_seats", b"_seats", "_twenty_one_wins", b"_twenty_one_wins", "bet_step", b"bet_step", "charlie", b"charlie", "decks", b"decks", "double_after_hit", b"double_after_hit", "double_after_split", b"double_after_split", "double_for_less", b"double_for_less", "even_money", b"even_money", "hit_split_aces", b"hit_split_aces", "insurance", b"insurance", "max_bet", b"max_bet", "max_hands", b"max_hands", "max_side_bet", b"max_side_bet", "max_spots", b"max_spots", "min_bet", b"min_bet", "naturals", b"naturals", "penetration", b"penetration", "resplit_aces", b"resplit_aces", "seats", b"seats", "twenty_one_wins", b"twenty_one_wins"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_charlie", b"_charlie", "_decks", b"_decks", "_double_after_hit", b"_double_after_hit", "_double_after_split", b"_double_after_split", "_hit_split_aces", b"_hit_split_aces", "_insurance", b"_insurance", "_max_bet", b"_max_bet", "_max_hands", b"_max_hands", "_min_bet", b"_min_bet", "_naturals", b"_naturals", "_penetration", b"_penetration", "_resplit_aces", b"_resplit_aces", "_seats", b"_seats", "_twenty_one_wins", b"_twenty_one_wins", "blackjack_pays", b"blackjack_pays", "charlie", b"charlie", "dealer", b"dealer", "decks", b"decks", "double_after_hit", b"double_after_hit", "double_after_split", b"double_after_split", "double_on", b"double_on", "hit_split_aces", b"hit_split_aces", "hole_card", b"hole_card", "insurance", b"insurance", "max_bet", b"max_bet", "max_hands", b"max_hands", "min_bet", b"min_bet", "natural_takes", b"natural_takes", "naturals", b"naturals", "penetration", b"penetration", "preset", b"preset", "resplit_aces", b"resplit_aces", "seats", b"seats", "surrender", b"surrender", "twenty_one_wins", b"twenty_one_wins"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bet_step", b"_bet_step", "_charlie", b"_charlie", "_decks", b"_decks", "_double_after_hit", b"_double_after_hit", "_double_after_split", b"_double_after_split", "_double_for_less", b"_double_for_less", "_even_money", b"_even_money", "_hit_split_aces", b"_hit_split_aces", "_insurance", b"_insurance", "_max_bet", b"_max_bet", "_max_hands", b"_max_hands", "_max_side_bet", b"_max_side_bet", "_max_spots", b"_max_spots", "_min_bet", b"_min_bet", "_naturals", b"_naturals", "_penetration", b"_penetration", "_resplit_aces", b"_resplit_aces", "_seats", b"_seats", "_twenty_one_wins", b"_twenty_one_wins", "bet_step", b"bet_step", "blackjack_pays", b"blackjack_pays", "charlie", b"charlie", "dealer", b"dealer", "decks", b"decks", "double_after_hit", b"double_after_hit", "double_after_split", b"double_after_split", "double_for_less", b"double_for_less", "double_on", b"double_on", "even_money", b"even_money", "hit_split_aces", b"hit_split_aces", "hole_card", b"hole_card", "insurance", b"insurance", "max_bet", b"max_bet", "max_hands", b"max_hands", "max_side_bet", b"max_side_bet", "max_spots", b"max_spots", "min_bet", b"min_bet", "natural_takes", b"natural_takes", "naturals", b"naturals", "penetration", b"penetration", "preset", b"preset", "resplit_aces", b"resplit_aces", "seats", b"seats", "side_bets", b"side_bets", "surrender", b"surrender", "twenty_one_wins", b"twenty_one_wins"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__bet_step: _TypeAlias = _typing.Literal["bet_step"]  # noqa: Y015
+    _WhichOneofArgType__bet_step: _TypeAlias = _typing.Literal["_bet_step", b"_bet_step"]  # noqa: Y015
     _WhichOneofReturnType__charlie: _TypeAlias = _typing.Literal["charlie"]  # noqa: Y015
     _WhichOneofArgType__charlie: _TypeAlias = _typing.Literal["_charlie", b"_charlie"]  # noqa: Y015
     _WhichOneofReturnType__decks: _TypeAlias = _typing.Literal["decks"]  # noqa: Y015
@@ -299,6 +377,10 @@ class Rules(_message.Message):
     _WhichOneofArgType__double_after_hit: _TypeAlias = _typing.Literal["_double_after_hit", b"_double_after_hit"]  # noqa: Y015
     _WhichOneofReturnType__double_after_split: _TypeAlias = _typing.Literal["double_after_split"]  # noqa: Y015
     _WhichOneofArgType__double_after_split: _TypeAlias = _typing.Literal["_double_after_split", b"_double_after_split"]  # noqa: Y015
+    _WhichOneofReturnType__double_for_less: _TypeAlias = _typing.Literal["double_for_less"]  # noqa: Y015
+    _WhichOneofArgType__double_for_less: _TypeAlias = _typing.Literal["_double_for_less", b"_double_for_less"]  # noqa: Y015
+    _WhichOneofReturnType__even_money: _TypeAlias = _typing.Literal["even_money"]  # noqa: Y015
+    _WhichOneofArgType__even_money: _TypeAlias = _typing.Literal["_even_money", b"_even_money"]  # noqa: Y015
     _WhichOneofReturnType__hit_split_aces: _TypeAlias = _typing.Literal["hit_split_aces"]  # noqa: Y015
     _WhichOneofArgType__hit_split_aces: _TypeAlias = _typing.Literal["_hit_split_aces", b"_hit_split_aces"]  # noqa: Y015
     _WhichOneofReturnType__insurance: _TypeAlias = _typing.Literal["insurance"]  # noqa: Y015
@@ -307,6 +389,10 @@ class Rules(_message.Message):
     _WhichOneofArgType__max_bet: _TypeAlias = _typing.Literal["_max_bet", b"_max_bet"]  # noqa: Y015
     _WhichOneofReturnType__max_hands: _TypeAlias = _typing.Literal["max_hands"]  # noqa: Y015
     _WhichOneofArgType__max_hands: _TypeAlias = _typing.Literal["_max_hands", b"_max_hands"]  # noqa: Y015
+    _WhichOneofReturnType__max_side_bet: _TypeAlias = _typing.Literal["max_side_bet"]  # noqa: Y015
+    _WhichOneofArgType__max_side_bet: _TypeAlias = _typing.Literal["_max_side_bet", b"_max_side_bet"]  # noqa: Y015
+    _WhichOneofReturnType__max_spots: _TypeAlias = _typing.Literal["max_spots"]  # noqa: Y015
+    _WhichOneofArgType__max_spots: _TypeAlias = _typing.Literal["_max_spots", b"_max_spots"]  # noqa: Y015
     _WhichOneofReturnType__min_bet: _TypeAlias = _typing.Literal["min_bet"]  # noqa: Y015
     _WhichOneofArgType__min_bet: _TypeAlias = _typing.Literal["_min_bet", b"_min_bet"]  # noqa: Y015
     _WhichOneofReturnType__naturals: _TypeAlias = _typing.Literal["naturals"]  # noqa: Y015
@@ -320,6 +406,8 @@ class Rules(_message.Message):
     _WhichOneofReturnType__twenty_one_wins: _TypeAlias = _typing.Literal["twenty_one_wins"]  # noqa: Y015
     _WhichOneofArgType__twenty_one_wins: _TypeAlias = _typing.Literal["_twenty_one_wins", b"_twenty_one_wins"]  # noqa: Y015
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__bet_step) -> _WhichOneofReturnType__bet_step | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__charlie) -> _WhichOneofReturnType__charlie | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__decks) -> _WhichOneofReturnType__decks | None: ...
@@ -328,6 +416,10 @@ class Rules(_message.Message):
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__double_after_split) -> _WhichOneofReturnType__double_after_split | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__double_for_less) -> _WhichOneofReturnType__double_for_less | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__even_money) -> _WhichOneofReturnType__even_money | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__hit_split_aces) -> _WhichOneofReturnType__hit_split_aces | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__insurance) -> _WhichOneofReturnType__insurance | None: ...
@@ -335,6 +427,10 @@ class Rules(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__max_bet) -> _WhichOneofReturnType__max_bet | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__max_hands) -> _WhichOneofReturnType__max_hands | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_side_bet) -> _WhichOneofReturnType__max_side_bet | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_spots) -> _WhichOneofReturnType__max_spots | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__min_bet) -> _WhichOneofReturnType__min_bet | None: ...
     @_typing.overload

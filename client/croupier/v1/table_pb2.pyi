@@ -58,7 +58,7 @@ class _OutcomeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Outcome.Value
     OUTCOME_UNSPECIFIED: _Outcome.ValueType  # 0
     """The round is not over."""
     OUTCOME_WIN: _Outcome.ValueType  # 1
-    """Won even money."""
+    """Won 1:1. A natural that took even money ends so too."""
     OUTCOME_NATURAL: _Outcome.ValueType  # 2
     """Won with a natural, at `blackjack_pays`."""
     OUTCOME_PUSH: _Outcome.ValueType  # 3
@@ -78,7 +78,7 @@ class Outcome(_Outcome, metaclass=_OutcomeEnumTypeWrapper):
 OUTCOME_UNSPECIFIED: Outcome.ValueType  # 0
 """The round is not over."""
 OUTCOME_WIN: Outcome.ValueType  # 1
-"""Won even money."""
+"""Won 1:1. A natural that took even money ends so too."""
 OUTCOME_NATURAL: Outcome.ValueType  # 2
 """Won with a natural, at `blackjack_pays`."""
 OUTCOME_PUSH: Outcome.ValueType  # 3
@@ -208,6 +208,8 @@ class Seat(_message.Message):
     INSURANCE_PAYOUT_FIELD_NUMBER: _builtins.int
     SITTING_OUT_FIELD_NUMBER: _builtins.int
     LEAVING_FIELD_NUMBER: _builtins.int
+    SPOT_BETS_FIELD_NUMBER: _builtins.int
+    SPOTS_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     """From 1, in playing order."""
     player_id: _builtins.str
@@ -217,28 +219,42 @@ class Seat(_message.Message):
     chips: _builtins.int
     """The balance, less any stakes that are down."""
     bet: _builtins.int
-    """The stake for the coming round. Unset until the seat bets, and again once the round is dealt."""
+    """The chips staked for the coming round, over all spots and side bets. Unset until the seat bets,
+    and again once the round is dealt.
+    """
     hand_index: _builtins.int
     """Which of `hands` the legal actions are for, counted from 0."""
     turn_token: _builtins.str
     """Identifies the pending bet or decision, for PlaceBet or Act. Unset when the seat has neither."""
     insurance: _builtins.int
-    """The insurance stake. Unset if none was taken."""
+    """The insurance stake, over all spots. Unset if none was taken."""
     insurance_payout: _builtins.int
     """What insurance paid back, its stake included. Unset if it lost or has not settled."""
     sitting_out: _builtins.bool
     """Whether the table deals without waiting for this seat, because it chose to sit out or has fewer
-    chips than `min_bet`.
+    chips than the least bet that `min_bet` and `bet_step` allow.
     """
     leaving: _builtins.bool
     """Whether the player has left, and the seat stays only until its hands settle."""
     @_builtins.property
     def hands(self) -> _containers.RepeatedCompositeFieldContainer[Global___SeatHand]:
-        """This round's hands, or the last round's. Unset for a seat that was not dealt in."""
+        """This round's hands, or the last round's, in playing order: those of the first spot, then those
+        of the next. There are at most 20. Unset for a seat that was not dealt in.
+        """
 
     @_builtins.property
     def legal_actions(self) -> _containers.RepeatedScalarFieldContainer[_rules_pb2.Action.ValueType]:
         """Exactly the actions that Act accepts now. Unset when no decision waits on the seat."""
+
+    @_builtins.property
+    def spot_bets(self) -> _containers.RepeatedCompositeFieldContainer[Global___SpotBet]:
+        """How `bet` is divided, with an entry for each spot. Unset if it is all one main bet."""
+
+    @_builtins.property
+    def spots(self) -> _containers.RepeatedCompositeFieldContainer[Global___Spot]:
+        """This round's spots, or the last round's: up to 5. Set only at a table with `max_spots` above 1,
+        `side_bets`, `even_money` or `double_for_less`, and for a seat that was dealt in.
+        """
 
     def __init__(
         self,
@@ -256,16 +272,148 @@ class Seat(_message.Message):
         insurance_payout: _builtins.int = ...,
         sitting_out: _builtins.bool = ...,
         leaving: _builtins.bool = ...,
+        spot_bets: _abc.Iterable[Global___SpotBet] | None = ...,
+        spots: _abc.Iterable[Global___Spot] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_bet", b"_bet", "bet", b"bet"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bet", b"_bet", "bet", b"bet", "chips", b"chips", "hand_index", b"hand_index", "hands", b"hands", "insurance", b"insurance", "insurance_payout", b"insurance_payout", "leaving", b"leaving", "legal_actions", b"legal_actions", "name", b"name", "number", b"number", "player_id", b"player_id", "sitting_out", b"sitting_out", "turn_token", b"turn_token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bet", b"_bet", "bet", b"bet", "chips", b"chips", "hand_index", b"hand_index", "hands", b"hands", "insurance", b"insurance", "insurance_payout", b"insurance_payout", "leaving", b"leaving", "legal_actions", b"legal_actions", "name", b"name", "number", b"number", "player_id", b"player_id", "sitting_out", b"sitting_out", "spot_bets", b"spot_bets", "spots", b"spots", "turn_token", b"turn_token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__bet: _TypeAlias = _typing.Literal["bet"]  # noqa: Y015
     _WhichOneofArgType__bet: _TypeAlias = _typing.Literal["_bet", b"_bet"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__bet) -> _WhichOneofReturnType__bet | None: ...
 
 Global___Seat: _TypeAlias = Seat  # noqa: Y015
+
+@_typing.final
+class SpotBet(_message.Message):
+    """The stakes on one spot, before the deal."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    SIDE_BETS_FIELD_NUMBER: _builtins.int
+    amount: _builtins.int
+    """The main bet, in chips. In a request, unset is the least bet that the table allows."""
+    @_builtins.property
+    def side_bets(self) -> _containers.RepeatedCompositeFieldContainer[Global___SideStake]:
+        """Up to two, with different names. A reply lists "perfect_pairs" first. Unset is none."""
+
+    def __init__(
+        self,
+        *,
+        amount: _builtins.int | None = ...,
+        side_bets: _abc.Iterable[Global___SideStake] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "amount", b"amount"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_amount", b"_amount", "amount", b"amount", "side_bets", b"side_bets"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__amount: _TypeAlias = _typing.Literal["amount"]  # noqa: Y015
+    _WhichOneofArgType__amount: _TypeAlias = _typing.Literal["_amount", b"_amount"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__amount) -> _WhichOneofReturnType__amount | None: ...
+
+Global___SpotBet: _TypeAlias = SpotBet  # noqa: Y015
+
+@_typing.final
+class SideStake(_message.Message):
+    """The stake on one side bet."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The name of one of the table's `side_bets`. Required."""
+    amount: _builtins.int
+    """The chips: at most the spot's main bet, and any `max_side_bet`. Unset places no side bet."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        amount: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SideStake: _TypeAlias = SideStake  # noqa: Y015
+
+@_typing.final
+class Spot(_message.Message):
+    """One of a seat's betting spots, once dealt. Its hands are in the seat's `hands`."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BET_FIELD_NUMBER: _builtins.int
+    SIDE_BETS_FIELD_NUMBER: _builtins.int
+    INSURANCE_FIELD_NUMBER: _builtins.int
+    INSURANCE_PAYOUT_FIELD_NUMBER: _builtins.int
+    EVEN_MONEY_FIELD_NUMBER: _builtins.int
+    bet: _builtins.int
+    """The initial bet."""
+    insurance: _builtins.int
+    """The insurance stake. Unset if none was taken."""
+    insurance_payout: _builtins.int
+    """What insurance paid back, its stake included. Unset if it lost or has not settled."""
+    even_money: _builtins.bool
+    """Whether its natural took even money."""
+    @_builtins.property
+    def side_bets(self) -> _containers.RepeatedCompositeFieldContainer[Global___SettledSideBet]:
+        """Its side bets, which settle as soon as the round is dealt. Unset if it had none."""
+
+    def __init__(
+        self,
+        *,
+        bet: _builtins.int = ...,
+        side_bets: _abc.Iterable[Global___SettledSideBet] | None = ...,
+        insurance: _builtins.int = ...,
+        insurance_payout: _builtins.int = ...,
+        even_money: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bet", b"bet", "even_money", b"even_money", "insurance", b"insurance", "insurance_payout", b"insurance_payout", "side_bets", b"side_bets"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Spot: _TypeAlias = Spot  # noqa: Y015
+
+@_typing.final
+class SettledSideBet(_message.Message):
+    """How a side bet ended."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    STAKE_FIELD_NUMBER: _builtins.int
+    RESULT_FIELD_NUMBER: _builtins.int
+    PAYOUT_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """"perfect_pairs" or "21+3"."""
+    stake: _builtins.int
+    """The chips on it."""
+    result: _builtins.str
+    """The result that paid, as Paytable names it, such as "same_colour". Unset for a loss."""
+    payout: _builtins.int
+    """The chips paid back to the seat, including the stake. Unset for a loss."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        stake: _builtins.int = ...,
+        result: _builtins.str = ...,
+        payout: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "payout", b"payout", "result", b"result", "stake", b"stake"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SettledSideBet: _TypeAlias = SettledSideBet  # noqa: Y015
 
 @_typing.final
 class SeatHand(_message.Message):
@@ -280,6 +428,7 @@ class SeatHand(_message.Message):
     DOUBLED_FIELD_NUMBER: _builtins.int
     OUTCOME_FIELD_NUMBER: _builtins.int
     PAYOUT_FIELD_NUMBER: _builtins.int
+    SPOT_FIELD_NUMBER: _builtins.int
     total: _builtins.int
     """The total, with an ace as 11 unless that busts."""
     soft: _builtins.bool
@@ -294,6 +443,8 @@ class SeatHand(_message.Message):
     """The chips paid back to the seat, including the stake. Unset for a loss, and until the round
     ends.
     """
+    spot: _builtins.int
+    """Which of the seat's spots it belongs to, counted from 0."""
     @_builtins.property
     def cards(self) -> _containers.RepeatedCompositeFieldContainer[_card_pb2.Card]:
         """In the order dealt."""
@@ -308,10 +459,11 @@ class SeatHand(_message.Message):
         doubled: _builtins.bool = ...,
         outcome: Global___Outcome.ValueType = ...,
         payout: _builtins.int = ...,
+        spot: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards", "doubled", b"doubled", "outcome", b"outcome", "payout", b"payout", "soft", b"soft", "stake", b"stake", "total", b"total"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards", "doubled", b"doubled", "outcome", b"outcome", "payout", b"payout", "soft", b"soft", "spot", b"spot", "stake", b"stake", "total", b"total"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -6,7 +6,15 @@ from functools import lru_cache
 from croupier_server.domain.blackjack.rules import PRESETS, SIMPLE, Dealer, HoleCard, Rules
 from croupier_server.domain.blackjack.shorthand import WORDS, named_rules
 
-_TABLE_SETTINGS = ("seats", "min_bet", "max_bet")
+_TABLE_SETTINGS = (
+    "seats",
+    "min_bet",
+    "max_bet",
+    "max_spots",
+    "side_bets",
+    "max_side_bet",
+    "bet_step",
+)
 """A label leaves these out, because they do not change how a hand is played."""
 _LABEL_WORDS = "S17 H17 DAS NDAS D9 D10 LS ES ES10 RSA HSA ENHC OBO OBBO"
 """The shorthand that a label uses, in order. Each word appears if the rules agree with it."""

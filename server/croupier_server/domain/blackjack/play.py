@@ -6,7 +6,6 @@ from croupier_server.domain.blackjack import dealing, events, settlement
 from croupier_server.domain.blackjack.choices import allowed, obstacles
 from croupier_server.domain.blackjack.events import Cause
 from croupier_server.domain.blackjack.move import Move
-from croupier_server.domain.blackjack.outcomes import natural_card
 from croupier_server.domain.blackjack.rules import Action, HoleCard
 from croupier_server.domain.blackjack.table import Outcome, Phase, Seat, SeatHand, Table
 from croupier_server.domain.blackjack.totals import ACE
@@ -168,7 +167,7 @@ def _advance(move: Move) -> None:
 
 def _peek_finds_natural(move: Move) -> bool:
     table = move.table
-    if table.rules.hole_card is not HoleCard.PEEKED or not natural_card(table.rules, table.up):
+    if not table.rules.peeks_under(table.up):
         return False
     natural = settlement.dealer_has_natural(table)
     move.record(events.DealerPeeked(natural))

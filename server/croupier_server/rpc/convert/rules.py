@@ -2,12 +2,16 @@
 
 import dataclasses
 import functools
+from collections.abc import Sequence
 from typing import Any
 
 from croupier import v1
 from croupier_server.domain.blackjack import rules
 from croupier_server.domain.blackjack.rules import Rules
 from croupier_server.domain.blackjack.shorthand import named_rules
+from croupier_server.domain.blackjack.side_bets import RESULTS, Paytable, SideBet
+from croupier_server.domain.errors import Reason, Refusal, quote
+from croupier_server.domain.limits import check_limit
 from croupier_server.rpc.convert.scalars import EnumMap
 
 ACTIONS = EnumMap(rules.Action, v1.Action)
@@ -19,6 +23,18 @@ _ENUMS: dict[str, EnumMap[Any]] = {
     "surrender": EnumMap(rules.Surrender, v1.Surrender),
     "natural_takes": EnumMap(rules.NaturalTakes, v1.NaturalTakes),
 }
+_UNSET_WHEN_OFF = (
+    "max_bet",
+    "charlie",
+    "max_spots",
+    "side_bets",
+    "max_side_bet",
+    "bet_step",
+    "even_money",
+    "double_for_less",
+)
+IN_EVERY_REPLY = {field.name for field in dataclasses.fields(Rules)} - set(_UNSET_WHEN_OFF)
+"""The rules that a reply always sets. It sets the others only at a table that uses them."""
 
 
 def read_rules(message: v1.Rules) -> Rules:
@@ -30,7 +46,28 @@ def read_rules(message: v1.Rules) -> Rules:
         changes["blackjack_pays"] = rules.parse_ratio(message.blackjack_pays)
     if changes.get("charlie") == 0:
         changes["charlie"] = None
+    if message.side_bets:
+        changes["side_bets"] = _read_paytables(message.side_bets)
     return named_rules(preset, changes)
+
+
+def read_side_bet(name: str, reason: Reason) -> SideBet:
+    try:
+        return SideBet(name)
+    except ValueError:
+        why = f"There is no side bet {quote(name)}; choose from {', '.join(SideBet)}."
+        raise Refusal(reason, why) from None
+
+
+def _read_paytables(messages: Sequence[v1.Paytable]) -> tuple[Paytable, ...]:
+    """The paytables in the order of `SideBet`, so that equal rules compare equal."""
+    check_limit("side_bets", len(messages), len(SideBet))
+    paytables = []
+    for message in messages:
+        check_limit("odds in a paytable", len(message.pays), max(map(len, RESULTS.values())))
+        name = read_side_bet(message.name, Reason.INVALID_RULES)
+        paytables.append(Paytable(name, tuple(message.pays)))
+    return tuple(sorted(paytables, key=lambda paytable: list(SideBet).index(paytable.name)))
 
 
 @functools.lru_cache(maxsize=1024)
@@ -40,4 +77,7 @@ def rules_message(house: Rules) -> v1.Rules:
     for name, enum in _ENUMS.items():
         fields[name] = enum.numbers[fields[name]]
     fields["blackjack_pays"] = "{}:{}".format(*house.blackjack_pays)
+    for name in _UNSET_WHEN_OFF:
+        if fields[name] == getattr(rules.SIMPLE, name):
+            del fields[name]
     return v1.Rules(**fields)
