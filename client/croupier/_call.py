@@ -30,8 +30,7 @@ class Call:
     """A request and its options. A change with no request id gets one, so a retry is safe."""
 
     def __init__(self, request: Any, timeout: Seconds, metadata: Metadata) -> None:
-        if getattr(request, "request_id", None) == "":
-            request.request_id = uuid.uuid4().hex
+        give_request_id(request)
         self.request = request
         self.request_id: str = getattr(request, "request_id", "")
         self.timeout = None if timeout is None else seconds("timeout", timeout)
@@ -49,6 +48,11 @@ class Call:
         """Point the request at the page after this reply, and return whether there is one."""
         self.request.page_token = reply.next_page_token
         return bool(reply.next_page_token)
+
+
+def give_request_id(request: Any) -> None:
+    if getattr(request, "request_id", None) == "":
+        request.request_id = uuid.uuid4().hex
 
 
 def warn_of_damage(page: Any) -> None:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import deque
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Hashable
 from contextlib import asynccontextmanager
 from typing import Generic, TypeVar
 
@@ -13,15 +13,18 @@ class RoundRobin(Generic[T]):
     """A queue that gives out one item from each owner in turn."""
 
     def __init__(self) -> None:
-        self._queues: dict[str, deque[T]] = {}
+        self._queues: dict[Hashable, deque[T]] = {}
 
     def __bool__(self) -> bool:
         return bool(self._queues)
 
-    def add(self, owner: str, item: T) -> None:
+    def __len__(self) -> int:
+        return sum(map(len, self._queues.values()))
+
+    def add(self, owner: Hashable, item: T) -> None:
         self._queues.setdefault(owner, deque()).append(item)
 
-    def put_back(self, owner: str, item: T) -> None:
+    def put_back(self, owner: Hashable, item: T) -> None:
         """Put an item at the front of its owner's queue."""
         self._queues.setdefault(owner, deque()).appendleft(item)
 
@@ -68,26 +71,3 @@ class Turns:
                 turn.set_result(None)
                 return
         self._free += 1
-
-
-class Pacer:
-    """Lets a crowd through a few at a time, so that the event loop does other work in between."""
-
-    def __init__(self, at_once: int) -> None:
-        self._at_once = at_once
-        self._waiting: RoundRobin[asyncio.Future[None]] = RoundRobin()
-
-    def turn(self, owner: str) -> "asyncio.Future[None]":
-        loop = asyncio.get_running_loop()
-        if not self._waiting:
-            loop.call_soon(self._let_some_through)
-        turn = loop.create_future()
-        self._waiting.add(owner, turn)
-        return turn
-
-    def _let_some_through(self) -> None:
-        for _ in range(self._at_once):
-            if self._waiting and not (turn := self._waiting.take()).done():
-                turn.set_result(None)
-        if self._waiting:
-            asyncio.get_running_loop().call_soon(self._let_some_through)

@@ -76,6 +76,8 @@ def tour(client):
     view = game.play(steps.move("stock", "ada"), viewer="ada")
     assert [view] == [client.find_game("g").get(viewer="ada")]
     assert [view] == list(client.list_games(viewer="ada"))
+    (got,) = client.run_commands([v1.StreamCommandsRequest(get_game={"key": "g", "viewer": "ada"})])
+    assert got.get_game.game == view
     client.game(game.id).delete()
     assert list(game.watch(viewer="ada")) == list(game.events(viewer="ada"))
 

@@ -84,7 +84,7 @@ def send_on_a_stream(client, requests):
 
     replies = stream_of(client, then_signal())
     assert all_sent.wait(PATIENCE)
-    for _ in requests:  # the server reads a stream one message at a time, between other calls
+    for _ in requests[:20]:  # the server reads a stream one message at a time, between calls
         catch_up(client)
     return replies
 

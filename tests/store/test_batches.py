@@ -26,9 +26,9 @@ def in_batches(database, *batches):
         for commands in batches:
             replies = map(store.scheduler.submit, commands)
             outcomes = await asyncio.gather(*replies, return_exceptions=True)
-        listing = await store.reader(ACME.name).page(HAND, (0, ""), 100)
+        hands = [HAND.stored(row) async for row in store.reader(ACME.name).rows(HAND, (0, ""))]
         await store.close()
-        return [_plainly(outcome) for outcome in outcomes], listing.things
+        return [_plainly(outcome) for outcome in outcomes], hands
 
     return asyncio.run(run())
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from croupier_server.store.writing.policy import BatchPolicy, Gathering, places
+from croupier_server.store.writing.policy import BatchPolicy, Gathering
 
 
 class Clock:
@@ -74,25 +74,21 @@ def test_a_command_is_overdue_after_five_seconds_with_no_progress(
     assert policy.is_overdue(policy.clock() - waited, locked=locked) is overdue
 
 
-@pytest.mark.parametrize(("size", "taken"), [(0, 1), (16_383, 1), (16_384, 2), (2**20, 65)])
-def test_a_large_command_takes_more_places(size, taken):
-    assert places(size) == taken
-
-
-def test_an_owners_refusals_are_spaced_out_by_their_size():
-    policy = after_commits()
-    delays = [policy.refusal_delay("loud", taken) for taken in (1, 10, 1)]
-    assert delays == pytest.approx([0, 0.003, 0.033])
-    assert policy.refusal_delay("quiet", 1) == 0
-    policy.clock.time += 1
-    assert policy.refusal_delay("loud", 1) == 0
-
-
-def test_no_refusal_is_held_for_more_than_three_seconds():
-    policy = after_commits()
-    delays = [policy.refusal_delay("loud", 1) for _ in range(2000)]
-    assert max(delays) == pytest.approx(3, abs=0.004)
-    assert set(delays[1002:]) == {0}
+@pytest.mark.parametrize(
+    ("last_batch", "queued", "since_gathering", "arrived_then", "gathers"),
+    [
+        pytest.param(2, 1, 1, 0, False, id="a lone caller"),
+        pytest.param(3, 1, 0, 0, True, id="a crowd"),
+        pytest.param(32, 32, 0.2, 0, False, id="a full batch"),
+        pytest.param(32, 32, 0.3, 0, True, id="a full batch probes now and then"),
+        pytest.param(32, 32, 0, 49, True, id="a full batch behind a backlog"),
+    ],
+)
+def test_when_a_batch_gathers(last_batch, queued, since_gathering, arrived_then, gathers):
+    policy = after_commits(1)
+    policy.gathering(32, 0).after_tick(arrived_then, 0)
+    policy.clock.time += since_gathering
+    assert (policy.gathering(last_batch, queued) is not None) is gathers
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,11 @@
 """The client, and its stream of commands."""
 
 import os
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Self
 
+from croupier import v1
+from croupier._call import Call, Metadata, give_request_id
 from croupier._connection import (
     DEFAULT_ADDRESS,
     DEFAULT_ANALYSIS_TIMEOUT,
@@ -11,6 +14,7 @@ from croupier._connection import (
     ChannelOptions,
     Connection,
 )
+from croupier._requests import Seconds, build
 from croupier._sync._cards import CardCalls
 from croupier._sync._commands import StreamRunner
 from croupier._sync._decks import DeckCalls
@@ -96,6 +100,25 @@ class Client(
     def command_stream(self) -> CommandStream:
         """A cheaper way to send many commands to tables and games. Close it when done."""
         return CommandStream(self._runner.connection)
+
+    def run_commands(
+        self,
+        commands: Iterable[v1.StreamCommandsRequest],
+        *,
+        timeout: Seconds = None,
+        metadata: Metadata = None,
+    ) -> list[v1.StreamCommandsResponse]:
+        """Run up to 100 commands in one call, and return their results in order.
+
+        A refused command does not raise or stop the others: its result has an `error`. A change
+        with no request id is sent with a random one, so that a retry is safe.
+        """
+        request = build(v1.RunCommandsRequest, commands=commands)
+        for command in request.commands:
+            if name := command.WhichOneof("command"):
+                give_request_id(getattr(command, name))
+        reply = self._runner.run(Call(request, timeout, metadata), v1.RunCommandsResponse)
+        return list(reply.results)
 
     def close(self) -> None:
         """Close the connection. Its watches end, and later calls are refused."""

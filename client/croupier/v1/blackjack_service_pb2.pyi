@@ -1404,3 +1404,53 @@ class StreamCommandsResponse(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType_result) -> _WhichOneofReturnType_result | None: ...
 
 Global___StreamCommandsResponse: _TypeAlias = StreamCommandsResponse  # noqa: Y015
+
+@_typing.final
+class RunCommandsRequest(_message.Message):
+    """For RunCommands."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COMMANDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def commands(self) -> _containers.RepeatedCompositeFieldContainer[Global___StreamCommandsRequest]:
+        """Up to 100 commands. With none, there are no results."""
+
+    def __init__(
+        self,
+        *,
+        commands: _abc.Iterable[Global___StreamCommandsRequest] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["commands", b"commands"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RunCommandsRequest: _TypeAlias = RunCommandsRequest  # noqa: Y015
+
+@_typing.final
+class RunCommandsResponse(_message.Message):
+    """From RunCommands. The views of 100 of the largest games come to about 9 MB, which is more than a
+    gRPC client accepts by default.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RESULTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def results(self) -> _containers.RepeatedCompositeFieldContainer[Global___StreamCommandsResponse]:
+        """One result for each command, in the same order."""
+
+    def __init__(
+        self,
+        *,
+        results: _abc.Iterable[Global___StreamCommandsResponse] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["results", b"results"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RunCommandsResponse: _TypeAlias = RunCommandsResponse  # noqa: Y015

@@ -126,6 +126,11 @@ class BlackjackServiceStub:
                 request_serializer=croupier_dot_v1_dot_blackjack__service__pb2.StreamCommandsRequest.SerializeToString,
                 response_deserializer=croupier_dot_v1_dot_blackjack__service__pb2.StreamCommandsResponse.FromString,
                 _registered_method=True)
+        self.RunCommands = channel.unary_unary(
+                '/croupier.v1.BlackjackService/RunCommands',
+                request_serializer=croupier_dot_v1_dot_blackjack__service__pb2.RunCommandsRequest.SerializeToString,
+                response_deserializer=croupier_dot_v1_dot_blackjack__service__pb2.RunCommandsResponse.FromString,
+                _registered_method=True)
 
 
 class BlackjackServiceServicer:
@@ -278,6 +283,16 @@ class BlackjackServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def RunCommands(self, request, context):
+        """Runs up to 100 of StreamCommands' commands in one call, which is the cheapest way to make many
+        moves. They are applied and answered in order. Each has its own request id and its own refusal,
+        which does not stop later commands, so the call is not atomic. If the call itself fails, some
+        commands may have been made: send it again with the same request ids.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_BlackjackServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -370,6 +385,11 @@ def add_BlackjackServiceServicer_to_server(servicer, server):
                     servicer.StreamCommands,
                     request_deserializer=croupier_dot_v1_dot_blackjack__service__pb2.StreamCommandsRequest.FromString,
                     response_serializer=croupier_dot_v1_dot_blackjack__service__pb2.StreamCommandsResponse.SerializeToString,
+            ),
+            'RunCommands': grpc.unary_unary_rpc_method_handler(
+                    servicer.RunCommands,
+                    request_deserializer=croupier_dot_v1_dot_blackjack__service__pb2.RunCommandsRequest.FromString,
+                    response_serializer=croupier_dot_v1_dot_blackjack__service__pb2.RunCommandsResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -860,6 +880,33 @@ class BlackjackService:
             '/croupier.v1.BlackjackService/StreamCommands',
             croupier_dot_v1_dot_blackjack__service__pb2.StreamCommandsRequest.SerializeToString,
             croupier_dot_v1_dot_blackjack__service__pb2.StreamCommandsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RunCommands(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/croupier.v1.BlackjackService/RunCommands',
+            croupier_dot_v1_dot_blackjack__service__pb2.RunCommandsRequest.SerializeToString,
+            croupier_dot_v1_dot_blackjack__service__pb2.RunCommandsResponse.FromString,
             options,
             channel_credentials,
             insecure,

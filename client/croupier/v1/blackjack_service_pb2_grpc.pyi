@@ -100,6 +100,12 @@ class BlackjackServiceStub:
     with a turn token or an expected version. If the stream breaks, open another and resend the
     commands that have no reply. On SERVER_BUSY or QUOTA_EXCEEDED, close other streams.
     """
+    RunCommands: _grpc.UnaryUnaryMultiCallable[_blackjack_service_pb2.RunCommandsRequest, _blackjack_service_pb2.RunCommandsResponse]
+    """Runs up to 100 of StreamCommands' commands in one call, which is the cheapest way to make many
+    moves. They are applied and answered in order. Each has its own request id and its own refusal,
+    which does not stop later commands, so the call is not atomic. If the call itself fails, some
+    commands may have been made: send it again with the same request ids.
+    """
 
 @_typing.type_check_only
 class BlackjackServiceAsyncStub(BlackjackServiceStub):
@@ -172,6 +178,12 @@ class BlackjackServiceAsyncStub(BlackjackServiceStub):
     commits. A refusal does not stop later commands, so guard a command that depends on another
     with a turn token or an expected version. If the stream breaks, open another and resend the
     commands that have no reply. On SERVER_BUSY or QUOTA_EXCEEDED, close other streams.
+    """
+    RunCommands: _aio.UnaryUnaryMultiCallable[_blackjack_service_pb2.RunCommandsRequest, _blackjack_service_pb2.RunCommandsResponse]  # type: ignore[assignment]
+    """Runs up to 100 of StreamCommands' commands in one call, which is the cheapest way to make many
+    moves. They are applied and answered in order. Each has its own request id and its own refusal,
+    which does not stop later commands, so the call is not atomic. If the call itself fails, some
+    commands may have been made: send it again with the same request ids.
     """
 
 class BlackjackServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -350,6 +362,18 @@ class BlackjackServiceServicer(metaclass=_abc_1.ABCMeta):
         commits. A refusal does not stop later commands, so guard a command that depends on another
         with a turn token or an expected version. If the stream breaks, open another and resend the
         commands that have no reply. On SERVER_BUSY or QUOTA_EXCEEDED, close other streams.
+        """
+
+    @_abc_1.abstractmethod
+    def RunCommands(
+        self,
+        request: _blackjack_service_pb2.RunCommandsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_blackjack_service_pb2.RunCommandsResponse, _abc.Awaitable[_blackjack_service_pb2.RunCommandsResponse]]:
+        """Runs up to 100 of StreamCommands' commands in one call, which is the cheapest way to make many
+        moves. They are applied and answered in order. Each has its own request id and its own refusal,
+        which does not stop later commands, so the call is not atomic. If the call itself fails, some
+        commands may have been made: send it again with the same request ids.
         """
 
 def add_BlackjackServiceServicer_to_server(servicer: BlackjackServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

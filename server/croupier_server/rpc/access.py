@@ -45,8 +45,9 @@ class Keyring:
         """Look up a key that is not in the copy, since it may have been made a moment ago."""
         key_id = owners.key_id(presented)
         if key_id and key_id not in self._keys:
-            for key in await key_sql.keys(self._store.reader(_STRANGERS), key_id):
-                self._keys[key.id], self.required = key, True
+            with self._store.counted(_STRANGERS, is_change=False):
+                for key in await key_sql.keys(self._store.reader(_STRANGERS), key_id):
+                    self._keys[key.id], self.required = key, True
 
     def owner(self, presented: str) -> Owner | None:
         if not self.required:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from google.protobuf.message import Message
 
+from croupier_server.accounts import Account
 from croupier_server.analysis.analyst import Analyst
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.rpc.errors import as_refusal
@@ -17,6 +18,8 @@ from croupier_server.store.store import Store
 
 NOBODY = Owner("")
 """A call's owner until its key has been checked."""
+PARSED_BYTES_PER_BYTE = 16
+"""A request of many small parts takes about this many times its size once it is parsed."""
 
 
 class Slots:
@@ -70,14 +73,16 @@ class Call:
     request: Message | None = None
     target: str = ""
     """The id of the thing that the request names first, if any."""
-    size: int = 0
-    """The request's size in bytes."""
     stream: Hashable | None = None
     """All the commands of one stream have the same value here."""
     started: float = field(default_factory=time.perf_counter)
 
+    @property
+    def account(self) -> Account:
+        return self.backend.store.accounts[self.owner.name]
+
     def reader(self) -> Reader:
-        return self.backend.store.reader(self.owner.name, for_stream=self.stream is not None)
+        return self.backend.store.reader(self.owner.name)
 
     def stream_slot(self) -> AbstractContextManager[None]:
         quotas = self.owner.quotas

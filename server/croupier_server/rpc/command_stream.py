@@ -1,52 +1,157 @@
-"""The two-way stream of commands. Each runs, and is counted, as its unary method.
+"""Many commands in one call: the two-way StreamCommands, and the unary RunCommands.
 
-One task reads commands and hands them to the store without waiting for their replies, so that they
-can share a commit. Another sends the replies, in the same order.
+Each command runs, and is counted, as its unary method. Commands are handed to the store without
+waiting for earlier replies, so that they can share a commit, and are answered in the same order.
 """
 
 import asyncio
 from collections import deque
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Sequence
 from typing import NamedTuple
 
 from croupier import v1
+from croupier_server.accounts import CROWDED_BYTES, Hold
 from croupier_server.domain.errors import Reason, Refusal
+from croupier_server.domain.limits import check_limit
 from croupier_server.rpc import errors
-from croupier_server.rpc.call import Call
-from croupier_server.rpc.service import Method, parse
+from croupier_server.rpc.call import PARSED_BYTES_PER_BYTE, Call
+from croupier_server.rpc.service import METHODS_BY_REQUEST, parse
 
 Receive = Callable[[], Awaitable[bytes | None]]
 """A function that returns the next message, or None once the caller has finished or gone."""
 Send = Callable[[bytes], Awaitable[None]]
 
+MAX_COMMANDS = 100
+
 _MOST_UNANSWERED = 256
+_TABLE_REPLY_BYTES, _GAME_REPLY_BYTES = 4 * 1024, 96 * 1024
+"""Room for a large view is reserved before a command runs, as it can't be refused later."""
 _LENGTH_DELIMITED = 2
-
-
-class StreamCommand(NamedTuple):
-    method: Method
-    reply_field: int
+_RESULTS = v1.StreamCommandsResponse.DESCRIPTOR.fields_by_name
 
 
 class _Pending(NamedTuple):
     call: Call
-    reply_field: int
+    command: str
     reply: "asyncio.Future[bytes]"
+    hold: Hold
 
 
-def stream_commands(methods: Iterable[Method]) -> dict[str, StreamCommand]:
-    """The method behind each field of StreamCommandsRequest."""
-    by_request = {method.descriptor.input_type: method for method in methods}
-    replies = v1.StreamCommandsResponse.DESCRIPTOR.fields_by_name
-    return {
-        field.name: StreamCommand(by_request[field.message_type], replies[field.name].number)
-        for field in v1.StreamCommandsRequest.DESCRIPTOR.fields
-        if field.message_type
-    }
+class _Commands:
+    """The commands of one call, from when they start until their replies have gone."""
+
+    def __init__(self, call: Call) -> None:
+        self._call = call
+        self._pending: deque[_Pending] = deque()
+        self._last_change: asyncio.Future[bytes] | None = None
+
+    async def _start(self, command: bytes | v1.StreamCommandsRequest) -> None:
+        outer, name, hold = self._call, "", Hold(self._call.account)
+        call = Call(outer.backend, outer.method, outer.traceparent, outer.owner, stream=self)
+        try:
+            await call.account.turn()
+            size = len(command) if isinstance(command, bytes) else 0
+            if isinstance(command, bytes):
+                command = parse(v1.StreamCommandsRequest, command)
+            if not (name := command.WhichOneof("command") or ""):
+                raise Refusal(Reason.INVALID_REQUEST, "Set one command, such as place_bet or act.")
+            request = getattr(command, name)
+            method = METHODS_BY_REQUEST[request.DESCRIPTOR]
+            is_game = method.descriptor.containing_service.name == "GameService"
+            room = _GAME_REPLY_BYTES if is_game else _TABLE_REPLY_BYTES
+            hold.reserve(PARSED_BYTES_PER_BYTE * size + room)
+            if method.changes:
+                reply = self._last_change = method.start(call, request)
+            else:
+                await self._earlier_changes()
+                reply = _settled(await method.start(call, request))
+        except Exception as error:
+            reply, call.request = _settled(error), None
+            hold.resize(0)
+        except asyncio.CancelledError:
+            hold.resize(0)
+            raise
+        self._pending.append(_Pending(call, name, reply, hold))
+
+    async def _earlier_changes(self) -> None:
+        if self._last_change and not self._last_change.done():
+            await asyncio.wait([self._last_change])
+
+    def _queue_is_full(self) -> bool:
+        return self._call.backend.store.scheduler.is_full(self._call.owner.name)
+
+    def _is_crowded(self) -> bool:
+        return self._call.account.held_bytes > CROWDED_BYTES
+
+    def _abandon(self) -> None:
+        """Drop the commands that have not run, and free what the rest hold."""
+        while self._pending:
+            pending = self._pending.popleft()
+            pending.hold.resize(0)
+            if not pending.reply.cancel() and not pending.reply.cancelled():
+                pending.reply.exception()  # Otherwise asyncio would log the refusal as unread.
+
+
+class CommandStream(_Commands):
+    """One task reads and starts commands, and another sends their replies."""
+
+    def __init__(self, call: Call) -> None:
+        super().__init__(call)
+        self._started, self._sent = asyncio.Event(), asyncio.Event()
+
+    async def serve(self, receive: Receive, send: Send) -> None:
+        reading = asyncio.create_task(self._read_all(receive))
+        reading.add_done_callback(lambda _: self._started.set())
+        try:
+            while self._pending or not reading.done():
+                if self._pending:
+                    await send(await _result(self._pending[0]))
+                    self._pending.popleft().hold.resize(0)
+                    self._sent.set()
+                else:
+                    self._started.clear()
+                    await self._started.wait()
+        finally:
+            reading.cancel()
+            self._abandon()
+
+    async def _read_all(self, receive: Receive) -> None:
+        while (raw := await receive()) is not None:
+            self._call.backend.store.scheduler.note_arrival()
+            if self._queue_is_full():
+                await self._earlier_changes()
+            await self._call.account.metered(self._start(raw))
+            raw = None  # An idle stream must not keep its last message.
+            self._started.set()
+            # This is the back-pressure: the stream is not read until its replies have been taken.
+            while len(self._pending) >= (1 if self._is_crowded() else _MOST_UNANSWERED):
+                self._sent.clear()
+                await self._sent.wait()
+
+
+class CommandList(_Commands):
+    async def run(self, commands: Sequence[v1.StreamCommandsRequest]) -> bytes:
+        """Return a serialized RunCommandsResponse."""
+        check_limit("commands in a call", len(commands), MAX_COMMANDS)
+        self._call.backend.store.scheduler.check_room(self._call.owner.name)
+        results: list[bytes] = []
+        try:
+            for command in commands:
+                if self._queue_is_full() or self._is_crowded():
+                    await self._collect(results)
+                await self._start(command)
+            await self._collect(results)
+        finally:
+            self._abandon()
+        return b"".join(results)
+
+    async def _collect(self, results: list[bytes]) -> None:
+        for index in range(len(results), len(self._pending)):
+            results.append(as_field(1, await _result(self._pending[index])))
 
 
 def as_field(number: int, message: bytes) -> bytes:
-    """Wrap a serialized reply in the stream's own, without parsing it again."""
+    """Wrap a serialized message as a field of another, without parsing it again."""
     header = bytearray()
     for varint in (number << 3 | _LENGTH_DELIMITED, len(message)):
         while varint >= 0x80:
@@ -56,70 +161,25 @@ def as_field(number: int, message: bytes) -> bytes:
     return bytes(header) + message
 
 
-class CommandStream:
-    def __init__(self, call: Call, commands: dict[str, StreamCommand]) -> None:
-        self._call, self._commands = call, commands
-        self._pending: asyncio.Queue[_Pending | None] = asyncio.Queue(_MOST_UNANSWERED)
-        self._changes: deque[asyncio.Future[bytes]] = deque()
-
-    async def serve(self, receive: Receive, send: Send) -> None:
-        reading = asyncio.create_task(self._read_all(receive))
-        try:
-            while pending := await self._pending.get():
-                await send(await _answer(pending))
-                if self._changes and self._changes[0] is pending.reply:
-                    self._changes.popleft()
-        finally:
-            reading.cancel()
-            for change in self._changes:
-                if not change.cancel() and not change.cancelled():
-                    change.exception()  # Otherwise asyncio would log the refusal as unread.
-
-    async def _read_all(self, receive: Receive) -> None:
-        scheduler, owner = self._call.backend.store.scheduler, self._call.owner.name
-        while (raw := await receive()) is not None:
-            if scheduler.is_full(owner):
-                await self._earlier_changes()
-            await self._pending.put(await self._start(raw))
-        await self._pending.put(None)
-
-    async def _start(self, raw: bytes) -> _Pending:
-        opening, reply_field = self._call, 0
-        call = Call(opening.backend, opening.method, opening.traceparent, opening.owner)
-        call.size, call.stream = len(raw), opening.stream
-        try:
-            envelope = parse(v1.StreamCommandsRequest, raw)
-            if not (name := envelope.WhichOneof("command")):
-                raise Refusal(Reason.INVALID_REQUEST, "Set one command, such as place_bet or act.")
-            (method, reply_field), request = self._commands[name], getattr(envelope, name)
-            if method.changes:
-                self._changes.append(method.start(call, request))
-                return _Pending(call, reply_field, self._changes[-1])
-            await self._earlier_changes()
-            return _Pending(call, reply_field, _settled(await method.start(call, request)))
-        except Exception as error:
-            return _Pending(call, reply_field, _settled(error))
-
-    async def _earlier_changes(self) -> None:
-        if self._changes and not self._changes[-1].done():
-            await asyncio.wait([self._changes[-1]])
-
-
 def _settled(outcome: bytes | Exception) -> "asyncio.Future[bytes]":
     future: asyncio.Future[bytes] = asyncio.get_running_loop().create_future()
     if isinstance(outcome, Exception):
-        future.set_exception(outcome)
-        future.exception()  # This marks it as read, in case the stream ends before it is sent.
+        # The traceback would keep the refused request in memory until the refusal is sent.
+        future.set_exception(errors.as_refusal(outcome).with_traceback(None))
     else:
         future.set_result(outcome)
     return future
 
 
-async def _answer(pending: _Pending) -> bytes:
+async def _result(pending: _Pending) -> bytes:
+    """A command's serialized StreamCommandsResponse."""
     try:
         reply = await pending.reply
+        result = as_field(_RESULTS[pending.command].number, reply)
+        pending.call.succeed()
     except Exception as error:
         refusal = errors.command_error(pending.call.fail(error))
-        return v1.StreamCommandsResponse(error=refusal).SerializeToString()
-    pending.call.succeed()
-    return as_field(pending.reply_field, reply)
+        result = v1.StreamCommandsResponse(error=refusal).SerializeToString()
+    pending.call.request = None
+    pending.hold.resize(2 * len(result))  # The reply and this copy of it are both kept.
+    return result

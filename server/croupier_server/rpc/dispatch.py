@@ -1,20 +1,28 @@
 """From a method, a key and a request's bytes to a reply or a refusal, whatever carried them.
 
-Every call passes through here, so keys, limits, errors and metrics are dealt with once.
+Every call passes through here, so keys, owners' accounts, errors and metrics are dealt with once.
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Callable, Coroutine, Iterable
 from contextlib import aclosing
 from typing import Any, NamedTuple
 
 from google.protobuf.message import Message
 
+from croupier_server.accounts import SMALL_BYTES, Hold, Overloaded
+from croupier_server.caching import MIB, ByteCache
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.rpc.access import Keyring, unauthenticated
-from croupier_server.rpc.call import Backend, Call
-from croupier_server.rpc.command_stream import CommandStream, Receive, Send, stream_commands
+from croupier_server.rpc.call import PARSED_BYTES_PER_BYTE, Backend, Call
+from croupier_server.rpc.command_stream import CommandStream, Receive, Send
 from croupier_server.rpc.service import Method, Service, parse
+from croupier_server.store.backends.rows import Owner
+
+Write = Callable[[type[Message], bytes], Iterable[bytes]]
+
+_WRITTEN_BYTES_PER_BYTE = 8
+"""While a reply is written as JSON, it takes about this many times its binary size."""
 
 
 class Caller(NamedTuple):
@@ -23,7 +31,13 @@ class Caller(NamedTuple):
     key: str
     traceparent: str
     read: Callable[[type[Message], bytes], Message] = parse
-    """This parses the request. It runs only once the key has been accepted."""
+    """This parses the request. It runs only once the key has been accepted, in the owner's turn."""
+    write: Write | None = None
+    """For replies that are not wanted in binary, this yields their pieces: see `json_form.py`. The
+    dispatch joins those in the owner's turns, and shares the result among watchers."""
+    when_sent: Callable[[Callable[[], None]], None] | None = None
+    """This is given a function to call once a unary reply has been sent, or its caller has gone.
+    Until then the reply counts against its owner's bytes."""
 
 
 class Dispatch:
@@ -32,16 +46,25 @@ class Dispatch:
     def __init__(self, backend: Backend, keyring: Keyring, services: Iterable[Service]) -> None:
         self._backend, self._keyring = backend, keyring
         self.methods = [method for service in services for method in service.methods.values()]
-        self._commands = stream_commands(self.methods)
+        self._streamed: ByteCache[tuple[Write, Method, bytes], bytes] = ByteCache(4 * MIB)
         self._stream_keys: dict[asyncio.Task[Any], str] = {}
         self._endings: dict[asyncio.Task[Any], Refusal] = {}
         self._stopping = False
 
+    async def authenticate(self, key: str) -> Owner:
+        """A transport can call this before it reads a request, to refuse a stranger early."""
+        if key:
+            await self._keyring.learn(key)
+        if not (owner := self._keyring.owner(key)):
+            raise unauthenticated()
+        return owner
+
     async def call(self, method: Method, caller: Caller, raw: bytes) -> bytes:
-        call = Call(self._backend, method.descriptor.name, caller.traceparent, size=len(raw))
+        call = Call(self._backend, method.descriptor.name, caller.traceparent)
+        self._backend.store.scheduler.note_arrival()
         try:
-            await self._identify(call, caller.key)
-            reply: bytes = await method.start(call, caller.read(method.request_type, raw))
+            call.owner = await self.authenticate(caller.key)
+            reply = await call.account.metered(self._answer(call, method, caller, raw))
         except Exception as error:
             raise call.fail(error) from None
         call.succeed()
@@ -49,18 +72,23 @@ class Dispatch:
 
     async def stream(self, method: Method, caller: Caller, raw: bytes, send: Send) -> None:
         async def send_all(call: Call) -> None:
-            request = caller.read(method.request_type, raw)
-            async with aclosing(method.start(call, request)) as replies:
-                async for reply in replies:
-                    await send(reply)
+            with Hold(call.account) as request_hold, Hold(call.account) as reply_hold:
+                request = await _parsed(call, method, caller, raw, request_hold)
+                async with aclosing(method.start(call, request)) as replies:
+                    async for reply in replies:
+                        reply_hold.reserve(_size_while_written(caller, reply))
+                        if caller.write:
+                            reply = await self._written_once(call, method, caller.write, reply)
+                        await send(reply)
+                        reply = b""  # An idle watcher must not keep its last reply.
+                        reply_hold.resize(0)
 
         await self._as_stream(method.descriptor.name, caller, send_all)
 
     async def command_stream(self, caller: Caller, receive: Receive, send: Send) -> None:
-        def converse(call: Call) -> Awaitable[None]:
-            return CommandStream(call, self._commands).serve(receive, send)
-
-        await self._as_stream("StreamCommands", caller, converse)
+        await self._as_stream(
+            "StreamCommands", caller, lambda call: CommandStream(call).serve(receive, send)
+        )
 
     def end_streams(self) -> None:
         """An open stream would hold up a shutdown for its whole grace period."""
@@ -74,27 +102,46 @@ class Dispatch:
             if key not in live:
                 self._end(task, unauthenticated())
 
-    async def _identify(self, call: Call, key: str) -> None:
-        if key:
-            await self._keyring.learn(key)
-        if not (owner := self._keyring.owner(key)):
-            raise unauthenticated()
-        call.owner = owner
+    async def _answer(self, call: Call, method: Method, caller: Caller, raw: bytes) -> bytes:
+        with Hold(call.account) as hold:
+            try:
+                with self._backend.store.counted(call.owner.name, is_change=method.changes):
+                    request = await _parsed(call, method, caller, raw, hold)
+                    reply: bytes = await method.start(call, request)
+                    # A read can be refused for its reply's size, but a change has been made by now.
+                    resize = hold.resize if method.changes else hold.reserve
+                    resize(_size_while_written(caller, reply))
+                    if caller.write:
+                        reply = await _written(call, method, caller.write, reply)
+            except Overloaded:
+                hold.reserve(hold.size or len(raw))
+                await asyncio.sleep(call.account.refusal_delay())
+                raise
+        if caller.when_sent and len(reply) > SMALL_BYTES:
+            (unsent := Hold(call.account)).resize(len(reply))
+            caller.when_sent(lambda: unsent.resize(0))
+        return reply
+
+    async def _written_once(self, call: Call, method: Method, write: Write, reply: bytes) -> bytes:
+        if (written := self._streamed.get((write, method, reply))) is None:
+            written = await _written(call, method, write, reply)
+            self._streamed.put((write, method, reply), written, len(reply) + len(written))
+        return written
 
     async def _as_stream(
-        self, method: str, caller: Caller, serve: Callable[[Call], Awaitable[None]]
+        self, method: str, caller: Caller, serve: Callable[[Call], Coroutine[Any, Any, None]]
     ) -> None:
         """Count a call against the limits on streams, and let the server end it at any time."""
         task = asyncio.current_task()
         assert task is not None
         call = Call(self._backend, method, caller.traceparent, stream=task)
         try:
-            await self._identify(call, caller.key)
+            call.owner = await self.authenticate(caller.key)
             if self._stopping:
                 raise _stopping()
             self._stream_keys[task] = caller.key
             with call.stream_slot():
-                await serve(call)
+                await call.account.metered(serve(call))
         except asyncio.CancelledError:
             if task not in self._endings:
                 raise
@@ -111,6 +158,27 @@ class Dispatch:
         if task not in self._endings:
             self._endings[task] = why
             task.cancel()
+
+
+async def _parsed(call: Call, method: Method, caller: Caller, raw: bytes, hold: Hold) -> Message:
+    hold.reserve(len(raw))
+    await call.account.turn()
+    request = caller.read(method.request_type, raw)
+    hold.reserve(len(raw) + PARSED_BYTES_PER_BYTE * request.ByteSize())
+    return request
+
+
+async def _written(call: Call, method: Method, write: Write, reply: bytes) -> bytes:
+    pieces = []
+    await call.account.turn()
+    for piece in write(method.reply_type, reply):
+        pieces.append(piece)
+        await call.account.turn()
+    return b"".join(pieces)
+
+
+def _size_while_written(caller: Caller, reply: bytes) -> int:
+    return len(reply) * (_WRITTEN_BYTES_PER_BYTE if caller.write else 1)
 
 
 def _stopping() -> Refusal:

@@ -2,7 +2,11 @@
 
 import base64
 import re
-from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+from collections.abc import Callable
+from contextlib import aclosing
+from typing import Any, Protocol, TypeVar
+
+from google.protobuf.message import Message
 
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.limits import check_name
@@ -11,18 +15,13 @@ from croupier_server.store.reading.reader import Reader
 
 T = TypeVar("T")
 
+_BYTES_IN_PAGE = 1024 * 1024
 _PLACE = re.compile("([0-9]{1,18}) ([0-9a-f]*)")
 
 
 class PageRequest(Protocol):
     page_size: int
     page_token: str
-
-
-class Page(NamedTuple, Generic[T]):
-    things: list[Stored[T]]
-    fields: dict[str, Any]
-    """The other fields of the reply, which every list has."""
 
 
 def page_size(asked: int, usual: int, most: int) -> int:
@@ -48,10 +47,26 @@ def place(listing: str, page_token: str) -> tuple[int, str]:
     return int(match[1]), match[2]
 
 
-async def page(reader: Reader, kind: Kind[T], request: PageRequest, player_id: str = "") -> Page[T]:
+async def fill(
+    reader: Reader,
+    kind: Kind[T],
+    request: PageRequest,
+    reply: Any,
+    view: Callable[[Stored[T]], Message],
+    player_id: str = "",
+) -> None:
+    """Fill a list's reply with one page, which ends early if its things are large."""
     check_name("player_id", player_id)
-    size = page_size(request.page_size, usual=50, most=100)
-    after = place(kind.name, request.page_token) if request.page_token else (0, "")
-    things, damaged_ids, last = await reader.page(kind, after, size, player_id)
-    next_token = token(kind.name, *last) if last else ""
-    return Page(things, {"damaged_ids": damaged_ids, "next_page_token": next_token})
+    left, room = page_size(request.page_size, usual=50, most=100), _BYTES_IN_PAGE
+    last = place(kind.name, request.page_token) if request.page_token else (0, "")
+    async with aclosing(reader.rows(kind, last, player_id)) as rows:
+        async for row in rows:
+            if not left or room < 0:
+                reply.next_page_token = token(kind.name, *last)
+                return
+            left, last = left - 1, (row.created, row.id)
+            if stored := kind.unless_damaged(row):
+                getattr(reply, f"{kind.name}s").append(message := view(stored))
+                room -= message.ByteSize()
+            else:
+                reply.damaged_ids.append(row.id)

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from google.protobuf import descriptor_pool
-from google.protobuf.descriptor import MethodDescriptor
+from google.protobuf.descriptor import Descriptor, MethodDescriptor
 from google.protobuf.message import DecodeError, Message
 from google.protobuf.message_factory import GetMessageClass
 
@@ -71,6 +71,10 @@ class Method:
         return self.run(call, request)
 
 
+METHODS_BY_REQUEST: dict[Descriptor, Method] = {}
+"""Every service's methods, by their request's type, which is how a command names its method."""
+
+
 class Service:
     def __init__(self, name: str) -> None:
         self.descriptor = descriptor_pool.Default().FindServiceByName(f"croupier.v1.{name}")
@@ -89,7 +93,8 @@ class Service:
 
         def register(function: Callable[[Reader, Any], Awaitable[Message]]) -> None:
             async def run(call: Call, request: Message) -> bytes:
-                return (await function(call.reader(), request)).SerializeToString()
+                async with (reader := call.reader()).permit():
+                    return (await function(reader, request)).SerializeToString()
 
             self._add(function, run, names)
 
@@ -118,6 +123,10 @@ class Service:
 
         return register
 
+    def commands(self, function: Callable[[Call, M], Awaitable[bytes]]) -> None:
+        """The method runs other methods, which each declare what they name."""
+        self._add(function, function, (), changes=True)
+
     def stream(self, *names: str) -> Decorator[Call, AsyncGenerator[bytes, None]]:
         """The method sends many replies to one request."""
         return lambda function: self._add(function, function, names)
@@ -131,7 +140,8 @@ class Service:
     ) -> None:
         descriptor = self.descriptor.methods_by_name[rpc_name(function)]
         request, reply = map(GetMessageClass, (descriptor.input_type, descriptor.output_type))
-        self.methods[descriptor.name] = Method(descriptor, request, reply, names, run, changes)
+        method = Method(descriptor, request, reply, names, run, changes)
+        self.methods[descriptor.name] = METHODS_BY_REQUEST[descriptor.input_type] = method
 
     def _add_change(
         self,
@@ -144,7 +154,7 @@ class Service:
             def decide(tx: Transaction) -> bytes:
                 return function(tx, request).SerializeToString()
 
-            command = Command(call.owner, _ids(request, names), decide, size=call.size)
+            command = Command(call.owner, _ids(request, names), decide)
             if request_id := request.request_id:
                 limits.check_name("request_id", request_id, limits.MAX_REQUEST_ID_CHARACTERS)
                 # The request is serialized afresh, since callers may order its fields differently.

@@ -20,10 +20,3 @@ def disk_full() -> Refusal:
 
 def damaged() -> Refusal:
     return Refusal(Reason.STORAGE_DAMAGED, "The database is damaged; restore it from a backup.")
-
-
-def too_busy(limit: int) -> Refusal:
-    return Refusal(
-        Reason.SERVER_BUSY,
-        f"You have {limit:,} calls waiting on this server, which is its limit; back off and retry.",
-    )

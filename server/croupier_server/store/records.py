@@ -9,18 +9,21 @@ does not know, it is therefore newer, not damaged, and must be left for a server
 
 import struct
 import zlib
-from collections import OrderedDict
 from collections.abc import Iterable, Sequence
 from typing import Any, Generic, TypeVar
 
 import msgspec
 
+from croupier_server.caching import ByteCache
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.journal import Event
 
 T = TypeVar("T")
 
 VERSION = 1
+
+DECODED_BYTES_PER_BYTE = 24
+"""A record of many short strings takes about this many times its size once it is decoded."""
 
 _HEADER = struct.Struct(">BI")
 # The checksum does not cover the version, so no format will take a number one flipped bit from 1.
@@ -86,17 +89,14 @@ class RecordCache:
     is used. So no rollback, refusal or other server can make the cache wrong.
     """
 
-    def __init__(self, size: int) -> None:
-        self._size = size
-        self._saved: OrderedDict[str, tuple[bytes, Any]] = OrderedDict()
+    def __init__(self, most_bytes: int) -> None:
+        self._saved: ByteCache[str, tuple[bytes, Any]] = ByteCache(most_bytes)
 
     def keep(self, thing_id: str, record: bytes, value: object) -> None:
-        self._saved[thing_id] = record, value
-        if len(self._saved) > self._size:
-            self._saved.popitem(last=False)
+        self._saved.put(thing_id, (record, value), DECODED_BYTES_PER_BYTE * len(record))
 
     def take(self, thing_id: str, record: bytes) -> Any:
-        saved, value = self._saved.pop(thing_id, (None, None))
+        saved, value = self._saved.pop(thing_id) or (None, None)
         return value if saved == record else None
 
 

@@ -19,6 +19,8 @@ from croupier_server.store.writing.command import Command
 from croupier_server.store.writing.transaction import Transaction
 
 _TIMERS_AT_ONCE = 1000
+_REST_PER_TIMER_SECONDS = 0.00002
+"""A poll reads the queued timers again, so it rests for some ten times as long as that takes."""
 _UNREADABLE = (Reason.STORAGE_DAMAGED, Reason.STORAGE_NEWER)
 _SET_ASIDE_SECONDS = 60
 
@@ -34,14 +36,17 @@ class TimerPoller:
         self._set_aside: set[str] = set()
 
     async def fire_those_due(self) -> None:
-        most = _TIMERS_AT_ONCE + len(self._set_aside)
+        # Looking past those that are queued lets another owner's timer go ahead of a backlog.
+        most = _TIMERS_AT_ONCE + len(self._firing) + len(self._set_aside)
         for thing in await thing_sql.due(self._store.database, now(), most):
             is_new = thing.id not in self._firing and thing.id not in self._set_aside
             if is_new and isinstance(kind := KINDS.get(thing.kind), JournaledKind):
                 self._firing.add(thing.id)
-                command = Command(Owner(thing.owner), [thing.id], partial(_fire, kind, thing.id))
-                fired = self._store.scheduler.submit_own(command)
+                fire = partial(_fire, kind, thing.id)
+                command = Command(Owner(thing.owner), [thing.id], fire, is_chore=True)
+                fired = self._store.scheduler.submit(command)
                 fired.add_done_callback(partial(self._fired, thing))
+        await asyncio.sleep(_REST_PER_TIMER_SECONDS * len(self._firing))
 
     def _fired(self, thing: thing_sql.Summary, outcome: "asyncio.Future[bytes]") -> None:
         self._firing.remove(thing.id)

@@ -94,7 +94,9 @@ async def _expire(store: Store, thing: thing_sql.Summary, cutoff: int) -> None:
         return b""
 
     try:
-        await store.scheduler.submit_own(Command(Owner(thing.owner), [thing.id], delete_if_idle))
+        await store.scheduler.submit(
+            Command(Owner(thing.owner), [thing.id], delete_if_idle, is_chore=True)
+        )
     except Refusal as refusal:
         if refusal.reason is not kind.missing:
             log.warning("An idle thing is kept: %s", refusal, extra={kind.name: thing.id})

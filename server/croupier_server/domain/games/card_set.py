@@ -7,9 +7,9 @@ lying face down, counting from 1, and 2n + 1 is the same face up. Character 0 is
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from functools import lru_cache
 from itertools import cycle, islice
 
+from croupier_server.caching import MIB, cached
 from croupier_server.domain.cards.card import JOKERS, PACK
 from croupier_server.domain.cards.notation import ANY_JOKER, parse_cards
 from croupier_server.domain.errors import Reason, Refusal, quote
@@ -18,6 +18,8 @@ from croupier_server.domain.limits import check_limit, check_name, check_range
 MAX_CARDS = 1000
 MAX_LABEL_CHARACTERS = 32
 UNSEEN = "\0"
+BYTES_PER_FACE = 400
+"""About the most memory that one entry in a table of faces takes."""
 
 _CHARACTERS = range(2 * MAX_CARDS + 2)
 _FACE_DOWN = [number & ~1 for number in _CHARACTERS]
@@ -68,7 +70,7 @@ class CardSet:
         return list(map(self.face_of.__getitem__, cards))
 
 
-card_set = lru_cache(maxsize=64)(CardSet)
+card_set = cached(CardSet, 8 * MIB, lambda cards: BYTES_PER_FACE * len(cards.face_of))
 
 
 def distinct_lines(codes: Iterable[str]) -> str:

@@ -7,7 +7,8 @@ every list of a game's cards the same field number, and they are merged in as re
 from functools import lru_cache
 
 from croupier import v1
-from croupier_server.domain.games.card_set import card_set, read_face
+from croupier_server.caching import MIB, cached
+from croupier_server.domain.games.card_set import BYTES_PER_FACE, card_set, read_face
 from croupier_server.domain.games.game import Deal, Game
 from croupier_server.rpc.convert.cards import CARDS
 from croupier_server.rpc.convert.scalars import set_milliseconds
@@ -38,7 +39,7 @@ def _fill_deal(message: v1.Deal, deal: Deal) -> None:
         message.seeds.extend(deal.seed_texts)
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=8192)  # A face has at most 129 bytes, so this holds under 4 MB.
 def card_field(face: str) -> bytes:
     """Merging these bytes into a message appends one card to its list."""
     code, face_up = read_face(face)
@@ -47,7 +48,9 @@ def card_field(face: str) -> bytes:
     return v1.Pile(cards=[card]).SerializeToString()
 
 
-@lru_cache(maxsize=64)
-def _card_fields(codes: str) -> dict[str, bytes]:
+def _fields_by_character(codes: str) -> dict[str, bytes]:
     """The bytes of the card that each character in one of this game's piles stands for."""
     return {character: card_field(face) for character, face in card_set(codes).face_of.items()}
+
+
+_card_fields = cached(_fields_by_character, 8 * MIB, lambda fields: BYTES_PER_FACE * len(fields))

@@ -12,6 +12,7 @@ from croupier_server.domain.blackjack.table import Timers
 from croupier_server.domain.limits import MAX_SEATS, check_limit
 from croupier_server.rpc import paging
 from croupier_server.rpc.call import Call
+from croupier_server.rpc.command_stream import CommandList
 from croupier_server.rpc.convert.cards import read_cards
 from croupier_server.rpc.convert.events import with_events
 from croupier_server.rpc.convert.named_rules import rule_warnings
@@ -72,8 +73,9 @@ async def get_table(reader: Reader, request: v1.GetTableRequest) -> v1.GetTableR
 
 @service.read()
 async def list_tables(reader: Reader, request: v1.ListTablesRequest) -> v1.ListTablesResponse:
-    page = await paging.page(reader, TABLE, request, request.player_id)
-    return v1.ListTablesResponse(tables=map(table_message, page.things), **page.fields)
+    reply = v1.ListTablesResponse()
+    await paging.fill(reader, TABLE, request, reply, table_message, request.player_id)
+    return reply
 
 
 @service.change("table_id")
@@ -151,3 +153,8 @@ async def list_events(reader: Reader, request: v1.ListEventsRequest) -> v1.ListE
 @service.stream("table_id")
 def watch_events(call: Call, request: v1.WatchEventsRequest) -> AsyncGenerator[bytes, None]:
     return watch(call, TABLE, request.after, v1.WatchEventsResponse)
+
+
+@service.commands
+async def run_commands(call: Call, request: v1.RunCommandsRequest) -> bytes:
+    return await CommandList(call).run(request.commands)

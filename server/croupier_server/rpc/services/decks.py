@@ -69,8 +69,8 @@ async def get_deck(reader: Reader, request: v1.GetDeckRequest) -> v1.GetDeckResp
 
 @service.read()
 async def list_decks(reader: Reader, request: v1.ListDecksRequest) -> v1.ListDecksResponse:
-    page = await paging.page(reader, DECK, request)
-    return v1.ListDecksResponse(decks=map(deck_message, page.things), **page.fields)
+    await paging.fill(reader, DECK, request, reply := v1.ListDecksResponse(), deck_message)
+    return reply
 
 
 @service.change("deck_id")

@@ -1,14 +1,13 @@
 """FeedService."""
 
 from collections.abc import AsyncGenerator
-from contextlib import aclosing
 
 from croupier import v1
 from croupier_server.rpc import paging
 from croupier_server.rpc.call import Call
 from croupier_server.rpc.convert.feed import read_cursor, read_kinds, with_feed_page
 from croupier_server.rpc.service import Service
-from croupier_server.store.reading.feed import follow_feed, read_feed
+from croupier_server.store.reading.feed import FeedPage, follow_feed, read_feed
 from croupier_server.store.reading.reader import Reader
 
 _ENTRIES_IN_PAGE = 1000
@@ -25,9 +24,9 @@ async def list_feed(reader: Reader, request: v1.ListFeedRequest) -> v1.ListFeedR
 
 
 @service.stream()
-async def watch_feed(call: Call, request: v1.WatchFeedRequest) -> AsyncGenerator[bytes, None]:
+def watch_feed(call: Call, request: v1.WatchFeedRequest) -> AsyncGenerator[bytes, None]:
+    def render(page: FeedPage) -> bytes:
+        return with_feed_page(v1.WatchFeedResponse(), call.owner.name, page).SerializeToString()
+
     after, kinds = read_cursor(call.owner.name, request.after), read_kinds(request.kinds)
-    pages = follow_feed(call.backend.store.watchers, call.reader(), after, kinds)
-    async with aclosing(pages):
-        async for page in pages:
-            yield with_feed_page(v1.WatchFeedResponse(), call.owner.name, page).SerializeToString()
+    return follow_feed(call.backend.store.watchers, call.reader(), after, kinds, render)

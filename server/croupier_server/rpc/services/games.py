@@ -1,6 +1,5 @@
 """GameService."""
 
-import asyncio
 import os
 from collections.abc import AsyncGenerator
 from typing import Any
@@ -21,8 +20,6 @@ from croupier_server.store.kinds import GAME
 from croupier_server.store.kinds.kind import Stored, new_id
 from croupier_server.store.reading.reader import Reader
 from croupier_server.store.writing.transaction import Transaction
-
-_BYTES_IN_PAGE = 1024 * 1024
 
 service = Service("GameService")
 
@@ -54,21 +51,14 @@ async def get_game(reader: Reader, request: v1.GetGameRequest) -> v1.GetGameResp
 
 @service.read()
 async def list_games(reader: Reader, request: v1.ListGamesRequest) -> v1.ListGamesResponse:
-    """A page that turns out too large is read again, asking for as many games as fitted."""
-    viewer = _viewer(request)
-    asked = v1.ListGamesRequest(page_size=request.page_size, page_token=request.page_token)
-    while True:
-        page = await paging.page(reader, GAME, asked)
-        reply, size = v1.ListGamesResponse(**page.fields), 0
-        for fitted, stored in enumerate(page.things):
-            if size > _BYTES_IN_PAGE:
-                asked.page_size = fitted
-                break
-            fill_game(game := reply.games.add(), stored, viewer)
-            size += game.ByteSize()
-            await asyncio.sleep(0)  # A game with 1,000 different labels takes some milliseconds.
-        else:
-            return reply
+    viewer, reply = _viewer(request), v1.ListGamesResponse()
+
+    def view(stored: Stored[Game]) -> v1.Game:
+        fill_game(message := v1.Game(), stored, viewer)
+        return message
+
+    await paging.fill(reader, GAME, request, reply, view)
+    return reply
 
 
 @service.change("game_id")

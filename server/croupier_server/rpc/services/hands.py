@@ -42,8 +42,8 @@ async def get_hand(reader: Reader, request: v1.GetHandRequest) -> v1.GetHandResp
 
 @service.read()
 async def list_hands(reader: Reader, request: v1.ListHandsRequest) -> v1.ListHandsResponse:
-    page = await paging.page(reader, HAND, request)
-    return v1.ListHandsResponse(hands=map(hand_message, page.things), **page.fields)
+    await paging.fill(reader, HAND, request, reply := v1.ListHandsResponse(), hand_message)
+    return reply
 
 
 @service.change("hand_id")

@@ -75,6 +75,14 @@ class Kind(Generic[T]):
         value = decoded or self.decoder.decode(row.record, f"{self.name} {row.id}")
         return Stored(self, row.id, row.key or "", row.created, row.version, value)
 
+    def unless_damaged(self, row: ThingRow) -> Stored[T] | None:
+        try:
+            return self.stored(row)
+        except Refusal as refusal:
+            if refusal.reason is not Reason.STORAGE_DAMAGED:
+                raise
+            return None
+
     def not_found(self, field: str, value: str) -> Refusal:
         return Refusal(
             self.missing,

@@ -18,6 +18,7 @@ class EventPage(NamedTuple):
     deleted: bool
     version: int
     """The thing's version when the page was read."""
+    stored_bytes: int
 
 
 async def read_events(
@@ -45,7 +46,8 @@ async def read_events(
     if rows and rows[0].round is None:
         events = await _with_rounds(reader, kind, thing_id, events)
     events = [logged for logged in events if after < logged.number <= end]
-    return EventPage(events, end < latest, journal.deleted is not None, journal.version)
+    size = sum(len(row.record) for row in rows)
+    return EventPage(events, end < latest, journal.deleted is not None, journal.version, size)
 
 
 async def _with_rounds(

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncGenerator, Collection, Iterator
+from collections.abc import AsyncGenerator, Callable, Collection, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -79,24 +79,30 @@ async def read_feed(reader: Reader, after: Cursor | None, kinds: EventTypes, siz
 
 
 async def follow_feed(
-    watchers: Watchers, reader: Reader, after: Cursor | None, kinds: EventTypes
-) -> AsyncGenerator[FeedPage, None]:
+    watchers: Watchers,
+    reader: Reader,
+    after: Cursor | None,
+    kinds: EventTypes,
+    render: Callable[[FeedPage], bytes],
+) -> AsyncGenerator[bytes, None]:
     idle_reply_due = 0.0
     with watchers.joining(feed_topic(reader.owner)) as topic:
         while True:
-            await watchers.pacer.turn(reader.owner)
-            wake_count = topic.wake_count
-            page = await read_feed(reader, after, kinds, _ENTRIES_IN_REPLY)
-            if page.cursor != after or time.monotonic() > idle_reply_due:
+            waking = topic.waking
+            async with reader.permit():
+                page = await read_feed(reader, after, kinds, _ENTRIES_IN_REPLY)
+                is_due = page.cursor != after or time.monotonic() > idle_reply_due
+                reply = render(page) if is_due else b""
+            after, more = page.cursor, page.more
+            del page  # A stalled caller must not keep the entries.
+            if reply:
                 idle_reply_due = time.monotonic() + _IDLE_REPLY_SECONDS
-                yield page
-            after = page.cursor
-            if page.more:
-                await watchers.pace_catching_up(reader.owner)
+                yield reply
+            if more:
                 continue
             await asyncio.sleep(_PAUSE_SECONDS)
             with suppress(TimeoutError):  # An announcement can be lost.
-                await asyncio.wait_for(topic.woken_since(wake_count), _POLL_SECONDS)
+                await asyncio.wait_for(topic.woken_since(waking), _POLL_SECONDS)
 
 
 async def _extent(reader: Reader, after: Cursor | None) -> tuple[Cursor, int, bool]:

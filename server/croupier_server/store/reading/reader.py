@@ -1,63 +1,69 @@
-"""Reading one owner's things. Owners take turns, and each may have only so many reads waiting."""
+"""Reading one owner's things. Owners take turns, at the database and on the event loop."""
 
 import time
-from collections import Counter
-from typing import Any, Generic, NamedTuple, TypeVar
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any, TypeVar
 
+from croupier_server.accounts import Account
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.limits import check_name
 from croupier_server.store.backends import feed_sql, thing_sql
 from croupier_server.store.backends.database import Database
+from croupier_server.store.backends.rows import ThingRow
 from croupier_server.store.backends.thing_sql import ListPlace
 from croupier_server.store.clock import PATIENCE_SECONDS
-from croupier_server.store.failures import too_busy, unavailable
+from croupier_server.store.failures import unavailable
 from croupier_server.store.kinds.kind import Kind, Stored
 from croupier_server.store.reading.numbering import FeedNumbering
 from croupier_server.turns import Turns
 
 T = TypeVar("T")
 
-_READS_AT_ONCE = 4
+_QUERIES_AT_ONCE = 4
 """Each takes a connection on PostgreSQL. A few are enough to keep one event loop busy."""
-
-
-class Listing(NamedTuple, Generic[T]):
-    things: list[Stored[T]]
-    damaged_ids: list[str]
-    last: ListPlace | None
-    """The place to go on from, if there are more."""
+_ROWS_AT_ONCE = 20
+"""A game's record can take 200 KB, so a list reads only this many at a time."""
 
 
 class ReadQueue:
-    def __init__(self, database: Database, max_queued: int) -> None:
-        self._database, self._max_queued = database, max_queued
-        self._turns, self.feeds = Turns(_READS_AT_ONCE), FeedNumbering(database)
-        self._waiting: Counter[str] = Counter()
+    def __init__(self, database: Database) -> None:
+        self._database, self._is_failing = database, False
+        self._turns, self.feeds = Turns(_QUERIES_AT_ONCE), FeedNumbering(database)
 
-    def check_room(self, owner: str) -> None:
-        if self._waiting[owner] >= self._max_queued:
-            raise too_busy(self._max_queued)
-
-    async def query(self, owner: str, sql: str, *parameters: Any) -> list[Any]:
-        arrived = time.monotonic()
-        self._waiting[owner] += 1
-        try:
-            async with self._turns.take(owner):
-                if time.monotonic() - arrived > PATIENCE_SECONDS:
-                    raise unavailable()
-                return await self._database.query(sql, *parameters)
-        finally:
-            self._waiting[owner] -= 1
+    async def query(self, owner: str, since: float, sql: str, *parameters: Any) -> list[Any]:
+        async with self._turns.take(owner):
+            # The reads in a long queue are refused only if the database has stopped answering.
+            if self._is_failing and time.monotonic() - since > PATIENCE_SECONDS:
+                raise unavailable()
+            try:
+                rows = await self._database.query(sql, *parameters)
+            except Refusal:
+                self._is_failing = True
+                raise
+        self._is_failing = False
+        return rows
 
 
 class Reader:
-    def __init__(self, queue: ReadQueue, owner: str) -> None:
-        self._queue = queue
+    def __init__(self, queue: ReadQueue, owner: str, account: Account) -> None:
+        self._queue, self._account = queue, account
+        self._waiting_since = time.monotonic()
         self.owner = owner
 
+    @asynccontextmanager
+    async def permit(self) -> AsyncIterator[None]:
+        """Wait to be one of the owner's few reads under way. Keep it until the reply is built."""
+        self._waiting_since = time.monotonic()
+        async with self._account.reading:
+            await self._account.turn()
+            yield
+
     async def query(self, sql: str, *parameters: Any) -> list[Any]:
-        """Run a back end's statement in this owner's turn."""
-        return await self._queue.query(self.owner, sql, *parameters)
+        """Run a back end's statement, and return in the owner's turn, ready to decode the rows."""
+        rows = await self._queue.query(self.owner, self._waiting_since, sql, *parameters)
+        await self._account.turn()
+        return rows
 
     async def number_feed(self) -> None:
         if await feed_sql.has_unnumbered(self, self.owner):
@@ -80,21 +86,16 @@ class Reader:
             return kind.stored(row)
         raise kind.not_found("key", key)
 
-    async def page(
-        self, kind: Kind[T], after: ListPlace, size: int, player_id: str = ""
-    ) -> Listing[T]:
-        """The oldest things after that place: all of the kind, or the tables with that player."""
-        if player_id:
-            rows = await thing_sql.oldest_with_player(self, self.owner, player_id, after, size + 1)
-        else:
-            rows = await thing_sql.oldest(self, self.owner, kind.name, after, size + 1)
-        things, damaged_ids = [], []
-        for row in rows[:size]:
-            try:
-                things.append(kind.stored(row))
-            except Refusal as refusal:
-                if refusal.reason is not Reason.STORAGE_DAMAGED:
-                    raise
-                damaged_ids.append(row.id)
-        last = (rows[size - 1].created, rows[size - 1].id) if len(rows) > size else None
-        return Listing(things, damaged_ids, last)
+    async def rows(
+        self, kind: Kind[T], after: ListPlace, player_id: str = ""
+    ) -> AsyncGenerator[ThingRow, None]:
+        """Yield the things after that place, oldest first: all, or the tables with that player."""
+        select = thing_sql.oldest_with_player if player_id else thing_sql.oldest
+        while True:
+            rows = await select(self, self.owner, player_id or kind.name, after, _ROWS_AT_ONCE)
+            for row in rows:
+                yield row
+                await self._account.turn()
+            if len(rows) < _ROWS_AT_ONCE:
+                return
+            after = rows[-1].created, rows[-1].id

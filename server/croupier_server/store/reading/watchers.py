@@ -1,37 +1,50 @@
 """Following a thing's events as they happen.
 
-A watcher holds only its place, and reads on from the journal as fast as its caller takes it, so a
-slow one queues nothing. Watchers at the same place share one read, and its bytes.
+A watcher holds only its place, and reads on from there as fast as its caller takes the events, so a
+slow one queues nothing. Watchers at the same place share one page and its rendered bytes. A change
+that this server commits becomes such a page at once, so following it needs no read.
 """
 
 import asyncio
+import itertools
 from collections.abc import AsyncGenerator, Callable, Collection, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from croupier_server.caching import MIB, ByteCache
 from croupier_server.store.backends import thing_sql
 from croupier_server.store.backends.database import Queries
-from croupier_server.store.kinds.journaled import AnyJournaledKind, LoggedEvent
+from croupier_server.store.backends.rows import EventRow, ThingRow
+from croupier_server.store.kinds import KINDS
+from croupier_server.store.kinds.journaled import AnyJournaledKind, JournaledKind, LoggedEvent
 from croupier_server.store.reading.events import EventPage, read_events
 from croupier_server.store.reading.reader import Reader
-from croupier_server.turns import Pacer, Turns
+from croupier_server.store.records import DECODED_BYTES_PER_BYTE
 
 _EVENTS_IN_PAGE = 100
-_PAGES_KEPT = 4
-"""Watchers of one thing are seldom more than a few changes apart, unless they are catching up."""
-_WAKINGS_AT_ONCE = 2
-"""Other callers wait while woken watchers send, so only this many go in each turn of the loop."""
-_CATCH_UP_PAUSE_SECONDS = 0.002
 _IDS_IN_POLL = 500
+_LARGEST_HANDED_BYTES = 128 * 1024
+"""More than this is read back in pages, so that no reply is too large."""
+_PAGES_BYTES, _REPLIES_BYTES = 16 * MIB, 4 * MIB
+"""A page is wanted only until all its watchers have had their turn, which is seldom a second."""
+
+_wakings = itertools.count()
 
 Render = Callable[[list[LoggedEvent]], bytes]
 
 
-@dataclass(slots=True)
-class _SharedPage:
-    reading: "asyncio.Task[EventPage]"
-    wake_count_at_read: int
-    rendered: dict[Hashable, bytes] = field(default_factory=dict)
+class _Place(NamedTuple):
+    owner: str
+    kind: str
+    thing_id: str
+    after: int
+
+
+class _SharedPage(NamedTuple):
+    page: EventPage
+    waking: int
+    """The topic's latest waking before the page was read. The page may lack anything later."""
 
 
 @dataclass(slots=True)
@@ -39,35 +52,55 @@ class Topic:
     """What the watchers of one thing, or of one owner's feed, share."""
 
     watchers: int = 0
-    wake_count: int = 0
-    version: int = 0
-    woken: asyncio.Event = field(default_factory=asyncio.Event)
-    pages: dict[Hashable, _SharedPage] = field(default_factory=dict)
+    waking: int = field(default_factory=_wakings.__next__)
+    """A number that changes whenever the watchers are woken, and never comes back."""
+    sleepers: dict["asyncio.Future[None]", int] = field(default_factory=dict)
+    """The watchers that have caught up, each with the latest version that it has seen."""
 
-    async def woken_since(self, wake_count: int) -> None:
-        if wake_count == self.wake_count:
-            await self.woken.wait()
+    def wake(self) -> None:
+        self.waking = next(_wakings)
+        for sleeper in self.sleepers:
+            if not sleeper.done():
+                sleeper.set_result(None)
+
+    async def woken_since(self, waking: int, version: int = 0) -> None:
+        if waking == self.waking:
+            self.sleepers[sleeper := asyncio.get_running_loop().create_future()] = version
+            try:
+                await sleeper
+            finally:
+                del self.sleepers[sleeper]
 
 
 class Watchers:
     def __init__(self) -> None:
         self._topics: dict[str, Topic] = {}
-        self.pacer = Pacer(_WAKINGS_AT_ONCE)
-        self._catching_up = Turns(1)
+        self._pages: ByteCache[_Place, _SharedPage] = ByteCache(_PAGES_BYTES)
+        self._replies: ByteCache[Hashable, bytes] = ByteCache(_REPLIES_BYTES)
 
     def wake(self, names: Collection[str]) -> None:
         for name in names:
             if topic := self._topics.get(name):
-                topic.wake_count += 1
-                topic.woken.set()
-                topic.woken.clear()
+                topic.wake()
+
+    def hand_over(self, thing: ThingRow, rows: list[EventRow]) -> None:
+        """Give a thing's watchers, just woken, the events that this server has committed."""
+        topic, kind = self._topics.get(thing.id), KINDS[thing.kind]
+        if topic and isinstance(kind, JournaledKind):
+            size = sum(len(row.record) for row in rows)
+            if size <= _LARGEST_HANDED_BYTES:
+                events = [logged for row in rows for logged in kind.logged_events(row)]
+                page = EventPage(events, False, thing.deleted is not None, thing.version, size)
+                place = _Place(thing.owner, thing.kind, thing.id, events[0].number - 1)
+                self._share(place, _SharedPage(page, topic.waking))
 
     async def poll(self, database: Queries) -> None:
         """Wake the watchers of whatever has changed unannounced."""
         ids = list(self._topics)
         for start in range(0, len(ids), _IDS_IN_POLL):
             for thing in await thing_sql.summaries(database, ids[start : start + _IDS_IN_POLL]):
-                if thing.id in self._topics and thing.version > self._topics[thing.id].version:
+                topic = self._topics.get(thing.id)
+                if topic and any(seen < thing.version for seen in topic.sleepers.values()):
                     self.wake([thing.id])
             await asyncio.sleep(0)
 
@@ -84,41 +117,22 @@ class Watchers:
 
         Watchers with the same `viewer` must render events alike.
         """
-        behind = False
+        version = 0
         with self.joining(thing_id) as topic:
             while True:
-                await self.pacer.turn(reader.owner)
-                place = (reader.owner, kind.name, after)
-                shared = topic.pages.get(place)
-                if shared is None or not _is_current(shared, topic):
-                    reading = self._read(reader, kind, thing_id, after, paced=behind)
-                    shared = _keep(topic, place, asyncio.create_task(reading))
-                if not shared.reading.done():
-                    await asyncio.wait([shared.reading])
-                    await self.pacer.turn(reader.owner)
-                page = shared.reading.result()
-                topic.version = max(topic.version, page.version)
-                if page.events:
-                    after = page.events[-1].number
-                    if viewer not in shared.rendered:
-                        shared.rendered[viewer] = render(page.events)
-                    yield shared.rendered[viewer]
-                if not (behind := page.more):
+                async with reader.permit():
+                    place = _Place(reader.owner, kind.name, thing_id, after)
+                    page, waking = await self._page(reader, kind, place, topic)
+                    reply = self._rendered(place, page, render, viewer) if page.events else b""
+                after, version = after + len(page.events), max(version, page.version)
+                page = page._replace(events=[])  # A stalled caller must not keep the events.
+                if reply:
+                    yield reply
+                    reply = b""
+                if not page.more:
                     if page.deleted:
                         return
-                    await topic.woken_since(shared.wake_count_at_read)
-
-    async def pace_catching_up(self, owner: str) -> None:
-        """Watchers that are behind read one page at a time between them, each after a pause."""
-        async with self._catching_up.take(owner):
-            await asyncio.sleep(_CATCH_UP_PAUSE_SECONDS)
-
-    async def _read(
-        self, reader: Reader, kind: AnyJournaledKind, thing_id: str, after: int, *, paced: bool
-    ) -> EventPage:
-        if paced:
-            await self.pace_catching_up(reader.owner)
-        return await read_events(reader, kind, thing_id, after, _EVENTS_IN_PAGE)
+                    await topic.woken_since(waking, version)
 
     @contextmanager
     def joining(self, name: str) -> Iterator[Topic]:
@@ -131,21 +145,22 @@ class Watchers:
             if not topic.watchers:
                 del self._topics[name]
 
+    async def _page(
+        self, reader: Reader, kind: AnyJournaledKind, place: _Place, topic: Topic
+    ) -> _SharedPage:
+        shared, waking = self._pages.get(place), topic.waking
+        # Events never change, but an empty page is out of date after the next waking.
+        if not (shared and (shared.page.events or shared.waking == waking)):
+            page = await read_events(reader, kind, place.thing_id, place.after, _EVENTS_IN_PAGE)
+            self._share(place, shared := _SharedPage(page, waking))
+        return shared
 
-def _keep(topic: Topic, place: Hashable, reading: "asyncio.Task[EventPage]") -> _SharedPage:
-    # Looking at a failure keeps asyncio from logging it, should every watcher have left by then.
-    reading.add_done_callback(lambda done: done.cancelled() or done.exception())
-    topic.pages.pop(place, None)
-    shared = topic.pages[place] = _SharedPage(reading, topic.wake_count)
-    if len(topic.pages) > _PAGES_KEPT:
-        del topic.pages[next(iter(topic.pages))]
-    return shared
+    def _share(self, place: _Place, shared: _SharedPage) -> None:
+        self._pages.put(place, shared, DECODED_BYTES_PER_BYTE * shared.page.stored_bytes)
 
-
-def _is_current(shared: _SharedPage, topic: Topic) -> bool:
-    """Events never change, but a failed read or an empty page soon goes out of date."""
-    if not shared.reading.done():
-        return True
-    if shared.reading.exception():
-        return False
-    return bool(shared.reading.result().events) or shared.wake_count_at_read == topic.wake_count
+    def _rendered(self, place: _Place, page: EventPage, render: Render, viewer: Hashable) -> bytes:
+        key = place, len(page.events), viewer
+        if (reply := self._replies.get(key)) is None:
+            reply = render(page.events)
+            self._replies.put(key, reply, len(reply))
+        return reply

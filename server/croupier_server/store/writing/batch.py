@@ -24,7 +24,7 @@ class Batch:
         self._reindexed: dict[str, list[rows.IndexWrite]] = {}
         self._feeds: defaultdict[str, list[FeedChange]] = defaultdict(list)
         self._added_things: Counter[str] = Counter()
-        self._with_news: set[str] = set()
+        self._new_events: defaultdict[str, list[rows.EventRow]] = defaultdict(list)
 
     @classmethod
     async def read(cls, session: Session, commands: Sequence[Command], wait_for: str) -> "Batch":
@@ -79,13 +79,17 @@ class Batch:
 
     def topics(self) -> set[str]:
         """The things and feeds whose watchers should be woken once this batch has committed."""
-        return self._with_news.union(map(feed_topic, self._feeds))
+        return {*self._new_events, *map(feed_topic, self._feeds)}
+
+    def new_events(self) -> list[tuple[rows.ThingRow, list[rows.EventRow]]]:
+        """Each thing as this batch leaves it, with the events that the batch gave it."""
+        return [(self._snapshot.rows[one], new) for one, new in self._new_events.items() if new]
 
     def _change(self, row: rows.ThingRow) -> None:
         snapshot, key = self._snapshot, (row.owner, row.kind, row.key)
         if row.deleted:
             self._writes.append(rows.DeletedThing(row.deleted, row.id))
-            self._with_news.add(row.id)
+            self._new_events.setdefault(row.id, [])  # A damaged thing has no last events.
             snapshot.keys.discard(key)
             self._count(row.owner, -1)
         elif row.id in snapshot.rows:
@@ -99,7 +103,7 @@ class Batch:
     def _log(self, events: rows.EventRow, request_id: str) -> None:
         thing = self._snapshot.rows[events.thing_id]
         self._writes.append(events)
-        self._with_news.add(thing.id)
+        self._new_events[thing.id].append(events)
         if KINDS[thing.kind].in_feed:
             self._feeds[thing.owner].append(FeedChange.of(events, request_id))
 

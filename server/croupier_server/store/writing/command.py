@@ -28,8 +28,8 @@ class Command:
     creates: Creation | None = None
     holders_of: str = ""
     """A deck among `names`. The command may also load every hand that holds one of its cards."""
-    size: int = 0
-    """Roughly how many bytes the command keeps in memory while it waits."""
+    is_chore: bool = False
+    """A timer or an expiry, which the server runs for the owner, and never refuses as too many."""
 
     def creation_locks(self) -> list[str]:
         """A new thing has no row to lock, so rival creations lock these names instead."""
@@ -52,9 +52,9 @@ class Ticket:
     def __init__(self, command: Command, stream: Hashable | None) -> None:
         self.command, self.stream = command, stream
         self.reply: asyncio.Future[bytes] = asyncio.get_running_loop().create_future()
-        self.since = time.monotonic()
+        self.since = time.perf_counter()
         self.blocker = ""
-        """The id or name whose lock it is waiting for, if any."""
+        """The id or name that the command itself needs and found locked, if any."""
 
     @property
     def sequence(self) -> Hashable:

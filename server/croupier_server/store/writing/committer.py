@@ -1,20 +1,24 @@
 """Running one batch of commands, and answering their callers once it has committed."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 
+from croupier_server.accounts import Accounts
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.store.backends.database import Database
 from croupier_server.store.writing.batch import Batch
 from croupier_server.store.writing.command import Ticket
 from croupier_server.store.writing.policy import BatchPolicy
 
-Committed = Callable[[Collection[str]], None]
-"""Is told which things and feeds have new events, even if the commands' callers have gone."""
+Committed = Callable[[Batch], None]
+"""This is told of each batch that commits, even if its commands' callers have gone."""
 
 
 class Committer:
-    def __init__(self, database: Database, policy: BatchPolicy, committed: Committed) -> None:
+    def __init__(
+        self, database: Database, accounts: Accounts, policy: BatchPolicy, committed: Committed
+    ) -> None:
+        self._accounts = accounts
         self._database, self._policy, self._committed = database, policy, committed
 
     async def run(self, tickets: Sequence[Ticket], wait_for: str = "") -> list[Ticket]:
@@ -44,24 +48,26 @@ class Committer:
         # Refusals wait for the commit too, since they may rest on changes in this batch.
         for ticket, outcome in outcomes.items():
             ticket.answer(outcome)
-        self._committed(batch.topics())
+        self._committed(batch)
         return [ticket for ticket in tickets if not ticket.reply.done()]
 
     def _apply(self, batch: Batch, tickets: Sequence[Ticket]) -> dict[Ticket, bytes | Exception]:
         outcomes: dict[Ticket, bytes | Exception] = {}
-        blockers: dict[Hashable, str] = {}
+        blocked: set[Hashable] = set()
         seconds_left = defaultdict[str, float](self._policy.seconds_for_an_owner)
         for ticket in tickets:
-            owner, sequence = ticket.command.owner.name, ticket.sequence
-            if ticket.reply.done() or (seconds_left[owner] < 0 and sequence not in blockers):
+            owner = ticket.command.owner.name
+            if ticket.reply.done() or (seconds_left[owner] < 0 and ticket.sequence not in blocked):
                 continue
-            if blocker := blockers.get(sequence) or batch.blocker(ticket.command):
-                ticket.blocker = blockers[sequence] = blocker
+            ticket.blocker = batch.blocker(ticket.command) or ""
+            if ticket.blocker or ticket.sequence in blocked:
+                blocked.add(ticket.sequence)
                 continue
             started = self._policy.clock()
             try:
                 outcomes[ticket] = batch.apply(ticket.command)
             except Exception as error:
                 outcomes[ticket] = error
+            self._accounts[owner].charge(started)
             seconds_left[owner] -= self._policy.clock() - started
         return outcomes

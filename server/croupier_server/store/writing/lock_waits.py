@@ -28,12 +28,6 @@ class LockWaits:
         self._waiting.setdefault(ticket.sequence, []).append(ticket)
         self._has_some.set()
 
-    def renew_patience(self, moment: float) -> None:
-        """A command's wait starts only when it comes to the front of its stream."""
-        for tickets in self._waiting.values():
-            for behind in tickets[1:]:
-                behind.since = moment
-
     async def run(self) -> None:
         while True:
             await self._has_some.wait()
@@ -41,7 +35,8 @@ class LockWaits:
             tickets = list(itertools.islice(waiting, LARGEST_BATCH))
             # The batch queues for one lock and only tries the others. If it tried them all,
             # another busy server could keep a lock for ever.
-            await self._committer.run(tickets, random.choice(tickets).blocker)
+            blockers = [ticket.blocker for ticket in tickets if ticket.blocker]
+            await self._committer.run(tickets, random.choice(blockers or [""]))
             for sequence in {ticket.sequence for ticket in tickets}:
                 if left := [one for one in self._waiting.pop(sequence) if not one.reply.done()]:
                     self._waiting[sequence] = left

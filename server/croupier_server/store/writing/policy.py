@@ -3,7 +3,7 @@
 It only decides. It waits for nothing and is handed its clock, so each rule is tested by a table.
 """
 
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Callable
 
 from croupier_server.store.clock import PATIENCE_SECONDS
@@ -16,8 +16,6 @@ COMMAND_SECONDS = 0.0005
 """About how long a move takes to run."""
 COMMITS_TIMED = 4
 """A busy event loop makes any one commit look slow, so the quickest of a few is believed."""
-BYTES_IN_A_PLACE = 16 * 1024
-"""A large command takes several places in its owner's queue, so 1,000 places hold about 16 MB."""
 
 TICK_SECONDS = 0.001
 """The event loop's clock counts whole milliseconds, so it cannot sleep for less."""
@@ -31,16 +29,8 @@ BACKLOG_BATCHES = 1.5
 """The last batch's callers can send one batch of calls. Clearly more than that is a backlog."""
 ARRIVALS_PER_ANSWER = 4
 """Each answer brings its caller back, so a backlog drains only if few calls are answered."""
-
-REFUSAL_SECONDS = 0.003
-"""Refusing a call takes half the CPU of a move, and the caller then retries. At this spacing, one
-owner's refusals take about a tenth of the server."""
-LONGEST_REFUSAL_SECONDS = 3
-"""This is within callers' usual deadlines, and bounds the delayed refusals to 1,000 an owner."""
-
-
-def places(request_bytes: int) -> int:
-    return 1 + request_bytes // BYTES_IN_A_PLACE
+PROBE_SECONDS = 0.25
+"""A full batch need not gather, but it does this often, to find out if gRPC holds a backlog."""
 
 
 class BatchPolicy:
@@ -48,8 +38,8 @@ class BatchPolicy:
         self.clock, self._batches_at_once = clock, batches_at_once
         self._commit_seconds: deque[float] = deque(maxlen=COMMITS_TIMED)
         self._last_commit = 0.0
-        self._refusing_until: defaultdict[str, float] = defaultdict(float)
         self.size = SMALLEST_BATCH
+        self._gathering, self._gathered_at = Gathering(self.size), 0.0
 
     def note_commit(self, started: float) -> None:
         """A batch may take about as long to run as to commit, so slow commits get large batches."""
@@ -74,14 +64,14 @@ class BatchPolicy:
             self.clock() - (since if locked else max(since, self._last_commit)) > PATIENCE_SECONDS
         )
 
-    def refusal_delay(self, owner: str, places: int) -> float:
-        """How long to hold back a refusal for a full queue, so that an owner's are spaced out."""
-        moment = self.clock()
-        delay = max(self._refusing_until[owner] - moment, 0)
-        if delay > LONGEST_REFUSAL_SECONDS:
-            return 0
-        self._refusing_until[owner] = moment + delay + places * REFUSAL_SECONDS
-        return delay
+    def gathering(self, last_batch: int, queued: int) -> "Gathering | None":
+        """The pause before the next batch, or None if it should start at once."""
+        is_recent = self.clock() - self._gathered_at < PROBE_SECONDS
+        is_calm = is_recent and not self._gathering.found_backlog
+        if last_batch <= LONE_COMMANDS or (queued >= self.size and is_calm):
+            return None
+        self._gathering, self._gathered_at = Gathering(self.size), self.clock()
+        return self._gathering
 
 
 class Gathering:
@@ -95,11 +85,15 @@ class Gathering:
     def __init__(self, size: int) -> None:
         self._size, self._gathered, self._quiet_ticks = size, 0, 0
 
+    @property
+    def found_backlog(self) -> bool:
+        return self._gathered > BACKLOG_BATCHES * self._size
+
     def after_tick(self, arrived: int, unanswered: int) -> int | None:
         """How many commands to run now, or None to wait for another tick."""
         self._gathered += arrived
         self._quiet_ticks = 0 if arrived else self._quiet_ticks + 1
-        if self._gathered > BACKLOG_BATCHES * self._size:
+        if self.found_backlog:
             return min(self._gathered // ARRIVALS_PER_ANSWER, self._size)
         lull = QUIET_TICKS_IN_CROWD if unanswered > self._size else QUIET_TICKS
         return self._size if self._quiet_ticks >= lull else None

@@ -1,12 +1,13 @@
-"""The queue of commands. A batch takes the server's own first, then one from each owner in turn."""
+"""The queue of commands. A batch takes one from each owner in turn."""
 
 import asyncio
 import time
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Hashable, Sequence
 
+from croupier_server.accounts import Accounts, Overloaded
 from croupier_server.store.backends.database import Database
-from croupier_server.store.failures import too_busy, unavailable
+from croupier_server.store.failures import unavailable
 from croupier_server.store.writing import policy
 from croupier_server.store.writing.command import Command, Ticket
 from croupier_server.store.writing.committer import Committed, Committer
@@ -18,13 +19,14 @@ _SWEEP_SECONDS = 0.25
 
 
 class Scheduler:
-    def __init__(self, database: Database, max_queued: int, committed: Committed) -> None:
+    def __init__(
+        self, database: Database, accounts: Accounts, max_queued: int, committed: Committed
+    ) -> None:
         self._max_queued = max_queued
-        self._policy = policy.BatchPolicy(time.monotonic, database.batches_at_once)
-        self._committer = Committer(database, self._policy, committed)
+        self._policy = policy.BatchPolicy(time.perf_counter, database.batches_at_once)
+        self._committer = Committer(database, accounts, self._policy, committed)
         self._lock_waits = LockWaits(self._committer)
-        self._own: deque[Ticket] = deque()
-        self._callers: RoundRobin[Ticket] = RoundRobin()
+        self._queue: RoundRobin[Ticket] = RoundRobin()
         self._unanswered: dict[asyncio.Future[bytes], Ticket] = {}
         self._places: Counter[str] = Counter()
         self._arrivals, self._has_queued = 0, asyncio.Event()
@@ -35,23 +37,28 @@ class Scheduler:
     def is_full(self, owner: str) -> bool:
         return self._places[owner] >= self._max_queued
 
+    def check_room(self, owner: str) -> None:
+        if self.is_full(owner):
+            raise Overloaded(self._max_queued)
+
+    def note_arrival(self) -> None:
+        """Count a call, even one that is refused or changes nothing, as gRPC has handed it over."""
+        self._arrivals += 1
+
     def submit(self, command: Command, stream: Hashable | None = None) -> "asyncio.Future[bytes]":
         """The reply comes when the change is on disk. Cancelling it drops a command not yet run.
 
         Commands with one `stream` are applied in order. A stream is never refused for a full
         queue: it must ask `is_full`, and pause.
         """
-        self._arrivals += 1
-        ticket, owner = Ticket(command, stream), command.owner.name
-        if stream is None and self.is_full(owner):
-            self._refuse_soon(ticket)
-        else:
-            self._callers.add(owner, self._admit(ticket))
-        return ticket.reply
-
-    def submit_own(self, command: Command) -> "asyncio.Future[bytes]":
-        """Submit the server's own work, such as a timer, which goes ahead of every caller's."""
-        self._own.append(ticket := self._admit(Ticket(command, None)))
+        if not (stream or command.is_chore):
+            self.check_room(command.owner.name)
+        ticket = Ticket(command, stream)
+        self._unanswered[ticket.reply] = ticket
+        self._places[command.owner.name] += not command.is_chore
+        ticket.reply.add_done_callback(self._dismiss)
+        self._queue.add(_queue_of(ticket), ticket)
+        self._has_queued.set()
         return ticket.reply
 
     def close(self) -> None:
@@ -60,28 +67,18 @@ class Scheduler:
         for ticket in self._unanswered.values():
             ticket.answer(unavailable("The server stopped before the database answered"))
 
-    def _refuse_soon(self, ticket: Ticket) -> None:
-        owner, places = ticket.command.owner.name, policy.places(ticket.command.size)
-        delay = self._policy.refusal_delay(owner, places)
-        asyncio.get_running_loop().call_later(delay, ticket.answer, too_busy(self._max_queued))
-
-    def _admit(self, ticket: Ticket) -> Ticket:
-        self._unanswered[ticket.reply] = ticket
-        self._places[ticket.command.owner.name] += policy.places(ticket.command.size)
-        ticket.reply.add_done_callback(self._dismiss)
-        self._has_queued.set()
-        return ticket
-
     def _dismiss(self, reply: "asyncio.Future[bytes]") -> None:
         command = self._unanswered.pop(reply).command
-        self._places[command.owner.name] -= policy.places(command.size)
+        self._places[command.owner.name] -= not command.is_chore
 
     async def _run_batches(self) -> None:
         tickets: list[Ticket] = []
         while True:
             await self._has_queued.wait()
-            crowded = len(tickets) > policy.LONE_COMMANDS
-            tickets = self._next_batch(await self._gather() if crowded else self._policy.size)
+            gathering = self._policy.gathering(len(tickets), len(self._queue))
+            tickets = self._next_batch(
+                await self._gather(gathering) if gathering else self._policy.size
+            )
             may_overlap = self._policy.may_overlap(len(self._overlapping))
             # Overlapping batches can commit out of order, so only unary calls go in them.
             if tickets and may_overlap and not any(ticket.stream for ticket in tickets):
@@ -90,9 +87,8 @@ class Scheduler:
             elif tickets:
                 await self._run(tickets)
 
-    async def _gather(self) -> int:
+    async def _gather(self, gathering: policy.Gathering) -> int:
         """Let calls arrive, and return how many commands to run next."""
-        gathering = policy.Gathering(self._policy.size)
         while True:
             before = self._arrivals
             await asyncio.sleep(policy.TICK_SECONDS)
@@ -101,31 +97,37 @@ class Scheduler:
 
     def _next_batch(self, size: int) -> list[Ticket]:
         tickets: list[Ticket] = []
-        while (self._own or self._callers) and len(tickets) < size:
-            ticket = self._own.popleft() if self._own else self._callers.take()
+        while self._queue and len(tickets) < size:
+            ticket = self._queue.take()
             if self._lock_waits.is_ahead_of(ticket):
                 self._lock_waits.add(ticket)
             elif not ticket.reply.done():
                 tickets.append(ticket)
-        if not (self._own or self._callers):
+        if not self._queue:
             self._has_queued.clear()
         return tickets
 
     async def _run(self, tickets: Sequence[Ticket]) -> None:
-        left = await self._committer.run(tickets)
-        for ticket in left:
-            if ticket.blocker:
+        out_of_time = []
+        for ticket in await self._committer.run(tickets):
+            if ticket.blocker or self._lock_waits.is_ahead_of(ticket):
                 self._lock_waits.add(ticket)
-        for ticket in reversed(left):
-            if not ticket.blocker:
-                self._callers.put_back(ticket.command.owner.name, ticket)
-                self._has_queued.set()
+            else:
+                out_of_time.append(ticket)
+        for ticket in reversed(out_of_time):
+            self._queue.put_back(_queue_of(ticket), ticket)
+            self._has_queued.set()
 
     async def _refuse_the_overdue(self) -> None:
         while True:
             await asyncio.sleep(_SWEEP_SECONDS)
-            self._lock_waits.renew_patience(self._policy.clock())
             for ticket in self._unanswered.values():
                 if self._policy.is_overdue(ticket.since, locked=bool(ticket.blocker)):
                     locked = "Another transaction has kept this locked"
                     ticket.answer(unavailable(locked) if ticket.blocker else unavailable())
+
+
+def _queue_of(ticket: Ticket) -> Hashable:
+    """An owner's chores alternate with its calls, so that neither waits for a crowd of the other.
+    Both come out of the owner's share of a batch's time."""
+    return ticket.command.owner.name, ticket.command.is_chore

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from croupier_server.caching import MIB
 from croupier_server.domain.errors import Reason, Refusal, quote
 from croupier_server.domain.journal import Change
 from croupier_server.store import records
@@ -16,7 +17,8 @@ from croupier_server.store.kinds.kind import Kind, Stored, check_version
 
 T = TypeVar("T")
 
-_RECENT = records.RecordCache(1024)
+_RECENT = records.RecordCache(48 * MIB)
+"""This holds about 1,000 tables in play."""
 
 
 @dataclass(slots=True)

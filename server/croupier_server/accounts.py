@@ -1,0 +1,165 @@
+"""Each owner's account of the event loop's time and the server's memory.
+
+One event loop serves everyone, so whatever it does for an owner is charged to that owner: parsing,
+changes, timers, reads and rendering, on either port. An owner that has overdrawn its time waits for
+its next turn, while the others go straight ahead. An owner that holds too many bytes is refused.
+"""
+
+import asyncio
+import types
+from collections import Counter, deque
+from collections.abc import Callable, Coroutine, Generator
+from time import perf_counter
+from typing import Any, Self, TypeVar
+
+from croupier_server.caching import MIB
+from croupier_server.domain.errors import Reason, Refusal
+
+T = TypeVar("T")
+
+BUSY_SHARE = 0.8
+"""The owners that are overdrawn share this much of the loop's time. The rest is left idle, because
+another owner's call needs a dozen turns of the loop, and each would otherwise wait behind them."""
+OVERDRAFT_SECONDS = 0.005
+"""At that share, an owner can work for 20 ms on end before it waits: more than a batch of moves."""
+
+MOST_BYTES = 64 * MIB
+"""What one owner's requests and unsent replies may hold."""
+CROWDED_BYTES = MOST_BYTES // 4
+"""Past this, each of the owner's command streams has only one command under way. A few stalled
+streams therefore leave most of the room to the others."""
+SMALL_BYTES = 16 * 1024
+"""No hold this small is refused. The limits on calls and streams bound how many there are."""
+
+READS_AT_ONCE = 4
+"""A read holds its rows and their decoded form until it ends, so an owner has only a few going."""
+
+REFUSAL_SECONDS = 0.003
+"""Refusing a call takes half the CPU of a move, and the caller then retries. At this spacing, one
+owner's refusals take about a tenth of the server."""
+LONGEST_REFUSAL_SECONDS = 3
+"""This is within callers' usual deadlines, and bounds the delayed refusals to 1,000 an owner."""
+
+
+class Overloaded(Refusal):
+    """An owner has too many calls waiting."""
+
+    def __init__(self, limit: int) -> None:
+        super().__init__(
+            Reason.SERVER_BUSY,
+            f"You have {limit:,} calls waiting on this server, which is its limit; "
+            "back off and retry.",
+        )
+
+
+class Account:
+    def __init__(self, overdrawn: set["Account"], clock: Callable[[], float]) -> None:
+        self._overdrawn, self._clock = overdrawn, clock
+        self._paid_until = self._refusing_until = 0.0
+        self._waiting: deque[asyncio.Future[None]] = deque()
+        self.reading = asyncio.Semaphore(READS_AT_ONCE)
+        self.held_bytes = 0
+        self.calls: Counter[bool] = Counter()
+        """The owner's unary calls under way: changes under True, and the others under False."""
+
+    def charge(self, started: float) -> None:
+        """Charge for work that began at that time and has just ended."""
+        sharers = len(self._overdrawn) or 1
+        cost = (self._clock() - started) * sharers / BUSY_SHARE
+        self._paid_until = max(self._paid_until, started) + cost
+
+    def seconds_to_wait(self) -> float:
+        return max(self._paid_until - OVERDRAFT_SECONDS - self._clock(), 0)
+
+    async def turn(self) -> None:
+        """Wait, if the owner is overdrawn. Long work calls this between its pieces."""
+        if self._waiting or self.seconds_to_wait():
+            loop = asyncio.get_running_loop()
+            self._waiting.append(turn := loop.create_future())
+            if self not in self._overdrawn:
+                self._overdrawn.add(self)
+                loop.call_soon(self._give_next_turn, loop)
+            await turn
+
+    @types.coroutine
+    def metered(self, work: Coroutine[Any, Any, T]) -> Generator[Any, Any, T]:
+        """Await `work`, and charge for the time that it runs, but not for the time that it waits.
+
+        This is `await` written out, with each step between two suspensions timed.
+        """
+        resume: Callable[[Any], Any] = work.send
+        value: Any = None
+        while True:
+            started = self._clock()
+            try:
+                awaited = resume(value)
+            except StopIteration as finished:
+                return finished.value  # type: ignore[no-any-return]
+            finally:
+                value = None  # An exception that stayed here would form a reference cycle.
+                self.charge(started)
+            try:
+                resume, value = work.send, (yield awaited)
+            except BaseException as error:
+                resume, value = work.throw, error
+
+    def refusal_delay(self) -> float:
+        """How long to hold back an `Overloaded`, so that the owner's refusals are spaced out."""
+        moment = self._clock()
+        delay = max(self._refusing_until - moment, 0)
+        if delay > LONGEST_REFUSAL_SECONDS:
+            return 0
+        self._refusing_until = moment + delay + REFUSAL_SECONDS
+        return delay
+
+    def _give_next_turn(self, loop: asyncio.AbstractEventLoop) -> None:
+        if not self._waiting:
+            self._overdrawn.remove(self)
+        elif seconds := self.seconds_to_wait():
+            loop.call_later(seconds, self._give_next_turn, loop)
+        else:
+            if not (turn := self._waiting.popleft()).done():
+                turn.set_result(None)
+            loop.call_soon(self._give_next_turn, loop)  # That work runs and is charged first.
+
+
+class Accounts(dict[str, Account]):
+    """The accounts by owner's name. Each is opened when it is first looked up."""
+
+    def __init__(self, clock: Callable[[], float] = perf_counter) -> None:
+        self._overdrawn: set[Account] = set()
+        self._clock = clock
+
+    def __missing__(self, owner: str) -> Account:
+        self[owner] = Account(self._overdrawn, self._clock)
+        return self[owner]
+
+
+class Hold:
+    """Bytes that are counted against an account, until its block ends or it is resized to 0."""
+
+    __slots__ = ("_account", "size")
+
+    def __init__(self, account: Account) -> None:
+        self._account, self.size = account, 0
+
+    def reserve(self, size: int) -> None:
+        """Resize the hold, or refuse if the owner has no room for that."""
+        if size > SMALL_BYTES and self._account.held_bytes - self.size + size > MOST_BYTES:
+            raise Refusal(
+                Reason.SERVER_BUSY,
+                f"Your waiting requests and unread replies hold {MOST_BYTES // MIB} MiB on this "
+                "server, which is its limit; read your replies, or back off and retry.",
+            )
+        self.resize(size)
+
+    def resize(self, size: int) -> None:
+        """Resize it regardless, for what can't be refused, such as a committed change's reply."""
+        self._account.held_bytes += size - self.size
+        self.size = size
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.resize(0)
