@@ -7,6 +7,7 @@ import pytest
 import croupier
 from tests.harness.databases import execute
 from tests.harness.servers import ROOT, Server, add_key, administer, run
+from tests.store.stored_bytes import really_stored
 
 
 @pytest.mark.long
@@ -36,9 +37,11 @@ def test_everything_moves_to_an_empty_postgres_database_and_only_once(tmp_path, 
     with Server(path) as server, croupier.Client(server.address, api_key=key) as client:
         table = client.create_table("vegas", players={"ada": 100}, stack="T 7 9 T", key="k")
         dealt, events = table.seat("ada").bet(10, request_id="1"), list(table.events())
+    listed = administer(path, "keys", "quota", "acme", "--bytes", 10**6)
     copies = [run("croupier-server", "copy-to-postgres", url, "--database", path) for _ in "12"]
     assert [copy.returncode for copy in copies] == [0, 1]
     assert "already has data" in copies[1].stderr
+    assert administer(url, "keys", "quota", "acme") == listed
     with Server(url) as server, croupier.Client(server.address, api_key=key) as client:
         table = client.find_table("k")
         assert (table.seat("ada").bet(10, request_id="1"), list(table.events())) == (dealt, events)
@@ -51,3 +54,14 @@ def test_check_prints_the_schema_number_and_upgrades_nothing(number, tmp_path):
     path = shutil.copy(released, tmp_path / "croupier.db")
     assert administer(path, "check") == f"Schema {number}\nThe database is sound"
     assert execute(path, "PRAGMA user_version") == [(number,)]
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("number", [1, 2])
+def test_copying_an_older_file_works_out_its_stored_bytes(number, tmp_path, postgres):
+    released = ROOT / f"tests/release/schema-{number}-records-1.sqlite"
+    path, url = shutil.copy(released, tmp_path / "croupier.db"), postgres.new_database()
+    administer(path, "copy-to-postgres", url)
+    assert execute(path, "PRAGMA user_version") == [(number,)]
+    assert really_stored(path, "acme") > 0
+    assert f"stored_bytes={really_stored(path, 'acme')}" in administer(url, "keys", "quota", "acme")

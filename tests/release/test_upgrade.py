@@ -10,6 +10,7 @@ from tests.harness.databases import STORES, execute, is_postgres
 from tests.harness.expect import refused
 from tests.harness.servers import Server, administer, eventually, refusal_to_start
 from tests.release.record_database import fill, send
+from tests.store.stored_bytes import really_stored
 
 
 def holds_all_of(old, new):
@@ -55,6 +56,7 @@ def test_what_a_release_stored_opens_whole_and_its_request_ids_replay(database, 
         *_, gather, _, _, _, _, act, delete = fill(client)
         replies = [(request, send(client, request)) for request in changes(client)]
         if is_older:
+            assert "The database is sound" in administer(database, "check")
             assert "an older Croupier is using it" in refusal_to_start(database)
         else:
             with Server(database) as beside_it:
@@ -77,6 +79,8 @@ def test_what_a_release_stored_opens_whole_and_its_request_ids_replay(database, 
             client.create_deck(packs=2, request_id="1")
         assert holds_all_of(before, everything(client))
         eventually(lambda: timer_fired(client.table(timed.id)))
+        use = f"bytes=off  stored_things={things} stored_bytes={really_stored(database, 'acme')}"
+        assert administer(database, "keys", "list").endswith(use)
 
         client.create_hand()
         with refused("QUOTA_EXCEEDED"):
@@ -87,4 +91,5 @@ def test_what_a_release_stored_opens_whole_and_its_request_ids_replay(database, 
         send(client, delete)
         shoes = croupier.verify(client.table(delete.table_id).events())
         assert [shoe.verified for shoe in shoes] == [True] * 3
+    assert administer(database, "keys", "list").endswith(f"={really_stored(database, 'acme')}")
     administer(database, "check")

@@ -1,5 +1,6 @@
 """`croupier-server keys`: API keys, and the quotas of their owners."""
 
+import re
 import sys
 from datetime import UTC, datetime
 from typing import Annotated, Any
@@ -7,9 +8,11 @@ from typing import Annotated, Any
 import typer
 
 from croupier_server.command.options import Database, in_database
+from croupier_server.serving.settings import CannotServe
 from croupier_server.store import owners
-from croupier_server.store.backends import key_sql
-from croupier_server.store.backends.rows import Quotas
+from croupier_server.store.backends import key_sql, thing_sql
+from croupier_server.store.backends.database import Database as OpenDatabase
+from croupier_server.store.backends.rows import Owner, Quotas
 
 _LONGEST_FILE = 4096
 
@@ -49,11 +52,15 @@ def add(
 
 @app.command("list")
 def list_keys(context: typer.Context, database: Database = None) -> None:
-    """List the keys by id, with their owners and quotas."""
-    for key in in_database(context, database, key_sql.keys):
-        made = datetime.fromtimestamp(key.created / 1000, UTC).date()
-        state = "revoked" if key.revoked else "live"
-        print(f"{key.id}  {made}  {state:7}  {key.owner.name}  {_described(key.owner.quotas)}")
+    """List the keys by id, with their owners, their quotas and what they store."""
+
+    async def show(db: OpenDatabase) -> None:
+        for key in await key_sql.keys(db):
+            made = datetime.fromtimestamp(key.created / 1000, UTC).date()
+            state = "revoked" if key.revoked else "live"
+            print(f"{key.id}  {made}  {state:7}  {await _described(db, key.owner)}")
+
+    in_database(context, database, show)
 
 
 @app.command()
@@ -74,13 +81,32 @@ def quota(
     things: Annotated[int | None, _quota("Stored decks, hands, tables and games.")] = None,
     streams: Annotated[int | None, _quota("Streams open at once, on each server.")] = None,
     analyses: Annotated[int | None, _quota("Analyses at once, on each server.")] = None,
+    size: Annotated[
+        str | None,
+        typer.Option("--bytes", metavar="N|off", help="Bytes in its things and their events."),
+    ] = None,
     database: Database = None,
 ) -> None:
     """Show or change an owner's quotas."""
-    given = {"things": things, "streams": streams, "analyses": analyses}
-    quotas = in_database(context, database, lambda db: key_sql.set_quotas(db, owner, **given))
-    print(f"{owner}  {_described(quotas)}")
+    counts = {"things": things, "streams": streams, "analyses": analyses}
+    given: dict[str, int | None] = {name: n for name, n in counts.items() if n is not None}
+    if size is not None:
+        given["bytes"] = _byte_quota(size)
+
+    async def change(db: OpenDatabase) -> str:
+        return await _described(db, Owner(owner, await key_sql.set_quotas(db, owner, **given)))
+
+    print(in_database(context, database, change))
 
 
-def _described(quotas: Quotas | None) -> str:
-    return " ".join(f"{name}={n}" for name, n in quotas._asdict().items()) if quotas else ""
+def _byte_quota(text: str) -> int | None:
+    if not re.fullmatch("[0-9]{1,18}|off", text):
+        raise CannotServe("Write --bytes as a whole number of up to 18 digits, or as off.")
+    return None if text == "off" else int(text)
+
+
+async def _described(db: OpenDatabase, owner: Owner) -> str:
+    quotas = (owner.quotas or Quotas())._asdict()
+    limits = " ".join(f"{name}={'off' if n is None else n}" for name, n in quotas.items())
+    things, size = await thing_sql.stored_by(db, owner.name)
+    return f"{owner.name}  {limits}  stored_things={things} stored_bytes={size}"

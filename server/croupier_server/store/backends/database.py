@@ -6,7 +6,7 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Protocol
 
-from croupier_server.store.backends.rows import RequestRow, ThingRow, Write
+from croupier_server.store.backends.rows import CountChange, RequestRow, ThingRow, Write
 
 
 @dataclass(slots=True)
@@ -19,6 +19,8 @@ class Wanted:
     """These lock what has no row yet, such as a key that is about to be taken."""
     requests: set[bytes] = field(default_factory=set)
     """The scopes of the batch's request ids."""
+    counts: set[str] = field(default_factory=set)
+    """The owners whose counts are read, without a lock, to check their quotas."""
     wait_for: str = ""
     """The batch waits briefly for this id or name. It skips any other that is locked."""
 
@@ -28,6 +30,7 @@ class Found:
     rows: dict[str, ThingRow] = field(default_factory=dict)
     requests: dict[bytes, RequestRow] = field(default_factory=dict)
     """The requests that have been answered before, by scope."""
+    counts: list[CountChange] = field(default_factory=list)
     busy: set[str] = field(default_factory=set)
     """The ids and names that another transaction has locked."""
 

@@ -18,7 +18,7 @@ async def keys(db: Queries, only_id: str = "") -> list[ApiKey]:
 
 async def add(db: Database, key_id: str, owner: str, digest: bytes, time: int) -> None:
     """An owner or a key that exists already is left as it is."""
-    new_owner = "INSERT INTO owners VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING"
+    new_owner = "INSERT INTO owners VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING"
     await db.execute(new_owner, owner, *Quotas())
     new_key = "INSERT INTO api_keys VALUES (?, ?, ?, ?, NULL) ON CONFLICT DO NOTHING"
     await db.execute(new_key, key_id, owner, digest, time)
@@ -30,10 +30,9 @@ async def revoke(db: Database, key_id: str, time: int) -> bool:
 
 
 async def set_quotas(db: Database, owner: str, **given: int | None) -> Quotas:
-    """Change the quotas that are given, and return them all."""
-    changes = ", ".join(f"max_{name} = coalesce(?, max_{name})" for name in Quotas._fields)
-    values = map(given.get, Quotas._fields)
-    await db.execute(f"UPDATE owners SET {changes} WHERE name = ?", *values, owner)
+    """Change the quotas that are given, and return them all. None turns the one on bytes off."""
+    if changes := ", ".join(f"max_{name} = ?" for name in given):
+        await db.execute(f"UPDATE owners SET {changes} WHERE name = ?", *given.values(), owner)
     for row in await db.query(f"SELECT {_QUOTAS} FROM owners WHERE name = ?", owner):
         return Quotas(*row)
     raise Refusal(Reason.INVALID_REQUEST, f"There is no owner {quote(owner)}; add a key first.")

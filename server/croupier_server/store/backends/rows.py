@@ -19,6 +19,8 @@ class ThingRow(NamedTuple):
     deadline: int | None
     deleted: int | None
     record: bytes
+    size: int = 0
+    """The bytes of its record and all its events, as its owner's quota counts them."""
 
 
 class EventRow(NamedTuple):
@@ -56,8 +58,9 @@ class SeatingRow(NamedTuple):
 
 class Quotas(NamedTuple):
     things: int = 10_000
-    streams: int = 100
+    streams: int = 2_000
     analyses: int = 4
+    bytes: int | None = None
 
 
 class Owner(NamedTuple):
@@ -82,6 +85,7 @@ class SavedThing(NamedTuple):
     version: int
     deadline: int | None
     record: bytes
+    size: int
     id: str
 
 
@@ -107,8 +111,11 @@ class ClearedSeatings(NamedTuple):
 
 
 class CountChange(NamedTuple):
+    """An owner's rows of `counts` add up to what it stores. Writing one adds to them."""
+
     owner: str
     things: int
+    bytes: int
 
 
 IndexWrite = ClearedHoldings | HoldingRow | ClearedSeatings | SeatingRow

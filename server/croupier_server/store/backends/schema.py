@@ -115,6 +115,17 @@ _MIGRATIONS: tuple[tuple[str | Callable[[Execute, Dialect], None], ...], ...] = 
         "CREATE INDEX seatings_by_table ON seatings (table_id)",
         _note_who_is_seated,
     ),
+    (
+        "ALTER TABLE owners ADD COLUMN max_bytes BIGINT",
+        # An owner's stored bytes are the sum of its live things' sizes, and of its rows in counts.
+        "ALTER TABLE things ADD COLUMN size BIGINT NOT NULL DEFAULT 0",
+        """UPDATE things SET size = length(record) + (
+            SELECT coalesce(sum(length(events.record)), 0) FROM events WHERE table_id = things.id)
+            WHERE deleted IS NULL""",
+        "ALTER TABLE counts ADD COLUMN bytes BIGINT NOT NULL DEFAULT 0",
+        """INSERT INTO counts SELECT owner, 0, 0, sum(size) FROM things WHERE deleted IS NULL
+            GROUP BY owner ON CONFLICT (owner, slot) DO UPDATE SET bytes = excluded.bytes""",
+    ),
 )
 
 VERSION = len(_MIGRATIONS)

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from croupier_server.store.backends.database import Database, Queries, marks
-from croupier_server.store.backends.rows import CountChange, HoldingRow, ThingRow
+from croupier_server.store.backends.rows import HoldingRow, ThingRow
 
 COLUMNS = ", ".join(ThingRow._fields)
 
@@ -57,7 +57,9 @@ async def oldest_with_player(
 
 
 async def after_id(db: Queries, thing_id: str, most: int) -> list[ThingRow]:
-    return await _things(db, "id > ? ORDER BY id LIMIT ?", thing_id, most)
+    """The next rows, without their sizes, so that this works in every schema."""
+    sql = f"SELECT {COLUMNS.replace('size', '0')} FROM things WHERE id > ? ORDER BY id LIMIT ?"
+    return list(map(ThingRow._make, await db.query(sql, thing_id, most)))
 
 
 async def summaries_after_id(db: Queries, thing_id: str, most: int) -> list[Summary]:
@@ -81,10 +83,11 @@ async def taken_keys(db: Queries, owner: str, kind: str, keys: Collection[str]) 
     return [key for (key,) in await db.query(sql, owner, kind, *keys)]
 
 
-async def counts(db: Queries, owners: Collection[str]) -> list[CountChange]:
-    """An owner may have several rows, which add up to its number of things."""
-    sql = f"SELECT owner, things FROM counts WHERE owner IN ({marks(owners)})"
-    return list(map(CountChange._make, await db.query(sql, *owners)))
+async def stored_by(db: Queries, owner: str) -> tuple[int, int]:
+    """How many things an owner has, and their bytes."""
+    sql = "SELECT coalesce(sum(things), 0), coalesce(sum(bytes), 0) FROM counts WHERE owner = ?"
+    [(things, size)] = await db.query(sql, owner)
+    return int(things), int(size)
 
 
 async def owners_with_things(db: Queries) -> list[str]:

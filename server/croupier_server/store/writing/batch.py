@@ -17,6 +17,8 @@ class Batch:
     def __init__(self, found: Found) -> None:
         self._answered, self._busy = found.requests, found.busy
         self._snapshot = Snapshot(found.rows)
+        for count in found.counts:
+            self._snapshot.count(*count)
         self._holders: defaultdict[str, set[str]] = defaultdict(set)
         self._writes: list[rows.Write] = []
         # Only the last state of a thing is written, however many commands changed it.
@@ -25,6 +27,7 @@ class Batch:
         self._feeds: defaultdict[str, list[FeedChange]] = defaultdict(list)
         self._added_things: Counter[str] = Counter()
         self._new_events: defaultdict[str, list[rows.EventRow]] = defaultdict(list)
+        self._added_bytes: Counter[str] = Counter()
 
     @classmethod
     async def read(cls, session: Session, commands: Sequence[Command], wait_for: str) -> "Batch":
@@ -35,9 +38,11 @@ class Batch:
             wanted.names.update(command.creation_locks())
             if command.request:
                 wanted.requests.add(command.request.scope)
+            if (quotas := command.owner.quotas) and (command.creates or quotas.bytes is not None):
+                wanted.counts.add(command.owner.name)
         batch = cls(await session.lock(wanted))
         if creations := [command for command in commands if command.creates]:
-            await batch._read_keys_and_counts(session, creations)
+            await batch._read_keys(session, creations)
         if decks := {command.holders_of for command in commands} & batch._snapshot.rows.keys():
             await batch._read_holders(session, decks)
         return batch
@@ -70,12 +75,15 @@ class Batch:
     def writes(self) -> Iterator[rows.Write]:
         yield from self._writes
         for row in self._saved.values():
-            yield rows.SavedThing(row.changed, row.version, row.deadline, row.record, row.id)
+            yield rows.SavedThing(
+                row.changed, row.version, row.deadline, row.record, row.size, row.id
+            )
         for index_writes in self._reindexed.values():
             yield from index_writes
         for owner, changes in self._feeds.items():
             yield rows.NewChunk(owner, changes[-1].time, records.encode(changes))
-        yield from map(rows.CountChange._make, self._added_things.items())
+        for owner, size in self._added_bytes.items():
+            yield rows.CountChange(owner, self._added_things[owner], size)
 
     def topics(self) -> set[str]:
         """The things and feeds whose watchers should be woken once this batch has committed."""
@@ -91,13 +99,14 @@ class Batch:
             self._writes.append(rows.DeletedThing(row.deleted, row.id))
             self._new_events.setdefault(row.id, [])  # A damaged thing has no last events.
             snapshot.keys.discard(key)
-            self._count(row.owner, -1)
+            self._count(row.owner, -1, -row.size)
         elif row.id in snapshot.rows:
             self._saved[row.id] = row
+            self._count(row.owner, 0, row.size - snapshot.rows[row.id].size)
         else:
             self._writes.append(row)
             snapshot.keys.add(key)
-            self._count(row.owner, +1)
+            self._count(row.owner, +1, row.size)
         snapshot.rows[row.id] = row
 
     def _log(self, events: rows.EventRow, request_id: str) -> None:
@@ -107,11 +116,12 @@ class Batch:
         if KINDS[thing.kind].in_feed:
             self._feeds[thing.owner].append(FeedChange.of(events, request_id))
 
-    def _count(self, owner: str, added: int) -> None:
-        self._snapshot.counts[owner] += added
-        self._added_things[owner] += added
+    def _count(self, owner: str, things: int, size: int) -> None:
+        self._snapshot.count(owner, things, size)
+        self._added_things[owner] += things
+        self._added_bytes[owner] += size
 
-    async def _read_keys_and_counts(self, session: Session, creations: Sequence[Command]) -> None:
+    async def _read_keys(self, session: Session, creations: Sequence[Command]) -> None:
         asked: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
         for command in creations:
             if command.creates and command.creates.key:
@@ -119,9 +129,6 @@ class Batch:
         for (owner, kind), keys in asked.items():
             for key in await thing_sql.taken_keys(session, owner, kind, keys):
                 self._snapshot.keys.add((owner, kind, key))
-        if owners := {command.owner.name for command in creations if command.owner.quotas}:
-            for count in await thing_sql.counts(session, owners):
-                self._snapshot.counts[count.owner] += count.things
 
     async def _read_holders(self, session: Session, decks: set[str]) -> None:
         """A card can pass to another hand while its holder is being locked, so this looks again

@@ -14,6 +14,7 @@ from croupier_server.store.backends.rows import EventRow, IndexWrite, Owner, Thi
 from croupier_server.store.clock import now
 from croupier_server.store.kinds.journaled import C, J, JournaledKind, LoggedEvent
 from croupier_server.store.kinds.kind import Kind, Stored, check_version
+from croupier_server.store.kinds.sizes import padding
 
 T = TypeVar("T")
 
@@ -30,6 +31,12 @@ class Snapshot:
     """Those of the batch's keys that are taken, each as its owner, its kind and the key."""
     counts: Counter[str] = field(default_factory=Counter)
     """How many things each owner has. It is read only for owners who create under a quota."""
+    sizes: Counter[str] = field(default_factory=Counter)
+    """How many bytes each owner stores. It is read only for owners with a quota on that."""
+
+    def count(self, owner: str, things: int, size: int) -> None:
+        self.counts[owner] += things
+        self.sizes[owner] += size
 
 
 class Transaction:
@@ -38,6 +45,7 @@ class Transaction:
     def __init__(self, snapshot: Snapshot, owner: Owner) -> None:
         self._snapshot = snapshot
         self._terms_at_load: dict[str, set[str]] = {}
+        self._event_bytes: dict[str, int] = {}
         self.owner = owner
         self.now = now()
         self.changed: list[ThingRow] = []
@@ -52,10 +60,11 @@ class Transaction:
         return row
 
     def load(self, kind: Kind[T], thing_id: str, expected_version: int | None = None) -> Stored[T]:
+        """Load a thing in order to change it. An owner who is out of room can only delete."""
         row = self.row(kind, thing_id)
-        stored = kind.stored(row, _RECENT.take(thing_id, row.record))
+        self._check_room()
+        stored = self._decode(kind, row)
         check_version(row.version, expected_version)
-        self._terms_at_load[thing_id] = kind.index_terms(stored.value)
         return stored
 
     def load_all(self, kind: Kind[T], ids: Sequence[str]) -> list[Stored[T]]:
@@ -84,6 +93,7 @@ class Transaction:
         self, kind: Kind[T], thing_id: str, key: str, value: T, change: Change | None = None
     ) -> Stored[T]:
         self._check_may_create(kind, key)
+        self._check_room()
         stored = Stored(kind, thing_id, key, time.time_ns() // 1000, 1, value)
         self._write(stored, change)
         return stored
@@ -115,6 +125,9 @@ class Transaction:
 
     def _write(self, stored: Stored[Any], change: Change | None) -> ThingRow:
         kind, value = stored.kind, stored.value
+        record, event_bytes = records.encode(value), self._event_bytes.get(stored.id, 0)
+        if change:
+            event_bytes += len(self._log(stored, change).record)
         row = ThingRow(
             id=stored.id,
             owner=self.owner.name,
@@ -125,13 +138,12 @@ class Transaction:
             version=stored.version,
             deadline=kind.deadline(value),
             deleted=None,
-            record=records.encode(value),
+            record=record,
+            size=len(record) + padding(value) + event_bytes,
         )
         self.changed.append(row)
         if (terms := kind.index_terms(value)) != self._terms_at_load.get(row.id, set()):
             self.reindexed[row.id] = kind.index_writes(row, terms)
-        if change:
-            self._log(stored, change)
         return row
 
     def _log(self, stored: Stored[Any], change: Change) -> EventRow:
@@ -142,13 +154,32 @@ class Transaction:
         )
         return self.logged[-1]
 
+    def _decode(self, kind: Kind[T], row: ThingRow) -> Stored[T]:
+        stored = kind.stored(row, _RECENT.take(row.id, row.record))
+        self._terms_at_load[row.id] = kind.index_terms(stored.value)
+        self._event_bytes[row.id] = row.size - len(row.record) - padding(stored.value)
+        return stored
+
     def _load_unless_damaged(self, kind: Kind[T], thing_id: str) -> Stored[T] | None:
         try:
-            return self.load(kind, thing_id)
+            return self._decode(kind, self.row(kind, thing_id))
         except Refusal as refusal:
             if refusal.reason is not Reason.STORAGE_DAMAGED:
                 raise
             return None
+
+    def _check_room(self) -> None:
+        """This looks only at what is stored already, so a refusal says nothing about the change.
+
+        The server's own commands, such as timers and expiry, come with no quotas.
+        """
+        quota = self.owner.quotas.bytes if self.owner.quotas else None
+        if quota is not None and self._snapshot.sizes[self.owner.name] >= quota:
+            raise Refusal(
+                Reason.QUOTA_EXCEEDED,
+                f"Your quota is {quota:,} stored bytes, and you have reached it; "
+                "delete some tables, games, decks or hands.",
+            )
 
     def _check_may_create(self, kind: Kind[T], key: str) -> None:
         owner, quotas = self.owner.name, self.owner.quotas

@@ -36,10 +36,11 @@ class _Session:
                 await self._begin()
                 things = await self._send(statements.LOCK_THINGS, wanted.things)
                 names = await self._send(statements.LOCK_NAMES, [(name,) for name in wanted.names])
-                # This is a separate statement, so it sees all that committed before the locks.
+                # These are separate statements, so they see all that committed before the locks.
                 requests = await self._send(
                     statements.REQUESTS, [(scope,) for scope in wanted.requests]
                 )
+                counts = await self._send(statements.COUNTS, [(name,) for name in wanted.counts])
         found = Found()
         for thing_id, *row in await things.fetchall() if things else ():
             if row[0]:
@@ -49,6 +50,7 @@ class _Session:
         found.busy.update(name for (name,) in (await names.fetchall() if names else ()))
         for first in map(rows.RequestRow._make, await requests.fetchall() if requests else ()):
             found.requests[first.scope] = first
+        found.counts += map(rows.CountChange._make, await counts.fetchall() if counts else ())
         return found
 
     async def commit(self, writes: Iterable[rows.Write]) -> None:

@@ -15,7 +15,10 @@ from croupier_server.store.failures import CannotOpen
 _Connection = psycopg.Connection[tuple[Any, ...]]
 
 _DIALECT = schema.Dialect(blob="BYTEA", clustered="", has_sequences=True)
-_SCHEMA_1_LISTENER = "LISTEN croupier_events"
+# Every server keeps a listening connection. Only its name is shown to other roles.
+_SERVERS = """SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND (
+    query IN ('LISTEN croupier_events', 'LISTEN croupier_journal')
+    OR application_name = 'croupier-listener')"""
 
 
 def prepare(url: str, upgrade: bool) -> int:
@@ -75,11 +78,8 @@ def _migrate(connection: _Connection, to: int = schema.VERSION) -> int:
 
 
 def _check_unused(connection: _Connection) -> None:
-    """A server of schema 1 would erase the fields that it does not know."""
-    if connection.execute(
-        "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND query = %s",
-        (_SCHEMA_1_LISTENER,),
-    ).fetchone():
+    """An older server would erase the fields that it does not know, or leave bytes uncounted."""
+    if connection.execute(_SERVERS).fetchone():
         raise schema.still_in_use("The PostgreSQL database")
 
 

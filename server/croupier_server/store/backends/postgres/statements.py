@@ -37,6 +37,7 @@ LOCK_NAMES = """
 REQUESTS = """
     SELECT scope, fingerprint, time, reply FROM requests
     WHERE scope = ANY(%b::bytea[]) FOR KEY SHARE"""
+COUNTS = "SELECT owner, things, bytes FROM counts WHERE owner = ANY(%b::text[])"
 
 _FREE_SLOT = f"""(SELECT slot FROM generate_series(0, 999) AS slot
     WHERE pg_try_advisory_xact_lock({APPLICATION_ID}, slot) LIMIT 1)"""
@@ -46,7 +47,8 @@ _ARRAYS |= {str | None: "%t::text[]", int | None: "%t::bigint[]"}
 # These are applied in this order. `{new}` is a table with the fields of the rows as its columns.
 _WRITES = {
     rows.SavedThing: """UPDATE things SET changed = new.changed, version = new.version,
-        deadline = new.deadline, record = new.record FROM {new} WHERE things.id = new.id""",
+        deadline = new.deadline, record = new.record, size = new.size
+        FROM {new} WHERE things.id = new.id""",
     rows.DeletedThing: """UPDATE things SET deleted = new.time, version = version + 1, key = NULL,
         deadline = NULL, record = '' FROM {new} WHERE things.id = new.id""",
     rows.ThingRow: "INSERT INTO things SELECT * FROM {new}",
@@ -57,8 +59,9 @@ _WRITES = {
     rows.HoldingRow: "INSERT INTO holdings SELECT * FROM {new}",
     rows.ClearedSeatings: "DELETE FROM seatings WHERE table_id = ANY(%b::text[])",
     rows.SeatingRow: "INSERT INTO seatings SELECT * FROM {new}",
-    rows.CountChange: f"""INSERT INTO counts SELECT owner, {_FREE_SLOT}, things FROM {{new}}
-        ON CONFLICT (owner, slot) DO UPDATE SET things = counts.things + excluded.things""",
+    rows.CountChange: f"""INSERT INTO counts SELECT owner, {_FREE_SLOT}, things, bytes FROM {{new}}
+        ON CONFLICT (owner, slot) DO UPDATE
+        SET things = counts.things + excluded.things, bytes = counts.bytes + excluded.bytes""",
 }
 
 

@@ -24,13 +24,14 @@ _LOCK_RETRY_SECONDS = 0.01
 
 _THING = f"SELECT {COLUMNS} FROM things WHERE id = ?"
 _REQUEST = "SELECT scope, fingerprint, time, reply FROM requests WHERE scope = ?"
+_COUNTS = "SELECT owner, things, bytes FROM counts WHERE owner = ?"
 # These are applied in this order. Each statement's parameters are its row's fields.
 _WRITES = {
-    rows.SavedThing: "UPDATE things SET changed = ?, version = ?, deadline = ?, record = ? "
-    "WHERE id = ?",
+    rows.SavedThing: "UPDATE things SET changed = ?, version = ?, deadline = ?, record = ?, "
+    "size = ? WHERE id = ?",
     rows.DeletedThing: "UPDATE things SET deleted = ?, version = version + 1, key = NULL, "
     "deadline = NULL, record = x'' WHERE id = ?",
-    rows.ThingRow: "INSERT INTO things VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    rows.ThingRow: "INSERT INTO things VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
     rows.EventRow: "INSERT INTO events VALUES (?, ?, ?, ?, ?)",
     rows.NewChunk: "INSERT INTO feed VALUES "
     "(?1, 1 + (SELECT coalesce(max(position), 0) FROM feed WHERE owner = ?1), ?2, ?3)",
@@ -39,8 +40,8 @@ _WRITES = {
     rows.HoldingRow: "INSERT INTO holdings VALUES (?, ?)",
     rows.ClearedSeatings: "DELETE FROM seatings WHERE table_id = ?",
     rows.SeatingRow: "INSERT INTO seatings VALUES (?, ?, ?, ?)",
-    rows.CountChange: "INSERT INTO counts VALUES (?, 0, ?) "
-    "ON CONFLICT (owner, slot) DO UPDATE SET things = things + excluded.things",
+    rows.CountChange: "INSERT INTO counts VALUES (?, 0, ?, ?) ON CONFLICT (owner, slot) "
+    "DO UPDATE SET things = things + excluded.things, bytes = bytes + excluded.bytes",
 }
 
 
@@ -61,6 +62,8 @@ class _Session:
         for scope in wanted.requests:
             if first := execute(_REQUEST, (scope,)).fetchone():
                 found.requests[scope] = rows.RequestRow._make(first)
+        for owner in wanted.counts:
+            found.counts += map(rows.CountChange._make, execute(_COUNTS, (owner,)))
         return found
 
     async def commit(self, writes: Iterable[rows.Write]) -> None:
