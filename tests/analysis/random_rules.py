@@ -10,7 +10,7 @@ from enum import Enum
 from croupier_server.domain.blackjack.rules import CHARLIES, MAX_HANDS, Dealer, Rules
 from croupier_server.domain.errors import Refusal
 
-TABLE_ONLY = ("seats", "min_bet", "max_bet")
+TABLE_ONLY = ("seats", "min_bet", "max_bet", "bet_step", "max_spots", "side_bets", "max_side_bet")
 """The rules that change no hand's value. They keep their defaults unless a test gives them."""
 
 # A value that is listed twice comes up twice as often.

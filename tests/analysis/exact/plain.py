@@ -40,9 +40,13 @@ def is_natural(rules, cards):
     return rules.naturals and sorted(cards) == [1, 10]
 
 
+def peeks(rules, up):
+    return rules.hole_card is HoleCard.PEEKED or (rules.hole_card, up) == (HoleCard.PEEKED_ACES, 1)
+
+
 @cache
 def hole_odds(rules, up, shoe):
-    peeked = rules.hole_card is HoleCard.PEEKED
+    peeked = peeks(rules, up)
     holes = [(c, p) for c, p in odds(shoe) if not (peeked and is_natural(rules, (up, c)))]
     return [(hole, chance / sum(p for _, p in holes)) for hole, chance in holes]
 
@@ -178,7 +182,7 @@ def round_return(rules, shoe, chart=None):
             continue
         up, hand = cards[0], tuple(sorted(cards[1:]))
         ends_at_once = 0.0
-        if rules.hole_card is HoleCard.PEEKED:
+        if peeks(rules, up):
             ends_at_once = sum(p for hole, p in odds(rest) if is_natural(rules, (up, hole)))
         average -= chance * ends_at_once * (not is_natural(rules, hand))
         if ends_at_once < 1:

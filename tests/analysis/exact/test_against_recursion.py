@@ -46,6 +46,12 @@ CHOSEN = {
     "no splitting or doubling": replace(VEGAS, max_hands=1, double_on=DoubleOn.NEVER),
     "original bets, early surrender": replace(ORIGINAL, surrender=Surrender.EARLY),
     "original and busted bets": replace(ORIGINAL, natural_takes=NaturalTakes.ORIGINAL_AND_BUSTED),
+    "ace peek, original bets, early surrender": replace(
+        ORIGINAL, hole_card=HoleCard.PEEKED_ACES, surrender=Surrender.EARLY_NOT_ACE
+    ),
+    "ace peek, original and busted bets": replace(
+        VEGAS, hole_card=HoleCard.PEEKED_ACES, natural_takes=NaturalTakes.ORIGINAL_AND_BUSTED
+    ),
     "charlie, hit split aces": replace(ORIGINAL, charlie=5, hit_split_aces=True),
     "double after a hit, charlie": replace(ORIGINAL, double_after_hit=True, charlie=5),
     "double after a hit but not a split": replace(

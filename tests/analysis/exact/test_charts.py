@@ -10,6 +10,7 @@ from croupier_server.domain.blackjack.rules import (
     SIMPLE,
     VEGAS,
     Action,
+    HoleCard,
     NaturalTakes,
     Surrender,
 )
@@ -39,6 +40,15 @@ def test_a_chart_names_only_actions_that_the_rules_allow():
 def test_without_a_peek_less_is_staked_against_a_ten():
     plays = basic_strategy(EUROPEAN, full_shoe(6)).plays
     assert plays[Row(HandKind.HARD, 11), 10] == plays[Row(HandKind.PAIR, 8), 10] == (Action.HIT,)
+
+
+def test_with_a_peek_under_aces_only_each_column_is_that_of_its_own_game():
+    peeked, unpeeked, mixed = (
+        basic_strategy(replace(VEGAS, hole_card=hole_card), full_shoe(6)).plays
+        for hole_card in (HoleCard.PEEKED, HoleCard.UNPEEKED, HoleCard.PEEKED_ACES)
+    )
+    assert mixed == {(row, up): (unpeeked if up == 10 else peeked)[row, up] for row, up in peeked}
+    assert peeked != mixed != unpeeked
 
 
 @pytest.mark.long

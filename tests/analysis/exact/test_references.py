@@ -58,7 +58,7 @@ def rules_of(row):
 
 
 def shoe_of(row):
-    return tuple(map(int, row["shoe"].split()))
+    return tuple(map(int, row.get("shoe", "").split()))
 
 
 @pytest.mark.parametrize("row", reference("house_edge"))
@@ -67,7 +67,9 @@ def test_house_edge(row):
     assert computed == pytest.approx(float(row["ev"]), abs=1e-9)
 
 
-@pytest.mark.parametrize("row", reference("rule_edges"), ids=lambda row: row["vegas_with"])
+@pytest.mark.parametrize(
+    "row", reference("rule_edges") + reference("ace_peek"), ids=lambda row: row["vegas_with"]
+)
 def test_the_edge_under_each_rule(row):
     changes = dict(change.split("=") for change in row["vegas_with"].split())
     rules = read_rules(croupier.rules("vegas", **changes))

@@ -12,7 +12,14 @@ import pytest
 from croupier_server.analysis.simulation.plan import Simulation
 from croupier_server.analysis.simulation.report import report
 from croupier_server.analysis.simulation.run import play_piece
-from croupier_server.domain.blackjack.rules import EUROPEAN, SIMPLE, VEGAS, Rules, Surrender
+from croupier_server.domain.blackjack.rules import (
+    EUROPEAN,
+    SIMPLE,
+    VEGAS,
+    HoleCard,
+    Rules,
+    Surrender,
+)
 from croupier_server.domain.strategy.counting import BetStep, Counting
 from croupier_server.domain.strategy.index_plays import ILLUSTRIOUS_18
 from croupier_server.files import read_chart
@@ -65,9 +72,11 @@ def test_a_seed_gives_its_golden_return(rules, rounds, golden):
 def oracle_game(seed):
     chance = random.Random(seed)
     others = {rule.name: rule.default for rule in fields(Rules) if rule.name not in ORACLE_RULES}
-    rules = random_rules(
-        chance, **others, surrender=chance.choice([Surrender.NONE, Surrender.LATE])
+    hole_card, surrender = chance.choice(
+        [(HoleCard.PEEKED, Surrender.LATE)]
+        + [(known, Surrender.NONE) for known in (HoleCard.PEEKED, HoleCard.UNPEEKED, HoleCard.NONE)]
     )
+    rules = random_rules(chance, **others, hole_card=hole_card, surrender=surrender)
     if seed % 4 == 0:
         rules = replace(rules, penetration=chance.choice([chance.random(), chance.random() / 8]))
     counting = replace(random_counting(chance), ramp=RAMP)

@@ -20,10 +20,19 @@ from croupier_server.analysis.exact.moves import ACTIONS
 from croupier_server.domain.blackjack.choices import allowed
 from croupier_server.domain.blackjack.holding import BUST, Holding, holding, with_card
 from croupier_server.domain.blackjack.outcomes import Finished, natural_card, net
-from croupier_server.domain.blackjack.rules import Action, HoleCard, Rules
+from croupier_server.domain.blackjack.rules import Action, Rules
+from croupier_server.domain.blackjack.totals import ACE, TEN
 
 _RULE_SETS = 32
 """How many rule sets' tables a process keeps."""
+
+_NOT_OF_PLAY = {
+    name: getattr(Rules(), name)
+    for name in (
+        *("decks", "penetration", "seats", "max_spots", "side_bets", "max_side_bet"),
+        *("min_bet", "max_bet", "bet_step", "even_money", "double_for_less"),
+    )
+}
 
 FACTS = np.dtype(
     [
@@ -58,13 +67,13 @@ class Start(NamedTuple):
 @lru_cache(maxsize=1024)
 def rules_of_play(rules: Rules) -> Rules:
     """Reset the rules that don't affect a hand's play, so that more games share cached tables."""
-    return replace(rules, decks=1, penetration=1, seats=1, min_bet=0, max_bet=None)
+    return replace(rules, **_NOT_OF_PLAY)
 
 
 @lru_cache(maxsize=10 * _RULE_SETS)
 def up_card(rules: Rules, up: int) -> UpCard:
     tables = lay_out(rules.dealer, up, _showdowns(rules))
-    return UpCard(*tables, natural_card(rules, up) or 0, rules.hole_card is HoleCard.PEEKED)
+    return UpCard(*tables, natural_card(rules, up) or 0, rules.peeks_under(up))
 
 
 def start_of(
@@ -80,9 +89,9 @@ def holdings(rules: Rules, hands: int) -> list[Holding]:
     return list(_reachable(rules, hands)[0])
 
 
-def net_to_natural(rules: Rules, played: Finished) -> float:
+def net_to_natural(rules: Rules, up: int, played: Finished) -> float:
     """What the hand gains if the dealer has a natural. Under a peek, that counts as a push."""
-    return 0.0 if rules.hole_card is HoleCard.PEEKED else float(net(rules, played, 21, True))
+    return 0.0 if rules.peeks_under(up) else float(net(rules, played, 21, True))
 
 
 @lru_cache(maxsize=4 * _RULE_SETS)
@@ -112,7 +121,10 @@ def _holdings_by_draw(rules: Rules, start: Holding, points: int) -> Numbers:
 
 @lru_cache(maxsize=40 * _RULE_SETS)
 def _facts(rules: Rules, up: int, hands: int, first: bool) -> tuple[NDArray[np.void], float, float]:
-    paid, bust_refund, doubled_bust_refund = _payments(rules, hands, first)
+    # Only a dealer natural makes payments depend on the up card. So up cards that can't make one,
+    # or that are peeked under alike, share the ten's table.
+    like = ACE if up == ACE and rules.peeks_under(ACE) != rules.peeks_under(TEN) else TEN
+    paid, bust_refund, doubled_bust_refund = _payments(rules, like, hands, first)
     facts = paid.copy()
     facts["allowed"] = [
         _mask(allowed(rules, hand, up)) if hand.cards >= 2 else 0 for hand in holdings(rules, hands)
@@ -126,12 +138,14 @@ def _mask(actions: tuple[Action, ...]) -> int:
 
 
 @lru_cache(maxsize=4 * _RULE_SETS)
-def _payments(rules: Rules, hands: int, first: bool) -> tuple[NDArray[np.void], float, float]:
-    """The facts that don't depend on the up card, and a bust's single and doubled refunds."""
+def _payments(
+    rules: Rules, up: int, hands: int, first: bool
+) -> tuple[NDArray[np.void], float, float]:
+    """All the facts but the allowed moves, and a bust's single and doubled refunds."""
 
     def refund(hand: Holding, doubled: bool) -> float:
         played = Finished(hand, doubled, first=first)
-        return played.bets + net_to_natural(rules, played)
+        return played.bets + net_to_natural(rules, up, played)
 
     bust = Holding(BUST, cards=3, hands=hands)
     bust_refund, doubled_bust_refund = refund(bust, False), refund(bust, True)
@@ -146,7 +160,7 @@ def _payments(rules: Rules, hands: int, first: bool) -> tuple[NDArray[np.void], 
                 refund(hand, False) - bust_refund,
                 refund(hand, True) - doubled_bust_refund,
                 float(net(rules, given_up, 21, False)),
-                net_to_natural(rules, given_up),
+                net_to_natural(rules, up, given_up),
             )
         )
     return np.array(rows, FACTS), bust_refund, doubled_bust_refund

@@ -118,7 +118,7 @@ def split_of(rules: Rules, up: int, card: int, hands: int = 1, first: bool = Tru
     while Action.SPLIT in allowed(rules, holding(rules, [card, card], most), up):
         most += 1
     pair = holding(rules, [card, card], hands)
-    own, other = (net_to_natural(rules, Finished(pair, first=place)) for place in (first, False))
+    own, other = (net_to_natural(rules, up, Finished(pair, first=at)) for at in (first, False))
     start = start_of(rules, up, [card], MAX_HANDS, first=False)
     masks, unsplit_masks = start.masks(), start_of(rules, up, [card], hands).masks()
     hit = SIZE[: len(masks)] > 1

@@ -61,7 +61,7 @@ _HOUSE = np.dtype(
         ("shoe_size", np.int64),
         ("cut_card", np.int64),
         ("has_hole_card", np.bool_),
-        ("peeks", np.bool_),
+        ("peeks", np.uint8, _CARDS),  # [up card]
         ("other_players", np.int64),
         ("most_seats", np.int64),
         # A player's hands.

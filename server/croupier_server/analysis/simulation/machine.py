@@ -142,7 +142,7 @@ class _Builder:
         """Only the up card is still to come."""
         turns = [
             self._finished(hand, STAND, up, hole)
-            if self._house["peeks"] and hole == self._natural_card[up]
+            if hole == self._natural_card[up] and self._house["peeks"][up]
             else self._turn(hand, up, hole)
             for up in _CARDS
         ]

@@ -92,7 +92,7 @@ def play_round(
     if up == ACE:
         column = _column_in_play(house, rack, lane, start, position, running, hole)
         insured = bool(house.insures[column])
-    ended_by_peek = house.peeks and hole == house.natural_card[up]
+    ended_by_peek = house.peeks[up] and hole == house.natural_card[up]
     waits = _WAITS_FOR_NATURAL if insured else 0
     kept = 0  # how many of the player's hands are in `rack.endings`
 

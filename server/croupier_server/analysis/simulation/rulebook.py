@@ -50,7 +50,7 @@ def write_rules(house: House, rules: Rules) -> Legal:
     house["shoe_size"] = rules.shoe_size
     house["cut_card"] = rules.cut_card
     house["has_hole_card"] = rules.hole_card is not HoleCard.NONE
-    house["peeks"] = rules.hole_card is HoleCard.PEEKED
+    house["peeks"][ACE:] = [rules.peeks_under(up) for up in CARDS]
     house["natural_card"][ACE:] = [natural_card(rules, up) or NO_CARD for up in CARDS]
     legal = _write_hands(house, rules)
     _write_endings(house, rules, legal, _write_dealer(house, rules))
