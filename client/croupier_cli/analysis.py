@@ -21,7 +21,7 @@ _ACTIONS = ("stand", "hit", "double", "split", "surrender", "insure", "decline")
 
 
 def edge(house: House, server: Server, shoe: Shoe = "", as_json: AsJson = False) -> None:
-    """Work out the exact house edge of a fresh shoe."""
+    """Work out the exact house edge of a fresh shoe, and of any side bets."""
     rules, counts = house.rules, whole_numbers(shoe, "--shoe")
     with server.connect() as client, working():
         result = client.house_edge(rules, shoe=counts, with_basic=True)
@@ -34,6 +34,11 @@ def edge(house: House, server: Server, shoe: Shoe = "", as_json: AsJson = False)
         if result.HasField("basic_return"):
             console.print(result.basis)
             console.print(f"By basic strategy, the house edge is {-result.basic_return:z.4%}.")
+        for bet in result.side_bets:
+            console.print(
+                f"Side bet {bet.name}: house edge {-bet.expected_return:z.4%} on a full shoe, "
+                f"variance {bet.variance:.4f}."
+            )
         show_rules(result.rules_label)
 
 

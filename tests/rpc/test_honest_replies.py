@@ -16,6 +16,7 @@ def last(replies):
     return reply
 
 
+PAIRS = {"perfect_pairs": [25, 12, 6]}
 QUESTIONS = {
     "edge": lambda client, rules: client.house_edge(rules),
     "hand": lambda client, rules: client.evaluate_hand(rules, "8 8", 6),
@@ -44,7 +45,21 @@ def test_every_analysis_names_its_rules_and_warns_of_one_that_does_nothing(clien
     ("question", "rules", "saying"),
     [
         ("edge", croupier.rules(blackjack_pays="6:5"), "blackjack_pays has no effect.*naturals"),
-        ("edge", croupier.rules("vegas", min_bet=5, max_bet=9), "min_bet and max_bet have"),
+        ("edge", croupier.rules("vegas", min_bet=4, bet_step=2), "min_bet and bet_step have"),
+        ("chart", croupier.rules("vegas", min_bet=5, max_bet=9), "min_bet and max_bet have"),
+        ("edge", croupier.rules("vegas", max_spots=2), "max_spots has no effect"),
+        ("edge", croupier.rules("vegas", even_money=True), "even_money.*leave insurance out"),
+        ("edge", croupier.rules("vegas", double_for_less=True), "assumes a full double"),
+        ("edge", croupier.rules("vegas", side_bets=PAIRS), None),
+        ("edge", croupier.rules("vegas", side_bets=PAIRS, max_side_bet=5), "max_side_bet has"),
+        ("chart", croupier.rules("vegas", side_bets=PAIRS), "side_bets has no effect"),
+        ("indices", croupier.rules("vegas", even_money=True), "same as insuring a natural"),
+        ("plan", croupier.rules("vegas", even_money=True), "same as insuring a natural"),
+        ("plan", croupier.rules("european", even_money=True), None),
+        ("simulation", croupier.rules("european", even_money=True), "even_money.*declined"),
+        ("simulation", croupier.rules("vegas", max_spots=2), "max_spots has no effect.*spots"),
+        ("edge", croupier.rules("european", hole_card="peeked_aces"), None),
+        ("edge", croupier.rules("vegas", hole_card="peeked_aces", natural_takes="original"), None),
         ("edge", "6D 80%", "penetration"),
         ("edge", "CSM", None),
         ("edge", "6D H17 DAS LS 6:5", None),
@@ -74,8 +89,77 @@ def test_a_given_shoe_overrules_decks(client):
 
 
 def test_a_new_table_warns_only_of_rules_that_others_overrule(client):
-    assert client.create_table(croupier.rules("vegas", seats=3, max_bet=50)).warnings == ()
+    rules = croupier.rules("vegas", seats=3, max_bet=50, bet_step=2, max_spots=2, side_bets=PAIRS)
+    assert client.create_table(rules).warnings == ()
     assert_warned(client.create_table(croupier.rules(blackjack_pays="6:5")).warnings, "naturals")
+    assert_warned(client.create_table(croupier.rules(max_side_bet=5)).warnings, "no side_bets")
+    assert_warned(client.create_table(croupier.rules(double_for_less=True)).warnings, "never")
+
+
+@pytest.mark.parametrize("question", ["simulation", "plan"])
+def test_side_bets_are_said_to_be_left_out_even_of_rules_that_were_passed_on(client, question):
+    first = QUESTIONS[question](client, croupier.rules("vegas", side_bets=PAIRS))
+    assert_warned(first.warnings, "leave side bets out")
+    assert QUESTIONS[question](client, first.rules).warnings == first.warnings
+
+
+def test_the_edge_gives_each_side_bets_odds_on_a_full_shoe(client):
+    rules = croupier.rules("vegas", decks=8, side_bets={**PAIRS, "21+3": [100, 40, 30, 10, 5]})
+    reply = client.house_edge(rules)
+    assert [(bet.name, bet.expected_return, round(bet.variance, 6)) for bet in reply.side_bets] == [
+        ("perfect_pairs", -17 / 415, 15.629647),
+        ("21+3", -4596 / 124085, 15.864226),
+    ]
+    plain = client.house_edge("8D")
+    assert (plain.house_edge, len(plain.side_bets)) == (reply.house_edge, 0)
+    own_shoe = client.house_edge(rules, shoe=[4] * 9 + [16])
+    assert (own_shoe.side_bets, own_shoe.warnings) == (reply.side_bets, [])
+
+
+@pytest.mark.parametrize(
+    ("preset", "changes", "saying"),
+    [
+        ("vegas", {"side_bets": {"perfect_pairs": [30, 12, 6]}}, "pairs favours.*gains 1.929%"),
+        ("SD", {"side_bets": {"perfect_pairs": [500, 12, 6]}}, None),
+        ("6:5 LS", {}, None),
+        ("vegas", {"max_bet": 50}, "natural on 1 wins 1, not 1.5.*bet_step to 2[.]$"),
+        ("vegas", {"min_bet": 10}, "natural on 11 wins 16, not 16.5"),
+        ("vegas", {"min_bet": 0}, "natural on 1 wins"),
+        ("vegas", {"bet_step": 25}, "natural on 25 wins 37.*bet_step to 50[.]$"),
+        ("6:5", {"bet_step": 2}, "short: a natural on 2 wins 2, not 2.4[.] .*bet_step to 10"),
+        ("6:5", {"bet_step": 5}, "short: insurance on 5 stakes 2, not 2.5[.] To.*bet_step to 10"),
+        ("1:1 LS", {"min_bet": 3}, "short: a surrender of 3 returns 1, not 1.5; insurance"),
+    ],
+)
+def test_the_edge_and_a_new_table_warn_of_surprising_payouts(client, preset, changes, saying):
+    rules = croupier.rules(preset, **changes)
+    assert_warned(client.house_edge(rules).warnings, saying)
+    assert_warned(client.create_table(rules).warnings, saying)
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        croupier.rules("vegas", min_bet=10, max_bet=10),
+        croupier.rules("vegas", min_bet=5, max_bet=7, bet_step=2),
+        croupier.rules("6:5 LS", bet_step=10),
+        croupier.rules("6:5", bet_step=5, insurance=False),
+        croupier.rules("simple", min_bet=5),
+    ],
+)
+def test_limits_under_which_every_bet_is_paid_in_full_bring_no_warning(client, rules):
+    assert client.create_table(rules).warnings == ()
+
+
+def test_a_table_fixed_at_five_chips_has_twice_the_edge(client):
+    rules = croupier.rules("vegas", min_bet=5, max_bet=5)
+    table = client.create_table(rules, stack="A 9 T 9")
+    assert table.join("ada", 100).bet().seats[0].chips == 107
+    assert_warned(table.warnings, "add 0.453% to the house edge.*bet_step to 2, with limits")
+    reply, as_paid = client.house_edge(rules), client.house_edge("7:5")
+    assert f"{reply.house_edge:.3%} {as_paid.house_edge:.3%}" == "0.403% 0.856%"
+    assert_warned(reply.warnings, "from 0.403% to 0.856%")
+    assert not client.house_edge(reply.rules).warnings
 
 
 I18 = {"illustrious_18": True}
@@ -88,6 +172,7 @@ SURRENDER = croupier.index_play("15", "T", 0, "surrender", "hit")
         ("vegas", {**I18, "ramp": {0: 1, 2: 4}}, None),
         ("OBO", I18, None),
         ("european", I18, "hole card.*`indices`"),
+        (croupier.rules("vegas", hole_card="peeked_aces"), I18, "under an ace and a ten"),
         ("H17", I18, "H17.*`indices`"),
         ("vegas", {**I18, "system": "zen"}, "Hi-Lo.*`indices`"),
         ("vegas", {**I18, "system": [-1, 1, 1, 1, 1, 1, 0, 0, 0, -1]}, None),

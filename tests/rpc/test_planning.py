@@ -218,3 +218,17 @@ def test_stated_errors_match_the_spread_over_seeds(client):
         spread = statistics.stdev(getattr(result, name) for result in results)
         stated = statistics.mean(getattr(result, f"{name}_error") for result in results)
         assert stated == pytest.approx(spread, rel=0.15), name
+
+
+def test_with_a_peek_under_aces_only_indices_and_plans_follow_each_up_card(client):
+    games = [croupier.rules("vegas", hole_card=at) for at in ("peeked", "unpeeked", "peeked_aces")]
+    peeked, unpeeked, mixed = (
+        {decision(play): play.crossing for play in client.indices(rules).plays} for rules in games
+    )
+    expected = {play: at for play, at in peeked.items() if play[1] != "T"}
+    expected |= {play: at for play, at in unpeeked.items() if play[1] == "T"}
+    assert mixed == pytest.approx(expected)
+    assert peeked.keys() != mixed.keys() != unpeeked.keys()
+    plan = last(client.plan(games[-1], rounds=10_000, seed=1))
+    assert {decision(play) for play in plan.counting.index_plays} <= mixed.keys()
+    assert plan.counting.index_plays

@@ -33,7 +33,8 @@ class StrategyCalls(Caller):
         """The player's exact `expected_return` per unit bet, on the next round with perfect play.
 
         A `shoe` is ten counts (A, 2 to 9, T), and by default is full. `with_basic` adds the
-        `basic_return` of playing by the chart.
+        `basic_return` of playing by the chart. `side_bets` has the `name`, `expected_return` and
+        `variance` of each side bet in the rules, always for a full shoe.
         """
         request = build(v1.GetHouseEdgeRequest, rules=rules, shoe=shoe, with_basic=with_basic)
         call = Call(request, timeout, metadata)

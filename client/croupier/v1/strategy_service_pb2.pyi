@@ -456,7 +456,9 @@ class GetAdviceResponse(_message.Message):
     hit: _builtins.float
     """Unset if not legal."""
     double: _builtins.float
-    """Unset if not legal."""
+    """The value of a full double, or of doubling for all the seat's chips if it has fewer. Unset if
+    not legal.
+    """
     split: _builtins.float
     """The value of all the split hands together. Unset if not legal."""
     surrender: _builtins.float
@@ -464,7 +466,7 @@ class GetAdviceResponse(_message.Message):
     best: _rules_pb2.Action.ValueType
     """The legal action with the highest value."""
     insure: _builtins.float
-    """What insuring adds, per unit of the initial bet. Unset if not legal."""
+    """What insuring or taking even money adds, per unit of the initial bet. Unset if not legal."""
     decline: _builtins.float
     """What declining adds, which is 0. Unset if not legal."""
     exact: _builtins.bool
@@ -680,6 +682,7 @@ class GetHouseEdgeResponse(_message.Message):
     RULES_FIELD_NUMBER: _builtins.int
     RULES_LABEL_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    SIDE_BETS_FIELD_NUMBER: _builtins.int
     expected_return: _builtins.float
     """The player's expected return, including dealer naturals and leaving out insurance."""
     house_edge: _builtins.float
@@ -698,6 +701,10 @@ class GetHouseEdgeResponse(_message.Message):
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Sentences to show the user. Unset if there are none."""
 
+    @_builtins.property
+    def side_bets(self) -> _containers.RepeatedCompositeFieldContainer[Global___SideBetOdds]:
+        """Each side bet that the rules offer. Unset if they offer none."""
+
     def __init__(
         self,
         *,
@@ -708,16 +715,47 @@ class GetHouseEdgeResponse(_message.Message):
         rules: _rules_pb2.Rules | None = ...,
         rules_label: _builtins.str = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
+        side_bets: _abc.Iterable[Global___SideBetOdds] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_basic_return", b"_basic_return", "basic_return", b"basic_return", "rules", b"rules"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_basic_return", b"_basic_return", "basic_return", b"basic_return", "basis", b"basis", "expected_return", b"expected_return", "house_edge", b"house_edge", "rules", b"rules", "rules_label", b"rules_label", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_basic_return", b"_basic_return", "basic_return", b"basic_return", "basis", b"basis", "expected_return", b"expected_return", "house_edge", b"house_edge", "rules", b"rules", "rules_label", b"rules_label", "side_bets", b"side_bets", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__basic_return: _TypeAlias = _typing.Literal["basic_return"]  # noqa: Y015
     _WhichOneofArgType__basic_return: _TypeAlias = _typing.Literal["_basic_return", b"_basic_return"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__basic_return) -> _WhichOneofReturnType__basic_return | None: ...
 
 Global___GetHouseEdgeResponse: _TypeAlias = GetHouseEdgeResponse  # noqa: Y015
+
+@_typing.final
+class SideBetOdds(_message.Message):
+    """What a side bet is worth on a full shoe of the rules' decks, even if the request has a `shoe`."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    EXPECTED_RETURN_FIELD_NUMBER: _builtins.int
+    VARIANCE_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The side bet's name in the rules, such as "perfect_pairs"."""
+    expected_return: _builtins.float
+    """The player's exact average gain per unit of the side bet's own stake."""
+    variance: _builtins.float
+    """The variance of that gain."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        expected_return: _builtins.float = ...,
+        variance: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["expected_return", b"expected_return", "name", b"name", "variance", b"variance"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SideBetOdds: _TypeAlias = SideBetOdds  # noqa: Y015
 
 @_typing.final
 class GetChartRequest(_message.Message):

@@ -15,18 +15,31 @@ def _all_but(kept: Collection[str], why: str) -> Ignored:
     return {name: why for name in RULE_NAMES if name not in kept}
 
 
-_LIMITS = dict.fromkeys(
-    ("min_bet", "max_bet"), "figures are in betting units, which have no limits"
-)
+def _each(names: Collection[str], why: str) -> Ignored:
+    return dict.fromkeys(names, why)
+
+
+BET_SIZES = ("min_bet", "max_bet", "bet_step")
+
+_EVERY_ANALYSIS: Ignored = {
+    **_each((*BET_SIZES, "max_side_bet"), "figures are in betting units, which have no limits"),
+    "double_for_less": "analysis assumes a full double",
+}
+_SAME_AS_INSURANCE: Ignored = {"even_money": "it pays the same as insuring a natural"}
 TABLE: Ignored = {}
-SIMULATION: Ignored = {**_LIMITS, "seats": "fill the table with other_players, and spots"}
-NEVER_INSURING: Ignored = {**SIMULATION, "insurance": "with no index play for it, it is declined"}
-INDICES: Ignored = {**_LIMITS, "seats": "exact values are for one player"}
+INDICES: Ignored = {
+    **_EVERY_ANALYSIS,
+    **_SAME_AS_INSURANCE,
+    "seats": "exact values are for one player",
+    "max_spots": "exact values are for one spot",
+    "side_bets": "these figures are for the main bet; `edge` gives each side bet's return",
+}
 EXACT: Ignored = {
     **INDICES,
     "penetration": "exact values are for one given shoe; simulate to deal down to a cut card",
-    "insurance": "exact values leave insurance out",
+    **_each(("insurance", "even_money"), "exact values leave insurance out"),
 }
+EDGE: Ignored = {name: why for name, why in EXACT.items() if name != "side_bets"}
 CHART: Ignored = {**EXACT, "blackjack_pays": "a natural has no choice to make"}
 DEALER = _all_but(("decks", "dealer", "naturals"), "only decks, dealer and naturals bear on this")
 INSURANCE = _all_but(("decks",), "only the cards left decide what insurance is worth")
@@ -35,12 +48,26 @@ INSURANCE = _all_but(("decks",), "only the cards left decide what insurance is w
 def in_exact_work(ignored: Ignored, base: Rules, rules: Rules, own_shoe: bool) -> Ignored:
     """Adjust `ignored` for an exact calculation whose `rules` are `base` with some changes."""
     ignored = dict(ignored)
-    if own_shoe:
+    values_side_bets = rules.side_bets and "side_bets" not in ignored  # always on full decks
+    if own_shoe and not values_side_bets:
         ignored["decks"] = "the shoe that was given takes its place"
-    if HoleCard.PEEKED not in (base.hole_card, rules.hole_card):
+    if {base.hole_card, rules.hole_card} <= {HoleCard.UNPEEKED, HoleCard.NONE}:
         ignored.setdefault("hole_card", "unpeeked and none have the same exact values")
     if rules.penetration == 0:
         ignored.pop("penetration", None)  # exact values do assume a new shoe for every round
+    return ignored
+
+
+def in_simulation(rules: Rules, *, insures: bool) -> Ignored:
+    """The rules that a simulation or plan ignores. `cautions` speaks for the side bets."""
+    ignored = {
+        **_EVERY_ANALYSIS,
+        **_each(("seats", "max_spots"), "fill the table with other_players, and spots"),
+    }
+    if not insures:
+        ignored |= _each(("insurance", "even_money"), "with no index play for it, it is declined")
+    elif rules.hole_card is not HoleCard.NONE:  # with none, even money can save the dealer a card
+        ignored |= _SAME_AS_INSURANCE
     return ignored
 
 
@@ -71,12 +98,14 @@ def _overruled(rules: Rules) -> Iterator[tuple[str, str]]:
         for name in ("double_after_split", "resplit_aces", "hit_split_aces"):
             yield name, "max_hands is 1, so no hand splits"
     if not doubles:
-        for name in ("double_after_split", "double_after_hit"):
+        for name in ("double_after_split", "double_after_hit", "double_for_less"):
             yield name, "double_on is never"
         if not splits:
             yield "natural_takes", "with no doubles or splits, only the original bet is at stake"
         elif rules.natural_takes is NaturalTakes.ORIGINAL_AND_BUSTED:
             yield "natural_takes", "with no doubles, original_and_busted takes every stake"
+    if not rules.side_bets:
+        yield "max_side_bet", "these rules have no side_bets"
     if rules.hole_card is HoleCard.PEEKED:
         yield "natural_takes", "the dealer peeks; set hole_card to unpeeked or none"
     if not rules.naturals:

@@ -14,6 +14,8 @@ _PLAYS_NAMED = 3
 
 def about_the_table(rules: Rules, player: Counting) -> Iterator[str]:
     """Warnings about the options that a simulation and a plan share."""
+    if rules.side_bets:
+        yield "These figures leave side bets out; `edge` gives each one's exact return."
     if not player.system.balanced:
         estimates = {"deck_estimate": player.deck_estimate is not None}
         estimates |= {"rounding": player.rounding is not Rounding.FLOOR}
@@ -61,7 +63,7 @@ def about_the_illustrious_18(rules: Rules, player: Counting) -> Iterator[str]:
         "the Hi-Lo count": player.system != HI_LO,
         "a dealer who stands on soft 17 (S17, not H17)": rules.dealer is Dealer.HITS_SOFT_17,
         "a dealer who draws to 17": rules.dealer is Dealer.CHASES,
-        "a game with a hole card that is peeked at": not peeks,
+        "a hole card that is peeked at under an ace and a ten": not peeks,
     }
     if assumed := [what for what, misfit in misfits.items() if misfit]:
         yield (

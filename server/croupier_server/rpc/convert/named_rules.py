@@ -1,16 +1,15 @@
-"""The fields of every analysis reply that name its rules, and warn of rules with no effect."""
+"""The fields of every analysis reply that name its rules, and the warnings about those rules."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, Protocol
 
 from croupier import v1
-from croupier_server.domain.blackjack import idle_rules
-from croupier_server.domain.blackjack.idle_rules import RULE_NAMES, Ignored
+from croupier_server.domain.blackjack import idle_rules, payout_warnings
+from croupier_server.domain.blackjack.idle_rules import BET_SIZES, RULE_NAMES, Ignored
 from croupier_server.domain.blackjack.label import rules_label
 from croupier_server.domain.blackjack.rules import DEFAULT_PRESET, PRESETS, VEGAS, Rules
-from croupier_server.rpc.convert.rules import rules_message
-
-_IN_EVERY_REPLY = set(RULE_NAMES) - {"max_bet", "charlie"}
+from croupier_server.domain.blackjack.totals import full_shoe
+from croupier_server.rpc.convert.rules import IN_EVERY_REPLY, rules_message
 
 
 class _Question(Protocol):
@@ -18,8 +17,23 @@ class _Question(Protocol):
     def rules(self) -> v1.Rules: ...
 
 
-def rule_warnings(message: v1.Rules, rules: Rules, ignored: Ignored) -> list[str]:
-    return idle_rules.idle_rules(rules, _rules_set(message, rules), ignored)
+def rule_warnings(
+    message: v1.Rules,
+    rules: Rules,
+    ignored: Ignored,
+    shoe: Sequence[int] = (),
+    house_edge: float | None = None,
+) -> list[str]:
+    """The warnings for a new table or a house edge: about idle rules, and about payouts."""
+    were_set, short = _rules_set(message, rules), []
+    if were_set.intersection(BET_SIZES):
+        short = [
+            *payout_warnings.about_whole_chips(rules, shoe or full_shoe(rules.decks), house_edge)
+        ]
+    if short:
+        were_set.difference_update(BET_SIZES)  # they do have an effect
+    idle = idle_rules.idle_rules(rules, were_set, ignored)
+    return [*idle, *short, *payout_warnings.about_paytables(rules)]
 
 
 def name_fields(rules: Rules) -> dict[str, Any]:
@@ -29,15 +43,25 @@ def name_fields(rules: Rules) -> dict[str, Any]:
 def rule_fields(
     message: v1.Rules, rules: Rules, ignored: Ignored, warnings: Iterable[str] = ()
 ) -> dict[str, Any]:
-    return {**name_fields(rules), "warnings": [*rule_warnings(message, rules, ignored), *warnings]}
+    idle = idle_rules.idle_rules(rules, _rules_set(message, rules), ignored)
+    return {**name_fields(rules), "warnings": [*idle, *warnings]}
 
 
 def exact_fields(
     request: _Question, rules: Rules, ignored: Ignored = idle_rules.EXACT
 ) -> dict[str, Any]:
+    return rule_fields(request.rules, rules, _in_exact_work(request, rules, ignored))
+
+
+def edge_fields(request: v1.GetHouseEdgeRequest, rules: Rules, house_edge: float) -> dict[str, Any]:
+    ignored = _in_exact_work(request, rules, idle_rules.EDGE)
+    warnings = rule_warnings(request.rules, rules, ignored, request.shoe, house_edge)
+    return {**name_fields(rules), "warnings": warnings}
+
+
+def _in_exact_work(request: _Question, rules: Rules, ignored: Ignored) -> Ignored:
     own_shoe = any(getattr(request, name, None) for name in ("shoe", "unseen"))
-    ignored = idle_rules.in_exact_work(ignored, _preset(request.rules) or VEGAS, rules, own_shoe)
-    return rule_fields(request.rules, rules, ignored)
+    return idle_rules.in_exact_work(ignored, _preset(request.rules) or VEGAS, rules, own_shoe)
 
 
 def _preset(message: v1.Rules) -> Rules | None:
@@ -48,7 +72,7 @@ def _preset(message: v1.Rules) -> Rules | None:
 def _rules_set(message: v1.Rules, rules: Rules) -> set[str]:
     """The rules that the caller chose, in a field or by shorthand that changed them."""
     named = {field.name for field, _ in message.ListFields()} - {"preset"}
-    if named >= _IN_EVERY_REPLY:
+    if named >= IN_EVERY_REPLY:
         return set()  # These rules were copied from an earlier reply, which gave the warnings.
     if _preset(message):
         return named

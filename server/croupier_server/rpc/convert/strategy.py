@@ -1,4 +1,4 @@
-"""Hands, charts and simulation reports."""
+"""Hands, side bets, charts and simulation reports."""
 
 import dataclasses
 from collections.abc import Sequence
@@ -8,6 +8,8 @@ from croupier import v1
 from croupier_server import files
 from croupier_server.analysis.results import HandValues
 from croupier_server.analysis.simulation.report import Report
+from croupier_server.domain.blackjack.side_bet_odds import side_bet_odds
+from croupier_server.domain.blackjack.side_bets import Paytable
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.limits import MAX_NAME_CHARACTERS, check_limit
 from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Chart, HandKind, Row
@@ -31,6 +33,11 @@ def value_fields(hand: HandValues) -> dict[str, Any]:
     """Replies have a field for each action, under the action's name."""
     values = {action.value: value for action, value in hand.values.items()}
     return {**values, "best": ACTIONS.numbers[hand.best]}
+
+
+def side_bet_message(paytable: Paytable, decks: int) -> v1.SideBetOdds:
+    mean, variance = map(float, side_bet_odds(paytable, decks))
+    return v1.SideBetOdds(name=paytable.name, expected_return=mean, variance=variance)
 
 
 def read_file(file: v1.ChartFile, what: str) -> bytes:

@@ -8,7 +8,7 @@ from croupier_server.domain.blackjack.totals import ACE, score_points
 from croupier_server.domain.strategy.position import Position, shoe_counts, unseen_counts
 from croupier_server.rpc.call import Call
 from croupier_server.rpc.convert import strategy as convert
-from croupier_server.rpc.convert.named_rules import exact_fields
+from croupier_server.rpc.convert.named_rules import edge_fields, exact_fields
 from croupier_server.rpc.convert.rules import ACTIONS, read_rules
 from croupier_server.rpc.services.strategy.asking import analyst_for, service
 
@@ -66,7 +66,8 @@ async def get_house_edge(call: Call, request: v1.GetHouseEdgeRequest) -> v1.GetH
         expected_return=value,
         house_edge=0 - value,  # -value would turn a fair game's 0.0 into -0.0
         basis=_BASIS.format("the given shoe" if request.shoe else "a fresh shoe"),
-        **exact_fields(request, rules),
+        side_bets=[convert.side_bet_message(bet, rules.decks) for bet in rules.side_bets],
+        **edge_fields(request, rules, -value),
     )
     if request.with_basic:
         chart = await analyst.recall(jobs.basic_strategy, rules, shoe)

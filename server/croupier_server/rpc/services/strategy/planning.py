@@ -59,7 +59,7 @@ async def plan(call: Call, request: v1.PlanRequest) -> AsyncGenerator[bytes, Non
     trip, most_indices = convert.read_trip(request), given(request, "max_indices", DEFAULT_INDICES)
     check_range("max_indices", most_indices, 0, MAX_INDEX_PLAYS)
     run = blank_simulation(call, request, rules, given(request, "rounds", DEFAULT_ROUNDS), player)
-    ignored = idle_rules.SIMULATION if most_indices else idle_rules.NEVER_INSURING
+    ignored = idle_rules.in_simulation(rules, insures=most_indices > 0)
     named = rule_fields(request.rules, rules, ignored, cautions.about_the_table(rules, player))
     with call.analysis_slot():
         steps = planner.make_plan(analyst_for(call), brief, run, most_indices)

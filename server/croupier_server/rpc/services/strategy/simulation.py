@@ -51,8 +51,7 @@ async def simulate(call: Call, request: v1.SimulateRequest) -> AsyncGenerator[by
         built_in = ILLUSTRIOUS_18 if request.counting.illustrious_18 else ()
         plays = overlaid(built_in, own_plays)
         run = replace(run, counting=player and replace(player, index_plays=plays))
-        insures = any(play.row is None for play in plays)
-        ignored = idle_rules.SIMULATION if insures else idle_rules.NEVER_INSURING
+        ignored = idle_rules.in_simulation(rules, insures=any(play.row is None for play in plays))
         named = rule_fields(
             request.rules, rules, ignored, _cautions(run, own_plays, bool(built_in))
         )
