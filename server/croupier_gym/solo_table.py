@@ -78,8 +78,8 @@ class SoloTable:
     @property
     def hand(self) -> Holding:
         """The hand being played, or the last hand once the round is over."""
-        seat = self._seat
-        return self._table.holding(seat, seat.hands[seat.hand_index if seat.offered else -1])
+        (spot,) = self._seat.spots
+        return self._table.holding(spot, spot.hand if self._seat.offered else spot.hands[-1])
 
     @property
     def count(self) -> int | None:

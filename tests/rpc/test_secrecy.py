@@ -13,9 +13,10 @@ from tests.harness.expect import kinds, stand_to_the_end
 
 ACTIONS = ["hit", "stand", "double", "split", "surrender", "insure", "decline"]
 ONE_DECK = croupier.rules("vegas", decks=1, penetration=1, hole_card="unpeeked", insurance=False)
+SIDE_BETS = {"perfect_pairs": [25, 12, 6], "21+3": [100, 40, 30, 10, 5]}
 
 
-def all_that_can_be_learnt(table, moves):
+def all_that_can_be_learnt(table, moves, bet=lambda seat: seat.bet(10)):
     """Every reply, refusal, event and piece of advice, less ids, times and commitments."""
     seat, heard = table.seat("ada"), []
 
@@ -26,7 +27,7 @@ def all_that_can_be_learnt(table, moves):
             heard.append((error.code, error.reason, str(error)))
 
     for move in [None, *moves]:
-        hear(*((seat.act, move) if move else (seat.bet, 10)))
+        hear(*((seat.act, move) if move else (bet, seat)))
         assert seat.legal_actions()
         for illegal in [action for action in ACTIONS if action not in seat.legal_actions()]:
             hear(seat.act, illegal)
@@ -52,6 +53,37 @@ def test_the_hole_card_and_the_undealt_order_stay_hidden(client, rules, one, oth
     tables = [client.create_table(rules, stack=s, players={"ada": 100}) for s in (one, other)]
     first, second = (all_that_can_be_learnt(table, moves) for table in tables)
     assert first == second
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "moves"),
+    [
+        # Under a ten the dealer has not peeked, so a natural must look like any other hand.
+        ("8S 6S AS 8D 5S KS 2C 3C", "8S 6S 4D 8D 5S KS 2C 3C 9D", ["hit", "stand"]),
+        ("AS 6S 9H KS 5S AH 2C", "AS 6S 3D KS 5S AH 2C TD", ["insure", "insure", "hit"]),
+        # Even money and a later spot's insurance are offered before the peek finds this natural.
+        ("AS 6S KH KS 5S AH", "AS 6S 3D KS 5S AH", ["insure"]),
+        # The hole card would make a pair, a flush or a straight with the cards that are shown.
+        ("6S 7S 6S 5S 9S 7S 2C", "6S 7S KD 5S 9S 7S 2C 4D", ["double"]),
+    ],
+)
+def test_spots_side_bets_and_even_money_tell_nothing_of_hidden_cards(client, one, other, moves):
+    rules = croupier.rules(
+        "vegas",
+        hole_card="peeked_aces",
+        max_spots=2,
+        side_bets=SIDE_BETS,
+        even_money=True,
+        double_for_less=True,
+    )
+    tables = [client.create_table(rules, stack=s, players={"ada": 100}) for s in (one, other)]
+    side = dict.fromkeys(SIDE_BETS, 2)
+    first, second = (
+        all_that_can_be_learnt(table, moves, lambda seat: seat.bet([10, 20], side=side))
+        for table in tables
+    )
+    assert first == second
+    assert "side_bet_settled" in first
 
 
 def nearly_empty_tables(client, last_cards, tell_apart):

@@ -1,7 +1,8 @@
 """Domain objects as bytes: a format version, a CRC-32, then MessagePack under their field names.
 
-Renaming a field or an event, or changing its meaning, needs a new format version and a reader for
-the old one. Adding a field with a default does not.
+Adding a field with a default needs nothing more. Moving or renaming a field needs an `upgrade` for
+its `RecordDecoder`. Changing a field's meaning needs a new format version too, because an older
+server would not otherwise notice.
 
 A record with a correct checksum is as its writer meant it. If it has something that this server
 does not know, it is therefore newer, not damaged, and must be left for a server that does know.
@@ -9,7 +10,7 @@ does not know, it is therefore newer, not damaged, and must be left for a server
 
 import struct
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Generic, TypeVar
 
 import msgspec
@@ -47,8 +48,13 @@ def encode_events(events: Sequence[Event]) -> bytes:
 
 
 class RecordDecoder(Generic[T]):
-    def __init__(self, shape: type[T]) -> None:
+    def __init__(self, shape: type[T], upgrade: Callable[[Any], bool] | None = None) -> None:
+        """`upgrade` is given a record with unknown fields, as lists and dicts.
+
+        If the record has an earlier shape, it changes that to today's in place and returns True.
+        """
         self._unpack = msgspec.msgpack.Decoder(shape).decode
+        self._upgrade = upgrade
 
     def decode(self, record: bytes, what: str = "record") -> T:
         return self.decode_body(_checked_body(record, what), what)
@@ -60,7 +66,9 @@ class RecordDecoder(Generic[T]):
             raise _newer(what) from None
         # Decoding passes over a field that it does not know, and the next save would erase it.
         again = _pack(value)
-        if again != body and _has_more(_unpack_plain(body), _unpack_plain(again)):
+        if again != body and _has_more(stored := _unpack_plain(body), _unpack_plain(again)):
+            if self._upgrade and self._upgrade(stored):
+                return self.decode_body(_pack(stored), what)
             raise _newer(what)
         return value
 

@@ -1,5 +1,7 @@
 """A table's view, rebuilt from its events by what the contract says of each."""
 
+from itertools import count
+
 from croupier import v1
 
 
@@ -26,8 +28,14 @@ class Replay:
         table = v1.Table()
         table.CopyFrom(self._table)
         betting = table.phase == v1.PHASE_BETTING
+        rules = table.rules
+        least_bet = next(bet for bet in count(0, rules.bet_step or 1) if bet >= rules.min_bet)
         for seat in table.seats:
-            broke = seat.chips + seat.bet < table.rules.min_bet and (betting or not seat.hands)
+            if not (
+                rules.max_spots or rules.side_bets or rules.even_money or rules.double_for_less
+            ):
+                del seat.spots[:]
+            broke = seat.chips + seat.bet < least_bet and (betting or not seat.hands)
             seat.sitting_out = broke or seat.player_id in self._away
             seat.turn_token = self._tokens[seat.player_id] if betting or seat.legal_actions else ""
             for hand in seat.hands:
@@ -77,10 +85,14 @@ class Replay:
         (self._away.add if event.sitting_out else self._away.remove)(event.player_id)
 
     def bet_placed(self, event):
-        self._seat(event).bet = event.amount
+        seat = self._seat(event)
+        seat.bet = event.amount
+        del seat.spot_bets[:]
+        seat.spot_bets.extend(event.spots)
 
     def bet_returned(self, event):
         self._seat(event).ClearField("bet")
+        self._seat(event).ClearField("spot_bets")
         if not any(seat.HasField("bet") for seat in self._table.seats):
             self._table.ClearField("deadline")
 
@@ -88,11 +100,14 @@ class Replay:
         self._table.round = event.round
         self._table.dealer.CopyFrom(v1.DealerHand())
         for seat in self._table.seats:
-            del seat.hands[:]
+            del seat.hands[:], seat.spots[:]
             seat.insurance = seat.insurance_payout = 0
             if seat.HasField("bet"):
-                seat.hands.add(stake=seat.bet)
+                for spot, bet in enumerate([one.amount for one in seat.spot_bets] or [seat.bet]):
+                    seat.spots.add(bet=bet)
+                    seat.hands.add(stake=bet, spot=spot)
                 seat.ClearField("bet")
+                seat.ClearField("spot_bets")
 
     def card_dealt(self, event):
         dealer = self._table.dealer
@@ -120,12 +135,14 @@ class Replay:
         if event.action == v1.ACTION_DOUBLE:
             hand.stake, hand.doubled = hand.stake + event.stake, True
         elif event.action == v1.ACTION_SPLIT:
-            split = v1.SeatHand(stake=event.stake, cards=[hand.cards.pop()])
+            split = v1.SeatHand(stake=event.stake, cards=[hand.cards.pop()], spot=hand.spot)
             seat.hands.insert(event.hand_index + 1, split)
         elif event.action == v1.ACTION_SURRENDER:
             hand.outcome = v1.OUTCOME_SURRENDER
         elif event.action == v1.ACTION_INSURE:
-            seat.insurance = event.stake
+            seat.insurance += event.stake
+            seat.spots[hand.spot].insurance = event.stake
+            seat.spots[hand.spot].even_money = not event.stake
 
     def dealer_peeked(self, event):
         assert self._table.dealer.hole_card_down
@@ -136,12 +153,19 @@ class Replay:
         dealer.hole_card_down, dealer.total, dealer.soft = False, event.total, event.soft
 
     def insurance_settled(self, event):
-        self._seat(event).insurance_payout = event.payout
+        seat = self._seat(event)
+        seat.insurance_payout += event.payout
+        seat.spots[event.spot].insurance_payout = event.payout
+
+    def side_bet_settled(self, event):
+        self._seat(event).spots[event.spot].side_bets.add(
+            name=event.name, stake=event.stake, result=event.result, payout=event.payout
+        )
 
     def hand_settled(self, event):
         hand = self._seat(event).hands[event.hand_index]
         hand.outcome, hand.payout = event.outcome, event.payout
-        assert hand.stake == event.stake
+        assert (hand.stake, hand.spot) == (event.stake, event.spot)
 
     def round_ended(self, event):
         self._table.phase = v1.PHASE_BETTING

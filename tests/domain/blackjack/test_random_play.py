@@ -9,7 +9,9 @@ import croupier
 from croupier import v1
 from croupier_server.domain.blackjack import dealing, events, opening, play, seats
 from croupier_server.domain.blackjack.move import Move
-from croupier_server.domain.blackjack.rules import Action, Dealer, Rules
+from croupier_server.domain.blackjack.rules import Action, Dealer, HoleCard, Rules
+from croupier_server.domain.blackjack.side_bets import Paytable, SideBet
+from croupier_server.domain.blackjack.stakes import SideStake, SpotBet
 from croupier_server.domain.blackjack.table import Phase, Timers
 from croupier_server.domain.cards.card import PACK
 from croupier_server.domain.errors import Refusal
@@ -24,16 +26,27 @@ from tests.domain.blackjack.replay import Replay
 from tests.harness.effort import count
 
 PLAYERS = [f"p{number}" for number in range(9)]
+PAYTABLES = (
+    Paytable(SideBet.PERFECT_PAIRS, (25, 12, 6)),
+    Paytable(SideBet.TWENTY_ONE_PLUS_THREE, (100, 40, 30, 10, 5)),
+)
 
 
 def random_table_rules(rng):
+    decks, seat_count = rng.choice([1, 1, 1, 2, 8]), rng.choice([1, 1, 2, 2, *range(1, 8)])
     return random_rules(
         rng,
-        decks=rng.choice([1, 1, 1, 2, 8]),
+        decks=decks,
         penetration=rng.choice([0, 0.5, 0.95, 1, 1, 1]),
-        seats=rng.choice([1, *range(1, 8)]),
+        seats=seat_count,
         min_bet=rng.choice([0, 1, 5]),
         max_bet=rng.choice([None, 25]),
+        bet_step=rng.choice([1, 1, 2, 3]),
+        max_spots=min(rng.choice([1, 2, 3, 5]), 7 * decks // seat_count),
+        side_bets=rng.choice([(), PAYTABLES[:1], PAYTABLES[1:], PAYTABLES]),
+        max_side_bet=rng.choice([None, 3]),
+        double_for_less=rng.random() < 0.5,
+        **rng.choice([{"even_money": False}, {"even_money": True, "blackjack_pays": (3, 2)}]),
     )
 
 
@@ -42,7 +55,7 @@ class Casino:
 
     def __init__(self, rng, rules, **options):
         self.rng, self.now, self.brought = rng, 0, 0
-        self.replay, self.events = Replay(), []
+        self.replay, self.events, self.seen_on_spots = Replay(), [], Counter()
         self._keep(opening.open_table(rules, 0, rng.randbytes, **options))
 
     def attempt(self, make, *arguments, keep=True):
@@ -71,9 +84,11 @@ class Casino:
             action = rng.choice(
                 [*seat.offered, *[Action.SPLIT] * 4 * (Action.SPLIT in seat.offered)]
             )
-            assert self.attempt(play.act, seat.player_id, action, seat.turn_token)
+            amount = rng.randint(0, 12) if action is Action.DOUBLE else None
+            if not self.attempt(play.act, seat.player_id, action, seat.turn_token, amount):
+                assert self.attempt(play.act, seat.player_id, action, seat.turn_token)
         elif roll < 0.7:
-            self.attempt(seats.bet, player, rng.randint(0, 30))
+            self.random_bet(player)
         elif roll < 0.8:
             self.join(
                 rng.choice(PLAYERS), rng.choice([0, 12, 40, 500]), rng.choice([0, 0, 1, 3, 7])
@@ -88,6 +103,18 @@ class Casino:
             self.attempt(dealing.add_seed, player, str(rng.random()))
         else:
             self.attempt(rng.choice([play.time_out] * 6 + [play.deal] * 3 + [dealing.retire_shoe]))
+
+    def random_bet(self, player):
+        rng, rules = self.rng, self.table.rules
+        spots = [self._random_spot() for _ in range(rng.randint(1, rules.max_spots))]
+        if rng.random() < 0.2 or not self.attempt(seats.bet, player, None, "", spots):
+            self.attempt(seats.bet, player, rng.choice([None, rng.randint(0, 30)]))
+
+    def _random_spot(self):
+        rng, rules = self.rng, self.table.rules
+        names = [paytable.name for paytable in rules.side_bets if rng.random() < 0.5]
+        sides = tuple(SideStake(name, rng.choice([1, 1, 2, 3, 4])) for name in names)
+        return SpotBet(rules.least_bet + rules.bet_step * rng.randint(0, 7), sides)
 
     def check(self):
         self._check_chips()
@@ -115,8 +142,9 @@ class Casino:
     def _check_chips(self):
         table = self.table
         staked = [
-            seat.insurance + sum(hand.stake for hand in seat.hands)
+            spot.insurance + sum(hand.stake for hand in spot.hands)
             for seat in table.seats
+            for spot in seat.spots
             if table.phase is not Phase.BETTING
         ]
         at_table = sum(seat.chips + (seat.bet or 0) for seat in table.seats) + sum(staked)
@@ -134,11 +162,14 @@ class Casino:
 
     def _keep(self, move):
         self.table, self._record = move.table, records.encode(move.table)
+        for spot in (spot for seat in self.table.seats for spot in seat.spots):
+            self.seen_on_spots["even money"] += spot.even_money
+            self.seen_on_spots["double for less"] += spot.bet < spot.hand.stake < 2 * spot.bet
         record = records.encode_events(move.events)
         row = EventRow("", move.table.last_event, self.now, record, move.table.round)
         for event in with_events(v1.ListEventsResponse(), TABLE.logged_events(row)).events:
             self.events.append(event)
-            for settled in (event.hand_settled, event.insurance_settled):
+            for settled in (event.hand_settled, event.insurance_settled, event.side_bet_settled):
                 self.brought += settled.payout - settled.stake
             self.brought -= event.player_left.chips
             if not event.HasField("table_deleted"):
@@ -156,7 +187,8 @@ def test_random_play_keeps_every_promise(first_seed):
             random_table_rules(rng),
             timers=timers,
             seed=rng.choice([None, seed]),
-            sit_out_after_missed_bets=rng.choice([0, 2]),
+            stack=rng.choice([(), rng.sample("AAAATTKK", 8)]),  # for insurance and even money
+            sit_out_after_missed_bets=rng.choice([0, 1, 2]),
         )
         for _ in range(count(150, 300)):
             casino.random_step()
@@ -164,14 +196,19 @@ def test_random_play_keeps_every_promise(first_seed):
         assert casino.attempt(opening.close_table)
         assert (casino.brought, casino.table.phase) == (0, Phase.BETTING)
         assert all(shoe.verified for shoe in croupier.verify(casino.events))
+        seen[casino.table.rules.hole_card] += 1
+        seen.update(casino.seen_on_spots)
         for event in casino.events:
             seen[event.WhichOneof("kind")] += 1
             seen[v1.Cause.Name(event.action_taken.cause)] += 1
             seen["missed bets"] += event.sitting_out_changed.missed_bets
+            seen["later spots"] += event.hand_settled.spot > 0
+            seen["side bets won"] += event.side_bet_settled.payout > 0
             seen["mid-round shoe"] += event.shoe_started.size % 52 > 0
     assert seen["round_started"] == seen["round_ended"]
     wanted = [field.name for field in v1.Event.DESCRIPTOR.oneofs_by_name["kind"].fields]
     wanted += ["CAUSE_TIMEOUT", "CAUSE_LEAVING", "mid-round shoe", "missed bets"]
+    wanted += ["later spots", "side bets won", "even money", "double for less", *HoleCard]
     assert [kind for kind in wanted if not seen[kind]] == []
 
 

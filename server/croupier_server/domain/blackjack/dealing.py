@@ -3,7 +3,7 @@
 from croupier_server.domain.blackjack import events
 from croupier_server.domain.blackjack.move import Move
 from croupier_server.domain.blackjack.shoe import Shoe, seeded_secret
-from croupier_server.domain.blackjack.table import Phase, Seat
+from croupier_server.domain.blackjack.table import Phase, Seat, SeatHand
 from croupier_server.domain.blackjack.totals import score
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.fairness import SECRET_BYTES
@@ -32,11 +32,10 @@ def add_seed(move: Move, player_id: str, seed: str, commitment: str = "") -> Non
     move.record(events.SeedAdded(shoe.number, player_id, seed))
 
 
-def deal_to_seat(move: Move, seat: Seat, hand_index: int) -> None:
+def deal_to_seat(move: Move, seat: Seat, hand: SeatHand, hand_index: int) -> None:
     card = _draw(move)
-    cards = seat.hands[hand_index].cards
-    cards.append(card)
-    move.record(events.CardDealt(seat.player_id, hand_index, card, False, *score(cards)))
+    hand.cards.append(card)
+    move.record(events.CardDealt(seat.player_id, hand_index, card, False, *score(hand.cards)))
 
 
 def deal_to_dealer(move: Move) -> None:

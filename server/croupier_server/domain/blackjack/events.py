@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 
 from croupier_server.domain.blackjack.rules import Action, Rules
+from croupier_server.domain.blackjack.side_bets import Result, SideBet
+from croupier_server.domain.blackjack.stakes import SpotBet
 from croupier_server.domain.blackjack.table import Outcome
 from croupier_server.domain.journal import Event
 
@@ -79,6 +81,8 @@ class BetPlaced(Event):
     chips: int
     turn_token: str
     deadline: int | None
+    spots: tuple[SpotBet, ...] = ()
+    """How `amount` is divided. It is empty if `amount` is one main bet."""
 
 
 @dataclass
@@ -136,11 +140,23 @@ class HoleCardRevealed(Event):
 
 
 @dataclass
+class SideBetSettled(Event):
+    player_id: str
+    spot: int
+    name: SideBet
+    result: Result | None
+    stake: int
+    payout: int
+    chips: int
+
+
+@dataclass
 class InsuranceSettled(Event):
     player_id: str
     stake: int
     payout: int
     chips: int
+    spot: int = 0
 
 
 @dataclass
@@ -151,6 +167,7 @@ class HandSettled(Event):
     stake: int
     payout: int
     chips: int
+    spot: int = 0
 
 
 @dataclass

@@ -26,7 +26,7 @@ class Holding(NamedTuple):
     pair: int = 0
     """The points of each card, if there are just two and they are equal."""
     hands: int = 1
-    """How many hands the seat has. With more than one, this came from a split."""
+    """How many hands the spot has. With more than one, this came from a split."""
     split_ace: bool = False
 
 
@@ -50,7 +50,7 @@ def _with_card(hand: Holding, card: int, most_cards: int) -> Holding:
 
 
 def holding(rules: Rules, cards: Iterable[int], hands: int = 1) -> Holding:
-    """The hand of these points. If the seat has several hands, the first card is the one split."""
+    """The hand of these points. If the spot has several hands, the first card is the one split."""
     hand = Holding(hands=hands)
     for card in cards:
         hand = with_card(rules, hand, card)

@@ -3,6 +3,7 @@
 The dealer's hand is given as its final total, above 21 if bust, and whether it is a natural.
 """
 
+import math
 from enum import IntEnum
 from fractions import Fraction
 from typing import NamedTuple
@@ -23,7 +24,8 @@ class Finished(NamedTuple):
     doubled: bool = False
     surrendered: bool = False
     first: bool = True
-    """Whether it is the first of its seat's hands, which holds the original bet."""
+    """Whether it is the first of its spot's hands, which holds the original bet."""
+    even_money: bool = False
 
     @property
     def bets(self) -> int:
@@ -47,6 +49,8 @@ def natural_card(rules: Rules, up: int) -> int | None:
 
 def outcome(rules: Rules, played: Finished, dealer_total: int, dealer_natural: bool) -> Outcome:
     hand = played.hand
+    if played.even_money:
+        return Outcome.WIN
     if played.surrendered:
         return Outcome.SURRENDER
     if hand.total > 21:
@@ -73,6 +77,18 @@ def net(rules: Rules, played: Finished, dealer_total: int, dealer_natural: bool)
             return SURRENDER_NET
         case Outcome.PUSH | Outcome.VOID:
             return 0
+
+
+def chips_won(
+    rules: Rules, played: Finished, dealer_total: int, dealer_natural: bool, bet: int, stake: int
+) -> int:
+    """Like `net`, in whole chips. The hand's `stake` is its initial `bet` plus any double."""
+    won = net(rules, played, dealer_total, dealer_natural)
+    if not played.doubled:
+        return math.floor(bet * won)
+    # A double may be for less than the bet, so the two parts of the stake are settled apart.
+    undoubled = net(rules, played._replace(doubled=False), dealer_total, dealer_natural)
+    return math.floor(bet * undoubled + (stake - bet) * (won - undoubled))
 
 
 def waits_for(rules: Rules, played: Finished) -> Waits:

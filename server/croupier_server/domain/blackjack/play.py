@@ -2,17 +2,13 @@
 
 from collections.abc import Callable
 
-from croupier_server.domain.blackjack import dealing, events, settlement
-from croupier_server.domain.blackjack.choices import allowed, obstacles
+from croupier_server.domain.blackjack import dealing, events, offers, settlement
 from croupier_server.domain.blackjack.events import Cause
 from croupier_server.domain.blackjack.move import Move
 from croupier_server.domain.blackjack.rules import Action, HoleCard
-from croupier_server.domain.blackjack.table import Outcome, Phase, Seat, SeatHand, Table
+from croupier_server.domain.blackjack.table import Outcome, Phase, Seat, SeatHand, Spot, Table
 from croupier_server.domain.blackjack.totals import ACE
 from croupier_server.domain.errors import Reason, Refusal
-
-_INSURANCE_CHOICES = (Action.INSURE, Action.DECLINE)
-_SECOND_STAKES = (Action.DOUBLE, Action.SPLIT)
 
 
 def deal(move: Move) -> None:
@@ -23,12 +19,24 @@ def deal(move: Move) -> None:
     _play_on(move, lambda: _deal(move))
 
 
-def act(move: Move, player_id: str, action: Action, turn_token: str = "") -> None:
-    seat = move.table.seat(player_id)
+def act(
+    move: Move, player_id: str, action: Action, turn_token: str = "", amount: int | None = None
+) -> None:
+    """Make the seat's decision. `amount` is what a double adds, by default as much as it may."""
+    table = move.table
+    seat = table.seat(player_id)
     check_token(seat, turn_token, pending=bool(seat.offered))
     if action not in seat.offered:
-        raise _refusal(move.table, seat, action)
-    _play_on(move, lambda: _take(move, seat, action, Cause.PLAYER))
+        raise offers.refusal(table, seat, action)
+    if amount is not None:
+        offers.check_amount(table.rules, seat, action, amount)
+
+    def decide() -> None:
+        _take(move, seat, action, Cause.PLAYER, amount)
+        if action in offers.INSURANCE_CHOICES:
+            _offer_insurance(move, seat, seat.spot_index + 1)
+
+    _play_on(move, decide)
 
 
 def time_out(move: Move) -> None:
@@ -46,10 +54,12 @@ def pass_turns(move: Move, seats: list[Seat], cause: Cause) -> None:
     """Decline or stand for those of these seats that the table is waiting on."""
 
     def decide() -> None:
-        action = Action.DECLINE if move.table.phase is Phase.INSURANCE else Action.STAND
+        insuring = move.table.phase is Phase.INSURANCE
         for seat in seats:
             if seat.offered:
-                _take(move, seat, action, cause)
+                _take(move, seat, Action.DECLINE if insuring else Action.STAND, cause)
+                while insuring and _go_to_insurable_spot(move.table, seat, seat.spot_index + 1):
+                    _take(move, seat, Action.DECLINE, cause)
 
     _play_on(move, decide)
 
@@ -57,7 +67,7 @@ def pass_turns(move: Move, seats: list[Seat], cause: Cause) -> None:
 def widen_choices(move: Move, seat: Seat) -> None:
     """Offer a double or a split that added chips can now pay for, under the same turn token."""
     if seat.offered and move.table.phase is Phase.PLAYING:
-        actions = _legal_actions(move.table, seat, seat.hands[seat.hand_index])
+        actions = offers.legal_actions(move.table, seat, seat.spot, seat.spot.hand)
         if actions != seat.offered:
             _offer(move, seat, actions, seat.turn_token)
 
@@ -73,34 +83,6 @@ def check_token(seat: Seat, turn_token: str, *, pending: bool) -> None:
             Reason.STALE_TURN,
             "That decision has already been made; get the table for the seat's current turn token.",
         )
-
-
-def _legal_actions(table: Table, seat: Seat, hand: SeatHand) -> tuple[Action, ...]:
-    """The actions that the rules allow and the seat can pay for."""
-    actions = allowed(table.rules, table.holding(seat, hand), table.up)
-    if seat.chips < hand.stake:
-        return tuple(action for action in actions if action not in _SECOND_STAKES)
-    return actions
-
-
-def _refusal(table: Table, seat: Seat, action: Action) -> Refusal:
-    """Why the seat may not take an action that it was not offered."""
-    if not seat.offered:
-        return Refusal(
-            Reason.NOT_YOUR_TURN,
-            "No decision waits on this seat; bet if the round has ended, or wait for its turn.",
-        )
-    if table.phase is Phase.INSURANCE:
-        why = "insurance must be answered first"
-    elif action in _INSURANCE_CHOICES:
-        why = "insurance is not on offer"
-    else:
-        hand = table.holding(seat, seat.hands[seat.hand_index])
-        by_rule = obstacles(table.rules, hand, table.up)[action]
-        why = by_rule or "the seat lacks the chips for a second stake"
-    return Refusal(
-        Reason.ILLEGAL_ACTION, f"Cannot {action}: {why}. Choose from {', '.join(seat.offered)}."
-    )
 
 
 def _play_on(move: Move, step: Callable[[], None]) -> None:
@@ -121,24 +103,51 @@ def _deal(move: Move) -> None:
     table.phase = Phase.INSURANCE
     table.dealer_cards = []
     for seat in table.seats:
-        seat.hands = [] if seat.bet is None else [SeatHand(seat.bet)]
-        seat.bet, seat.insurance, seat.insurance_payout = None, 0, 0
+        seat.spots = [Spot(bet, [SeatHand(bet)]) for bet in _main_bets(seat)]
     move.record(events.RoundStarted(table.round))
 
-    players = [seat for seat in table.seats if seat.hands]
-    for seat in players:
-        dealing.deal_to_seat(move, seat, 0)
+    _deal_to_every_spot(move)
     if table.rules.hole_card is not HoleCard.NONE:
         dealing.deal_hole_card(move)
-    for seat in players:
-        dealing.deal_to_seat(move, seat, 0)
+    _deal_to_every_spot(move)
     dealing.deal_to_dealer(move)
+
+    # A table has few enough spots that the deal never runs out of cards, so it always gets here.
+    for seat in table.seats:
+        for spot_index, placed in enumerate(seat.spot_bets):
+            settlement.settle_side_bets(move, seat, spot_index, placed.side_bets)
+        seat.bet, seat.spot_bets = None, ()
 
     if table.rules.insurance and table.up == ACE:
         move.start_timer(table.timers.turn)
-        for seat in players:
-            if 0 < _insurance_cost(seat) <= seat.chips:
-                _offer(move, seat, _INSURANCE_CHOICES, move.new_token())
+        for seat in table.seats:
+            _offer_insurance(move, seat, 0)
+
+
+def _main_bets(seat: Seat) -> list[int]:
+    if seat.spot_bets:
+        return [placed.amount for placed in seat.spot_bets]
+    return [] if seat.bet is None else [seat.bet]
+
+
+def _deal_to_every_spot(move: Move) -> None:
+    for seat in move.table.seats:
+        for index, spot in enumerate(seat.spots):
+            dealing.deal_to_seat(move, seat, spot.hands[0], index)
+
+
+def _offer_insurance(move: Move, seat: Seat, first_spot: int) -> None:
+    if _go_to_insurable_spot(move.table, seat, first_spot):
+        _offer(move, seat, offers.INSURANCE_CHOICES, move.new_token())
+
+
+def _go_to_insurable_spot(table: Table, seat: Seat, first_spot: int) -> bool:
+    """Make the first spot from `first_spot` on that may be insured the seat's current one."""
+    for index in range(first_spot, len(seat.spots)):
+        if offers.may_insure(table, seat, seat.spots[index]):
+            seat.spot_index = index
+            return True
+    return False
 
 
 def _count_missed_bets(move: Move) -> None:
@@ -159,9 +168,12 @@ def _advance(move: Move) -> None:
             settlement.finish_round(move)
             return
     for seat in table.seats:
-        for index, hand in enumerate(seat.hands):
-            if not hand.finished and _start_turn(move, seat, index):
-                return
+        for spot_index, spot in enumerate(seat.spots):
+            for hand in spot.hands:
+                if not hand.finished:
+                    seat.spot_index = spot_index
+                    if _start_turn(move, seat, spot, hand):
+                        return
     settlement.finish_round(move)
 
 
@@ -174,12 +186,11 @@ def _peek_finds_natural(move: Move) -> bool:
     return natural
 
 
-def _start_turn(move: Move, seat: Seat, index: int) -> bool:
+def _start_turn(move: Move, seat: Seat, spot: Spot, hand: SeatHand) -> bool:
     """Offer the hand its choices, or finish it if it has none."""
-    hand = seat.hands[index]
     if len(hand.cards) == 1:
-        dealing.deal_to_seat(move, seat, index)
-    actions = _legal_actions(move.table, seat, hand)
+        dealing.deal_to_seat(move, seat, hand, seat.hand_index)
+    actions = offers.legal_actions(move.table, seat, spot, hand)
     if len(actions) < 2:
         hand.finished = True
     elif seat.leaving:
@@ -199,29 +210,27 @@ def _offer(move: Move, seat: Seat, actions: tuple[Action, ...], turn_token: str)
     )
 
 
-def _take(move: Move, seat: Seat, action: Action, cause: Cause) -> None:
-    index = seat.hand_index
-    hand = seat.hands[index]
+def _take(move: Move, seat: Seat, action: Action, cause: Cause, amount: int | None = None) -> None:
+    spot, index = seat.spot, seat.hand_index
+    hand = spot.hand
     stake = 0
     match action:
         case Action.STAND:
             hand.finished = True
         case Action.DOUBLE:
-            stake = hand.stake
-            hand.stake, hand.doubled, hand.finished = 2 * stake, True, True
+            stake = min(spot.bet, seat.chips) if amount is None else amount
+            hand.stake, hand.doubled, hand.finished = spot.bet + stake, True, True
         case Action.SPLIT:
-            stake = hand.stake
-            seat.hands.insert(index + 1, SeatHand(stake, [hand.cards.pop()]))
+            stake = spot.bet
+            spot.hands.insert(spot.hand_index + 1, SeatHand(stake, [hand.cards.pop()]))
         case Action.SURRENDER:
             hand.outcome, hand.finished = Outcome.SURRENDER, True
+        case Action.INSURE if offers.has_even_money(move.table, spot):
+            spot.even_money = True
         case Action.INSURE:
-            stake = seat.insurance = _insurance_cost(seat)
+            stake = spot.insurance = offers.insurance_cost(spot)
     seat.chips -= stake
     seat.offered = ()
     move.record(events.ActionTaken(seat.player_id, index, action, cause, stake, seat.chips))
     if action in (Action.HIT, Action.DOUBLE):
-        dealing.deal_to_seat(move, seat, index)
-
-
-def _insurance_cost(seat: Seat) -> int:
-    return seat.hands[0].stake // 2
+        dealing.deal_to_seat(move, seat, hand, index)

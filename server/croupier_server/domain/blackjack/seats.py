@@ -1,10 +1,13 @@
 """Players coming, going and betting."""
 
 import bisect
+from collections.abc import Sequence
 
 from croupier_server.domain.blackjack import events, play, settlement
 from croupier_server.domain.blackjack.events import Cause
 from croupier_server.domain.blackjack.move import Move
+from croupier_server.domain.blackjack.rules import Rules
+from croupier_server.domain.blackjack.stakes import SpotBet, check_main_bet, check_spots
 from croupier_server.domain.blackjack.table import Phase, Seat, Table
 from croupier_server.domain.errors import Reason, Refusal, quote
 from croupier_server.domain.limits import MAX_CHIPS, check_limit, check_name, check_range
@@ -82,27 +85,41 @@ def sit_in(move: Move, player_id: str) -> None:
     _set_sitting_out(move, _staying_seat(move.table, player_id), False)
 
 
-def bet(move: Move, player_id: str, amount: int | None = None, turn_token: str = "") -> None:
-    """Put down a stake, or replace the one that is down. None bets the least allowed."""
+def bet(
+    move: Move,
+    player_id: str,
+    amount: int | None = None,
+    turn_token: str = "",
+    spots: Sequence[SpotBet] = (),
+) -> None:
+    """Put down one main bet, or the stakes on `spots`, in place of whatever is down.
+
+    With neither, the seat makes the least bet allowed.
+    """
     table = move.table
     seat = table.seat(player_id)
     play.check_token(seat, turn_token, pending=table.phase is Phase.BETTING)
     play.check_between_rounds(table, "bet")
-    amount = table.rules.min_bet if amount is None else amount
+    amount = _checked_total(table.rules, amount, spots)
     purse = seat.chips + (seat.bet or 0)
-    _check_stake(table, amount, purse)
+    _check_purse(amount, purse)
     _set_sitting_out(move, seat, False)
     seat.bet, seat.chips, seat.turn_token = amount, purse - amount, move.new_token()
+    seat.spot_bets = () if len(spots) == 1 and not spots[0].side_bets else tuple(spots)
     if table.deadline is None:
         move.start_timer(table.timers.bet)
-    move.record(events.BetPlaced(player_id, amount, seat.chips, seat.turn_token, table.deadline))
+    move.record(
+        events.BetPlaced(
+            player_id, amount, seat.chips, seat.turn_token, table.deadline, seat.spot_bets
+        )
+    )
     _deal_if_ready(move)
 
 
 def return_bet(move: Move, seat: Seat) -> None:
     if seat.bet is None:
         return
-    amount, seat.bet = seat.bet, None
+    amount, seat.bet, seat.spot_bets = seat.bet, None, ()
     seat.chips += amount
     move.record(events.BetReturned(seat.player_id, amount, seat.chips))
     if all(other.bet is None for other in move.table.seats):
@@ -128,14 +145,19 @@ def _free_seat(table: Table, wanted: int) -> int:
     return wanted or free[0]
 
 
-def _check_stake(table: Table, amount: int, purse: int) -> None:
-    least, most = table.rules.min_bet, table.rules.max_bet
-    check_limit("chips in a bet", amount, MAX_CHIPS)
+def _checked_total(rules: Rules, amount: int | None, spots: Sequence[SpotBet]) -> int:
+    if not spots:
+        amount = rules.least_bet if amount is None else amount
+        check_main_bet(rules, amount)
+        return amount
+    if amount is not None:
+        raise Refusal(Reason.INVALID_REQUEST, "Give either amount or spots, not both.")
+    check_spots(rules, spots)
+    return sum(spot.total for spot in spots)
+
+
+def _check_purse(amount: int, purse: int) -> None:
     check_limit("chips at a seat that bets", purse, MAX_BALANCE)
-    if amount < least:
-        raise Refusal(Reason.INVALID_BET, f"Bet at least {least:,} at this table, not {amount:,}.")
-    if most is not None and amount > most:
-        raise Refusal(Reason.INVALID_BET, f"Bet at most {most:,} at this table, not {amount:,}.")
     if amount > purse:
         raise Refusal(
             Reason.NOT_ENOUGH_CHIPS,

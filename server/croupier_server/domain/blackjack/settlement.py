@@ -1,6 +1,6 @@
-"""The end of a round: the dealer plays, and every stake is paid or taken."""
+"""Paying or taking stakes: side bets after the deal, and the rest when the dealer has played."""
 
-import math
+from collections.abc import Sequence
 
 from croupier_server.domain.blackjack import dealing, events
 from croupier_server.domain.blackjack.move import Move
@@ -8,12 +8,14 @@ from croupier_server.domain.blackjack.outcomes import (
     INSURANCE_PAYS,
     Finished,
     Waits,
+    chips_won,
     natural_card,
-    net,
     outcome,
     waits_for,
 )
-from croupier_server.domain.blackjack.table import Outcome, Phase, Seat, Table
+from croupier_server.domain.blackjack.side_bets import best_result
+from croupier_server.domain.blackjack.stakes import SideStake
+from croupier_server.domain.blackjack.table import Outcome, Phase, Seat, SettledSideBet, Spot, Table
 from croupier_server.domain.blackjack.totals import score
 
 
@@ -22,27 +24,45 @@ def dealer_has_natural(table: Table) -> bool:
     return table.rules.naturals and len(cards) == 2 and score(cards).total == 21
 
 
+def settle_side_bets(move: Move, seat: Seat, spot_index: int, stakes: Sequence[SideStake]) -> None:
+    table, spot = move.table, seat.spots[spot_index]
+    first, second = spot.hands[0].cards
+    amounts = {side.name: side.amount for side in stakes}
+    for paytable in table.rules.side_bets:
+        if stake := amounts.get(paytable.name):
+            result = best_result(paytable.name, first, second, table.up_card)
+            payout = stake + stake * paytable.net(result)
+            spot.side_bets += (SettledSideBet(paytable.name, stake, result, payout),)
+            seat.chips += payout
+            move.record(
+                events.SideBetSettled(
+                    seat.player_id, spot_index, paytable.name, result, stake, payout, seat.chips
+                )
+            )
+
+
 def finish_round(move: Move) -> None:
     table, rules = move.table, move.table.rules
-    hands_by_seat = [_finished_hands(table, seat) for seat in table.seats]
+    spots = [(spot, _finished_hands(table, spot)) for seat in table.seats for spot in seat.spots]
     dealing.show_hole_card(move)
-    _play_dealer(move, [played for hands in hands_by_seat for played in hands])
+    _play_dealer(move, [played for _, hands in spots for played in hands])
     total, natural = score(table.dealer_cards).total, dealer_has_natural(table)
-    for seat, hands in zip(table.seats, hands_by_seat, strict=True):
-        _settle_insurance(move, seat, (1 + INSURANCE_PAYS) * seat.insurance if natural else 0)
-        for index, played in enumerate(hands):
-            stake = seat.hands[index].stake
-            won = math.floor(stake // played.bets * net(rules, played, total, natural))
-            _settle_hand(move, seat, index, outcome(rules, played, total, natural), stake + won)
+    for spot, hands in spots:
+        for hand, played in zip(spot.hands, hands, strict=True):
+            hand.outcome = outcome(rules, played, total, natural)
+            won = chips_won(rules, played, total, natural, spot.bet, hand.stake)
+            hand.payout = hand.stake + won
+        spot.insurance_payout = (1 + INSURANCE_PAYS) * spot.insurance if natural else 0
     _end_round(move, voided=False)
 
 
 def void_round(move: Move) -> None:
     dealing.show_hole_card(move)
     for seat in move.table.seats:
-        _settle_insurance(move, seat, seat.insurance)
-        for index, hand in enumerate(seat.hands):
-            _settle_hand(move, seat, index, Outcome.VOID, hand.stake)
+        for spot in seat.spots:
+            spot.insurance_payout = spot.insurance
+            for hand in spot.hands:
+                hand.outcome, hand.payout = Outcome.VOID, hand.stake
     _end_round(move, voided=True)
 
 
@@ -51,12 +71,16 @@ def unseat(move: Move, seat: Seat) -> None:
     move.record(events.PlayerLeft(seat.player_id, seat.chips))
 
 
-def _finished_hands(table: Table, seat: Seat) -> list[Finished]:
+def _finished_hands(table: Table, spot: Spot) -> list[Finished]:
     return [
         Finished(
-            table.holding(seat, hand), hand.doubled, hand.outcome is Outcome.SURRENDER, at == 0
+            table.holding(spot, hand),
+            hand.doubled,
+            hand.outcome is Outcome.SURRENDER,
+            at == 0,
+            spot.even_money,
         )
-        for at, hand in enumerate(seat.hands)
+        for at, hand in enumerate(spot.hands)
     ]
 
 
@@ -65,7 +89,9 @@ def _play_dealer(move: Move, hands: list[Finished]) -> None:
     table, rules = move.table, move.table.rules
     waits = max(waits_for(rules, played) for played in hands)
     if len(table.dealer_cards) == 1:
-        asked = waits is Waits.NATURAL or any(seat.insurance for seat in table.seats)
+        asked = waits is Waits.NATURAL or any(
+            spot.insurance for seat in table.seats for spot in seat.spots
+        )
         if waits is Waits.TOTAL or (asked and natural_card(rules, table.up)):
             dealing.deal_to_dealer(move)
     while waits is Waits.TOTAL:
@@ -76,28 +102,32 @@ def _play_dealer(move: Move, hands: list[Finished]) -> None:
         dealing.deal_to_dealer(move)
 
 
-def _settle_hand(move: Move, seat: Seat, index: int, result: Outcome, payout: int) -> None:
-    hand = seat.hands[index]
-    hand.outcome, hand.payout = result, payout
-    seat.chips += payout
-    move.record(events.HandSettled(seat.player_id, index, result, hand.stake, payout, seat.chips))
-
-
-def _settle_insurance(move: Move, seat: Seat, payout: int) -> None:
-    if seat.insurance:
-        seat.insurance_payout = payout
-        seat.chips += payout
-        move.record(events.InsuranceSettled(seat.player_id, seat.insurance, payout, seat.chips))
+def _pay(move: Move, seat: Seat) -> None:
+    """Add to the seat's balance the payouts that its spots and hands now show."""
+    player_id, hand_index = seat.player_id, 0
+    for spot_index, spot in enumerate(seat.spots):
+        if spot.insurance:
+            seat.chips += spot.insurance_payout
+            paid = spot.insurance, spot.insurance_payout, seat.chips
+            move.record(events.InsuranceSettled(player_id, *paid, spot_index))
+        for hand in spot.hands:
+            assert hand.outcome
+            seat.chips += hand.payout
+            paid = hand.stake, hand.payout, seat.chips
+            move.record(events.HandSettled(player_id, hand_index, hand.outcome, *paid, spot_index))
+            hand_index += 1
 
 
 def _end_round(move: Move, *, voided: bool) -> None:
     table = move.table
+    for seat in table.seats:
+        _pay(move, seat)
     table.phase, table.deadline = Phase.BETTING, None
     token = move.new_token()
     move.record(events.RoundEnded(table.round, voided, token))
     for seat in table.seats.copy():
         if seat.leaving:
             unseat(move, seat)
-        elif seat.hands:
+        elif seat.spots:
             seat.turn_token = token
     dealing.reveal_spent_shoes(move)

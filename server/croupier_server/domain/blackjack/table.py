@@ -6,6 +6,8 @@ from enum import StrEnum, auto
 from croupier_server.domain.blackjack.holding import Holding, holding_of_codes
 from croupier_server.domain.blackjack.rules import Action, Rules
 from croupier_server.domain.blackjack.shoe import Shoe
+from croupier_server.domain.blackjack.side_bets import Result, SideBet
+from croupier_server.domain.blackjack.stakes import SpotBet
 from croupier_server.domain.blackjack.totals import POINTS
 from croupier_server.domain.errors import Reason, Refusal, quote
 
@@ -38,17 +40,51 @@ class SeatHand:
 
 
 @dataclass(slots=True)
+class SettledSideBet:
+    name: SideBet
+    stake: int
+    result: Result | None
+    payout: int
+
+
+@dataclass(slots=True)
+class Spot:
+    """One of a seat's bets, once dealt, and the hands that it has been split into."""
+
+    bet: int
+    hands: list[SeatHand]
+    side_bets: tuple[SettledSideBet, ...] = ()
+    insurance: int = 0
+    insurance_payout: int = 0
+    even_money: bool = False
+
+    @property
+    def hand_index(self) -> int:
+        """The hand being played: the first that is not finished."""
+        for index, hand in enumerate(self.hands):
+            if not hand.finished:
+                return index
+        return 0
+
+    @property
+    def hand(self) -> SeatHand:
+        return self.hands[self.hand_index]
+
+
+@dataclass(slots=True)
 class Seat:
     number: int
     player_id: str
     name: str
     chips: int
     bet: int | None = None
-    """The stake that is down for the coming round."""
-    hands: list[SeatHand] = field(default_factory=list)
-    """This round's hands, or the last round's until the next deal."""
-    insurance: int = 0
-    insurance_payout: int = 0
+    """All the chips that are down for the coming round."""
+    spot_bets: tuple[SpotBet, ...] = ()
+    """How `bet` is divided among spots and side bets. It is empty if `bet` is one main bet."""
+    spots: list[Spot] = field(default_factory=list)
+    """This round's spots, or the last round's until the next deal."""
+    spot_index: int = 0
+    """The spot that the seat's latest decision is for."""
     sitting_out: bool = False
     leaving: bool = False
     offered: tuple[Action, ...] = ()
@@ -58,12 +94,21 @@ class Seat:
     """How many rounds in a row were dealt while the table waited for this seat to bet."""
 
     @property
+    def spot(self) -> Spot:
+        return self.spots[self.spot_index]
+
+    @property
+    def hands(self) -> list[SeatHand]:
+        """The hands of every spot, in playing order. Events and views number them in this way."""
+        return [hand for spot in self.spots for hand in spot.hands]
+
+    @property
     def hand_index(self) -> int:
-        """The hand being played: the first that is not finished."""
-        for index, hand in enumerate(self.hands):
-            if not hand.finished:
-                return index
-        return 0
+        """The place in `hands` of the hand being played."""
+        index = self.spots[self.spot_index].hand_index
+        for earlier in self.spots[: self.spot_index]:
+            index += len(earlier.hands)
+        return index
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,8 +149,8 @@ class Table:
         """The up card's points."""
         return POINTS[self.up_card[0]]
 
-    def holding(self, seat: Seat, hand: SeatHand) -> Holding:
-        return holding_of_codes(self.rules, hand.cards, len(seat.hands))
+    def holding(self, spot: Spot, hand: SeatHand) -> Holding:
+        return holding_of_codes(self.rules, hand.cards, len(spot.hands))
 
     def seat(self, player_id: str) -> Seat:
         for seat in self.seats:
@@ -117,11 +162,11 @@ class Table:
         )
 
     def in_round(self, seat: Seat) -> bool:
-        return self.phase is not Phase.BETTING and bool(seat.hands)
+        return self.phase is not Phase.BETTING and bool(seat.spots)
 
     def sits_out(self, seat: Seat) -> bool:
-        """Whether the seat skips rounds, by choice or because it cannot afford the minimum bet."""
-        broke = seat.chips + (seat.bet or 0) < self.rules.min_bet and not self.in_round(seat)
+        """Whether the seat skips rounds, by choice or because it cannot afford the least bet."""
+        broke = seat.chips + (seat.bet or 0) < self.rules.least_bet and not self.in_round(seat)
         return seat.sitting_out or broke
 
     def cards_in_play(self) -> list[str]:

@@ -22,7 +22,7 @@ class Position(NamedTuple):
     """The legal actions. None means whatever the rules allow a hand that has not been split."""
     split_hands: int = 1
     first: bool = True
-    """Whether it is the first of the seat's hands, which holds the original bet."""
+    """Whether it is the first of its spot's hands, which holds the original bet."""
 
 
 class Decision(NamedTuple):
@@ -86,12 +86,12 @@ def decision(view: TableView, shown: Counts, player_id: str = "") -> Decision:
     full = full_shoe(view.rules.decks)
     position = Position(
         view.rules,
-        points(seat.hands[seat.hand_index].cards),
+        points(seat.spot.hand.cards),
         points(view.dealer_cards)[-1],
         tuple(count - gone for count, gone in zip(full, shown, strict=True)),
         frozenset(seat.offered),
-        len(seat.hands),
-        seat.hand_index == 0,
+        len(seat.spot.hands),
+        seat.spot.hand_index == 0,
     )
     held = [card for other in seats for hand in other.hands for card in hand.cards]
     on_table = points(view.dealer_cards + held)

@@ -11,7 +11,7 @@ from croupier_server.domain.blackjack.rules import Rules
 from croupier_server.domain.blackjack.shorthand import named_rules
 from croupier_server.domain.blackjack.side_bets import RESULTS, Paytable, SideBet
 from croupier_server.domain.errors import Reason, Refusal, quote
-from croupier_server.domain.limits import check_limit
+from croupier_server.domain.limits import MAX_NAME_CHARACTERS, check_limit
 from croupier_server.rpc.convert.scalars import EnumMap
 
 ACTIONS = EnumMap(rules.Action, v1.Action)
@@ -52,6 +52,7 @@ def read_rules(message: v1.Rules) -> Rules:
 
 
 def read_side_bet(name: str, reason: Reason) -> SideBet:
+    check_limit("characters in a side bet's name", len(name), MAX_NAME_CHARACTERS)
     try:
         return SideBet(name)
     except ValueError:

@@ -1,16 +1,24 @@
-"""A table's view as a message.
+"""A table's view as a message, and the stakes in a bet's request.
 
-Every move builds one, so it is filled in place: handing protobuf a finished part makes it
+Every move builds a view, so it is filled in place: handing protobuf a finished part makes it
 serialize and parse that part again, which doubled the cost.
 """
 
+from collections.abc import Sequence
+from dataclasses import asdict
+
 from croupier import v1
-from croupier_server.domain.blackjack.table import Outcome, Phase, SeatHand, Table
+from croupier_server.domain.blackjack.rules import MAX_SPOTS, Rules
+from croupier_server.domain.blackjack.side_bets import SideBet
+from croupier_server.domain.blackjack.stakes import SideStake, SpotBet
+from croupier_server.domain.blackjack.table import Outcome, Phase, SeatHand, Spot, Table
 from croupier_server.domain.blackjack.totals import score
 from croupier_server.domain.blackjack.view import SeatView, ShoeView, view
+from croupier_server.domain.errors import Reason
+from croupier_server.domain.limits import check_limit
 from croupier_server.rpc.convert.cards import CARDS
-from croupier_server.rpc.convert.rules import ACTIONS, rules_message
-from croupier_server.rpc.convert.scalars import EnumMap, set_milliseconds
+from croupier_server.rpc.convert.rules import ACTIONS, read_side_bet, rules_message
+from croupier_server.rpc.convert.scalars import EnumMap, given, set_milliseconds
 from croupier_server.store.kinds.kind import Stored
 
 OUTCOMES = EnumMap(Outcome, v1.Outcome)
@@ -18,6 +26,23 @@ _PHASES = EnumMap(Phase, v1.Phase)
 
 # Merging one of these into a SeatHand or DealerHand appends a card, as their field numbers match.
 _CARD_FIELDS = {code: v1.SeatHand(cards=[card]).SerializeToString() for code, card in CARDS.items()}
+
+
+def read_spot_bets(messages: Sequence[v1.SpotBet], rules: Rules) -> list[SpotBet]:
+    check_limit("spots", len(messages), MAX_SPOTS)
+    return [
+        SpotBet(given(spot, "amount", rules.least_bet), _read_side_stakes(spot.side_bets))
+        for spot in messages
+    ]
+
+
+def _read_side_stakes(messages: Sequence[v1.SideStake]) -> tuple[SideStake, ...]:
+    """The stakes in the order of `SideBet`, without those of 0 chips."""
+    check_limit("side bets on a spot", len(messages), len(SideBet))
+    stakes = [
+        SideStake(read_side_bet(side.name, Reason.INVALID_BET), side.amount) for side in messages
+    ]
+    return tuple(side for name in SideBet for side in stakes if side.name is name and side.amount)
 
 
 def table_message(stored: Stored[Table]) -> v1.Table:
@@ -32,8 +57,9 @@ def fill_table(message: v1.Table, stored: Stored[Table]) -> None:
     message.phase, message.round = _PHASES.numbers[seen.phase], seen.round
     message.last_event = seen.last_event
     message.rules.CopyFrom(rules_message(seen.rules))
+    lists_spots = _lists_spots(seen.rules)
     for seat in seen.seats:
-        _fill_seat(message.seats.add(), seat)
+        _fill_seat(message.seats.add(), seat, lists_spots)
     dealer = message.dealer
     dealer.hole_card_down = seen.hole_card_down
     _fill_cards(dealer, seen.dealer_cards)
@@ -51,25 +77,47 @@ def fill_table(message: v1.Table, stored: Stored[Table]) -> None:
         set_milliseconds(message.turn_timeout, seen.timers.turn)
 
 
-def _fill_seat(message: v1.Seat, seen: SeatView) -> None:
+def _lists_spots(rules: Rules) -> bool:
+    """Under any other rules, a seat's own fields say all that there is to say of its one spot."""
+    return rules.max_spots > 1 or bool(rules.side_bets) or rules.even_money or rules.double_for_less
+
+
+def _fill_seat(message: v1.Seat, seen: SeatView, lists_spots: bool) -> None:
     seat = seen.seat
     message.number, message.player_id, message.name = seat.number, seat.player_id, seat.name
     message.chips, message.turn_token = seat.chips, seen.turn_token
     message.sitting_out, message.leaving = seen.sitting_out, seat.leaving
     if seat.bet is not None:
         message.bet = seat.bet
-    if seat.insurance:
-        message.insurance, message.insurance_payout = seat.insurance, seat.insurance_payout
+        for placed in seat.spot_bets:
+            message.spot_bets.add(**asdict(placed))
     if seat.offered:
         message.legal_actions.extend([ACTIONS.numbers[action] for action in seat.offered])
         message.hand_index = seat.hand_index
-    for hand in seat.hands:
-        _fill_hand(message.hands.add(), hand)
+    for spot_index, spot in enumerate(seat.spots):
+        if lists_spots:
+            _fill_spot(message.spots.add(), spot)
+        if spot.insurance:
+            message.insurance += spot.insurance
+            message.insurance_payout += spot.insurance_payout
+        for hand in spot.hands:
+            _fill_hand(message.hands.add(), hand, spot_index)
 
 
-def _fill_hand(message: v1.SeatHand, hand: SeatHand) -> None:
+def _fill_spot(message: v1.Spot, spot: Spot) -> None:
+    message.bet, message.even_money = spot.bet, spot.even_money
+    message.insurance, message.insurance_payout = spot.insurance, spot.insurance_payout
+    for side in spot.side_bets:
+        message.side_bets.add(
+            name=side.name, stake=side.stake, result=side.result, payout=side.payout
+        )
+
+
+def _fill_hand(message: v1.SeatHand, hand: SeatHand, spot_index: int) -> None:
     _fill_cards(message, hand.cards)
     message.stake, message.doubled = hand.stake, hand.doubled
+    if spot_index:
+        message.spot = spot_index
     if hand.outcome:
         message.outcome, message.payout = OUTCOMES.numbers[hand.outcome], hand.payout
 

@@ -18,7 +18,7 @@ from croupier_server.rpc.convert.events import with_events
 from croupier_server.rpc.convert.named_rules import rule_warnings
 from croupier_server.rpc.convert.rules import ACTIONS, read_rules
 from croupier_server.rpc.convert.scalars import given, milliseconds
-from croupier_server.rpc.convert.tables import fill_table, table_message
+from croupier_server.rpc.convert.tables import fill_table, read_spot_bets, table_message
 from croupier_server.rpc.event_pages import event_page, watch
 from croupier_server.rpc.service import Service, rpc_name
 from croupier_server.store.kinds import TABLE
@@ -121,7 +121,8 @@ def sit_in(move: Move, request: v1.SitInRequest) -> None:
 
 @_move
 def place_bet(move: Move, request: v1.PlaceBetRequest) -> None:
-    seats.bet(move, request.player_id, given(request, "amount"), request.turn_token)
+    spots = read_spot_bets(request.spots, move.table.rules) if request.spots else ()
+    seats.bet(move, request.player_id, given(request, "amount"), request.turn_token, spots)
 
 
 @_move
@@ -131,7 +132,8 @@ def deal_round(move: Move, request: v1.DealRoundRequest) -> None:
 
 @_move
 def act(move: Move, request: v1.ActRequest) -> None:
-    play.act(move, request.player_id, ACTIONS.read(request.action, "action"), request.turn_token)
+    action = ACTIONS.read(request.action, "action")
+    play.act(move, request.player_id, action, request.turn_token, given(request, "amount"))
 
 
 @_move

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from typing import Any
 
 from croupier_server.domain.blackjack import opening, play
 from croupier_server.domain.blackjack.events import TABLE_EVENTS, RoundStarted
@@ -11,12 +12,29 @@ from croupier_server.domain.errors import Reason
 from croupier_server.domain.journal import Event
 from croupier_server.store.backends.rows import ClearedSeatings, IndexWrite, SeatingRow, ThingRow
 from croupier_server.store.kinds.journaled import JournaledKind
-from croupier_server.store.records import EventDecoder
+from croupier_server.store.records import EventDecoder, RecordDecoder
+
+
+def _move_hands_to_spots(table: dict[str, Any]) -> bool:
+    """Upgrade a record in which each seat holds its hands and insurance itself."""
+    seats = [seat for seat in table.get("seats", ()) if "hands" in seat and "spots" not in seat]
+    for seat in seats:
+        spot = {name: seat.pop(name) for name in ("hands", "insurance", "insurance_payout")}
+        seat["spots"] = []
+        if spot["hands"]:
+            first = spot["hands"][0]
+            bet = first["stake"] // 2 if first["doubled"] else first["stake"]
+            seat["spots"].append(spot | {"bet": bet})
+    return bool(seats)
 
 
 class _TableKind(JournaledKind[Table, Move]):
     event_decoder = EventDecoder(TABLE_EVENTS)
     in_feed = True
+
+    def __init__(self) -> None:
+        super().__init__("table", Table, Reason.TABLE_NOT_FOUND)
+        self.decoder = RecordDecoder(Table, upgrade=_move_hands_to_spots)
 
     def begin(self, value: Table, now: int) -> Move:
         return Move(value, now, os.urandom)
@@ -44,4 +62,4 @@ class _TableKind(JournaledKind[Table, Move]):
         return event.round if isinstance(event, RoundStarted) else None
 
 
-TABLE = _TableKind("table", Table, Reason.TABLE_NOT_FOUND)
+TABLE = _TableKind()
