@@ -35,6 +35,15 @@ GAMES = {
     "shorthand": "2D H17 LS RSA 6:5",
     "early surrender": "ES CSM",
     "dealt to the last card": croupier.rules("SD", penetration=1, charlie=7, min_bet=25),
+    "a casino's table": croupier.rules(
+        "vegas",
+        hole_card="peeked_aces",
+        max_spots=3,
+        side_bets={"perfect_pairs": [25, 12, 6]},
+        bet_step=5,
+        even_money=True,
+        double_for_less=True,
+    ),
 }
 
 
@@ -88,6 +97,9 @@ def test_gymnasium_finds_no_fault(game, count):
         ("A9T9", "vegas", [STAND], 1.5),
         ("A9T9", "6:5", [STAND], 1.2),
         ("65T 9A", "ENHC", [DOUBLE], -2),
+        ("6A5T 9", GAMES["a casino's table"], [DOUBLE], -2),
+        ("6T5A", GAMES["a casino's table"], [DECLINE], -1),
+        ("ATTA", GAMES["a casino's table"], [INSURE], 1),
         pytest.param("T9T9", "vegas", [SURRENDER], 1, id="a masked action stands"),
         pytest.param("T7TA", "vegas", [HIT, INSURE], 1, id="or declines"),
     ],

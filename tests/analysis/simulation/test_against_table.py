@@ -16,11 +16,11 @@ from croupier_server.analysis.simulation.plan import Simulation
 from croupier_server.analysis.simulation.racks import play_rack
 from croupier_server.analysis.simulation.report import parts_per_unit
 from croupier_server.analysis.simulation.shoes import LANES, build_rack
-from croupier_server.domain.blackjack.rules import VEGAS, Action, Dealer
-from croupier_server.domain.blackjack.totals import POINTS
+from croupier_server.domain.blackjack.rules import VEGAS, Action, Dealer, HoleCard
+from croupier_server.domain.blackjack.totals import ACE, POINTS
 from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Chart
-from croupier_server.domain.strategy.counting import SYSTEMS, Counting, Rounding
-from croupier_server.domain.strategy.index_plays import MAX_COUNT
+from croupier_server.domain.strategy.counting import SYSTEMS, Counting, Rounding, SpotStep
+from croupier_server.domain.strategy.index_plays import MAX_COUNT, IndexPlay
 from tests.analysis.random_rules import never_generated, random_rules
 from tests.analysis.simulation.random_games import (
     random_chart,
@@ -101,6 +101,20 @@ def test_those_games_cover_every_rule_and_every_kind_of_table():
     assert {game.most_seats for game in games} == {1, 2, 3, 4, 5, 6, 7}
     assert {game.player.rounding for game in games} == set(Rounding)
     assert {game.most_seats > 1 for game in games if game.player.leave_at is not None} == {0, 1}
+
+
+@pytest.mark.parametrize("hole_card", HoleCard)
+@pytest.mark.parametrize("spots", [1, 2])
+def test_even_money_settles_alike_and_takes_the_same_cards(hole_card, spots):
+    chance, rules = random.Random(1), replace(VEGAS, even_money=True, hole_card=hole_card)
+    always = IndexPlay(None, ACE, -MAX_COUNT, Action.INSURE, Action.DECLINE)
+    player = Counting(index_plays=(always,), spots=(SpotStep(-MAX_COUNT, spots),))
+    # Most of the first cards are aces and tens, so that naturals often meet an ace.
+    top = [*"A" * 24, *"TJQK" * 6, *"2345678"]
+    rest = list((Counter(list(POINTS) * 24) - Counter(top)).elements())
+    shoes = [chance.sample(top, len(top)) + chance.sample(rest, len(rest)) for _ in range(LANES)]
+    simulation = Simulation(replace(rules, penetration=0.15), random_chart(chance), 100, 1, player)
+    assert_settled_alike(simulation, shoes)
 
 
 def test_a_round_that_needs_more_cards_than_there_are_is_void():

@@ -68,6 +68,7 @@ _HOUSE = np.dtype(
         ("two_cards", np.uint16, (MAX_HANDS + 1, _CARDS, _CARDS)),  # [seat's hands, card, card]
         ("with_card", np.uint16, (_MOST_HANDS, _CARDS)),  # [hand, card] is the hand it becomes
         ("endings", np.uint8, (_MOST_HANDS, len(ACTIONS), 2)),  # [hand, last action, seat's first]
+        ("even_money", np.uint8, _MOST_HANDS),  # [hand] is its ending on taking even money, or 0
         # The dealer's hand, and settlement.
         ("natural_card", np.uint8, _CARDS),  # [up card] makes a natural with it, or is NO_CARD
         ("dealer_with_card", np.uint8, (2 * SOFT, _CARDS)),  # [dealer's hand, card]

@@ -93,7 +93,8 @@ def play_round(
         column = _column_in_play(house, rack, lane, start, position, running, hole)
         insured = bool(house.insures[column])
     ended_by_peek = house.peeks[up] and hole == house.natural_card[up]
-    waits = _WAITS_FOR_NATURAL if insured else 0
+    insurance_stakes = spots if insured else 0
+    waits = 0
     kept = 0  # how many of the player's hands are in `rack.endings`
 
     for seat in range(seats):
@@ -119,16 +120,20 @@ def play_round(
                 hands += 1
                 continue
             ending = house.endings[hand, action, int(finished == 0)]
+            if insured and who == PLAYER and house.even_money[hand]:
+                ending = house.even_money[hand]
+                insurance_stakes -= 1
             waits = max(waits, house.waits[ending])
             finished += 1
             if who == PLAYER:
                 rack.endings[kept] = ending
                 kept += 1
 
+    if insurance_stakes:
+        waits = max(waits, _WAITS_FOR_NATURAL)
     result, position = _dealer_result(house, rack, lane, position, up, hole, waits)
     outcome = PUSH
     for index in range(kept):
         outcome += house.nets[rack.endings[index], result]
-    if insured:
-        outcome += spots * (BET // 2) * (INSURANCE_PAYS if result == DEALER_NATURAL else -1)
+    outcome += insurance_stakes * (BET // 2) * (INSURANCE_PAYS if result == DEALER_NATURAL else -1)
     return outcome, position

@@ -18,7 +18,7 @@ from croupier_server.analysis.simulation.house import (
     House,
 )
 from croupier_server.domain.blackjack.choices import allowed
-from croupier_server.domain.blackjack.holding import BUST, Holding, holding, with_card
+from croupier_server.domain.blackjack.holding import BUST, Holding, holding, is_natural, with_card
 from croupier_server.domain.blackjack.outcomes import (
     Finished,
     Waits,
@@ -106,14 +106,20 @@ def _write_endings(house: House, rules: Rules, legal: Legal, dealer: dict[int, H
     stands_on = {number for total in range(BUST) for number in dealer.keys() - draws_on(total)}
     results = [DEALER_NATURAL, BUST, *({number % SOFT for number in stands_on} - {0})]
     endings: dict[_Ending, int] = {}
+
+    def ending_of(played: Finished) -> int:
+        nets = tuple([_net(rules, played, result) for result in results])
+        ending = _Ending(waits_for(rules, played), draws_on(played.hand.total), nets)
+        return endings.setdefault(ending, len(endings))
+
     numbers = {hand: number for number, hand in enumerate(legal)}
     for hand, action in _ways_to_finish(house, legal):
         for first in (True, False) if hand.hands > 1 else (True,):
             played = Finished(hand, action is Action.DOUBLE, action is Action.SURRENDER, first)
-            nets = tuple([_net(rules, played, result) for result in results])
-            ending = _Ending(waits_for(rules, played), draws_on(hand.total), nets)
-            place = numbers[hand], ACTIONS.index(action), int(first)
-            house["endings"][place] = endings.setdefault(ending, len(endings))
+            house["endings"][numbers[hand], ACTIONS.index(action), int(first)] = ending_of(played)
+    for hand, number in numbers.items():  # These endings come last, so none of them is 0.
+        if rules.even_money and is_natural(rules, hand):
+            house["even_money"][number] = ending_of(Finished(hand, even_money=True))
     for ending, number in endings.items():
         house["waits"][number] = ending.waits
         house["dealer_draws"][number, list(ending.dealer_draws_on)] = True
