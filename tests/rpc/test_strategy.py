@@ -130,6 +130,44 @@ def test_advice_for_a_split_hand_pays_no_natural_and_keeps_to_the_chips(client):
     assert (values(seat.advice()).keys(), seat.advice().best) == ({"hit", "stand"}, v1.ACTION_HIT)
 
 
+def test_advice_for_each_spot_is_that_for_a_neighbouring_seat(client):
+    rules = {"hole_card": "peeked_aces", "natural_takes": "original", "max_hands": 2}
+    stack = "8 8 5 8 8 T 3 2 T 2 9 4 T"
+    seats = client.create_table(
+        croupier.rules("vegas", **rules), players={"ada": 99, "bo": 99}, stack=stack
+    )
+    spots = client.create_table(croupier.rules("vegas", **rules, max_spots=2), stack=stack)
+    both = spots.join("ada", 99)
+    both.bet([10, 10])
+    for player in ("ada", "bo"):
+        seats.seat(player).bet(10)
+    moves = [("split", 0), ("stand", 0), ("stand", 1), ("split", 2), ("stand", 2), ("stand", 3)]
+    for action, hand_index in moves:
+        expected, advice = seats.advice(), both.advice()
+        assert (values(advice), advice.hand_index) == (values(expected), hand_index)
+        seats.seat(expected.player_id).act(action)
+        both.act(action, turn_token=advice.turn_token)
+
+
+def test_advice_on_even_money_is_the_sure_win_less_the_naturals_value(client):
+    rules = croupier.rules("vegas", even_money=True, hole_card="unpeeked")
+    seat = client.create_table(rules, stack="A 5 T A").join("ada", 10)
+    seat.bet(10)
+    natural = client.evaluate_hand(rules, "A T", "A").stand
+    assert values(seat.advice()) == pytest.approx({"insure": 1 - natural, "decline": 0})
+    assert seat.advice().best == v1.ACTION_DECLINE
+
+
+@pytest.mark.parametrize(("spare", "best"), [(1, "hit"), (9, "double"), (10, "double")])
+def test_advice_values_a_double_for_the_chips_that_the_seat_has(client, spare, best):
+    rules = croupier.rules("vegas", double_for_less=True)
+    seat = client.create_table(rules, stack="6 5 5 T").join("ada", 10 + spare)
+    seat.bet(10)
+    advice, full = seat.advice(), values(client.evaluate_hand(rules, "6 5", "T"))
+    assert values(advice) == pytest.approx(full | {"double": full["double"] * (10 + spare) / 20})
+    assert croupier.action_name(advice.best) == best
+
+
 def test_the_best_chart_reads_back_the_same_and_costs_nothing(client):
     chart = client.chart("vegas")
     assert chart.csv == CHART.read_text()

@@ -12,6 +12,8 @@ from croupier_server.analysis.exact.api import (
     expected_return,
     hand_values,
 )
+from croupier_server.analysis.short_double import doubling_for
+from croupier_server.domain.blackjack.outcomes import Finished
 from croupier_server.domain.blackjack.rules import (
     EUROPEAN,
     SIMPLE,
@@ -24,6 +26,7 @@ from croupier_server.domain.blackjack.rules import (
     Surrender,
 )
 from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Chart, HandKind
+from croupier_server.domain.strategy.position import Position
 from tests.analysis.exact import plain
 from tests.analysis.random_rules import covering_rules, never_generated, random_rules
 from tests.harness.effort import THOROUGH, count
@@ -136,6 +139,23 @@ def test_hands_before_and_after_each_split(rules):
         for seat in [(1, True), *product(range(2, rules.max_hands + 1), [True, False])]:
             computed = hand_values(rules, hand, up, unseen, None, *seat)
             assert computed.values == close_to(plain.values(rules, hand, up, unseen, *seat))
+
+
+@pytest.mark.parametrize("hole_card", HoleCard)
+@pytest.mark.parametrize("natural_takes", NaturalTakes)
+def test_a_double_for_less(hole_card, natural_takes):
+    rules = replace(VEGAS, hole_card=hole_card, natural_takes=natural_takes)
+    for up, seat in product([1, 8, 10], [(1, True), (2, True), (2, False)]):
+        unseen = plain.without(SHOES[0], up, 8, 8)
+        expected = 0.0
+        for card, chance in plain.draw_odds(rules, up, unseen):
+            hand, rest = plain.holding(rules, (8, 8, card), seat[0]), plain.without(unseen, card)
+            for doubled, weight in [(False, 0.7), (True, 0.3)]:
+                ended = Finished(hand, doubled, first=seat[1])
+                expected += chance * weight * plain.settle(rules, ended, up, rest)
+        position = Position(rules, (8, 8), up, unseen, frozenset([Action.DOUBLE]), *seat)
+        computed = doubling_for(0.3, position, hand_values(*position))
+        assert computed.values[Action.DOUBLE] == close_to(expected)
 
 
 @each_rule_set

@@ -3,6 +3,8 @@
 from croupier import v1
 from croupier_server.analysis.planning import planner
 from croupier_server.analysis.planning.brief import Brief
+from croupier_server.analysis.short_double import doubling_for
+from croupier_server.domain.blackjack.rules import Action
 from croupier_server.domain.blackjack.view import shown_counts, view
 from croupier_server.domain.strategy.by_the_book import book_action, deciding_play
 from croupier_server.domain.strategy.counting import Counting
@@ -26,7 +28,11 @@ async def get_advice(call: Call, request: v1.GetAdviceRequest) -> v1.GetAdviceRe
         table.seat(request.player_id)
     waiting = decision(view(table), shown_counts(table), request.player_id)
     position, rules = waiting.position, waiting.position.rules
+    seat = table.seat(waiting.player_id)
+    chips, bet = seat.chips, seat.spot.bet
     values, exact = await analyst.advise(waiting)
+    if Action.DOUBLE in values.values and chips < bet:
+        values = doubling_for(chips / bet, position if exact else waiting.with_next_shoe(), values)
     reply = v1.GetAdviceResponse(
         **value_fields(values),
         exact=exact,
