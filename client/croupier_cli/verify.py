@@ -38,7 +38,7 @@ def verify(
     save: Annotated[Path | None, typer.Option(help="Write the history to this new file.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Check that a table or a game dealt the cards that it committed to."""
+    """Check that a table or a game dealt the cards it committed to, and a table paid correctly."""
     if sum(map(bool, (history, table, game))) != 1:
         raise bad_flag("Give either a saved history's file, or --table, or --game.")
     if looks_like_id(history) and not Path(history).exists():
@@ -64,7 +64,9 @@ def verify(
             print(json.dumps({"ok": False, "problem": str(error), listed: []}, indent=2))
         raise croupier.VerificationError(f"Verification failed. {error}") from None
     if as_json:
-        print(json.dumps({"ok": True, listed: list(map(dataclasses.asdict, reports))}, indent=2))
+        payouts = {} if of_game else _payout_fields(reports)
+        found = {"ok": True, **payouts, listed: list(map(dataclasses.asdict, reports))}
+        print(json.dumps(found, indent=2))
     else:
         (_print_deals if of_game else _print_shoes)(reports)
 
@@ -73,6 +75,16 @@ def _print_shoes(shoes: list[ShoeReport]) -> None:
     for shoe in shoes:
         console.print(f"Shoe {shoe.number} ({as_text(shoe.commitment[:12])}): {_finding(shoe)}")
     console.print(summary(shoes))
+    if shoes and shoes[0].payouts_checked:
+        console.print("Payouts were checked: every decision, payout and balance follows the rules.")
+    else:
+        console.print(f"Payouts were not checked. {_payout_fields(shoes)['payouts_caveat']}")
+
+
+def _payout_fields(shoes: list[ShoeReport]) -> dict[str, bool | str]:
+    """Payouts are checked for a whole history, so every shoe's report says the same."""
+    caveat = shoes[0].payouts_caveat if shoes else "The history ends before its first shoe."
+    return {"payouts_checked": not caveat, "payouts_caveat": caveat}
 
 
 def _print_deals(deals: list[DealReport]) -> None:

@@ -9,6 +9,7 @@ from google.protobuf import json_format
 from croupier import v1
 from croupier._requests import wrong_type
 from croupier.errors import InvalidArgumentError
+from croupier.fairness._unknown import add_unknown_field, has_unknown_field
 
 # A game's file has its own version, so that a Croupier that knows only tables says to upgrade.
 _TABLE_VERSION, _GAME_VERSION = 1, 2
@@ -29,7 +30,7 @@ class History(NamedTuple):
 def dump_history(events: Iterable[v1.Event] | Iterable[v1.GameEvent]) -> str:
     """JSON text, with one event to a line in the standard JSON form of protobuf."""
     listed: list[v1.Event | v1.GameEvent] = list(events)
-    lines = ",\n".join(json.dumps(json_format.MessageToDict(event)) for event in listed)
+    lines = ",\n".join(json.dumps(_entry(event)) for event in listed)
     last = listed[-1].number if listed else 0
     version = _GAME_VERSION if listed and isinstance(listed[0], v1.GameEvent) else _TABLE_VERSION
     return f'{{"version": {version}, "lastEvent": {last}, "events": [\n{lines}\n]}}\n'
@@ -86,6 +87,12 @@ class _Documents(json.JSONDecoder):
             yield document
 
 
+def _entry(event: v1.Event | v1.GameEvent) -> dict[str, Any]:
+    """JSON cannot hold a field that has no name here, so the entry says that one was lost."""
+    lost = {"unknownFields": True} if has_unknown_field(event) else {}
+    return json_format.MessageToDict(event) | lost
+
+
 def _event(entry: object, blank: v1.Event | v1.GameEvent) -> v1.Event | v1.GameEvent:
     if not isinstance(entry, dict):
         raise ValueError("an event is not an object")
@@ -93,4 +100,8 @@ def _event(entry: object, blank: v1.Event | v1.GameEvent) -> v1.Event | v1.GameE
         json.dumps(entry, ensure_ascii=False).encode()
     except UnicodeEncodeError:  # Protobuf would raise SystemError for such a field name.
         raise ValueError("an event holds text that is not valid Unicode") from None
-    return json_format.ParseDict(entry, blank, ignore_unknown_fields=True)
+    try:
+        return json_format.ParseDict(entry, type(blank)())
+    except json_format.ParseError:
+        add_unknown_field(blank)
+        return json_format.ParseDict(entry, blank, ignore_unknown_fields=True)

@@ -1,9 +1,10 @@
-"""Replaying a table's events against its commitments."""
+"""Replaying a table's events against its commitments, and against its rules."""
 
 from dataclasses import dataclass, field
 
 from croupier import v1
 from croupier.fairness._order import shoe_order
+from croupier.fairness._payouts import PayoutReplay
 from croupier.fairness._replay import RANKS, SUITS, Replay, failure
 
 _SUIT_NAMES = {"C": "clubs", "D": "diamonds", "H": "hearts", "S": "spades"}
@@ -21,6 +22,10 @@ class ShoeReport:
     seeds: tuple[str, ...]
     stacked: bool
     caller_seeded: bool
+    payouts_checked: bool = field(default=False, compare=False)
+    """True if every decision, payout and balance in the history was found to follow the rules."""
+    payouts_caveat: str = field(default="", compare=False)
+    """Why payouts were not checked, in a sentence. It is empty if they were."""
 
 
 @dataclass(slots=True)
@@ -39,7 +44,7 @@ class _Shoe:
     withheld: list[_Dealt] = field(default_factory=list)
     dealt: list[_Dealt] = field(default_factory=list)
 
-    def report(self) -> ShoeReport:
+    def report(self, payouts_caveat: str) -> ShoeReport:
         shoe = self.published
         return ShoeReport(
             shoe.shoe_number,
@@ -49,6 +54,8 @@ class _Shoe:
             tuple(self.seeds),
             shoe.stacked,
             shoe.caller_seeded,
+            not payouts_caveat,
+            payouts_caveat,
         )
 
 
@@ -61,13 +68,16 @@ class TableReplay(Replay):
         self._emptied: set[int] = set()
         self._in_round = False
         self._on_table: list[_Dealt] = []
+        self._payouts = PayoutReplay()
 
     def take(self, event: v1.Event) -> None:
         self._check_is_next(event, "table_created")
         self.handle(event)
+        self._payouts.take(event)
 
     def reports(self) -> list[ShoeReport]:
-        return [shoe.report() for shoe in self._shoes]
+        payouts_caveat = self._payouts.finish()
+        return [shoe.report(payouts_caveat) for shoe in self._shoes]
 
     def _on_table_created(self, created: v1.TableCreated) -> None:
         self._decks = created.rules.decks

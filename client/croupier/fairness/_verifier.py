@@ -43,7 +43,9 @@ def verify(
 ) -> list[ShoeReport] | list[DealReport]:
     """Check a table's events, or any one viewer's events of a game, from the first.
 
-    It reports on each shoe or deal, and raises VerificationError if the history is false.
+    It reports on each shoe or deal, and raises VerificationError if the history is false. At a
+    table that includes a decision, payout or balance that breaks the table's rules. If a newer
+    server used a rule that this SDK does not know, each report's `payouts_checked` is False.
 
     A history can be rewritten as a whole, so give what the player saved along the way: the
     `commitments` (by shoe or deal number, if known), the `seeds` sent for those, and the number of
