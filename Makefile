@@ -54,7 +54,7 @@ proto-check: $(TOOLS) ## Check that the generated files are up to date
 bench: $(TOOLS) ## Measure speed and memory (ARGS picks parts, such as moves or analysis)
 	$(BIN)/python -m tests.bench $(ARGS)
 
-interop: $(TOOLS) ## Run the Go and TypeScript examples against a real server (needs go and npm)
+interop: $(TOOLS) ## Run the Go, Java and TypeScript examples against a real server (needs go, a JDK and npm)
 	$(MAKE) -C client/examples
 	$(BIN)/pytest -m interop tests/interop
 

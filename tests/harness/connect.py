@@ -7,6 +7,16 @@ import struct
 
 from google.rpc import error_details_pb2
 
+from tests.harness.servers import Server, free_port
+
+
+def with_http(database, *flags):
+    """A server whose `http` is the address of its HTTP port."""
+    address = f"127.0.0.1:{free_port()}"
+    server = Server(database, "--http", address, *flags)
+    server.http = address
+    return server
+
 
 class ConnectError(Exception):
     def __init__(self, fields, status=200):

@@ -8,6 +8,7 @@ ROOT = Path(__file__).parents[2]
 DIST = ROOT / "client/examples/typescript/dist"
 
 GO_PLAY = [str(ROOT / "client/examples/go/play")]
+JAVA_PLAY = ["java", str(ROOT / "client/examples/java/Play.java")]
 TYPESCRIPT_PLAY = ["node", str(DIST / "play.js")]
 TYPESCRIPT_VERIFY = ["node", str(DIST / "verify.js")]
 

@@ -13,15 +13,8 @@ from grpc_reflection.v1alpha import reflection_pb2
 
 import croupier
 from croupier import v1
-from tests.harness.connect import Connect, ConnectError
-from tests.harness.servers import BIN, ROOT, Server, add_key, eventually, free_port, run
-
-
-def with_http(database, *flags):
-    address = f"127.0.0.1:{free_port()}"
-    server = Server(database, "--http", address, *flags)
-    server.http = address
-    return server
+from tests.harness.connect import Connect, ConnectError, with_http
+from tests.harness.servers import BIN, ROOT, add_key, eventually, run
 
 
 @pytest.fixture(scope="module")
@@ -108,6 +101,9 @@ def test_buf_curl_makes_a_call_reads_a_reason_and_follows_a_watch(server, client
         (b'{"key": "\\ud800"}', "INVALID_REQUEST", "not a valid"),
         (b'{"key": "\xff"}', "INVALID_REQUEST", "not a valid"),
         (b'{"packs": 1e999}', "INVALID_REQUEST", "not a valid"),
+        (b'{"packs": 2, "packs": 1}', "INVALID_REQUEST", '"packs" is given twice'),
+        (b'{"request_id": "a", "requestId": ""}', "INVALID_REQUEST", '"request_id" is given twice'),
+        (b'{"cards": [{"code": "AS", "code": "2S"}]}', "INVALID_REQUEST", '"code" is given twice'),
         (b'{"key":' + b"[" * 30_000 + b"]" * 30_000 + b"}", "INVALID_REQUEST", "not a valid"),
         (b'{"cards": [' + b"{}," * 300_000 + b"{}]}", "LIMIT_EXCEEDED", "values in a JSON"),
         (b" " * 2**21, "LIMIT_EXCEEDED", "bytes in a message"),
@@ -141,6 +137,34 @@ def test_a_request_may_be_in_gzip_within_the_same_limit(http):
 
     assert send(b'{"packs": 2}')["deck"]["size"] == 104
     assert failure(send, b" " * 10**7).reason == "LIMIT_EXCEEDED"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        gzip.compress(b"\x08\x02") + gzip.compress(b"\x08\x03"),
+        gzip.compress(b"\x08\x02")[:-8],
+        gzip.compress(b"\x08\x02")[:10],
+    ],
+    ids=["two members", "no checksum", "only a header"],
+)
+def test_gzip_that_is_not_one_whole_member_is_refused(server, body):
+    with Connect(server.http, codec="proto") as http:
+        error = failure(http.call, "DeckService/CreateDeck", body, content_encoding="gzip")
+    assert (error.reason, "one whole gzip member" in error.message) == ("INVALID_REQUEST", True)
+
+
+def test_a_key_of_a_map_may_not_be_given_twice_either(http):
+    body = b'{"board": {"nodeLists": {"N1": {}, "%s": {}}}}'
+    check = "RequirementService/CheckRequirements"
+    assert '"N1" is given twice' in failure(http.call, check, body % b"N1").message
+    assert http.call(check, body % b"N2") == {"met": True}
+
+
+def test_a_stream_in_an_unknown_encoding_ends_with_the_encodings_that_are_known(http):
+    watch = http.stream("FeedService/WatchFeed", {}, connect_content_encoding="br")
+    error = failure(list, watch)
+    assert (error.status, error.code, "gzip" in error.message) == (200, "unimplemented", True)
 
 
 def test_a_web_page_gets_no_cors_headers_and_no_answer_under_its_own_name(server, http):

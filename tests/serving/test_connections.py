@@ -10,8 +10,9 @@ import pytest
 import trustme
 
 import croupier
-from tests.harness.connect import Connect
+from tests.harness.connect import Connect, with_http
 from tests.harness.servers import Server, add_key, eventually, free_port, run
+from tests.harness.wire import Http2, enveloped
 
 
 @pytest.fixture
@@ -62,7 +63,9 @@ def trusts(ca_file, address):
     host, port = address.split(":")
     try:
         with socket.create_connection((host, port)) as plain:
-            context.wrap_socket(plain, server_hostname=host).close()
+            secure = context.wrap_socket(plain, server_hostname=host)
+            assert secure.selected_alpn_protocol() == "h2"
+            secure.close()
     except ssl.SSLCertVerificationError:
         return False
     return True
@@ -121,6 +124,24 @@ def test_an_old_connection_is_replaced_but_its_calls_are_not_cut(tmp_path):
         table.seat("ada").add_chips(1)
         assert next(grpc_watch).events[0].chips_added.chips == 1
         assert next(http_watch)["events"][0]["chipsAdded"]["chips"] == "1"
+
+
+@pytest.mark.long
+def test_an_old_http2_connection_is_told_to_go_and_keeps_its_watch_until_a_shutdown(tmp_path):
+    with (
+        with_http(tmp_path / "croupier.db", "--max-connection-age", 1) as server,
+        Http2(server.http) as http,
+    ):
+        table = {"table_id": http.call("BlackjackService/CreateTable", {})[1]["table"]["id"]}
+        watch = http.start(
+            "BlackjackService/WatchEvents", enveloped(table), "application/connect+json"
+        )
+        http.read_until(lambda: http.told_to_go)
+        assert http.call("BlackjackService/JoinTable", {**table, "player_id": "ada"})[0] == 200
+        http.read_until(lambda: b"playerJoined" in http.bodies[watch])
+        assert server.stop() == 0
+        http.read_until(lambda: watch in http.ended)
+        assert b"SHUTTING_DOWN" in http.bodies[watch]
 
 
 def callers_of(server):

@@ -7,9 +7,10 @@ from typing import Any
 
 import grpc
 
-from croupier_server.domain.errors import Refusal
+from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.rpc import errors
 from croupier_server.rpc.access import bearer_key
+from croupier_server.rpc.admission import admit
 from croupier_server.rpc.dispatch import Caller, Dispatch
 from croupier_server.rpc.service import Method
 
@@ -28,34 +29,44 @@ class Handlers(grpc.GenericRpcHandler):
 
 
 def _handler(dispatch: Dispatch, method: Method) -> Any:
-    def call(caller: Caller, raw: bytes, context: _Context) -> Awaitable[bytes]:
-        return dispatch.call(method, caller, raw)
+    """Each method is registered as taking a stream, or gRPC would wait for its request first."""
 
-    def stream(caller: Caller, raw: bytes, context: _Context) -> Awaitable[None]:
-        return dispatch.stream(method, caller, raw, partial(_send, context))
+    async def call(caller: Caller, context: _Context) -> bytes:
+        raw = await admit(dispatch, method, caller, partial(_request, context))
+        return await dispatch.call(method, caller, raw)
+
+    async def stream(caller: Caller, context: _Context) -> None:
+        raw = await admit(dispatch, method, caller, partial(_request, context))
+        await dispatch.stream(method, caller, raw, partial(_send, context))
 
     if method.descriptor.server_streaming:
-        return grpc.unary_stream_rpc_method_handler(_with_status(stream))
-    return grpc.unary_unary_rpc_method_handler(_with_status(call))
+        return grpc.stream_stream_rpc_method_handler(_with_status(stream))
+    return grpc.stream_unary_rpc_method_handler(_with_status(call))
 
 
 def _command_stream_handler(dispatch: Dispatch) -> Any:
-    def converse(caller: Caller, requests: object, context: _Context) -> Awaitable[None]:
+    def converse(caller: Caller, context: _Context) -> Awaitable[None]:
         return dispatch.command_stream(caller, partial(_receive, context), partial(_send, context))
 
     return grpc.stream_stream_rpc_method_handler(_with_status(converse))
 
 
-def _with_status(serve: Callable[[Caller, Any, _Context], Awaitable[Any]]) -> Callable[..., Any]:
-    async def handle(request: Any, context: _Context) -> Any:
+def _with_status(serve: Callable[[Caller, _Context], Awaitable[Any]]) -> Callable[..., Any]:
+    async def handle(requests: object, context: _Context) -> Any:
         try:
-            return await serve(_caller(context), request, context)
+            return await serve(_caller(context), context)
         except Refusal as refusal:
             status = errors.status(refusal)
         # This is outside the `try`, since aborting raises an exception of its own.
         return await context.abort_with_status(status)
 
     return handle
+
+
+async def _request(context: _Context, owner: str) -> bytes:
+    if (raw := await _receive(context)) is None:
+        raise Refusal(Reason.INVALID_REQUEST, "Send one request with this call.")
+    return raw
 
 
 async def _receive(context: _Context) -> bytes | None:
@@ -75,4 +86,9 @@ async def _send(context: _Context, reply: bytes) -> None:
 
 def _caller(context: _Context) -> Caller:
     metadata: dict[str, Any] = dict(context.invocation_metadata() or ())
-    return Caller(bearer_key(metadata.get("authorization", "")), metadata.get("traceparent", ""))
+    key, trace = bearer_key(metadata.get("authorization", "")), metadata.get("traceparent", "")
+    return Caller(key, trace, when_sent=partial(_when_sent, context))
+
+
+def _when_sent(context: _Context, callback: Callable[[], None]) -> None:
+    context.add_done_callback(lambda _: callback())  # type: ignore[arg-type]

@@ -62,6 +62,7 @@ class Certificates:
     def _new_context(self) -> ssl.SSLContext:
         """This also checks the pair, which gRPC would report only as a port that is in use."""
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.set_alpn_protocols(["h2", "http/1.1"])
         try:
             context.load_cert_chain(self._cert, self._key, password="")
         except OSError:

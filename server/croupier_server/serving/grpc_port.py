@@ -12,6 +12,7 @@ from croupier_server.rpc.grpc_handlers import Handlers
 from croupier_server.rpc.reflection import add_reflection
 from croupier_server.rpc.services import SERVICE_NAMES
 from croupier_server.serving.certificates import Certificates
+from croupier_server.serving.connection_limits import IDLE_SECONDS, SILENT_SECONDS
 from croupier_server.serving.health import Health
 from croupier_server.serving.settings import Address, CannotServe
 
@@ -21,6 +22,8 @@ _OPTIONS = (
     ("grpc.so_reuseport", 0),  # Otherwise a second server would silently share the port.
     # This is above the real limit, so that a message just past that gets a refusal which names it.
     ("grpc.max_receive_message_length", 4 * MAX_MESSAGE_BYTES),
+    ("grpc.server_handshake_timeout_ms", 1000 * SILENT_SECONDS),
+    ("grpc.max_connection_idle_ms", 1000 * IDLE_SECONDS),
     # Pings find watchers and servers that have vanished.
     ("grpc.keepalive_time_ms", 60_000),
     ("grpc.http2.max_pings_without_data", 0),
@@ -42,9 +45,14 @@ class GrpcPort:
         address: Address,
         tls: Certificates | None,
         max_age: int,
+        max_connections: int,
     ) -> None:
-        # An old connection takes no new calls. With no grace period set, it waits for those it has.
-        options = [*_OPTIONS, ("grpc.max_connection_age_ms", 1000 * max_age)]
+        options = [
+            *_OPTIONS,
+            # An old connection takes no new calls. With no grace period, it waits for those it has.
+            ("grpc.max_connection_age_ms", 1000 * max_age),
+            ("grpc.max_allowed_incoming_connections", max_connections),
+        ]
         self._server = server = grpc.aio.server(handlers=[Handlers(dispatch)], options=options)
         health_pb2_grpc.add_HealthServicer_to_server(health.servicer, server)
         add_reflection(server, [*SERVICE_NAMES, HEALTH_SERVICE])

@@ -17,11 +17,14 @@ from croupier_server.rpc.dispatch import Dispatch
 from croupier_server.rpc.services import SERVICE_NAMES, SERVICES
 from croupier_server.serving.certificates import Certificates
 from croupier_server.serving.chores import every, store_chores
+from croupier_server.serving.connection_limits import METRICS_CONNECTIONS, connections_per_port
 from croupier_server.serving.grpc_port import GrpcPort
 from croupier_server.serving.health import Health
-from croupier_server.serving.http_port import HttpPort
+from croupier_server.serving.http.connection import Site
+from croupier_server.serving.http.port import HttpPort
+from croupier_server.serving.http.protocols import configuration
 from croupier_server.serving.monitoring import Monitor
-from croupier_server.serving.settings import CannotServe, Settings
+from croupier_server.serving.settings import Address, CannotServe, Settings
 from croupier_server.store.backends.opening import open_database
 from croupier_server.store.store import Store
 
@@ -30,6 +33,7 @@ _STORE_GRACE_SECONDS, _CALLS_GRACE_SECONDS = 3.5, 4.5
 _ALLOCATIONS_PER_COLLECTION = 20_000
 _CHECK_SECONDS = 0.5
 _CERTIFICATE_SECONDS = 1
+_CALLS_PER_HTTP2_CONNECTION = 250
 
 log = logging.getLogger(__name__)
 
@@ -89,24 +93,45 @@ class _Server:
         settings, max_age = self._settings, self._settings.max_connection_age
         self._check_exposure()
         await self._health.report_database(up=True)
-        metrics = settings.metrics and self._monitor.serve_metrics(
-            settings.metrics, self._backend, self._health
+        connections = connections_per_port(settings)
+        metrics = settings.metrics and self._metrics_port(settings.metrics)
+        grpc = GrpcPort(
+            self._dispatch, self._health, settings.listen, self._tls, max_age, connections
         )
-        grpc = GrpcPort(self._dispatch, self._health, settings.listen, self._tls, max_age)
-        app = ConnectApp(self._dispatch, self._health.is_ready, self._may_be_exposed)
-        http = settings.http and HttpPort(app, settings.http, self._tls, max_age)
+        http = settings.http and self._http_port(settings.http, connections)
         await grpc.start()
-        places = {"address": grpc.address, "http": http and http.address, "metrics": metrics}
-        log.info(
-            "Serving", extra={**places, "tls": bool(self._tls), "keys": self._keyring.required}
-        )
+        facts = {
+            "address": grpc.address,
+            "http": http and http.address,
+            "metrics": metrics and metrics.address,
+            "tls": bool(self._tls),
+            "keys": self._keyring.required,
+            "connections_per_port": connections,
+        }
+        log.info("Serving", extra=facts)
         # Calls make many short-lived objects. Left alone, the collector would keep looking at
         # those, and at all the modules loaded so far.
         gc.freeze()
         gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
         also = f", and over HTTP on {http.address}" if http else ""
         print(f"Croupier is serving on {grpc.address}{also}", flush=True)
-        return [grpc, http] if http else [grpc]
+        return [port for port in (grpc, http, metrics) if port]
+
+    def _http_port(self, address: Address, max_connections: int) -> HttpPort:
+        site = Site(
+            ConnectApp(self._dispatch, self._health.is_ready, self._may_be_exposed),
+            configuration(_CALLS_PER_HTTP2_CONNECTION),
+            self._tls.for_http() if self._tls else None,
+            self._settings.max_connection_age,
+        )
+        return HttpPort(site, address, "--http", max_connections)
+
+    def _metrics_port(self, address: Address) -> HttpPort:
+        app = self._monitor.start_measuring(self._backend, self._health)
+        site = Site(
+            app, configuration(calls_per_connection=1), None, self._settings.max_connection_age
+        )
+        return HttpPort(site, address, "--metrics", METRICS_CONNECTIONS)
 
     def _may_be_exposed(self) -> bool:
         return self._keyring.required or self._settings.allow_anonymous

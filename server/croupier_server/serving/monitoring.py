@@ -1,18 +1,20 @@
 """A log line and metrics for each call. They name methods, ids and reasons, never a card."""
 
+import asyncio
 import logging
 import math
 import re
 import time
+from typing import Any
 
-from prometheus_client import Counter, Gauge, Histogram, start_http_server
+from prometheus_client import Counter, Gauge, Histogram, make_asgi_app
 
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.limits import MAX_NAME_CHARACTERS, MAX_REQUEST_ID_CHARACTERS
 from croupier_server.rpc.call import Backend, Call
 from croupier_server.rpc.errors import CODES
 from croupier_server.serving.health import Health
-from croupier_server.serving.settings import Address, CannotServe
+from croupier_server.serving.http.connection import App
 
 log = logging.getLogger(__name__)
 
@@ -26,6 +28,7 @@ _FOR_THE_OPERATOR = {
     Reason.STORAGE_UNAVAILABLE,
 }
 _QUIET_SECONDS = 1
+_SCRAPE_SECONDS = 10
 _TRACEPARENT = re.compile("[0-9a-f]{2}-([0-9a-f]{32})-")
 
 
@@ -38,18 +41,21 @@ class Monitor:
             "croupier_call_seconds", "How long calls took", ["method"], buckets=_BUCKETS
         )
 
-    def serve_metrics(self, address: Address, backend: Backend, health: Health) -> Address:
+    def start_measuring(self, backend: Backend, health: Health) -> App:
+        """Return the ASGI application that serves the metrics."""
         database_up = Gauge("croupier_database_up", "1 while the database answers")
         database_up.set_function(lambda: bool(health.database_up))
         for slots in (backend.streams, backend.analyses):
             gauge = Gauge(f"croupier_{slots.what}", f"How many {slots.what} are under way")
             gauge.set_function(slots.taken)
-        try:
-            http, _ = start_http_server(address.port, address.host)
-        except OSError as error:
-            raise CannotServe(f"Cannot serve metrics on {address}: {error.strerror}.") from None
         self._measuring = True
-        return Address(address.host, http.server_port)
+        page = make_asgi_app()
+
+        async def scrape(scope: Any, receive: Any, send: Any) -> None:
+            async with asyncio.timeout(_SCRAPE_SECONDS):
+                await page(scope, receive, send)
+
+        return scrape
 
     def observe(self, call: Call, refusal: Refusal | None) -> None:
         level = logging.WARNING if refusal and self._should_warn(refusal.reason) else logging.DEBUG

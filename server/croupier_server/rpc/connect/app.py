@@ -2,10 +2,10 @@
 
 import asyncio
 import ipaddress
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import ExitStack, asynccontextmanager
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlsplit
 
 import msgspec
@@ -13,28 +13,29 @@ from google.protobuf.message import Message
 
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.rpc.access import bearer_key
+from croupier_server.rpc.admission import admit
 from croupier_server.rpc.connect import codecs
 from croupier_server.rpc.connect.codecs import CODECS, Codec, Failure
-from croupier_server.rpc.connect.exchange import CallerGone, Exchange
+from croupier_server.rpc.connect.exchange import Exchange
+from croupier_server.rpc.connect.transfers import Transfers
 from croupier_server.rpc.dispatch import Caller, Dispatch
 from croupier_server.rpc.service import Method
 
-T = TypeVar("T")
-
 LIVENESS, READINESS = "/livez", "/readyz"
-
-_LAST_WORD_SECONDS = 1
 
 
 class ConnectApp:
+    """The port cancels a request's task if its caller hangs up."""
+
     def __init__(
         self, dispatch: Dispatch, is_ready: Callable[[], bool], any_host: Callable[[], bool]
     ) -> None:
         self._dispatch, self._is_ready, self._any_host = dispatch, is_ready, any_host
         self._methods = {method.path: method for method in dispatch.methods}
+        self._transfers = Transfers()
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
-        exchange = Exchange(scope, receive, send)
+        exchange = Exchange(scope, receive, send, self._transfers)
         if exchange.path in (LIVENESS, READINESS):
             well = exchange.path == LIVENESS or self._is_ready()
             status, text = (200, b"ok\n") if well else (503, b"not ready\n")
@@ -43,12 +44,10 @@ class ConnectApp:
             self._check_host(exchange)
             method = self._method(exchange)
             serve = self._stream if method.descriptor.server_streaming else self._call
-            await serve(exchange, method, *_codec(exchange, method))
+            return await serve(exchange, method, *_codec(exchange, method))
         except Failure as failure:
-            body = msgspec.json.encode(failure.fields)
-            await exchange.respond(failure.status, "application/json", body)
-        except CallerGone:
-            pass
+            status, body = failure.status, msgspec.json.encode(failure.fields)
+        return await exchange.respond(status, "application/json", body)
 
     def _check_host(self, exchange: Exchange) -> None:
         """This stops DNS rebinding, in which a web page points its own name at this machine."""
@@ -76,47 +75,46 @@ class ConnectApp:
         def read(kind: type[Message], body: bytes) -> Message:
             return codec.read(kind, codecs.unzipped(body) if zipped else body)
 
-        caller = _caller(exchange, read)
-        reply = await _attend(exchange, lambda body: self._dispatch.call(method, caller, body))
-        await exchange.respond(200, content_type, codec.write(method.reply_type, reply))
+        with ExitStack() as once_sent:
+            caller = _caller(exchange, read, codec, once_sent.callback)
+            async with _deadline(exchange):
+                body = await admit(self._dispatch, method, caller, exchange.body)
+                reply = await self._dispatch.call(method, caller, body)
+            del body  # Only the reply is counted while it waits to be read.
+            await exchange.respond(200, content_type, reply)
 
     async def _stream(
         self, exchange: Exchange, method: Method, content_type: str, codec: Codec
     ) -> None:
-        _is_zipped(exchange.header(b"connect-content-encoding"))
-        caller = _caller(exchange, lambda kind, body: codec.read(kind, codecs.from_envelope(body)))
+        def read(kind: type[Message], body: bytes) -> Message:
+            return codec.read(kind, codecs.from_envelope(body))
 
         async def send(reply: bytes) -> None:
-            await exchange.write(_streamed(codec, method, reply))
-
-        failure = None
-        # The second header asks a proxy such as nginx to pass each reply on at once.
-        await exchange.start(200, content_type, (b"x-accel-buffering", b"no"))
-        try:
-            await _attend(exchange, lambda body: self._dispatch.stream(method, caller, body, send))
-        except Failure as caught:
-            failure = caught
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_LAST_WORD_SECONDS):
-                await exchange.write(codecs.end_of_stream(failure), more=False)
-
-
-async def _attend(exchange: Exchange, serve: Callable[[bytes], Awaitable[T]]) -> T:
-    """Serve the request's body, until its deadline passes or its caller hangs up."""
-    try:
-        body = await exchange.body()
-        async with asyncio.timeout(_seconds_allowed(exchange)) as deadline:
-
-            async def give_up_with_the_caller() -> None:
-                await exchange.hang_up()
-                if not deadline.expired():
-                    deadline.reschedule(0)
-
-            listening = asyncio.create_task(give_up_with_the_caller())
             try:
-                return await serve(body)
-            finally:
-                listening.cancel()
+                await exchange.write(codecs.envelope(reply))
+            except TimeoutError:
+                raise Refusal(Reason.SERVER_BUSY, "The stream was read too slowly.") from None
+
+        caller = _caller(exchange, read, codec)
+        exchange.start_stream(content_type)
+        try:
+            _is_zipped(exchange.header(b"connect-content-encoding"))
+            async with _deadline(exchange):
+                body = await admit(self._dispatch, method, caller, exchange.body)
+                await exchange.write(b"")  # This sends the headers.
+                await self._dispatch.stream(method, caller, body, send)
+            ending = codecs.end_of_stream(None)
+        except Failure as failure:
+            ending = codecs.end_of_stream(failure)
+        await exchange.finish(ending)
+
+
+@asynccontextmanager
+async def _deadline(exchange: Exchange) -> AsyncIterator[None]:
+    """Apply the caller's deadline, and turn a refusal into a Connect error."""
+    try:
+        async with asyncio.timeout(_seconds_allowed(exchange)):
+            yield
     except Refusal as refusal:
         raise Failure.of(refusal) from None
     except TimeoutError:
@@ -132,14 +130,19 @@ def _codec(exchange: Exchange, method: Method) -> tuple[str, Codec]:
     raise Failure(415, "invalid_argument", f"Set content-type to {prefix}json or {prefix}proto.")
 
 
-def _caller(exchange: Exchange, read: Callable[[type[Message], bytes], Message]) -> Caller:
+def _caller(
+    exchange: Exchange,
+    read: Callable[[type[Message], bytes], Message],
+    codec: Codec,
+    when_sent: Callable[[Callable[[], None]], Any] | None = None,
+) -> Caller:
     key = bearer_key(exchange.header(b"authorization"))
-    return Caller(key, exchange.header(b"traceparent"), read)
+    return Caller(key, exchange.header(b"traceparent"), read, codec.write, when_sent)
 
 
 def _is_zipped(encoding: str) -> bool:
     if encoding not in ("", "identity", "gzip"):
-        raise Failure(501, "unimplemented", "Send the request as it is, or in gzip.")
+        raise Failure(501, "unimplemented", "Send the request in identity or gzip encoding.")
     return encoding == "gzip"
 
 
@@ -149,12 +152,6 @@ def _seconds_allowed(exchange: Exchange) -> float | None:
     if not (milliseconds.isascii() and milliseconds.isdigit() and len(milliseconds) <= 10):
         raise Refusal(Reason.INVALID_REQUEST, "Set connect-timeout-ms to at most ten digits.")
     return int(milliseconds) / 1000
-
-
-@lru_cache(16)
-def _streamed(codec: Codec, method: Method, reply: bytes) -> bytes:
-    """Watchers that share a reply share its JSON too."""
-    return codecs.envelope(codec.write(method.reply_type, reply))
 
 
 @lru_cache(16)

@@ -1,19 +1,24 @@
 """Messages as protobuf's binary form or as its JSON, and the other things that Connect sends."""
 
 import base64
+import json
 import struct
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import msgspec
 from google.protobuf import json_format
+from google.protobuf.descriptor import Descriptor
 from google.protobuf.message import Message
 from grpc import StatusCode
 
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.limits import MAX_MESSAGE_BYTES, check_limit
 from croupier_server.rpc import errors
+from croupier_server.rpc.dispatch import Write
+from croupier_server.rpc.json_form import write_json
 from croupier_server.rpc.service import parse
 
 MAX_JSON_VALUES = 40_000
@@ -40,8 +45,7 @@ _HTTP_STATUSES = {
 
 class Codec(NamedTuple):
     read: Callable[[type[Message], bytes], Message]
-    write: Callable[[type[Message], bytes], bytes]
-    """This converts a reply from the binary form in which the dispatch returns it."""
+    write: Write | None
 
 
 class Failure(Exception):
@@ -71,8 +75,7 @@ def _read_json(kind: type[Message], raw: bytes) -> Message:
         fields = msgspec.json.decode(raw or b"{}")
         if not isinstance(fields, dict):
             raise TypeError("it must be an object")
-        if len(raw) > MAX_JSON_VALUES:
-            check_limit("values in a JSON message", _count_values(fields), MAX_JSON_VALUES)
+        _check_values(kind, raw or b"{}")
         return json_format.ParseDict(fields, kind())
     except (ValueError, TypeError, RecursionError, json_format.ParseError) as error:
         why = ascii(str(error).partition("\n")[0][:_QUOTED_CHARACTERS])[1:-1].rstrip(". ")
@@ -81,30 +84,48 @@ def _read_json(kind: type[Message], raw: bytes) -> Message:
         ) from None
 
 
-def _count_values(fields: dict[str, Any]) -> int:
-    """Counting stops once there are too many."""
-    values = list(fields.values())
-    for value in values:
-        if len(values) > MAX_JSON_VALUES:
-            break
-        if isinstance(value, dict | list):
-            values += value.values() if isinstance(value, dict) else value
-    return len(values)
+def _check_values(kind: type[Message], raw: bytes) -> None:
+    """Refuse too many values, and a field given twice, of which a parser keeps only the last."""
+    values: list[tuple[Any, Any]] = [(kind.DESCRIPTOR, json.loads(raw, object_pairs_hook=tuple))]
+    for message, value in values:
+        if isinstance(value, list | tuple):
+            check_limit("values in a JSON message", len(values) - 1 + len(value), MAX_JSON_VALUES)
+        if isinstance(value, list):
+            values += ((message, item) for item in value)
+        elif isinstance(value, tuple):
+            seen = set()
+            for key, inner in value:
+                name, inner_message = _field(message, key)
+                if name in seen:
+                    raise ValueError(f'"{name}" is given twice')
+                seen.add(name)
+                values.append((inner_message, inner))
 
 
-def _write_json(kind: type[Message], reply: bytes) -> bytes:
-    return msgspec.json.encode(json_format.MessageToDict(kind.FromString(reply)))
+def _field(message: Descriptor | None, key: str) -> tuple[str, Descriptor | None]:
+    """The name that a JSON key stands for, in either spelling, and its type if it is a message."""
+    if message is None:
+        return key, None
+    if message.GetOptions().map_entry:
+        return key, message.fields_by_name["value"].message_type
+    field = message.fields_by_name.get(key) or message.fields_by_camelcase_name.get(key)
+    return (field.name, field.message_type) if field else (key, None)
 
 
-CODECS = {"json": Codec(_read_json, _write_json), "proto": Codec(parse, lambda _, reply: reply)}
+CODECS = {"json": Codec(_read_json, write_json), "proto": Codec(parse, None)}
 
 
 def unzipped(data: bytes) -> bytes:
-    """Decompression stops just past the limit on a message, and parsing then refuses it."""
-    try:
-        return zlib.decompressobj(_GZIP).decompress(data, MAX_MESSAGE_BYTES + 1)
-    except zlib.error:
-        raise Refusal(Reason.INVALID_REQUEST, "The request is not valid gzip.") from None
+    """Decompression stops just past the limit on a message."""
+    gzip = zlib.decompressobj(_GZIP)
+    with suppress(zlib.error):
+        message = gzip.decompress(data, MAX_MESSAGE_BYTES + 1)
+        check_limit("bytes in a message", len(message), MAX_MESSAGE_BYTES)
+        if not data or (gzip.eof and not gzip.unused_data):
+            return message
+    raise Refusal(
+        Reason.INVALID_REQUEST, "The request is not valid gzip; send one whole gzip member."
+    )
 
 
 def from_envelope(body: bytes) -> bytes:

@@ -1,0 +1,30 @@
+"""The first step of every call: its key is checked before any of its request is held."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+from croupier_server.domain.errors import Reason, Refusal
+from croupier_server.rpc.call import Call
+from croupier_server.rpc.dispatch import Caller, Dispatch
+from croupier_server.rpc.service import Method
+
+_REQUEST_SECONDS = 30
+
+
+async def admit(
+    dispatch: Dispatch, method: Method, caller: Caller, receive: Callable[[str], Awaitable[bytes]]
+) -> bytes:
+    """Return the request, which `receive` reads once it is given the owner's name.
+
+    A call that is refused here is counted and logged like any other.
+    """
+    call = Call(dispatch._backend, method.descriptor.name, caller.traceparent)
+    try:
+        call.owner = await dispatch.authenticate(caller.key)
+        async with asyncio.timeout(_REQUEST_SECONDS):
+            return await receive(call.owner.name)
+    except TimeoutError:
+        message = "The request came too slowly; retry with the same request id."
+        raise call.fail(Refusal(Reason.SERVER_BUSY, message)) from None
+    except Exception as error:
+        raise call.fail(error) from None

@@ -1,0 +1,109 @@
+"""Hypercorn's HTTP/1.1 and HTTP/2, changed where a peer could make them costly."""
+
+import asyncio
+import sys
+from contextlib import suppress
+from typing import Any
+
+import h2.events
+import h11
+from h2.errors import ErrorCodes
+from h2.exceptions import ProtocolError
+from hypercorn.config import Config
+from hypercorn.events import RawData
+from hypercorn.protocol.events import Body, EndBody, Event
+from hypercorn.protocol.h2 import H2Protocol
+from hypercorn.protocol.h11 import H11Protocol
+from hyperframe.frame import GoAwayFrame
+
+_HEADER_BYTES = 16 * 1024
+
+
+def configuration(calls_per_connection: int) -> Config:
+    config = Config()
+    config.errorlog = None
+    config.include_server_header = False
+    config.h11_max_incomplete_size = config.h2_max_header_list_size = _HEADER_BYTES
+    config.h2_max_concurrent_streams = calls_per_connection
+    # At this limit Hypercorn would cut the calls under way. Connections are replaced by age.
+    config.keep_alive_max_requests = sys.maxsize
+    return config
+
+
+class Http1(H11Protocol):
+    BYTES_PER_TURN = 16 * 1024
+    """Parsing is done in Python, so other work gets a turn after this many bytes."""
+
+    async def _check_protocol(self, event: h11.Request) -> None:
+        """HTTP/2 starts only from its own preface. RFC 9113 deprecates `Upgrade: h2c`."""
+        if event.method == b"PRI":
+            await super()._check_protocol(event)
+
+
+class Http2(H2Protocol):
+    """Each call sends its own data, and waits while its caller does not read.
+
+    Hypercorn would queue the data without limit for a caller whose flow-control window is shut.
+    That queue is also all that uses priorities, so those are ignored.
+    """
+
+    BYTES_PER_TURN = 4096
+    """This is less than for HTTP/1.1, since a call can be started and reset in thirty bytes."""
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._window_opened = asyncio.Event()
+        self.connection.decoder.max_header_list_size = _HEADER_BYTES
+        # A caller that sends GOAWAY still awaits its replies, but h2 would refuse to send them.
+        self.connection._frame_dispatch_table[GoAwayFrame] = lambda frame: ([], [])
+
+    def go_away(self) -> bytes:
+        """The frame that sends new calls elsewhere, and lets those already sent finish."""
+        return GoAwayFrame(last_stream_id=self.connection.HIGHEST_ALLOWED_STREAM_ID).serialize()
+
+    async def stream_send(self, event: Event) -> None:
+        with suppress(ProtocolError):  # The caller has reset the stream.
+            if isinstance(event, Body):
+                await self._send_body(event.stream_id, event.data)
+            elif isinstance(event, EndBody):
+                self.connection.end_stream(event.stream_id)
+                await self._flush()
+            else:
+                await super().stream_send(event)
+
+    async def _send_body(self, stream_id: int, data: bytes) -> None:
+        while data:
+            await self.send(RawData(b""))  # This waits for room in the socket's buffer.
+            window = self.connection.local_flow_control_window(stream_id)
+            if (size := min(window, self.connection.max_outbound_frame_size)) > 0:
+                self.connection.send_data(stream_id, data[:size])
+                data = data[size:]
+                await self._flush()
+            else:
+                self._window_opened.clear()
+                await self._window_opened.wait()
+
+    async def _priority_updated(self, event: h2.events.PriorityUpdated) -> None:
+        pass
+
+    async def _window_updated(self, stream_id: int | None) -> None:
+        self._window_opened.set()
+
+    async def _handle_events(self, events: list[h2.events.Event]) -> None:
+        for event in events:
+            if isinstance(event, h2.events.DataReceived) and event.stream_id not in self.streams:
+                # The call was refused from its headers. Hypercorn would drop the connection.
+                size = event.flow_controlled_length
+                self.connection.acknowledge_received_data(size, event.stream_id)
+            else:
+                await super()._handle_events([event])
+        await self._flush()
+
+    async def _close_stream(self, stream_id: int) -> None:
+        """A stream that either side has left unfinished is reset."""
+        if self.stream_buffers.pop(stream_id, None):
+            self.priority.remove_stream(stream_id)
+            with suppress(ProtocolError):
+                self.connection.reset_stream(stream_id, ErrorCodes.CANCEL)
+            await super()._close_stream(stream_id)
+            await self._flush()
