@@ -4,10 +4,13 @@ import importlib.util
 import itertools
 import os
 import shutil
+import socket
 import subprocess
 import tempfile
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+
+import pytest
 
 from tests.harness.servers import eventually, free_port, frozen
 
@@ -108,6 +111,33 @@ class Postgres:
             timeout=120,
         )
         assert done.returncode == 0, done.stdout + done.stderr
+
+
+@contextmanager
+def pgbouncer(postgres, url, **settings):
+    """A PgBouncer in front of `postgres`. Yields the URL of the same database through it."""
+
+    def is_listening():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    if not (program := shutil.which("pgbouncer") or shutil.which("/usr/sbin/pgbouncer")):
+        pytest.skip("PgBouncer is not installed")
+    port = free_port()
+    settings |= {"listen_addr": "127.0.0.1", "listen_port": port, "unix_socket_dir": ""}
+    settings |= {"auth_type": "any", "ignore_startup_parameters": "options"}
+    lines = ["[databases]", f"* = host=127.0.0.1 port={postgres.port} user=croupier", "[pgbouncer]"]
+    lines += [f"{name} = {value}" for name, value in settings.items()]
+    as_user = ["setpriv", "--reuid", postgres.user] if postgres.user else []
+    with tempfile.NamedTemporaryFile("w", suffix=".ini") as file:
+        print(*lines, sep="\n", file=file, flush=True)
+        Path(file.name).chmod(0o644)
+        with subprocess.Popen([*as_user, program, "--quiet", file.name]) as process:
+            try:
+                eventually(is_listening)
+                yield url.replace(f":{postgres.port}/", f":{port}/")
+            finally:
+                process.kill()
 
 
 class Replicated:

@@ -10,7 +10,7 @@ import psycopg
 from psycopg import errors
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
-from croupier_server.store.backends.postgres.statements import USUAL_WAIT
+from croupier_server.store.backends.postgres.statements import MARK_SERVERS_SESSION, USUAL_WAIT
 from croupier_server.store.failures import CannotOpen, damaged, disk_full, unavailable
 
 ANSWER_SECONDS = 4
@@ -42,7 +42,8 @@ _SERVING_SETUP = f"""{SESSION_SETUP};
     SET enable_hashjoin = off;
     SET enable_mergejoin = off;
     SET jit = off;
-    {USUAL_WAIT}
+    {USUAL_WAIT};
+    {MARK_SERVERS_SESSION}
 """
 
 
@@ -182,5 +183,10 @@ class Connections:
         except errors.ReadOnlySqlTransaction as error:
             self.cut_all()  # They all lead to this standby, and new ones will find the primary.
             raise unavailable("The database is no longer the primary") from error
+        except errors.InsufficientPrivilege as error:
+            raise unavailable(
+                "The server's database role lacks a right in the schema croupier, "
+                "which its operator must grant"
+            ) from error
         except (psycopg.OperationalError, psycopg.InternalError, TimeoutError) as error:
             raise unavailable() from error

@@ -11,6 +11,7 @@ from croupier_server.store.backends import rows
 from croupier_server.store.backends.database import Database, Found, Wanted
 from croupier_server.store.backends.postgres import setup, statements
 from croupier_server.store.backends.postgres.connections import Connection, Connections, in_dialect
+from croupier_server.store.backends.postgres.frozen import FrozenSessions
 from croupier_server.store.backends.postgres.notices import Notices
 from croupier_server.store.failures import unavailable
 
@@ -20,8 +21,8 @@ connection is closed, so hanging up early would only use up the database's conne
 
 
 class _Session:
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
+    def __init__(self, connection: Connection, frozen: FrozenSessions) -> None:
+        self._connection, self._frozen = connection, frozen
         self._begun = False
 
     async def query(self, sql: str, *parameters: Any) -> list[Any]:
@@ -78,7 +79,7 @@ class _Session:
                 await execute(statements.USUAL_WAIT)
             except errors.LockNotAvailable:
                 await execute("ROLLBACK AND CHAIN")
-                await execute(statements.END_FROZEN_SESSIONS)
+                await self._frozen.end(self._connection)
 
     async def _send(self, sql: str, values: Collection[tuple[Any, ...]]) -> Any:
         """Run a statement that takes an array for each column, unless there are no rows."""
@@ -97,11 +98,12 @@ class PostgresDatabase(Database):
         self.schema_version = setup.prepare(url, upgrade)
         self._connections = Connections(url)
         self._notices = Notices(self._connections)
+        self._frozen = FrozenSessions()
 
     @asynccontextmanager
     async def session(self) -> AsyncIterator[_Session]:
         async with self._connections.borrow() as connection:
-            yield _Session(connection)
+            yield _Session(connection, self._frozen)
 
     async def query(self, sql: str, *parameters: Any) -> list[Any]:
         async with self.session() as session:

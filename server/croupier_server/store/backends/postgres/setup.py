@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import psycopg
+from psycopg import errors
 
 from croupier_server.store.backends import schema
 from croupier_server.store.backends.postgres.connections import SESSION_SETUP, conninfo, in_dialect
@@ -53,6 +54,9 @@ def _migrate(connection: _Connection, to: int = schema.VERSION) -> int:
     connection.execute("SELECT pg_advisory_xact_lock(%s)", (file.APPLICATION_ID,))
     if connection.execute("SHOW server_encoding").fetchone() != ("UTF8",):
         raise CannotOpen("The PostgreSQL database is not in UTF8; create one with that encoding.")
+    may_use = "SELECT has_schema_privilege(to_regnamespace('croupier')::oid, 'USAGE')"
+    if connection.execute(may_use).fetchone() == (False,):  # Its tables would seem to be missing.
+        raise _lacks_right(connection, "permission denied for schema croupier")
     rows = connection.execute("SELECT tablename FROM pg_tables WHERE schemaname = 'croupier'")
     names = {name for (name,) in rows}
     if not names:
@@ -83,6 +87,37 @@ def _check_unused(connection: _Connection) -> None:
         raise schema.still_in_use("The PostgreSQL database")
 
 
+def _check_own_session(connection: _Connection, url: str) -> None:
+    """A pooler in transaction mode passes sessions around, and their settings with them.
+
+    It gives one client different sessions in turn, or else gives two clients the same one.
+    """
+    with psycopg.connect(conninfo(url), autocommit=True) as other:
+        first, again, others = (
+            asker.execute("SELECT pg_backend_pid()").fetchone()
+            for asker in (connection, connection, other)
+        )
+    if first != again or first == others:
+        raise CannotOpen(
+            "A pooler is sharing PostgreSQL's sessions, and a server needs its own; "
+            "connect directly, or set pool_mode = session in PgBouncer."
+        )
+
+
+def _lacks_right(connection: _Connection, cause: str) -> CannotOpen:
+    ((role, owner),) = connection.execute(
+        "SELECT current_user, "
+        "(SELECT pg_get_userbyid(nspowner) FROM pg_namespace WHERE nspname = 'croupier')"
+    )
+    if owner is None:
+        advice = f'have an administrator run CREATE SCHEMA croupier AUTHORIZATION "{role}"'
+    elif owner != role:
+        advice = f'connect as the owner of the schema croupier, or GRANT "{owner}" TO "{role}"'
+    else:
+        advice = f'make "{role}" the owner of the tables in the schema croupier'
+    return CannotOpen(f"Cannot use the PostgreSQL database: {cause}; {advice}.")
+
+
 def _set_version(connection: _Connection, version: int) -> None:
     # A table that logical replication publishes can be changed only if it can name its rows.
     connection.execute("CREATE TABLE IF NOT EXISTS croupier_schema (version INTEGER PRIMARY KEY)")
@@ -95,9 +130,13 @@ def _set_version(connection: _Connection, version: int) -> None:
 def _transaction(url: str) -> Iterator[_Connection]:
     try:
         with psycopg.connect(conninfo(url), autocommit=True) as connection:
+            _check_own_session(connection, url)
             connection.execute(SESSION_SETUP)
-            with connection.transaction():
-                yield connection
+            try:
+                with connection.transaction():
+                    yield connection
+            except errors.InsufficientPrivilege as error:
+                raise _lacks_right(connection, str(error.diag.message_primary)) from None
     except psycopg.Error as error:
         first_line = " ".join(str(error).partition("\n")[0].split())
         raise CannotOpen(f"Cannot use the PostgreSQL database: {first_line}") from None

@@ -12,14 +12,11 @@ USUAL_WAIT = "SET lock_timeout = '3s'"
 SHORT_WAIT = "SET LOCAL lock_timeout = '100ms'"
 WAIT_FOR_THING = "SELECT FROM things WHERE id = %s FOR UPDATE"
 WAIT_FOR_NAME = "SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))"
-# PostgreSQL's own limit on idle transactions does not run in or after a pipeline, so a server that
-# froze there would keep its locks for ever. Whoever waits for them ends its sessions instead.
-END_FROZEN_SESSIONS = """
-    SELECT pg_terminate_backend(pid) FROM pg_stat_activity
-    WHERE (datname, usename, application_name)
-        = (current_database(), session_user, current_setting('application_name'))
-    AND xact_start IS NOT NULL AND wait_event IN ('ClientRead', 'ClientWrite')
-    AND state_change < now() - interval '10 seconds'"""
+# Each of a server's sessions holds this shared lock, which blocks nothing. Every role can see it,
+# so it tells them from other programs' sessions, whatever their names and roles are.
+MARK_SERVERS_SESSION = f"SELECT pg_advisory_lock_shared({APPLICATION_ID}, {APPLICATION_ID})"
+IS_SERVERS_SESSION = f"""EXISTS (SELECT FROM pg_locks WHERE pid = session.pid
+    AND locktype = 'advisory' AND (classid, objid) = ({APPLICATION_ID}, {APPLICATION_ID}))"""
 
 # A row that is locked comes back with only its id, and one that is missing not at all.
 LOCK_THINGS = f"""
