@@ -10,10 +10,13 @@ from pathlib import Path
 import psutil
 import pytest
 
-from croupier_server.analysis import jobs, workers
-from croupier_server.analysis.analyst import Analyst
+from croupier_server import files
+from croupier_server.analysis import jobs, pool, workers
+from croupier_server.analysis.analyst import CACHE_BYTES, Analyst
 from croupier_server.analysis.pool import Pool
 from croupier_server.analysis.workers import Queue
+from tests.files.sample_chart import CHART, CLEAN
+from tests.files.test_workbook import listing_its_sheet
 from tests.harness.expect import refused
 from tests.harness.servers import eventually, has_ended
 
@@ -153,6 +156,17 @@ def test_a_failure_reaches_every_caller_and_is_not_remembered(play):
     assert play(story) == ([FileNotFoundError] * 2, "here")
 
 
+def test_the_cache_of_results_is_bounded_in_bytes(play):
+    async def story(scene):
+        small = [await scene.analyst.recall(os.urandom, 16) for _ in range(2)]
+        for extra in range(12):
+            await scene.analyst.recall(bytes, CACHE_BYTES // 10 + extra)
+        return *small, await scene.analyst.recall(os.urandom, 16)
+
+    first, cached, later = play(story)
+    assert first == cached != later
+
+
 def test_a_job_that_kills_two_workers_is_refused_and_the_pool_goes_on(play):
     async def story(scene):
         with refused("WORKER_LOST"):
@@ -160,6 +174,39 @@ def test_a_job_that_kills_two_workers_is_refused_and_the_pool_goes_on(play):
         return await scene.pool.run(abs, -1)
 
     assert play(story) == 1
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("limit", "seconds", "job", "reason"),
+    [
+        ("KERNEL_JOB_CPU_SECONDS", 0.2, (sum, range(10**15)), "LIMIT_EXCEEDED"),
+        ("JOB_SECONDS", 0.2, (time.sleep, 600), "WORKER_LOST"),
+    ],
+)
+def test_a_job_that_outlives_its_limit_is_stopped_and_its_worker_replaced(
+    play, monkeypatch, limit, seconds, job, reason
+):
+    async def story(scene):
+        worker = psutil.Process(await scene.pool.run(os.getpid))
+        with monkeypatch.context() as patch, refused(reason, "0.2 seconds"):
+            patch.setattr(pool, limit, seconds)
+            await scene.pool.run(*job)
+        return has_ended(worker), await scene.pool.run(abs, -1)
+
+    assert play(story) == (True, 1)
+
+
+@pytest.mark.long
+def test_a_file_has_a_shorter_limit_than_a_job_that_may_compile(play, monkeypatch):
+    async def story(scene):
+        chart = await scene.pool.run(files.read_chart, CLEAN.encode(), {})
+        monkeypatch.setattr(pool, "FILE_JOB_CPU_SECONDS", 0.05)
+        with refused("LIMIT_EXCEEDED", "0.05 seconds"):
+            await scene.pool.run(files.read_chart, listing_its_sheet(1), {})
+        return chart, await scene.pool.run(sum, range(10**7))
+
+    assert play(story) == (CHART, sum(range(10**7)))
 
 
 def test_closing_ends_a_busy_worker_and_no_other_child(tmp_path):

@@ -1,9 +1,11 @@
 import datetime
 import io
+import re
 import zipfile
 
 import openpyxl
 import pytest
+from openpyxl.chart import BarChart
 
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.strategy.chart import HandKind
@@ -42,6 +44,22 @@ def archive(parts, method=zipfile.ZIP_DEFLATED):
     return saved.getvalue()
 
 
+def listing_its_sheet(times, chart_sheet=False):
+    """A small workbook that lists one long sheet many times. Each listing parses it again."""
+    book = openpyxl.Workbook()
+    if chart_sheet:
+        book.create_chartsheet(index=0).add_chart(BarChart())
+    book.save(saved := io.BytesIO())
+    with zipfile.ZipFile(saved) as packed:
+        parts = {name: packed.read(name).decode() for name in packed.namelist()}
+    listing = re.search("<sheet [^>]*>", parts["xl/workbook.xml"])[0]
+    parts["xl/workbook.xml"] = parts["xl/workbook.xml"].replace(listing, listing * times)
+    sheet = f"xl/{'chartsheets' if chart_sheet else 'worksheets'}/sheet1.xml"
+    parts[sheet] = parts[sheet].replace("<sheetViews", "<a/>" * 800_000 + "<sheetViews")
+    parts[sheet] = re.sub("<dimension[^>]*>", "", parts[sheet])
+    return archive(parts)
+
+
 ROWS = rows_of(CLEAN)
 
 
@@ -75,6 +93,8 @@ def test_index_plays_are_read_from_a_workbook():
             "column 2 of the sheet 'H17' but .* of the sheet 'S17'",
         ),
         (lambda: workbook(Empty=[]), "No row of headings"),
+        (lambda: listing_its_sheet(3000, chart_sheet=True), "No row of headings"),
+        (lambda: listing_its_sheet(20), "lists one sheet twice"),
         (lambda: workbook(A=ROWS)[:-99], "not a workbook that can be read"),
         (lambda: archive({"content.xml": "<document/>"}), "save it as .xlsx or CSV"),
         (lambda: archive({"a.xml": "<a/>"}, zipfile.ZIP_BZIP2), "packed as no workbook is"),
@@ -94,6 +114,7 @@ def test_a_fault_is_refused_with_its_cause(make, cause):
         (lambda: archive({"a.xml": " " * (MAX_UNPACKED_BYTES + 1)}), "unpacked bytes"),
         (lambda: archive(dict.fromkeys(map(str, range(201)), "")), "parts"),
         (lambda: workbook(**{f"S{number}": [] for number in range(21)}), "sheets"),
+        (lambda: listing_its_sheet(3000), "sheets"),
         (lambda: workbook(A=[], cells={"A1048576": "H"}), "rows"),
         (lambda: workbook(A=[], cells={f"XFD{row}": "H" for row in range(1, 70)}), "cells"),
         (lambda: workbook(A=[[1] * 101] * 100), "filled cells"),

@@ -4,7 +4,6 @@ import asyncio
 import math
 import pickle
 import time
-from collections import OrderedDict
 from collections.abc import AsyncGenerator, Awaitable, Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, TypeVar, TypeVarTuple
@@ -16,6 +15,7 @@ from croupier_server.analysis.results import HandValues, insurance_choice, insur
 from croupier_server.analysis.simulation.plan import MAX_ROUNDS, Simulation
 from croupier_server.analysis.simulation.report import Tally
 from croupier_server.analysis.workers import Queue
+from croupier_server.caching import MIB, ByteCache
 from croupier_server.domain.blackjack.rules import Action, Rules
 from croupier_server.domain.blackjack.totals import full_shoe
 from croupier_server.domain.errors import Reason, Refusal
@@ -29,11 +29,12 @@ T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 
 MAX_LOCAL_ROUNDS = 10**11
-CACHED_RESULTS = 512
+CACHE_BYTES = 16 * MIB
 PROGRESS_SECONDS = 0.25
 
 _WORKERS_PER_QUICK_WORKER = 4
 _QUICK_NICENESS = 2
+_MEMORY_PER_PICKLED_BYTE = 4
 
 
 async def together(questions: Iterable[Awaitable[T]]) -> list[T]:
@@ -54,7 +55,7 @@ class Analyst:
     cluster: "Cluster | None" = None
     """The Dask cluster that runs simulations in place of `pool`, if the server has one."""
     owner: str = ""
-    _results: OrderedDict[Hashable, Any] = field(default_factory=OrderedDict)
+    _results: ByteCache[Hashable, Any] = field(default_factory=lambda: ByteCache(CACHE_BYTES))
 
     @classmethod
     def open(cls, workers: int, cluster_address: str | None) -> "Analyst":
@@ -88,12 +89,11 @@ class Analyst:
 
     async def remember(self, question: Hashable, work_out: Callable[[], Awaitable[T]]) -> T:
         """Return the cached answer to the question, or else work it out and cache it."""
-        if question not in self._results:
-            self._results[question] = await work_out()
-        self._results.move_to_end(question)
-        if len(self._results) > CACHED_RESULTS:
-            self._results.popitem(last=False)
-        result: T = self._results[question]
+        result: T | None = self._results.get(question)
+        if result is None:
+            result = await work_out()
+            size = _MEMORY_PER_PICKLED_BYTE * len(pickle.dumps((question, result)))
+            self._results.put(question, result, size)
         return result
 
     async def basic_strategy(self, rules: Rules) -> Chart:

@@ -9,6 +9,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from functools import partial
 from multiprocessing.context import SpawnContext, SpawnProcess
 from typing import Any, TypeVar
 
@@ -16,6 +17,17 @@ from croupier_server.analysis.workers import Workers
 from croupier_server.domain.errors import Reason, Refusal
 
 T = TypeVar("T")
+
+# Limits are in CPU time, so that a busy machine does not make an honest job fail.
+FILE_JOB_CPU_SECONDS: float = 20
+"""The largest workbook takes a few seconds, and reading a file compiles nothing."""
+KERNEL_JOB_CPU_SECONDS: float = 600
+"""Any other job may have to compile the kernels, which usually takes about a minute."""
+JOB_SECONDS: float = 1800
+"""This is by the clock. It stops a worker that hangs, and any job where there is no CPU timer."""
+
+_FILE_JOBS = "croupier_server.files"
+_HAS_CPU_TIMER = hasattr(signal, "setitimer")
 
 log = logging.getLogger(__name__)
 
@@ -35,21 +47,42 @@ class Pool(Workers):
         while self._all:
             self._all.pop().end()
 
-    async def _execute(self, work: Callable[[], T]) -> T:
-        """If the worker dies, the job is tried once more on another."""
+    async def _execute(self, work: partial[T]) -> T:
+        """If the worker dies, the job is tried once more on another, unless it ran out of time."""
+        reads_file = str(getattr(work.func, "__module__", "")).startswith(_FILE_JOBS)
+        cpu_seconds = FILE_JOB_CPU_SECONDS if reads_file else KERNEL_JOB_CPU_SECONDS
         for _ in range(2):
             worker = self._idle.pop() if self._idle else _Worker(self._niceness)
             self._all.add(worker)
             try:
-                return await asyncio.wrap_future(worker.executor.submit(work))
+                job = worker.executor.submit(_run_within, cpu_seconds, work)
+                return await asyncio.wait_for(asyncio.wrap_future(job), JOB_SECONDS)
+            except TimeoutError:
+                self._discard(worker)
+                log.warning("An analysis worker hung, and was stopped")
+                raise Refusal(
+                    Reason.WORKER_LOST,
+                    f"An analysis worker gave no answer in {JOB_SECONDS:,} seconds and was "
+                    "replaced; try again.",
+                ) from None
             except BrokenProcessPool:
+                self._discard(worker)
+                if worker.ran_out_of_time:
+                    log.warning("A job passed its limit on CPU time, and was stopped")
+                    raise Refusal(
+                        Reason.LIMIT_EXCEEDED,
+                        f"The limit on this job is {cpu_seconds:,} seconds of CPU time, so it was "
+                        f"stopped; {'save the file as CSV' if reads_file else 'ask for less'}.",
+                    ) from None
                 log.warning("An analysis worker died")
-                self._all.discard(worker)
-                worker.end()
             finally:
                 if worker in self._all:
                     self._idle.append(worker)
         raise Refusal(Reason.WORKER_LOST, "An analysis worker died and was replaced; try again.")
+
+    def _discard(self, worker: "_Worker") -> None:
+        self._all.discard(worker)
+        worker.end()
 
 
 class _Worker(SpawnContext):
@@ -71,6 +104,22 @@ class _Worker(SpawnContext):
         if self._process and self._process.pid:
             self._process.kill()
         self.executor.shutdown()
+
+    @property
+    def ran_out_of_time(self) -> bool:
+        return bool(_HAS_CPU_TIMER and self._process and self._process.exitcode == -signal.SIGPROF)
+
+
+def _run_within(cpu_seconds: float, work: Callable[[], T]) -> T:
+    """The timer's signal ends the process, which stops even code that never returns to Python."""
+    if not _HAS_CPU_TIMER:
+        return work()
+    signal.signal(signal.SIGPROF, signal.SIG_DFL)
+    signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
+    try:
+        return work()
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
 
 
 def _prepare_worker(niceness: int) -> None:

@@ -30,7 +30,7 @@ class Queue(Enum):
 
 @dataclass(slots=True)
 class _Job:
-    work: Callable[[], Any] | None
+    work: partial[Any] | None
     """None once the job has started or been dropped. It stays in its queues, which skip it."""
     question: Hashable
     callers: set[asyncio.Future[Any]] = field(default_factory=set)
@@ -79,7 +79,7 @@ class Workers(ABC):
             self._leave(job, answer)
 
     @abstractmethod
-    async def _execute(self, work: Callable[[], T]) -> T:
+    async def _execute(self, work: partial[T]) -> T:
         """Run `work` on one worker, and return its result."""
 
     async def close(self) -> None:
@@ -120,7 +120,7 @@ class Workers(ABC):
         starved = time.monotonic() - self._waiting_since[longest] > STARVATION_SECONDS
         return longest if starved else waiting[0]
 
-    async def _answer(self, job: _Job, work: Callable[[], Any]) -> None:
+    async def _answer(self, job: _Job, work: partial[Any]) -> None:
         try:
             result = await self._execute(work)
         except Exception as error:

@@ -5,7 +5,7 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 
-import openpyxl
+from openpyxl.reader.excel import ExcelReader
 
 from croupier_server.domain.errors import Refusal
 from croupier_server.domain.limits import check_limit
@@ -53,12 +53,21 @@ def _check_archive(data: bytes) -> None:
                 raise chart_refusal(f"This workbook has a document type of its own; {_WAY_OUT}")
 
 
+class _Reader(ExcelReader):  # type: ignore[misc]
+    def read_worksheets(self) -> None:
+        """Check the list of sheets first, since openpyxl parses a part each time it is listed."""
+        listed = [pair for pair in self.parser.find_sheets() if "chartsheet" not in pair[1].Type]
+        check_limit("sheets in a workbook", len(listed), MAX_SHEETS)
+        if len({part.target for _, part in listed}) < len(listed):
+            raise chart_refusal(f"This workbook lists one sheet twice; {_WAY_OUT}")
+        self.parser.sheets = [sheet for sheet, _ in listed]  # A sheet of graphs has no cells.
+        super().read_worksheets()
+
+
 def _lines(data: bytes) -> Iterator[Line]:
-    book = openpyxl.load_workbook(
-        io.BytesIO(data), read_only=True, data_only=True, keep_links=False
-    )
-    check_limit("sheets in a workbook", len(book.worksheets), MAX_SHEETS)
-    sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    reader = _Reader(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+    reader.read()
+    sheets = [sheet for sheet in reader.wb.worksheets if sheet.sheet_state == "visible"]
     rows = spanned = filled = 0
     for sheet in sheets:
         name = tidy(sheet.title)
