@@ -1,15 +1,18 @@
 """Simulations on a real Dask cluster."""
 
+import asyncio
 import shutil
 import signal
 import subprocess
 import sys
+import time
 from contextlib import closing, contextmanager
 
 import psutil
 import pytest
 
 import croupier
+from croupier_server.analysis.analyst import Analyst
 from croupier_server.analysis.ranges import Ranges
 from tests.harness.clusters import Cluster
 from tests.harness.expect import refused
@@ -118,6 +121,30 @@ def test_a_cluster_lost_in_mid_run_is_an_error_until_it_is_back(
         cluster.start_scheduler()
         cluster.start_workers(1)
         assert next(simulate(remote, 1000)).done
+
+
+@pytest.mark.long
+def test_a_restart_of_the_cluster_is_called_a_restart(cluster):
+    import distributed
+
+    async def story():
+        workers = Analyst.open(1, cluster.address).cluster
+        await workers.connect()
+        job = asyncio.create_task(workers.run(time.sleep, 600))
+        async with distributed.Client(cluster.address, asynchronous=True) as operator:
+            while not any((await operator.processing()).values()):
+                await asyncio.sleep(0.02)
+            await operator.restart(wait_for_workers=False)
+        with refused("CLUSTER_UNAVAILABLE", "was restarted"):
+            await job
+        await asyncio.to_thread(cluster.start_workers, 1)
+        await workers.connect()
+        assert await workers.run(abs, -1) == 1
+        await workers.close()
+
+    cluster.start_scheduler()
+    cluster.start_workers(1)
+    asyncio.run(asyncio.wait_for(story(), 120))
 
 
 @pytest.mark.long

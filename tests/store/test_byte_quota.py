@@ -119,7 +119,9 @@ def test_the_use_does_not_depend_on_a_hidden_card(account):
     for _ in range(16):
         owner = account(None)
         game = owner.client.create_game(labels=labels, piles=piles)
-        game.play(steps.deal("stock", ["ada", "bob"], count=20), steps.move("stock", "ada", count=1))
+        game.play(
+            steps.deal("stock", ["ada", "bob"], count=20), steps.move("stock", "ada", count=1)
+        )
         game.play(steps.shuffle("ada"), steps.set_pile("bob", ["cy"]))
         uses.add(owner.use())
         stored.add(really_stored(owner.database, owner.name))

@@ -117,6 +117,10 @@ class Link:
     def _explain(self, error: Exception) -> Refusal:
         if isinstance(error, distributed.KilledWorker):
             return Refusal(Reason.WORKER_LOST, "The cluster's workers keep dying; see their logs.")
+        if getattr(error, "reason", None) == "scheduler-restart":
+            self._lose("was restarted, which cancelled its jobs; try again when it has workers")
+            self._monitoring.cancel()
+            return self._unavailable(self._lost.result())
         if isinstance(error, DaskCancelledError | OSError) or self._client.status != "running":
             self._lose("is down (the connection was lost); try again when it is back")
             self._monitoring.cancel()

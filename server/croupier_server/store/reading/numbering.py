@@ -2,6 +2,7 @@
 
 import asyncio
 
+from croupier_server.domain.errors import Refusal
 from croupier_server.store.backends.database import Database
 from croupier_server.store.clock import PATIENCE_SECONDS
 from croupier_server.store.failures import unavailable
@@ -13,7 +14,7 @@ _NUMBERINGS_AT_ONCE = 2
 class FeedNumbering:
     def __init__(self, database: Database) -> None:
         self._database, self._turns = database, Turns(_NUMBERINGS_AT_ONCE)
-        self._numbering: dict[str, asyncio.Task[None]] = {}
+        self._numbering: dict[str, asyncio.Task[Refusal | None]] = {}
 
     async def number(self, owner: str) -> None:
         """Readers share one numbering, unless it began before they came and so may miss chunks."""
@@ -23,13 +24,18 @@ class FeedNumbering:
                     await asyncio.wait([earlier])
                 if owner not in self._numbering:
                     self._numbering[owner] = asyncio.create_task(self._number_all(owner))
-                await asyncio.shield(self._numbering[owner])
+                if refusal := await asyncio.shield(self._numbering[owner]):
+                    raise refusal
         except TimeoutError:
             raise unavailable() from None
 
-    async def _number_all(self, owner: str) -> None:
+    async def _number_all(self, owner: str) -> Refusal | None:
+        """A refusal is returned, because asyncio would log a raised one if its readers had gone."""
         try:
             async with self._turns.take(owner):
                 await self._database.number_feed(owner)
+        except Refusal as refusal:
+            return refusal
         finally:
             del self._numbering[owner]
+        return None
