@@ -2,6 +2,7 @@
 
 import asyncio
 import uuid
+from contextlib import asynccontextmanager
 
 from croupier import EVERYONE, steps, v1
 from croupier.v1.game_service_pb2_grpc import GameServiceStub
@@ -28,6 +29,37 @@ def report():
                 f"A play, {name}, {way}",
                 f"{ratio(costs[name, way], costs['table', way]):.2f} moves",
             )
+
+
+def report_watched():
+    async def measure(server):
+        async with Line(server.address) as line, watched_players(line) as players:
+            loads = {"watched": ([server], players), "empty": ([server], line.empty_callers())}
+            return await in_turns(loads, passes=9, seconds=0.6)
+
+    with Rig() as rig:
+        costs = run(measure(rig.server(rig.folder / "croupier.db")))
+    yield "A play with two watchers", f"{ratio(costs['watched'], costs['empty']):.2f} empty calls"
+
+
+@asynccontextmanager
+async def watched_players(line):
+    """Unary callers that each play a game which two of its viewers are watching."""
+
+    async def watch(game, viewer):
+        request = v1.WatchGameEventsRequest(game_id=game.id, viewer=viewer, after=game.last_event)
+        async for _ in stub.WatchGameEvents(request):
+            pass
+
+    stub = GameServiceStub(line.channel)
+    games = [await _new_game(stub, 1, place) for place in range(CALLERS)]
+    watches = asyncio.gather(*(watch(game, who) for game in games for who in (PLAYER, "bob")))
+    try:
+        yield _players(games, [lambda _, one: stub.MakePlay(one)] * CALLERS)
+        assert not watches.done()
+    finally:
+        watches.cancel()
+        await asyncio.wait([watches])
 
 
 def next_play(game):

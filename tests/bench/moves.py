@@ -28,6 +28,26 @@ def report_cost():
     yield f"An empty command, {CALLERS} in flight", f"{floor:.2f} empty calls"
 
 
+def report_bulk():
+    """Moves sent many to a call, and unary moves from four times the usual callers."""
+
+    async def measure(server):
+        async with Line(server.address) as line:
+            loads = {
+                "unary": await line.new_players(),
+                "bulk": [await line.new_bulk_player() for _ in range(CALLERS)],
+                "many": await line.new_players([line.unary] * 4 * CALLERS),
+            }
+            return await in_turns({name: ([server], one) for name, one in loads.items()}, 7, 1)
+
+    with Rig() as rig:
+        costs = run(measure(rig.server(rig.folder / "croupier.db")))
+    each = ratio(costs["bulk"], costs["unary"]) / CALLERS
+    yield f"A move in a RunCommands of {CALLERS}", f"{each:.2f} unary moves"
+    rate, gain = median(costs["many"], "rate"), ratio(costs["many"], costs["unary"], "rate")
+    yield f"{4 * CALLERS} unary callers", f"{rate:,.0f} moves/s, {gain:.2f} times {CALLERS} callers"
+
+
 def report_stores():
     with Rig() as rig:
         servers = {store: rig.server(url) for store, url in rig.empty_databases().items()}

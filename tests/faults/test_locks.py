@@ -83,6 +83,19 @@ def test_commands_on_a_stream_wait_behind_one_for_a_locked_row(server, client):
     assert list(map(balance, replies)) == [1, 2, 2, 3]
 
 
+@pytest.mark.long
+def test_a_streams_commands_for_one_locked_row_share_one_wait(server, client):
+    locked, free = new_table(client), new_table(client)
+    with row_locked(server.database, locked.id):
+        replies = stream_of(client, [adding(locked)] * 4 + [adding(free)])
+        results = [next(replies)]
+    # Had the other three begun a wait of their own, they would succeed now that the row is free.
+    results += replies
+    refusals = [result.error.reason for result in results[:4]]
+    assert refusals == [v1.ERROR_REASON_STORAGE_UNAVAILABLE] * 4
+    assert (balance(results[4]), chips(locked)) == (1, 0)
+
+
 def test_a_deal_to_a_locked_hand_waits_and_then_happens_whole(server, client):
     deck, hands = client.create_deck(), [client.create_hand() for _ in range(3)]
     request = v1.DealCardsRequest(deck_id=deck.id, hand_ids=[one.id for one in hands])

@@ -10,6 +10,7 @@ Calling a server:
     connect      a client for the HTTP port
     load         many asyncio callers, and what they cost the server
     crowd        thousands of callers or watchers, in a process of their own
+    heavy        one owner's costliest legal calls
 
 Causing faults:
     databases    reading, editing and locking a server's database from outside

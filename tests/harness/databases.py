@@ -37,10 +37,10 @@ def connect(database):
 def execute(database, sql, *parameters):
     """Run one statement on either store, and return its rows. Parameters are written `?`."""
     with connect(database) as connection:
-        return _execute(connection, database, sql, parameters)
+        return execute_on(connection, database, sql, parameters)
 
 
-def _execute(connection, database, sql, parameters):
+def execute_on(connection, database, sql, parameters):
     cursor = connection.execute(
         sql.replace("?", "%s") if is_postgres(database) else sql, parameters
     )

@@ -150,6 +150,20 @@ class Line:
         senders = senders or [self.unary] * CALLERS
         return players(await self.new_tables(len(senders)), senders)
 
+    async def new_bulk_player(self):
+        """A caller that makes one move at each of CALLERS tables, in one RunCommands."""
+        tables = await self.new_tables()
+
+        async def move():
+            moves = list(map(next_move, tables))
+            commands = [v1.StreamCommandsRequest(**{name: one}) for name, one in moves]
+            request = v1.RunCommandsRequest(commands=commands)
+            results = (await self.stub.RunCommands(request, metadata=self.metadata)).results
+            assert not any(result.HasField("error") for result in results), results
+            tables[:] = [getattr(one, one.WhichOneof("result")).table for one in results]
+
+        return move
+
     def empty_callers(self):
         check = health_pb2_grpc.HealthStub(self.channel).Check
         request = health_pb2.HealthCheckRequest()

@@ -154,6 +154,11 @@ class Server:
             reply = health_pb2_grpc.HealthStub(channel).Check(request, timeout=10)
         return health_pb2.HealthCheckResponse.ServingStatus.Name(reply.status)
 
+    def peak_memory(self):
+        """The most resident memory that the server has had, in bytes, its workers aside."""
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return 1024 * int(status.partition("VmHWM:")[2].split()[0])
+
     def metrics(self):
         """The text of the metrics page, for a server that was started with `--metrics`."""
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))

@@ -7,6 +7,7 @@ import pytest
 
 import croupier
 from croupier import v1
+from tests.harness.calls import new_table
 from tests.harness.expect import kinds, refused
 from tests.harness.servers import Server, eventually, run
 
@@ -88,3 +89,25 @@ def test_a_failed_connection_is_one_line_with_no_password(postgres):
         refusal = run("croupier-server", "--listen", "127.0.0.1:0", "--database", bad)
         assert (refusal.returncode, len(refusal.stderr.splitlines())) == (1, 1)
         assert "hunter2" not in refusal.stderr
+
+
+@pytest.mark.long
+def test_a_watcher_hears_of_a_change_that_another_watcher_read_first(database):
+    with (
+        Server(database) as watched,
+        Server(database) as other,
+        croupier.Client(watched.address) as watcher,
+        croupier.Client(other.address) as mover,
+    ):
+        table = new_table(mover)
+        watch = watcher.stubs.blackjack.WatchEvents
+        first = watch(v1.WatchEventsRequest(table_id=table.id), timeout=20)
+        latest = next(first).events[-1].number
+        for _ in range(10):  # Nearly every time, the second watcher reads before the next poll.
+            table.seat("ada").add_chips(1)
+            second = watch(v1.WatchEventsRequest(table_id=table.id, after=latest - 1), timeout=20)
+            next(second)
+            second.cancel()
+            latest += 1
+            assert [event.number for event in next(first).events] == [latest]
+        first.cancel()
