@@ -129,14 +129,17 @@ def test_an_old_connection_is_replaced_but_its_calls_are_not_cut(tmp_path):
 @pytest.mark.long
 def test_an_old_http2_connection_is_told_to_go_and_keeps_its_watch_until_a_shutdown(tmp_path):
     with (
-        with_http(tmp_path / "croupier.db", "--max-connection-age", 1) as server,
+        with_http(tmp_path / "croupier.db", "--max-connection-age", 2) as server,
+        Http2(server.http) as java,
         Http2(server.http) as http,
     ):
+        java.call("DeckService/ListDecks", {}, **{"user-agent": "Java-http-client/17.0.15"})
         table = {"table_id": http.call("BlackjackService/CreateTable", {})[1]["table"]["id"]}
         watch = http.start(
             "BlackjackService/WatchEvents", enveloped(table), "application/connect+json"
         )
         http.read_until(lambda: http.told_to_go)
+        assert (java.call("DeckService/ListDecks", {})[0], java.told_to_go) == (200, False)
         assert http.call("BlackjackService/JoinTable", {**table, "player_id": "ada"})[0] == 200
         http.read_until(lambda: b"playerJoined" in http.bodies[watch])
         assert server.stop() == 0

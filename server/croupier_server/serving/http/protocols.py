@@ -53,12 +53,15 @@ class Http2(H2Protocol):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         self._window_opened = asyncio.Event()
+        self._is_java = False
         self.connection.decoder.max_header_list_size = _HEADER_BYTES
         # A caller that sends GOAWAY still awaits its replies, but h2 would refuse to send them.
         self.connection._frame_dispatch_table[GoAwayFrame] = lambda frame: ([], [])
 
     def go_away(self) -> bytes:
         """The frame that sends new calls elsewhere, and lets those already sent finish."""
+        if self._is_java:
+            return b""  # The client of JDK 17.0.15, for one, fails its calls under way on a GOAWAY.
         return GoAwayFrame(last_stream_id=self.connection.HIGHEST_ALLOWED_STREAM_ID).serialize()
 
     async def stream_send(self, event: Event) -> None:
@@ -82,6 +85,10 @@ class Http2(H2Protocol):
             else:
                 self._window_opened.clear()
                 await self._window_opened.wait()
+
+    async def _create_stream(self, request: h2.events.RequestReceived) -> None:
+        self._is_java = dict(request.headers).get(b"user-agent", b"").startswith(b"Java-http")
+        await super()._create_stream(request)
 
     async def _priority_updated(self, event: h2.events.PriorityUpdated) -> None:
         pass
