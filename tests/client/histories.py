@@ -2,13 +2,17 @@
 
 import copy
 import random
+from functools import cache
 
+import croupier
+from croupier.fairness._payouts import PayoutReplay
 from croupier_server.domain.blackjack import opening, play
 from croupier_server.domain.blackjack.rules import Action, Dealer, HoleCard
 from croupier_server.domain.blackjack.table import Timers
 from croupier_server.domain.cards.card import PACK
 from tests.analysis.random_rules import random_rules
 from tests.domain.blackjack.test_random_play import PAYTABLES, PLAYERS, Casino, random_table_rules
+from tests.harness import effort
 
 
 def random_history(seed):
@@ -51,6 +55,36 @@ def greedy_history(seed):
         casino.attempt(play.act, waiting[0].player_id, rng.choice([action] * 60 + [*offered]))
     casino.attempt(opening.close_table)
     return casino.events
+
+
+@cache
+def honest_histories():
+    made = [random_history(seed) for seed in range(effort.count(25, 500))]
+    return made + [greedy_history(seed) for seed in range(effort.count(5, 20))]
+
+
+@cache
+def honest_rounds():
+    """Each round with its bets, after its table's creation event, as a proof would hold it."""
+    found = []
+    for events in honest_histories()[:100] + honest_histories()[-5:]:
+        ends = [place + 1 for place in places(events, "round_ended")]
+        starts = [1, *ends]
+        found += [[events[0], *events[start:end]] for start, end in zip(starts, ends, strict=False)]
+    return found
+
+
+def assert_checked(events):
+    reports = croupier.verify(events)
+    assert {(shoe.payouts_checked, shoe.payouts_caveat) for shoe in reports} == {(True, "")}
+
+
+def replay(events):
+    """Replay only the rules, so that no check of the cards or the numbering catches a fault."""
+    payouts = PayoutReplay()
+    for event in events:
+        payouts.take(event)
+    assert payouts.finish() == ""
 
 
 def body(event):
