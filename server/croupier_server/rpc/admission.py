@@ -1,7 +1,9 @@
 """The first step of every call: its key is checked before any of its request is held."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable
+from functools import lru_cache
 
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.rpc.call import Call
@@ -21,10 +23,27 @@ async def admit(
     call = Call(dispatch._backend, method.descriptor.name, caller.traceparent)
     try:
         call.owner = await dispatch.authenticate(caller.key)
-        async with asyncio.timeout(_REQUEST_SECONDS):
-            return await receive(call.owner.name)
+        async with asyncio.timeout(None) as deadline:
+            (waiting := _deadlines_of(int(time.monotonic()))).add(deadline)
+            try:
+                return await receive(call.owner.name)
+            finally:
+                waiting.remove(deadline)
     except TimeoutError:
         message = "The request came too slowly; retry with the same request id."
         raise call.fail(Refusal(Reason.SERVER_BUSY, message)) from None
     except Exception as error:
         raise call.fail(error) from None
+
+
+@lru_cache(1)
+def _deadlines_of(second: int) -> set[asyncio.Timeout]:
+    """Calls that start in the same second share a timer, since a timer for each slows them all."""
+    waiting: set[asyncio.Timeout] = set()
+
+    def expire() -> None:
+        for deadline in waiting:
+            deadline.reschedule(0)
+
+    asyncio.get_running_loop().call_later(_REQUEST_SECONDS, expire)
+    return waiting
