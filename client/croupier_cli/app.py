@@ -20,6 +20,7 @@ from croupier_cli import (
 from croupier_cli.options import with_shared_flags
 from croupier_cli.output import as_text
 from croupier_cli.play import command as play
+from croupier_cli.report import command as report
 
 app = typer.Typer(
     add_completion=False,
@@ -31,6 +32,7 @@ app = typer.Typer(
 for command in (
     play.play,
     tables.tables,
+    report.report,
     analysis.edge,
     charts.chart,
     analysis.advise,

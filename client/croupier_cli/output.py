@@ -6,10 +6,11 @@ line.
 """
 
 import csv
-import io
 import json
+import re
+import sys
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -17,6 +18,7 @@ from typing import Any
 from google.protobuf import json_format
 from google.protobuf.message import Message
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, ConsoleRenderable, RenderHook, RenderResult
 from rich.progress import Progress
 from rich.segment import Segment
@@ -28,6 +30,8 @@ from croupier import v1
 # Control codes, invisible formatting such as bidi overrides, lone surrogates, and line separators.
 _UNSAFE_CATEGORIES = {"Cc", "Cf", "Cs", "Zl", "Zp"}
 _JOINERS = "\u200c\u200d"  # Persian words and many emoji are spelt with these
+# A spreadsheet that splits cells at semicolons, as many in Europe do, starts a cell after one too.
+_FORMULA_START = re.compile(r"""(?:^|(?<=;))(?=[\s"]*[-=+@'\uff0d\uff1d\uff0b\uff20])""")
 _SUITS = {"C": ("♣", "green"), "D": ("♦", "red"), "H": ("♥", "red"), "S": ("♠", "cyan")}
 
 
@@ -97,9 +101,31 @@ def print_json(message: Message, **more: object) -> None:
 
 
 def print_csv(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([headings, *rows])
-    console.print(text.getvalue(), end="")
+    """Print each row as it comes. An apostrophe keeps text from being read as a formula."""
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(headings)
+    writer.writerows(map(_csv_cell, row) for row in rows)
+
+
+def _csv_cell(value: object) -> object:
+    return _FORMULA_START.sub("'", as_text(value)) if isinstance(value, str) else value
+
+
+def print_columns(
+    headings: Sequence[str], rows: Iterable[Sequence[str]], *, figures: bool = False
+) -> None:
+    """Print aligned columns. A Rich table would wrap or cut a cell to fit the screen.
+
+    With `figures`, all columns but the first are aligned to the right.
+    """
+    lines = [headings, *rows]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        cells = []
+        for place, (cell, width) in enumerate(zip(line, widths, strict=True)):
+            padding = " " * (width - cell_len(cell))
+            cells.append(padding + cell if figures and place else cell + padding)
+        console.print("  ".join(cells).rstrip(), style="bold" if line is headings else None)
 
 
 def grid(*headings: str) -> Table:

@@ -4,11 +4,10 @@ import warnings
 from typing import Annotated
 
 import typer
-from rich.cells import cell_len, set_cell_size
 
 from croupier import DamagedWarning, v1
 from croupier_cli.options import AsJson
-from croupier_cli.output import as_text, console, print_json
+from croupier_cli.output import as_text, console, print_columns, print_json
 from croupier_cli.server import Server
 
 _HEADINGS = ("Id", "Key", "Decks", "Bets", "Round", "Seats", "Players")
@@ -32,7 +31,10 @@ def tables(
         print_json(listed)
         return
     if listed.tables:
-        _show([_HEADINGS, *map(_row, listed.tables)])
+        offers = ["Offers"] if any(_offers(table.rules) for table in listed.tables) else []
+        headings = [*_HEADINGS, *offers]
+        rows = [(*_row(table), _offers(table.rules))[: len(headings)] for table in listed.tables]
+        print_columns(headings, rows)
     elif player:
         console.print(f"{as_text(player)} sits at no table.")
     elif not listed.damaged_ids:
@@ -57,9 +59,13 @@ def _row(table: v1.Table) -> tuple[str, ...]:
     )
 
 
-def _show(rows: list[tuple[str, ...]]) -> None:
-    """Print aligned columns. A Rich table would wrap or cut an id to fit the screen."""
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        line = "  ".join(map(set_cell_size, row, widths)).rstrip()
-        console.print(line, style="bold" if row is _HEADINGS else None)
+def _offers(rules: v1.Rules) -> str:
+    """The rules about stakes that only some tables have."""
+    offers = {
+        f"{rules.max_spots} spots": rules.max_spots > 1,
+        f"steps of {rules.bet_step:,}": rules.bet_step > 1,
+        **{as_text(side.name): True for side in rules.side_bets},
+        "even money": rules.even_money,
+        "double for less": rules.double_for_less,
+    }
+    return ", ".join(name for name, offered in offers.items() if offered)
