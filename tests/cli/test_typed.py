@@ -154,7 +154,40 @@ def test_every_typical_hand_has_its_total(client):
         ("bj=6 to 5", "blackjack_pays", "6:5"),
         ("max_bet=1,000", "max_bet", 1000),
         ("max_bet=none", "max_bet", None),
+        ("spots=3", "max_spots", 3),
+        ("step=1,000", "bet_step", 1000),
+        ("max side bet=1k", "max_side_bet", 1000),
+        ("even-money=yes", "even_money", True),
+        ("DFL=on", "double_for_less", True),
+        ("peek=aces", "hole_card", "peeked_aces"),
+        ("hole_card=ace only", "hole_card", "peeked_aces"),
+        ("peek=no", "hole_card", "unpeeked"),
+        ("side_bets=none", "side_bets", None),
     ],
 )
 def test_a_rule_by_the_name_that_players_use(setting, rule, value):
     assert croupier.rules(**rule_changes([setting])) == croupier.rules(**{rule: value})
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        ["perfect_pairs=25/12/6", "21+3=100/40/30/10/5"],
+        ["Perfect Pairs = 25, 12, 6", "21 + 3 = 100-40-30-10-5"],
+        ["pp=25:1, 12:1, 6:1", "21+3=100 to 1, 40 to 1, 30 to 1, 10 to 1, 5 to 1"],
+        ["pp=25/1 12/1 6/1", "21plus3=[100 40 30 10 5]"],
+        ["side_bets=perfect_pairs:25,12,6", "side_bets=21+3=100,40,30,10,5"],
+        ['side_bets={"perfect_pairs": [25, 12, 6], "21+3": [100, 40, 30, 10, 5]}'],
+    ],
+)
+def test_paytables_as_people_write_them(settings):
+    paytables = {"perfect_pairs": [25, 12, 6], "21+3": [100, 40, 30, 10, 5]}
+    assert rule_changes(settings) == {"side_bets": paytables}
+
+
+@pytest.mark.parametrize(
+    "setting",
+    ["pp=yes", "pp=", "pp=6/12/25", "pp=25/12.5/6", "pp=25 for 1", "side_bets=lucky_ladies:4,9"],
+)
+def test_an_unclear_paytable_is_refused_with_an_example(setting):
+    assert "perfect_pairs=25/12/6" in refusal(rule_changes, [setting])

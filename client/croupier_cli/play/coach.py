@@ -58,6 +58,7 @@ class Coach:
         self._standard, self._system, self._judging = standard, system, judging
         self._decisions = 0
         self._mistakes: list[float] = []
+        self.even_money_offered = False
 
     def introduce(self) -> None:
         if self._judging:
@@ -67,7 +68,7 @@ class Coach:
     def hint(self) -> None:
         advice, wanted = self._advice()
         if wanted:
-            console.print(f"Hint: {wanted}, {self._reason(advice)}.", style="magenta")
+            console.print(f"Hint: {self._words(wanted)}, {self._reason(advice)}.", style="magenta")
 
     def count(self) -> None:
         try:
@@ -82,29 +83,35 @@ class Coach:
             style="magenta",
         )
 
-    def judge(self, action: str, bet: int) -> None:
-        """Call this just before the action is taken."""
+    def judge(self, action: str, bet: int, share: float = 1) -> None:
+        """Call this just before the action is taken.
+
+        After a double for less, the hand's stake is only a `share` of what the advice assumes.
+        """
         if not self._judging:
             return
         advice, wanted = self._advice()
         if not wanted:
             return
         values, by_value = action_values(advice), self._standard is _EXACT
-        cost = values[wanted] - values.get(action, values[wanted])
+        cost = values[wanted] - values.get(action, values[wanted]) * share
         self._decisions += 1
-        if action == wanted or (by_value and cost < _NEGLIGIBLE):
+        if (action == wanted and share == 1) or (by_value and cost < _NEGLIGIBLE):
             right = "the best play" if by_value else self._standard.right
             console.print(f"Coach: that is {right}.", style="dim")
             return
         self._mistakes.append(max(cost, 0))
-        verdict = f"{wanted} was better" if by_value else f"{wanted}, {self._reason(advice)}"
-        about = "" if advice.exact else "about "
+        taken, better = self._words(action), self._words(wanted)
+        if share < 1:
+            taken, better = "double for less", better.replace("double", "double in full")
+        verdict = f"{better} was better" if by_value else f"{better}, {self._reason(advice)}"
+        about = "" if advice.exact and share == 1 else "about "
         chips = f" ({cost * bet:,.2f} chips)" if bet else ""
-        price = f"To {action} costs {about}{cost:.1%} of a bet{chips}."
+        price = f"To {taken} costs {about}{cost:.1%} of a bet{chips}."
         if cost < _NEGLIGIBLE:
-            price = f"With the cards now left, though, to {action} costs nothing."
+            price = f"With the cards now left, though, to {taken} costs nothing."
         console.print(f"Coach: {verdict}. {price}", style="magenta")
-        if by_value and action == croupier.action_name(advice.basic_action):
+        if by_value and taken == croupier.action_name(advice.basic_action):
             console.print("Coach: your play was basic strategy, though.", style="dim")
 
     def sum_up(self) -> None:
@@ -114,6 +121,9 @@ class Coach:
                 f"Coach: {right} of {self._decisions} decisions were {self._standard.right}. "
                 f"The rest cost {sum(self._mistakes):.1%} of a bet in all."
             )
+
+    def _words(self, action: str) -> str:
+        return "take even money" if self.even_money_offered and action == "insure" else action
 
     def _advice(self) -> tuple[v1.GetAdviceResponse, str]:
         """Return the advice, and the name of the right action by the coach's standard.

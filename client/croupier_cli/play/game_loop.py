@@ -8,13 +8,12 @@ import croupier
 from croupier import v1
 from croupier_cli.output import as_text, console
 from croupier_cli.play import questions
+from croupier_cli.play.betting import Betting
 from croupier_cli.play.coach import Coach
 from croupier_cli.play.endings import ignoring_signals_afterwards
 from croupier_cli.play.inbox import Inbox
 from croupier_cli.play.keyboard import Keyboard
 from croupier_cli.play.narrator import Narrator
-
-_USUAL_BET = 10
 
 
 class _Quit(Exception):
@@ -25,7 +24,7 @@ class GameLoop:
     def __init__(self, table: croupier.Table, name: str, keyboard: Keyboard, coach: Coach) -> None:
         self._table, self._view, self._seat = table, table.get(), table.seat(name)
         self._with_chips = self._view.rules.min_bet > 0
-        self._bet = max(_USUAL_BET, self._view.rules.min_bet) if self._with_chips else 0
+        self._betting = Betting(self._view.rules)
         self._narrator = Narrator(self._view, name)
         self._inbox = Inbox(table.watch(after=self._view.last_event))
         self._keyboard = keyboard
@@ -76,7 +75,7 @@ class GameLoop:
             self._decide(me)
         elif self._view.phase != v1.PHASE_BETTING or me.HasField("bet"):
             self._wait()
-        elif self._with_chips and me.chips < self._view.rules.min_bet:
+        elif me.chips < self._betting.least:
             console.print("You have too few chips for another bet.")
             raise _Quit
         elif not self._played:
@@ -86,27 +85,28 @@ class GameLoop:
 
     def _decide(self, me: v1.Seat) -> None:
         self._played = True
-        if not (question := questions.decision(me.legal_actions)):
+        rules, lead = self._view.rules, self._narrator.question_lead(me)
+        if not (question := questions.decision(me, rules, lead)):
             console.print("This table asks for a move that only a newer croupier knows.")
             raise _Quit
-        if isinstance(action := self._ask(question, me), str):
-            self._coach.judge(action, me.hands[me.hand_index].stake)
-            self._seat.act(action, turn_token=me.turn_token)
+        self._coach.even_money_offered = questions.is_offered_even_money(me, rules)
+        if reply := self._ask(question, me):
+            bet, amount = me.hands[me.hand_index].stake, sum(reply.chips) or None
+            share = (bet + amount) / (bet + question.full_double) if amount else 1
+            self._coach.judge(reply.name, bet, share)
+            self._seat.act(reply.name, amount=amount, turn_token=me.turn_token)
 
     def _place_bet(self, me: v1.Seat) -> None:
-        rules = self._view.rules
-        most = min(me.chips, rules.max_bet or me.chips)
-        question = questions.bet(rules.min_bet, most, usual=min(self._bet, most))
-        amount = self._ask(question, me) if self._with_chips else 0
-        if not isinstance(amount, int):
+        if not (stakes := self._betting.choose(me.chips, lambda asked: self._ask(asked, me))):
             return
         self._seed_next_shoe()
         try:
-            self._seat.bet(amount, turn_token=me.turn_token)
+            bets = stakes.bets if len(stakes.bets) > 1 else stakes.bets[0]
+            self._seat.bet(bets, side=stakes.side, turn_token=me.turn_token)
         except (croupier.InvalidArgumentError, croupier.FailedPreconditionError) as refusal:
             console.print(as_text(str(refusal)))
         else:
-            self._bet, self._played = amount, True
+            self._betting.usual, self._played = stakes, True
 
     def _seed_next_shoe(self) -> None:
         shoe = self._view.next_shoe
@@ -117,18 +117,19 @@ class GameLoop:
                 self._seat.add_seed(seed, commitment=shoe.commitment)
                 self.seeds[shoe.commitment] = seed
 
-    def _ask(self, question: questions.Question, me: v1.Seat) -> str | int | None:
+    def _ask(self, question: questions.Question, me: v1.Seat) -> questions.Reply | None:
         """The answer, or None if the table moved on and the question lapsed."""
         while (line := self._read_line(question.text, me)) is not None:
-            answer = question.understand(line)
+            reply = question.understand(line)
+            answer = reply and reply.name
             if answer == "quit":
                 raise _Quit
             if answer == "hint":
                 self._coach.hint()
             elif answer == "count":
                 self._coach.count()
-            elif answer is not None:
-                return answer
+            elif reply:
+                return reply
             elif line.lower() in ("?", "help"):
                 console.print(question.listing())
             elif line.lower() == "hint":
@@ -202,4 +203,4 @@ class GameLoop:
 
 def _question_state(seat: v1.Seat) -> tuple[object, ...]:
     """The parts of a seat that a question depends on. If they change, the question lapses."""
-    return seat.turn_token, seat.legal_actions, seat.chips
+    return seat.turn_token, seat.legal_actions, seat.hand_index, seat.chips

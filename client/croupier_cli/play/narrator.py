@@ -1,12 +1,14 @@
 """Describes a table's events from one player's point of view."""
 
-from collections import defaultdict
+from collections import Counter
 
 from rich.text import Text
 
 import croupier
 from croupier import v1
 from croupier_cli.output import as_text, card_text, cards_text, console
+from croupier_cli.play.hands import Hands, total_text
+from croupier_cli.play.house import placard, side_bet_result, side_bet_title
 
 _LEADS = {
     v1.OUTCOME_NATURAL: "Blackjack! ",
@@ -28,24 +30,28 @@ class Narrator:
         self.told = view.last_event
         self._me, self._rules = me, view.rules
         self._names = {seat.player_id: seat.name for seat in view.seats}
-        self._hands: defaultdict[str, list[list[v1.Card]]] = defaultdict(list)
-        for seat in view.seats:
-            self._hands[seat.player_id] = [list(hand.cards) for hand in seat.hands]
-        self._totals = {seat.player_id: _total(seat.hands[0]) for seat in view.seats if seat.hands}
+        self._hands = Hands(view)
         self._dealer = list(view.dealer.cards)
         self._hole_card_down = view.dealer.hole_card_down
         self._dealing = self._dealer_natural = False
         self._shoe_announced = 1
 
     def set_the_scene(self, view: v1.Table) -> None:
+        for line in placard(view.rules):
+            console.print(line, style="dim")
         if others := [self._name(who) for who in self._names if who != self._me]:
             console.print(f"At the table: {', '.join(others)}.")
         if view.phase != v1.PHASE_BETTING:
             console.print("A round is being played.")
             self._show_dealer(view.dealer)
-            for seat in view.seats:
-                for index, hand in enumerate(seat.hands):
-                    self._show_hand(seat.player_id, index, _total(hand))
+            self._show_hands()
+
+    def question_lead(self, me: v1.Seat) -> str:
+        """Say which hand a question is about, if the seat plays several spots."""
+        if not any(hand.spot for hand in me.hands):
+            return ""
+        name = self._hands.name(self._me, me.hand_index)
+        return f"{name.capitalize()}{total_text(me.hands[me.hand_index])}. "
 
     def tell(self, event: v1.Event) -> None:
         self.told = event.number
@@ -85,13 +91,14 @@ class Narrator:
         self._show_balance(removed, "cash", " out")
 
     def _on_bet_placed(self, bet: v1.BetPlaced) -> None:
-        self._about_another(bet.player_id, f"bets {bet.amount:,}." if bet.amount else "is ready.")
+        news = f"bets {_stakes_text(bet)}." if bet.amount else "is ready."
+        self._about_another(bet.player_id, news)
 
     def _on_shoe_started(self, started: v1.ShoeStarted) -> None:
         self.announce_shoe(started.shoe_number)
 
     def _on_round_started(self, started: v1.RoundStarted) -> None:
-        self._hands.clear()
+        self._hands.by_player.clear()
         self._dealer, self._dealing, self._dealer_natural = [], True, False
         console.print(f"\nRound {started.round}", style="bold")
 
@@ -100,18 +107,18 @@ class Narrator:
         if dealt.face_down:
             self._hole_card_down = True
         elif who:
-            self._hand(who, dealt.hand_index).append(dealt.card)
-            self._totals[who] = _total(dealt)
+            hand = self._hands.get(who, dealt.hand_index, dealing=self._dealing)
+            hand.cards.append(dealt.card)
+            hand.total = total_text(dealt)
             if not self._dealing:
                 self._show_draw(f"{self._does(who, 'draw')} ", dealt.card)
-                self._show_hand(who, dealt.hand_index, _total(dealt))
+                self._show_hand(who, dealt.hand_index)
                 if self._is_charlie(who, dealt.hand_index) and dealt.total <= 21:
                     console.print(f"That is a {self._rules.charlie}-card Charlie.")
         elif self._dealing:  # the up card ends the deal
             self._dealer, self._dealing = [dealt.card], False
             self._show_dealer(dealt)
-            for player_id in self._hands:
-                self._show_hand(player_id, 0, self._totals.get(player_id, ""))
+            self._show_hands()
         else:
             self._dealer.append(dealt.card)
             self._show_draw("Dealer draws ", dealt.card)
@@ -120,16 +127,28 @@ class Narrator:
 
     def _on_action_taken(self, taken: v1.ActionTaken) -> None:
         who, index = taken.player_id, taken.hand_index
-        if taken.action == v1.ACTION_SPLIT and (pair := self._hand(who, index)):
-            self._hands[who].insert(index + 1, [pair.pop()])
+        hand = self._hands.get(who, index)
+        if taken.action == v1.ACTION_SPLIT:
+            self._hands.split(who, index)
         if who == self._me and taken.cause == v1.CAUSE_PLAYER and taken.action in _QUIET_WHEN_MINE:
             return
         late = "Time is up. " if taken.cause == v1.CAUSE_TIMEOUT else ""
-        detail = " insurance" if taken.action == v1.ACTION_DECLINE else ""
+        offer = " even money" if self._rules.even_money and hand.total == " (21)" else " insurance"
+        detail = offer if taken.action == v1.ACTION_DECLINE else ""
         detail += f" for {taken.stake:,}" if taken.stake else ""
         known = taken.action and taken.action in v1.Action.values()
         verb = croupier.action_name(taken.action) if known else "move"
-        console.print(f"{late}{self._does(who, verb)}{detail}.")
+        if taken.action == v1.ACTION_INSURE and not taken.stake:
+            verb, detail, hand.took_even_money = "take", offer, True
+        place = _on(self._hands.spot_name(who, hand.spot))
+        console.print(f"{late}{self._does(who, verb)}{detail}{place}.")
+
+    def _on_side_bet_settled(self, settled: v1.SideBetSettled) -> None:
+        who, net = settled.player_id, settled.payout - settled.stake
+        verb = "lose" if net < 0 else "win"
+        bet = side_bet_title(settled.name) + _on(self._hands.spot_name(who, settled.spot))
+        result = f", with {side_bet_result(settled.name, settled.result)}" if settled.result else ""
+        console.print(f"{bet}: {self._does(who, verb)} {abs(net):,}{result}.", style=_COLOURS[verb])
 
     def _on_dealer_peeked(self, peeked: v1.DealerPeeked) -> None:
         self._dealer_natural = peeked.natural
@@ -145,18 +164,22 @@ class Narrator:
     def _on_insurance_settled(self, settled: v1.InsuranceSettled) -> None:
         net = settled.payout - settled.stake
         verb = "lose" if net < 0 else "win"
-        console.print(f"{self._does(settled.player_id, verb)} {abs(net):,} on insurance.")
+        spot = self._hands.spot_name(settled.player_id, settled.spot)
+        bet = f"insurance for {spot}" if spot else "insurance"
+        console.print(f"{self._does(settled.player_id, verb)} {abs(net):,} on {bet}.")
 
     def _on_hand_settled(self, settled: v1.HandSettled) -> None:
         who, outcome, verb = settled.player_id, settled.outcome, _verb(settled)
         lead = _LEADS.get(outcome, "")
         if outcome == v1.OUTCOME_WIN and self._is_charlie(who, settled.hand_index):
             lead = "Charlie! "
+        elif outcome == v1.OUTCOME_WIN and self._hands.get(who, settled.hand_index).took_even_money:
+            lead = "Even money. "
         elif outcome == v1.OUTCOME_SURRENDER and self._dealer_natural:
             lead = "Surrendered early. "
         net = abs(settled.payout - settled.stake)
         amount = f" {net:,}" if net else ""
-        hand = f" on hand {settled.hand_index + 1}" if len(self._hands[who]) > 1 else ""
+        hand = _on(self._hands.name(who, settled.hand_index))
         refund = ""
         if outcome in _DEFEATS and settled.payout:
             amount = amount or " nothing"
@@ -170,24 +193,22 @@ class Narrator:
             console.print("Dealer has blackjack.")
 
     def _is_charlie(self, who: str, index: int) -> bool:
-        return 0 < self._rules.charlie <= len(self._hand(who, index))
+        return 0 < self._rules.charlie <= len(self._hands.get(who, index).cards)
 
     def _show_dealer(self, scored: v1.DealerHand | v1.CardDealt | v1.HoleCardRevealed) -> None:
         hole = "?, " if self._hole_card_down else ""
-        total = _total(scored) if len(self._dealer) > 1 else ""
+        total = total_text(scored) if len(self._dealer) > 1 else ""
         console.print(Text.assemble(f"Dealer: {hole}", cards_text(self._dealer), total))
 
-    def _show_hand(self, who: str, index: int, total: str) -> None:
-        cards = self._hand(who, index)
-        label = self._name(who) + (f", hand {index + 1}" if len(self._hands[who]) > 1 else "")
-        console.print(Text.assemble(f"{label}: ", cards_text(cards), total))
+    def _show_hands(self) -> None:
+        for who, hands in self._hands.by_player.items():
+            for index in range(len(hands)):
+                self._show_hand(who, index)
 
-    def _hand(self, who: str, index: int) -> list[v1.Card]:
-        """Return a hand's cards, adding the hand if an unknown action or event opened it."""
-        hands = self._hands[who]
-        if index >= len(hands):
-            hands.append([])
-        return hands[min(index, len(hands) - 1)]
+    def _show_hand(self, who: str, index: int) -> None:
+        hand, name = self._hands.get(who, index), self._hands.name(who, index)
+        label = self._name(who) + (f", {name}" if name else "")
+        console.print(Text.assemble(f"{label}: ", cards_text(hand.cards), hand.total))
 
     def _show_draw(self, lead: str, card: v1.Card) -> None:
         console.print(Text.assemble(lead, card_text(card), "."))
@@ -221,6 +242,16 @@ def _verb(settled: v1.HandSettled) -> str:
     return "push"
 
 
-def _total(scored: v1.SeatHand | v1.DealerHand | v1.CardDealt | v1.HoleCardRevealed) -> str:
-    soft = "soft " if scored.soft and scored.total < 21 else ""
-    return f" ({soft}{scored.total}{', bust' if scored.total > 21 else ''})"
+def _on(place: str) -> str:
+    return f" on {place}" if place else ""
+
+
+def _stakes_text(bet: v1.BetPlaced) -> str:
+    """Such as "10 and 20, with 10 on 21+3"."""
+    *others, last = [f"{spot.amount:,}" for spot in bet.spots] or [f"{bet.amount:,}"]
+    side: Counter[str] = Counter()
+    for spot in bet.spots:
+        side.update({stake.name: stake.amount for stake in spot.side_bets})
+    extras = " and ".join(f"{chips:,} on {side_bet_title(name)}" for name, chips in side.items())
+    main = f"{', '.join(others)} and {last}" if others else last
+    return f"{main}, with {extras}" if extras else main

@@ -1,9 +1,11 @@
 """NAME=VALUE flags, and the short names that players have for the rules."""
 
 import re
+from typing import Any
 
 from croupier_cli.typed import bad_flag, plain
 from croupier_cli.typed.numbers import whole_number
+from croupier_cli.typed.paytables import is_side_bet, paytables
 
 _YES, _NO = ("yes", "true", "on", "1"), ("no", "false", "off", "0")
 _NAMES = {
@@ -16,6 +18,10 @@ _NAMES = {
     "bj": "blackjack_pays",
     "bj_pays": "blackjack_pays",
     "blackjack": "blackjack_pays",
+    "spots": "max_spots",
+    "step": "bet_step",
+    "dfl": "double_for_less",
+    "peek": "hole_card",
 }
 # Each of these names is set to yes or no. It maps to a rule, its value for yes, and that for no.
 _SWITCHES = {
@@ -23,9 +29,11 @@ _SWITCHES = {
     "s17": ("dealer", "stands_soft_17", "hits_soft_17"),
     "ls": ("surrender", "late", "none"),
 }
+_CHIPS = ("min_bet", "max_bet", "max_side_bet", "bet_step")
 _VALUES = {
     "dealer": {"h17": "hits_soft_17", "s17": "stands_soft_17"},
-    "hole_card": {"enhc": "none", "peek": "peeked", "no_peek": "unpeeked"},
+    "hole_card": {"enhc": "none", "peek": "peeked", "no_peek": "unpeeked"}
+    | dict.fromkeys(("ace", "aces", "ace_only", "aces_only", "ace_peek"), "peeked_aces"),
     "natural_takes": {"obo": "original", "obbo": "original_and_busted"},
     "surrender": {"ls": "late", "es": "early", "es10": "early_not_ace"}
     | dict.fromkeys(("ns", *_NO), "none"),
@@ -43,9 +51,13 @@ def pairs(settings: list[str] | None, flag: str, example: str) -> dict[str, str]
     return {name.strip(): value.strip() for name, _, value in split}
 
 
-def rule_changes(settings: list[str] | None) -> dict[str, str]:
+def rule_changes(settings: list[str] | None) -> dict[str, Any]:
     """Expand settings such as `dealer=h17`, `das=no` or `penetration=80%` to their full names."""
-    changes = dict(map(_change, pairs(settings, "--set", "decks=2").items()))
+    side_bets = [setting for setting in settings or () if is_side_bet(setting)]
+    others = [setting for setting in settings or () if setting not in side_bets]
+    changes: dict[str, Any] = dict(map(_change, pairs(others, "--set", "decks=2").items()))
+    if side_bets:
+        changes["side_bets"] = paytables(side_bets)
     if "preset" in changes:
         raise bad_flag("Choose the preset with --rules.")
     return changes
@@ -58,6 +70,8 @@ def _change(setting: tuple[str, str]) -> tuple[str, str]:
         if value not in _YES + _NO:
             raise bad_flag(f"Set {name} to yes or no, not {value!r}.")
         return rule, if_yes if value in _YES else if_no
+    if name == "peek" and value in _YES + _NO:
+        value = "peeked" if value in _YES else "unpeeked"
     name = _NAMES.get(name, name)
     if name in _VALUES:
         return name, _VALUES[name].get(_joined(value), _joined(value))
@@ -65,7 +79,7 @@ def _change(setting: tuple[str, str]) -> tuple[str, str]:
         return name, _share(value)
     if name == "blackjack_pays":
         return name, re.sub(r"(?<=[0-9]) *(?:to|[/:-]) *(?=[0-9])", ":", value)
-    if name in ("min_bet", "max_bet") and value[:1].isdecimal():
+    if name in _CHIPS and value[:1].isdecimal():
         return name, str(whole_number(value, name))
     return name, value
 
