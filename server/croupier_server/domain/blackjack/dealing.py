@@ -4,7 +4,7 @@ from croupier_server.domain.blackjack import events
 from croupier_server.domain.blackjack.move import Move
 from croupier_server.domain.blackjack.shoe import Shoe, seeded_secret
 from croupier_server.domain.blackjack.table import Phase, Seat, SeatHand
-from croupier_server.domain.blackjack.totals import score
+from croupier_server.domain.blackjack.totals import score_hand
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.fairness import SECRET_BYTES
 from croupier_server.domain.journal import Entropy
@@ -35,7 +35,7 @@ def add_seed(move: Move, player_id: str, seed: str, commitment: str = "") -> Non
 def deal_to_seat(move: Move, seat: Seat, hand: SeatHand, hand_index: int) -> None:
     card = _draw(move)
     hand.cards.append(card)
-    move.record(events.CardDealt(seat.player_id, hand_index, card, False, *score(hand.cards)))
+    move.record(events.CardDealt(seat.player_id, hand_index, card, False, *score_hand(hand.cards)))
 
 
 def deal_to_dealer(move: Move) -> None:
@@ -43,7 +43,7 @@ def deal_to_dealer(move: Move) -> None:
     card = _draw(move)
     table.dealer_cards.append(card)
     shown = table.dealer_cards[1:] if table.hole_card_down else table.dealer_cards
-    move.record(events.CardDealt("", 0, card, False, *score(shown)))
+    move.record(events.CardDealt("", 0, card, False, *score_hand(shown)))
 
 
 def deal_hole_card(move: Move) -> None:
@@ -56,7 +56,7 @@ def show_hole_card(move: Move) -> None:
     table = move.table
     if table.hole_card_down:
         table.hole_card_down = False
-        move.record(events.HoleCardRevealed(table.dealer_cards[0], *score(table.dealer_cards)))
+        move.record(events.HoleCardRevealed(table.dealer_cards[0], *score_hand(table.dealer_cards)))
 
 
 def reveal_spent_shoes(move: Move) -> None:

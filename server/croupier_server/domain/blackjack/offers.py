@@ -1,5 +1,7 @@
 """What a seat may do with the chips that it has, and why it may not do anything else."""
 
+from functools import lru_cache
+
 from croupier_server.domain.blackjack.choices import allowed, obstacles
 from croupier_server.domain.blackjack.holding import is_natural
 from croupier_server.domain.blackjack.rules import Action, Rules
@@ -8,10 +10,13 @@ from croupier_server.domain.errors import Reason, Refusal
 
 INSURANCE_CHOICES = (Action.INSURE, Action.DECLINE)
 
+# A rule set has a few thousand pairs of a holding and an up card, and every move asks about one.
+_allowed = lru_cache(maxsize=16_384)(allowed)
+
 
 def legal_actions(table: Table, seat: Seat, spot: Spot, hand: SeatHand) -> tuple[Action, ...]:
     """The actions that the rules allow and the seat can pay for."""
-    actions = allowed(table.rules, table.holding(spot, hand), table.up)
+    actions = _allowed(table.rules, table.holding(spot, hand), table.up)
     if seat.chips >= spot.bet:
         return actions
     may_double = table.rules.double_for_less and seat.chips > 0

@@ -10,6 +10,8 @@ from croupier_server.domain.blackjack.table import Outcome, Phase, Seat, SeatHan
 from croupier_server.domain.blackjack.totals import ACE
 from croupier_server.domain.errors import Reason, Refusal
 
+_TAKE_A_CARD = (Action.HIT, Action.DOUBLE)
+
 
 def deal(move: Move) -> None:
     """Start a round with the bets that are down."""
@@ -89,8 +91,10 @@ def _play_on(move: Move, step: Callable[[], None]) -> None:
     """Take a step, then go on until a player must decide or the round is over."""
     try:
         step()
-        if not any(seat.offered for seat in move.table.seats):
-            _advance(move)
+        for seat in move.table.seats:
+            if seat.offered:
+                return
+        _advance(move)
     except dealing.OutOfCards:
         settlement.void_round(move)
 
@@ -103,7 +107,7 @@ def _deal(move: Move) -> None:
     table.phase = Phase.INSURANCE
     table.dealer_cards = []
     for seat in table.seats:
-        seat.spots = [Spot(bet, [SeatHand(bet)]) for bet in _main_bets(seat)]
+        seat.spots = _new_spots(seat)
     move.record(events.RoundStarted(table.round))
 
     _deal_to_every_spot(move)
@@ -124,10 +128,10 @@ def _deal(move: Move) -> None:
             _offer_insurance(move, seat, 0)
 
 
-def _main_bets(seat: Seat) -> list[int]:
+def _new_spots(seat: Seat) -> list[Spot]:
     if seat.spot_bets:
-        return [placed.amount for placed in seat.spot_bets]
-    return [] if seat.bet is None else [seat.bet]
+        return [Spot(placed.amount, [SeatHand(placed.amount)]) for placed in seat.spot_bets]
+    return [] if seat.bet is None else [Spot(seat.bet, [SeatHand(seat.bet)])]
 
 
 def _deal_to_every_spot(move: Move) -> None:
@@ -232,5 +236,5 @@ def _take(move: Move, seat: Seat, action: Action, cause: Cause, amount: int | No
     seat.chips -= stake
     seat.offered = ()
     move.record(events.ActionTaken(seat.player_id, index, action, cause, stake, seat.chips))
-    if action in (Action.HIT, Action.DOUBLE):
+    if action in _TAKE_A_CARD:
         dealing.deal_to_seat(move, seat, hand, index)

@@ -16,12 +16,12 @@ from croupier_server.domain.blackjack.outcomes import (
 from croupier_server.domain.blackjack.side_bets import best_result
 from croupier_server.domain.blackjack.stakes import SideStake
 from croupier_server.domain.blackjack.table import Outcome, Phase, Seat, SettledSideBet, Spot, Table
-from croupier_server.domain.blackjack.totals import score
+from croupier_server.domain.blackjack.totals import score_hand
 
 
 def dealer_has_natural(table: Table) -> bool:
     cards = table.dealer_cards
-    return table.rules.naturals and len(cards) == 2 and score(cards).total == 21
+    return table.rules.naturals and len(cards) == 2 and score_hand(cards).total == 21
 
 
 def settle_side_bets(move: Move, seat: Seat, spot_index: int, stakes: Sequence[SideStake]) -> None:
@@ -46,7 +46,7 @@ def finish_round(move: Move) -> None:
     spots = [(spot, _finished_hands(table, spot)) for seat in table.seats for spot in seat.spots]
     dealing.show_hole_card(move)
     _play_dealer(move, [played for _, hands in spots for played in hands])
-    total, natural = score(table.dealer_cards).total, dealer_has_natural(table)
+    total, natural = score_hand(table.dealer_cards).total, dealer_has_natural(table)
     for spot, hands in spots:
         for hand, played in zip(spot.hands, hands, strict=True):
             hand.outcome = outcome(rules, played, total, natural)
@@ -95,7 +95,7 @@ def _play_dealer(move: Move, hands: list[Finished]) -> None:
         if waits is Waits.TOTAL or (asked and natural_card(rules, table.up)):
             dealing.deal_to_dealer(move)
     while waits is Waits.TOTAL:
-        total, soft = score(table.dealer_cards)
+        total, soft = score_hand(table.dealer_cards)
         # Only a dealer who chases looks at the player's total, and then there is just one hand.
         if not rules.dealer_draws(total, soft=soft, player_total=hands[0].hand.total):
             break

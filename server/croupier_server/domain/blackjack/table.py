@@ -106,8 +106,8 @@ class Seat:
     def hand_index(self) -> int:
         """The place in `hands` of the hand being played."""
         index = self.spots[self.spot_index].hand_index
-        for earlier in self.spots[: self.spot_index]:
-            index += len(earlier.hands)
+        if self.spot_index:
+            index += sum(len(earlier.hands) for earlier in self.spots[: self.spot_index])
         return index
 
 

@@ -36,6 +36,14 @@ def score(cards: Iterable[str]) -> Score:
     return _score(total, ace)
 
 
+def score_hand(codes: list[str]) -> Score:
+    """Like `score`, for the codes of a hand at a table. It is cached, because every move asks."""
+    return _score_ranks("".join(codes)[::2])
+
+
+_score_ranks = lru_cache(maxsize=16_384)(score)
+
+
 @lru_cache
 def _score(low_total: int, ace: bool) -> Score:
     """An ace counts 11 unless that busts."""

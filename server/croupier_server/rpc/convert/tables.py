@@ -1,18 +1,20 @@
 """A table's view as a message, and the stakes in a bet's request.
 
 Every move builds a view, so it is filled in place: handing protobuf a finished part makes it
-serialize and parse that part again, which doubled the cost.
+serialize and parse that part again, which doubled the cost. Fields that are seldom used are set
+only when they have a value, because a test is cheaper than an assignment.
 """
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from functools import cache
 
 from croupier import v1
-from croupier_server.domain.blackjack.rules import MAX_SPOTS, Rules
+from croupier_server.domain.blackjack.rules import MAX_SPOTS, Action, Rules
 from croupier_server.domain.blackjack.side_bets import SideBet
 from croupier_server.domain.blackjack.stakes import SideStake, SpotBet
 from croupier_server.domain.blackjack.table import Outcome, Phase, SeatHand, Spot, Table
-from croupier_server.domain.blackjack.totals import score
+from croupier_server.domain.blackjack.totals import score_hand
 from croupier_server.domain.blackjack.view import SeatView, ShoeView, view
 from croupier_server.domain.errors import Reason
 from croupier_server.domain.limits import check_limit
@@ -53,7 +55,9 @@ def table_message(stored: Stored[Table]) -> v1.Table:
 
 def fill_table(message: v1.Table, stored: Stored[Table]) -> None:
     seen = view(stored.value)
-    message.id, message.key = stored.id, stored.key
+    message.id = stored.id
+    if stored.key:
+        message.key = stored.key
     message.phase, message.round = _PHASES.numbers[seen.phase], seen.round
     message.last_event = seen.last_event
     message.rules.CopyFrom(rules_message(seen.rules))
@@ -84,16 +88,18 @@ def _lists_spots(rules: Rules) -> bool:
 
 def _fill_seat(message: v1.Seat, seen: SeatView, lists_spots: bool) -> None:
     seat = seen.seat
-    message.number, message.player_id, message.name = seat.number, seat.player_id, seat.name
+    message.number, message.player_id = seat.number, seat.player_id
+    if seat.name:
+        message.name = seat.name
     message.chips, message.turn_token = seat.chips, seen.turn_token
-    message.sitting_out, message.leaving = seen.sitting_out, seat.leaving
+    if seen.sitting_out or seat.leaving:
+        message.sitting_out, message.leaving = seen.sitting_out, seat.leaving
     if seat.bet is not None:
         message.bet = seat.bet
         for placed in seat.spot_bets:
             message.spot_bets.add(**asdict(placed))
     if seat.offered:
-        message.legal_actions.extend([ACTIONS.numbers[action] for action in seat.offered])
-        message.hand_index = seat.hand_index
+        message.MergeFromString(_decision_fields(seat.offered, seat.hand_index))
     for spot_index, spot in enumerate(seat.spots):
         if lists_spots:
             _fill_spot(message.spots.add(), spot)
@@ -102,6 +108,12 @@ def _fill_seat(message: v1.Seat, seen: SeatView, lists_spots: bool) -> None:
             message.insurance_payout += spot.insurance_payout
         for hand in spot.hands:
             _fill_hand(message.hands.add(), hand, spot_index)
+
+
+@cache
+def _decision_fields(offered: tuple[Action, ...], hand_index: int) -> bytes:
+    numbers = [ACTIONS.numbers[action] for action in offered]
+    return v1.Seat(legal_actions=numbers, hand_index=hand_index).SerializeToString()
 
 
 def _fill_spot(message: v1.Spot, spot: Spot) -> None:
@@ -115,22 +127,26 @@ def _fill_spot(message: v1.Spot, spot: Spot) -> None:
 
 def _fill_hand(message: v1.SeatHand, hand: SeatHand, spot_index: int) -> None:
     _fill_cards(message, hand.cards)
-    message.stake, message.doubled = hand.stake, hand.doubled
-    if spot_index:
-        message.spot = spot_index
+    message.stake = hand.stake
+    if hand.doubled or spot_index:
+        message.doubled, message.spot = hand.doubled, spot_index
     if hand.outcome:
         message.outcome, message.payout = OUTCOMES.numbers[hand.outcome], hand.payout
 
 
 def _fill_cards(message: v1.SeatHand | v1.DealerHand, cards: list[str]) -> None:
     message.MergeFromString(b"".join([_CARD_FIELDS[code] for code in cards]))
-    message.total, message.soft = score(cards)
+    message.total, soft = score_hand(cards)
+    if soft:
+        message.soft = True
 
 
 def _fill_shoe(message: v1.Shoe, shoe: ShoeView) -> None:
     message.number, message.commitment = shoe.number, shoe.commitment
-    message.remaining = shoe.remaining
-    message.stacked, message.caller_seeded = shoe.stacked, shoe.caller_seeded
+    if shoe.remaining:
+        message.remaining = shoe.remaining
+    if shoe.stacked or shoe.caller_seeded:
+        message.stacked, message.caller_seeded = shoe.stacked, shoe.caller_seeded
     if shoe.seeds:
         message.seeds.extend([given.seed for given in shoe.seeds])
     else:
