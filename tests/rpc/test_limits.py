@@ -55,14 +55,14 @@ def paths(message, above=()):
 
 
 def cases(wanted):
-    # The command stream carries the same requests, and hands them to the same methods.
+    # StreamCommands and RunCommands carry the same requests, and hand them to the same methods.
     return [
         pytest.param(method, path, id=label(method, path))
         for service in SERVICES
         for method in service.descriptor.methods
         if not method.client_streaming
         for path in paths(method.input_type)
-        if wanted(path[-1])
+        if wanted(path[-1]) and (method.name != "RunCommands" or len(path) == 1)
     ]
 
 
