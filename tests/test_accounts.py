@@ -35,6 +35,15 @@ def test_an_owner_waits_only_after_more_than_its_share_of_time(pieces, rest, wai
     assert accounts["quiet"].seconds_to_wait() == 0
 
 
+@pytest.mark.parametrize(("step", "since", "wait"), [(10, 100, 2), (1, 100, 0), (10, 600, 0)])
+def test_just_after_a_long_step_each_arrival_holds_the_owners_work_back(step, since, wait):
+    account = Accounts(clock := Clock())["loud"]
+    work(account, clock, step)
+    clock.time += since / 1000
+    account.note_arrival()
+    assert account.seconds_to_wait() == pytest.approx(wait / 1000, abs=1e-6)
+
+
 def test_a_call_is_charged_for_its_steps_and_not_for_its_waits():
     account = Accounts(clock := Clock())["loud"]
 

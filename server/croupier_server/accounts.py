@@ -23,6 +23,13 @@ another owner's call needs a dozen turns of the loop, and each would otherwise w
 OVERDRAFT_SECONDS = 0.005
 """At that share, an owner can work for 20 ms on end before it waits: more than a batch of moves."""
 
+LONG_STEP_SECONDS = 0.008
+"""A move takes under a tenth of this, and a page of 1,000 events more."""
+LULL_SECONDS = 0.002
+"""An owner's calls have stopped coming once none has arrived for this long."""
+LONGEST_BURST_SECONDS = 0.5
+"""A thousand calls can be taken in within this time, and it bounds the wait for a lull."""
+
 MOST_BYTES = 64 * MIB
 """What one owner's requests and unsent replies may hold."""
 CROWDED_BYTES = MOST_BYTES // 4
@@ -55,7 +62,7 @@ class Overloaded(Refusal):
 class Account:
     def __init__(self, overdrawn: set["Account"], clock: Callable[[], float]) -> None:
         self._overdrawn, self._clock = overdrawn, clock
-        self._paid_until = self._refusing_until = 0.0
+        self._paid_until = self._refusing_until = self._yielding_until = 0.0
         self._waiting: deque[asyncio.Future[None]] = deque()
         self.reading = asyncio.Semaphore(READS_AT_ONCE)
         self.held_bytes = 0
@@ -64,9 +71,19 @@ class Account:
 
     def charge(self, started: float) -> None:
         """Charge for work that began at that time and has just ended."""
-        sharers = len(self._overdrawn) or 1
-        cost = (self._clock() - started) * sharers / BUSY_SHARE
-        self._paid_until = max(self._paid_until, started) + cost
+        seconds, sharers = self._clock() - started, len(self._overdrawn) or 1
+        self._paid_until = max(self._paid_until, started) + seconds * sharers / BUSY_SHARE
+        if seconds > LONG_STEP_SECONDS:
+            self._yielding_until = started + seconds + LONGEST_BURST_SECONDS
+
+    def note_arrival(self) -> None:
+        """After a long step, the owner's work waits for a lull in its calls.
+
+        gRPC hands calls over in order, one in each turn of the loop. Another owner's call may be
+        behind a burst of this one's, and long steps between those would make it wait for seconds.
+        """
+        if (moment := self._clock()) < self._yielding_until:
+            self._paid_until = max(self._paid_until, moment + OVERDRAFT_SECONDS + LULL_SECONDS)
 
     def seconds_to_wait(self) -> float:
         return max(self._paid_until - OVERDRAFT_SECONDS - self._clock(), 0)

@@ -53,13 +53,14 @@ async def watched_players(line):
 
     stub = GameServiceStub(line.channel)
     games = [await _new_game(stub, 1, place) for place in range(CALLERS)]
-    watches = asyncio.gather(*(watch(game, who) for game in games for who in (PLAYER, "bob")))
+    watches = [asyncio.create_task(watch(game, who)) for game in games for who in (PLAYER, "bob")]
     try:
         yield _players(games, [lambda _, one: stub.MakePlay(one)] * CALLERS)
-        assert not watches.done()
+        assert not any(task.done() for task in watches)
     finally:
-        watches.cancel()
-        await asyncio.wait([watches])
+        for task in watches:
+            task.cancel()
+        await asyncio.wait(watches)
 
 
 def next_play(game):

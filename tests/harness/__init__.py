@@ -8,6 +8,7 @@ Real processes, all on loopback:
 Calling a server:
     calls        single calls that run in the background, without the SDK's retries
     connect      a client for the HTTP port
+    wire         raw sockets to the HTTP port, for what no client would send
     load         many asyncio callers, and what they cost the server
     crowd        thousands of callers or watchers, in a process of their own
     heavy        one owner's costliest legal calls

@@ -58,7 +58,6 @@ def event_pages(server, client, count=300):
     request = v1.ListEventsRequest(table_id=long_table(client).id)
     start = client.stubs.blackjack.ListEvents.future
     calls = [start(request, metadata=client.metadata, timeout=10 * PATIENCE) for _ in range(count)]
-    eventually(_share_done(calls))
     yield _share_done(calls)
     for call in calls:
         assert call.cancel() or len(call.result().events) == 1000
@@ -126,7 +125,6 @@ def unread_streams(server, client, count=100):
 def _plays(client, requests):
     start = client.stubs.game.MakePlay.future
     calls = [start(one, metadata=client.metadata, timeout=10 * PATIENCE) for one in requests]
-    eventually(_share_done(calls))
     yield _share_done(calls)
     for call in calls:
         assert call.cancel() or call.result().game.version > 1

@@ -55,7 +55,6 @@ def worst_fields(client):
         "to_hand_id": hands[1],
         "hand_ids": hands,
         "player_id": "ada",
-        "amount": 10,
         "action": "ACTION_STAND",
         "page_size": 1000,
         "rules": {"preset": "vegas", "decks": 8},
@@ -68,6 +67,9 @@ def worst_fields(client):
     }
     by_method = {
         "CreateTable": {"players": PLAYERS, "stack": [{"code": "A 2 3 4 5 6 7 8 9"}] * 32},
+        "PlaceBet": {"amount": 10},
+        "AddChips": {"amount": 10},
+        "RemoveChips": {"amount": 10},
         "JoinTable": PLAYERS[0],
         "LeaveTable": {"player_id": PLAYERS[0]["player_id"]},
         "AddSeed": {"seed": NAME, "commitment": "stale"},
@@ -83,7 +85,7 @@ def worst_fields(client):
         "ParseCards": {"text": "ace of spades".ljust(65) * 1000},
         "ParseRequirements": {"text": ",".join(["2147483647C@N1"] * 100)},
         "CheckRequirements": {
-            "player": {"cities": NODES, "settlements": NODES},
+            "player": {"cities": NODES, "settlements": [1000 + node for node in NODES]},
             "board": {"ports": NODES, "node_lists": {f"N{n}": {"nodes": NODES} for n in range(32)}},
         },
         "CreateGame": {"labels": [{"label": one} for one in heavy.LONG_LABELS], "piles": PILES},

@@ -98,6 +98,21 @@ def test_the_commands_of_one_batch_share_the_room_that_is_left(account):
     assert 5_000 <= ada.use() < 3 * 5_000  # up to three batches may be under way at once
 
 
+def test_an_open_stream_meets_a_quota_that_is_set_later(account):
+    def is_refused():
+        try:
+            seat.add_chips(1)
+        except croupier.CroupierError as error:
+            return error.reason == "QUOTA_EXCEEDED"
+
+    ada = account(None)
+    with ada.client.command_stream() as stream:
+        seat = stream.table(new_table(ada.client).id).seat("ada")
+        assert not is_refused()
+        execute(ada.database, "UPDATE owners SET max_bytes = 0 WHERE name = ?", ada.name)
+        eventually(is_refused)
+
+
 def test_a_timer_fires_for_an_owner_who_is_at_the_quota(account):
     ada = account(10_000)
     table = timed_table(ada.client, 1)

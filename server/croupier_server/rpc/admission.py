@@ -6,7 +6,6 @@ from collections.abc import Awaitable, Callable
 from functools import lru_cache
 
 from croupier_server.domain.errors import Reason, Refusal
-from croupier_server.rpc.call import Call
 from croupier_server.rpc.dispatch import Caller, Dispatch
 from croupier_server.rpc.service import Method
 
@@ -20,7 +19,7 @@ async def admit(
 
     A call that is refused here is counted and logged like any other.
     """
-    call = Call(dispatch._backend, method.descriptor.name, caller.traceparent)
+    call = dispatch.new_call(method.descriptor.name, caller)
     try:
         call.owner = await dispatch.authenticate(caller.key)
         async with asyncio.timeout(None) as deadline:

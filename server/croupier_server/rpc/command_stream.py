@@ -111,6 +111,7 @@ class CommandStream(_Commands):
                 else:
                     self._started.clear()
                     await self._started.wait()
+            reading.result()
         finally:
             reading.cancel()
             self._abandon()

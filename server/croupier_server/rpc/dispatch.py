@@ -4,7 +4,7 @@ Every call passes through here, so keys, owners' accounts, errors and metrics ar
 """
 
 import asyncio
-from collections.abc import Callable, Coroutine, Iterable
+from collections.abc import Callable, Coroutine, Hashable, Iterable
 from contextlib import aclosing
 from typing import Any, NamedTuple
 
@@ -51,6 +51,9 @@ class Dispatch:
         self._endings: dict[asyncio.Task[Any], Refusal] = {}
         self._stopping = False
 
+    def new_call(self, method: str, caller: Caller, stream: Hashable | None = None) -> Call:
+        return Call(self._backend, method, caller.traceparent, stream=stream)
+
     async def authenticate(self, key: str) -> Owner:
         """A transport can call this before it reads a request, to refuse a stranger early."""
         if key:
@@ -60,10 +63,11 @@ class Dispatch:
         return owner
 
     async def call(self, method: Method, caller: Caller, raw: bytes) -> bytes:
-        call = Call(self._backend, method.descriptor.name, caller.traceparent)
+        call = self.new_call(method.descriptor.name, caller)
         self._backend.store.scheduler.note_arrival()
         try:
             call.owner = await self.authenticate(caller.key)
+            call.account.note_arrival()
             reply = await call.account.metered(self._answer(call, method, caller, raw))
         except Exception as error:
             raise call.fail(error) from None
@@ -86,9 +90,16 @@ class Dispatch:
         await self._as_stream(method.descriptor.name, caller, send_all)
 
     async def command_stream(self, caller: Caller, receive: Receive, send: Send) -> None:
-        await self._as_stream(
-            "StreamCommands", caller, lambda call: CommandStream(call).serve(receive, send)
-        )
+        async def serve(call: Call) -> None:
+            async def receive_as_owner() -> bytes | None:
+                """The owner's quotas may have changed since the stream opened."""
+                raw = await receive()
+                call.owner = self._keyring.owner(caller.key) or call.owner
+                return raw
+
+            await CommandStream(call).serve(receive_as_owner, send)
+
+        await self._as_stream("StreamCommands", caller, serve)
 
     def end_streams(self) -> None:
         """An open stream would hold up a shutdown for its whole grace period."""
@@ -134,7 +145,7 @@ class Dispatch:
         """Count a call against the limits on streams, and let the server end it at any time."""
         task = asyncio.current_task()
         assert task is not None
-        call = Call(self._backend, method, caller.traceparent, stream=task)
+        call = self.new_call(method, caller, stream=task)
         try:
             call.owner = await self.authenticate(caller.key)
             if self._stopping:
