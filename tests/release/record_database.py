@@ -90,6 +90,22 @@ def fill_since_schema_1(client):
     ]
 
 
+def fill_since_schema_2(client):
+    """A round with spots and side bets, left after even money and in the middle of a split."""
+    offers = {"max_spots": 2, "bet_step": 2, "even_money": True, "double_for_less": True}
+    paytables = {"perfect_pairs": [25, 12, 6], "21+3": [100, 40, 30, 10, 5]}
+    rules = croupier.rules("vegas", side_bets=paytables, max_side_bet=5, **offers)
+    table = client.create_table(rules, stack="AS 8H 6C KS 8D AD 3C", key="spots")
+    seat = table.join("flo", 200)
+    seat.bet([10, 20], side={"perfect_pairs": 5, "21+3": 1})
+    for action in ("insure", "decline", "split"):
+        seat.act(action)
+    return [
+        v1.ListEventsRequest(table_id=table.id),
+        v1.ActRequest(table_id=table.id, player_id="flo", action="ACTION_DOUBLE", amount=7),
+    ]
+
+
 def answers(client, request):
     """The reply as JSON, less the times of events that the request itself causes."""
     reply = send(client, request)
@@ -108,6 +124,7 @@ def record():
         run("croupier-server", "keys", "quota", "acme", "--things", 77, "--database", path)
         with Server(path) as server, croupier.Client(server.address, api_key=key) as client:
             requests = fill(client) + fill_since_schema_1(client) + fill_games(client)
+            requests += fill_since_schema_2(client)
             timed = client.create_table(stack="T 7 9 8", key="timed", turn_timeout=3)
             timed.join("ada").bet()
         assert run("croupier-server", "backup", target, "--database", path).returncode == 0
