@@ -26,7 +26,7 @@ from tests.harness.servers import ROOT, Server, add_key, free_port
 
 ANSWERS_AN_EMPTY_REQUEST = re.compile(
     "Create|List(?!(Game)?Events)|MakeCard|ParseCards|ScoreCards|.*Requirements|GetHouseEdge"
-    "|GetChart|EvaluateInsurance|WatchFeed|GetIndices|GetEffectsOfRemoval|Plan"
+    "|GetChart|EvaluateInsurance|WatchFeed|GetIndices|GetEffectsOfRemoval|Plan|RunCommands"
 )
 OTHER_WAYS = ["postgres", "json", "proto"]
 CARDS = [{"code": "AS"}]

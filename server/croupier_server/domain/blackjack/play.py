@@ -9,6 +9,7 @@ from croupier_server.domain.blackjack.rules import Action, HoleCard
 from croupier_server.domain.blackjack.table import Outcome, Phase, Seat, SeatHand, Spot, Table
 from croupier_server.domain.blackjack.totals import ACE
 from croupier_server.domain.errors import Reason, Refusal
+from croupier_server.domain.limits import MAX_CHIPS, check_limit
 
 _TAKE_A_CARD = (Action.HIT, Action.DOUBLE)
 
@@ -25,6 +26,8 @@ def act(
     move: Move, player_id: str, action: Action, turn_token: str = "", amount: int | None = None
 ) -> None:
     """Make the seat's decision. `amount` is what a double adds, by default as much as it may."""
+    if amount:
+        check_limit("chips in a bet", amount, MAX_CHIPS)
     table = move.table
     seat = table.seat(player_id)
     check_token(seat, turn_token, pending=bool(seat.offered))
