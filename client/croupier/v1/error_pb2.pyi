@@ -91,8 +91,8 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     ERROR_REASON_UNAUTHENTICATED: _ErrorReason.ValueType  # 33
     """UNAUTHENTICATED: send a live key as the metadata "authorization: Bearer KEY"."""
     ERROR_REASON_QUOTA_EXCEEDED: _ErrorReason.ValueType  # 34
-    """RESOURCE_EXHAUSTED: the key's owner has too many stored things, streams or analyses. Delete or
-    close some.
+    """RESOURCE_EXHAUSTED: the key's owner has too many stored things or bytes, streams or analyses.
+    Delete or close some.
     """
     ERROR_REASON_SERVER_BUSY: _ErrorReason.ValueType  # 35
     """RESOURCE_EXHAUSTED: too many streams, or a full queue of calls or analyses. Back off, and retry."""
@@ -105,7 +105,7 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     ERROR_REASON_STORAGE_DAMAGED: _ErrorReason.ValueType  # 38
     """DATA_LOSS: a stored record is damaged. The message names it; delete it, or restore a backup."""
     ERROR_REASON_WORKER_LOST: _ErrorReason.ValueType  # 39
-    """UNAVAILABLE: the process doing the analysis died and has been replaced. Retry."""
+    """UNAVAILABLE: the process doing the analysis died or hung, and has been replaced. Retry."""
     ERROR_REASON_SHUTTING_DOWN: _ErrorReason.ValueType  # 40
     """UNAVAILABLE: the server is stopping. Reconnect, and resume after the last event or reply."""
     ERROR_REASON_INTERNAL: _ErrorReason.ValueType  # 41
@@ -216,8 +216,8 @@ ERROR_REASON_PLAYER_LEAVING: ErrorReason.ValueType  # 32
 ERROR_REASON_UNAUTHENTICATED: ErrorReason.ValueType  # 33
 """UNAUTHENTICATED: send a live key as the metadata "authorization: Bearer KEY"."""
 ERROR_REASON_QUOTA_EXCEEDED: ErrorReason.ValueType  # 34
-"""RESOURCE_EXHAUSTED: the key's owner has too many stored things, streams or analyses. Delete or
-close some.
+"""RESOURCE_EXHAUSTED: the key's owner has too many stored things or bytes, streams or analyses.
+Delete or close some.
 """
 ERROR_REASON_SERVER_BUSY: ErrorReason.ValueType  # 35
 """RESOURCE_EXHAUSTED: too many streams, or a full queue of calls or analyses. Back off, and retry."""
@@ -230,7 +230,7 @@ Retry with the same request id.
 ERROR_REASON_STORAGE_DAMAGED: ErrorReason.ValueType  # 38
 """DATA_LOSS: a stored record is damaged. The message names it; delete it, or restore a backup."""
 ERROR_REASON_WORKER_LOST: ErrorReason.ValueType  # 39
-"""UNAVAILABLE: the process doing the analysis died and has been replaced. Retry."""
+"""UNAVAILABLE: the process doing the analysis died or hung, and has been replaced. Retry."""
 ERROR_REASON_SHUTTING_DOWN: ErrorReason.ValueType  # 40
 """UNAVAILABLE: the server is stopping. Reconnect, and resume after the last event or reply."""
 ERROR_REASON_INTERNAL: ErrorReason.ValueType  # 41

@@ -61,7 +61,7 @@ def serve(
         flag("cluster", "A Dask scheduler to send simulations to.", metavar="tcp://HOST:PORT"),
     ] = None,
     max_queued: Annotated[
-        int, flag("max-queued", "Changes, or reads, that one owner may have waiting.", min=1)
+        int, flag("max-queued", "Changes, or other calls, one owner may have waiting.", min=1)
     ] = 1000,
     max_analyses: Annotated[
         int, flag("max-analyses", "Analyses running or queued at once.", min=0)
