@@ -117,6 +117,7 @@ def test_the_sdk_backs_off_and_retries_when_the_queue_is_full(tight):
             retried = threads.submit(table.seat("ada").add_chips, 1000, request_id="patient")
             # The server logs each attempt as it ends, and only a refused one can end now.
             eventually(lambda: tight.server.log.count('"request_id": "patient"') >= 2)
+            assert not any(call.done() and outcome(call) != "SERVER_BUSY" for call in calls)
             assert not retried.done()
         retried.result()
     assert list(map(outcome, calls)).count("OK") + 1000 == chips(table)

@@ -23,6 +23,8 @@ Write = Callable[[type[Message], bytes], Iterable[bytes]]
 
 _WRITTEN_BYTES_PER_BYTE = 8
 """While a reply is written as JSON, it takes about this many times its binary size."""
+_LOGGED_REQUEST_BYTES = 1024
+"""A request this small is parsed even if there is no room for it, so that the log has its ids."""
 
 
 class Caller(NamedTuple):
@@ -126,6 +128,8 @@ class Dispatch:
                         reply = await _written(call, method, caller.write, reply)
             except Overloaded:
                 hold.reserve(hold.size or len(raw))
+                if call.request is None and len(raw) <= _LOGGED_REQUEST_BYTES:
+                    method.label(call, caller.read(method.request_type, raw))
                 await asyncio.sleep(call.account.refusal_delay())
                 raise
         if caller.when_sent and len(reply) > SMALL_BYTES:

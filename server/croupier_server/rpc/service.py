@@ -64,10 +64,13 @@ class Method:
     def path(self) -> str:
         return f"/{self.descriptor.containing_service.full_name}/{self.descriptor.name}"
 
-    def start(self, call: Call, request: Message) -> Any:
-        """Return something to await, or for a stream of replies an asynchronous generator."""
+    def label(self, call: Call, request: Message) -> None:
         call.method, call.request = self.descriptor.name, request
         call.target = getattr(request, self.names[0]) if self.names else ""
+
+    def start(self, call: Call, request: Message) -> Any:
+        """Return something to await, or for a stream of replies an asynchronous generator."""
+        self.label(call, request)
         return self.run(call, request)
 
 
