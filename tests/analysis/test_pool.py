@@ -209,6 +209,7 @@ def test_a_file_has_a_shorter_limit_than_a_job_that_may_compile(play, monkeypatc
     assert play(story) == (CHART, sum(range(10**7)))
 
 
+@pytest.mark.long
 def test_closing_ends_a_busy_worker_and_no_other_child(tmp_path):
     async def story():
         pool = Pool(1)

@@ -16,6 +16,7 @@ def test_the_coach_says_what_it_judges_by_and_what_each_mistake_cost(croupier_sa
     assert "0 of 1 decisions were best" in shown
 
 
+@pytest.mark.long
 def test_indices_are_coached_with_hints_and_the_count(croupier_says):
     flags = [*ONE_DECK, "--coach", "indices", "--stack", "9 T 3 4 T"]
     shown = croupier_says("play", *flags, text="count\nhint\n10\nHint\ncount\ns\ncount\nno\n")

@@ -30,6 +30,7 @@ def test_edge(croupier_says):
     assert (result["rules_label"], "--rules vegas" in result["warnings"][0]) == ("simple", True)
 
 
+@pytest.mark.long
 def test_advise_on_a_hand_and_at_a_table(croupier_says, client):
     flags = ["--rules", "vegas", "--set", "decks=1"]
     shown = croupier_says("advise", "16", "--up", "10", *flags)
@@ -60,6 +61,7 @@ def test_chart_as_a_grid_as_csv_and_against_ones_own(croupier_says, tmp_path):
     assert cell == whole
 
 
+@pytest.mark.long
 def test_simulate(croupier_says):
     flags = ["--rules", "vegas", "--rounds", "2M", "--seed", 1, "--ramp", "0:1,2:8"]
     flags += ["--illustrious-18", "--index-play", "12:2:4:stand:hit", "--bankroll", 500]
@@ -153,6 +155,7 @@ BAD_INPUT = [
 
 
 # Each starts a process, so the quick run takes every third.
+@pytest.mark.long
 @pytest.mark.parametrize(("arguments", "saying"), BAD_INPUT[:: count(3, 1)])
 def test_bad_input_is_one_clear_line(server, arguments, saying):
     done = run("croupier", *arguments, CROUPIER_ADDRESS=server.address)

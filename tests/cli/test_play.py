@@ -99,6 +99,7 @@ def test_a_question_mark_lists_the_answers(croupier_says):
     ) in shown
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("rules", "stack", "moves", "lines"),
     [

@@ -111,6 +111,7 @@ def test_busy_after_an_outage_still_says_that_the_change_may_have_been_made(conn
     assert caught.value.request_id == "mine"
 
 
+@pytest.mark.long
 def test_a_command_stream_opens_when_a_real_server_has_room(connect, tmp_path):
     with Server(tmp_path / "croupier.db", "--max-streams", 1) as server:
         client = connect(server.address, timeout=60)

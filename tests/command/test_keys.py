@@ -15,6 +15,7 @@ def test_a_key_is_stored_only_as_a_hash(tmp_path):
     assert bytes.fromhex(secret) not in stored
 
 
+@pytest.mark.long
 def test_an_operator_registers_a_key_that_a_secret_store_made(database, tmp_path):
     key, file = "kq3/+Zr8_tV0m1xWb7-PfLh5yNc2DgE9=", tmp_path / "secret"
     file.write_text(f"\ufeff{key}\r\n", encoding="utf-8")

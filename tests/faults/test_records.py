@@ -175,6 +175,7 @@ def test_damaged_events_name_their_table_and_do_not_stop_play(each_client, spoil
     assert kinds(table.events(after=3)) == ["chips_added"]
 
 
+@pytest.mark.long
 def test_the_full_check_names_what_is_damaged(each_server, each_client, spoil):
     def check():
         done = run("croupier-server", "check", "--database", each_server.database)

@@ -72,6 +72,7 @@ def warnings(server):
     return [entry["message"] for entry in server.log_entries if entry["level"] == "warning"]
 
 
+@pytest.mark.long
 def test_watchers_catch_up_when_only_the_listening_connection_stalls(deaf_replica):
     deaf, _, seat, balances = deaf_replica
     seat.add_chips(1)

@@ -31,6 +31,7 @@ QUESTIONS = {
 }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("question", QUESTIONS)
 def test_every_analysis_names_its_rules_and_warns_of_one_that_does_nothing(client, question):
     plain = QUESTIONS[question](client, None)
@@ -41,6 +42,7 @@ def test_every_analysis_names_its_rules_and_warns_of_one_that_does_nothing(clien
     assert "seats has no effect" in warning
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("question", "rules", "saying"),
     [
@@ -96,6 +98,7 @@ def test_a_new_table_warns_only_of_rules_that_others_overrule(client):
     assert_warned(client.create_table(croupier.rules(double_for_less=True)).warnings, "never")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("question", ["simulation", "plan"])
 def test_side_bets_are_said_to_be_left_out_even_of_rules_that_were_passed_on(client, question):
     first = QUESTIONS[question](client, croupier.rules("vegas", side_bets=PAIRS))
@@ -166,6 +169,7 @@ I18 = {"illustrious_18": True}
 SURRENDER = croupier.index_play("15", "T", 0, "surrender", "hit")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("rules", "counting", "saying"),
     [

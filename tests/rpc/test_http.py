@@ -243,6 +243,7 @@ def test_stopping_ends_a_watch_with_its_reason_and_health_then_fails(tmp_path):
         assert run("croupier-server", "health", CROUPIER_HTTP=server.http).returncode == 1
 
 
+@pytest.mark.long
 def test_readiness_follows_the_database_and_liveness_does_not(postgres):
     url = postgres.new_database()
     name, others = url.rpartition("/")[2], url.rpartition("/")[0] + "/postgres"

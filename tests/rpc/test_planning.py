@@ -13,6 +13,8 @@ from tests.harness.effort import count
 from tests.harness.expect import reference_rows, refused
 from tests.harness.servers import ROOT, Server
 
+pytestmark = pytest.mark.long
+
 ROUNDS = 5_000_000
 ASKED = {"spread": 12, "rounds": ROUNDS, "seed": 1, "unit": 25, "bankroll": 200, "hours": 40}
 INDEX_TABLE = "Hand,Up,Index,Play\n16,10,0,stand\n12,3,2,stand\n10,A,4,double\n"
@@ -193,7 +195,6 @@ def test_a_senseless_plan_is_refused_before_any_work(client, asked, reason, sayi
         next(client.plan("vegas", **asked))
 
 
-@pytest.mark.long
 def test_a_cluster_plays_a_plans_rounds_and_gives_the_same_plan(planned, tmp_path):
     with (
         Cluster() as cluster,
@@ -207,7 +208,6 @@ def test_a_cluster_plays_a_plans_rounds_and_gives_the_same_plan(planned, tmp_pat
         assert last(remote.plan("vegas", **ASKED)) == planned[-1]
 
 
-@pytest.mark.long
 def test_stated_errors_match_the_spread_over_seeds(client):
     counting = croupier.counting(ramp={0: 1, 1: 4, 2: 8, 3: 12}, illustrious_18=True)
     results = [

@@ -107,6 +107,7 @@ def test_advice_counts_every_shown_card_and_never_the_hole_card(client):
     assert (own.running_count, own.fractional_running_count) == (-1, -0.5)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("preset", ["simple", "vegas", "european"])
 def test_advice_values_exactly_the_legal_actions_through_whole_shoes(client, preset):
     table = client.create_table(croupier.rules(preset, decks=1, penetration=1), seed=3)

@@ -136,7 +136,10 @@ def test_side_bets_settle_before_insurance_and_can_pay_for_it(client):
         ("21+3", "three_of_a_kind", 62),
     ]
     assert ada.act("insure").seats[0].chips == 88 + 10
-    fed = client.feed_page(kinds=["side_bet_settled"]).entries
+    page, fed = v1.ListFeedResponse(more=True), []
+    while page.more:
+        page = client.feed_page(after=page.cursor, kinds=["side_bet_settled"])
+        fed += page.entries
     assert [entry.event.side_bet_settled for entry in fed if entry.table_id == table.id] == of_kind(
         table, "side_bet_settled"
     )

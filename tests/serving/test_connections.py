@@ -45,6 +45,7 @@ def test_the_sdk_and_the_terminal_take_a_key_and_a_ca_file(tls_files):
         assert "needs a live API key" in run("croupier", "requirements", "2C", *flags).stderr
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("cert", "key", "saying"),
     [("ca.pem", "key.pem", "not a certificate and its"), ("none.pem", "key.pem", "Cannot read")],
@@ -71,6 +72,7 @@ def trusts(ca_file, address):
     return True
 
 
+@pytest.mark.long
 def test_a_new_certificate_is_served_on_both_ports_and_a_broken_one_is_not(tls_files):
     cert, key, old_ca, new_ca = (
         tls_files / f"{name}.pem" for name in ("cert", "key", "ca", "other-ca")

@@ -27,6 +27,7 @@ def one_line(*flags):
     return line
 
 
+@pytest.mark.long
 def test_a_busy_port_is_one_clear_line(server, tmp_path):
     flags = ["--database", tmp_path / "croupier.db"]
     assert "already in use" in one_line("--listen", server.address, *flags)
@@ -35,12 +36,14 @@ def test_a_busy_port_is_one_clear_line(server, tmp_path):
     )
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("path", ["missing/croupier.db", "."])
 def test_an_unwritable_database_is_one_clear_line(tmp_path, path):
     line = one_line("--listen", "127.0.0.1:0", "--database", tmp_path / path)
     assert "Cannot open the database" in line
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("flags", "saying"),
     [

@@ -68,6 +68,7 @@ def test_any_cursor_page_size_or_filter_gives_no_gap_or_repeat(client):
     assert read_on(client, start, kinds="chips_removed") == ([], end)
 
 
+@pytest.mark.long
 def test_a_long_feed_comes_in_pages(client):
     start, table = read_on(client)[1], client.create_table(players={"x" * 64: 0})
     add = v1.StreamCommandsRequest(

@@ -35,6 +35,7 @@ def overwrite_pages(path):
     path.write_bytes(content[:4096] + b"\xff" * 8192 + content[12288:])
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("spoil", "saying"),
     [

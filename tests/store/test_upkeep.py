@@ -34,6 +34,7 @@ def test_request_ids_and_deleted_tables_last_a_day_and_live_things_for_ever(data
         assert deck.get().remaining == 50
 
 
+@pytest.mark.long
 def test_idle_things_expire_when_the_operator_asks(database):
     with Server(database) as server, croupier.Client(server.address) as client:
         idle = client.create_deck(), client.create_hand(), client.create_table(players={"ada": 5})
@@ -52,6 +53,7 @@ def test_idle_things_expire_when_the_operator_asks(database):
             client.table(idle[2].id).get()
 
 
+@pytest.mark.long
 def test_the_feed_outlives_a_deleted_table_and_lasts_seven_days(database):
     def restart_later(hours, done):
         server.stop()
