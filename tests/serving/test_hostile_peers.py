@@ -105,6 +105,29 @@ def test_one_owners_stalled_uploads_are_cut_and_anothers_is_not(server, peers):
     assert_served(server)
 
 
+def test_one_owners_stalled_grpc_uploads_are_not_all_taken_in(server):
+    def send_what_is_allowed():
+        for call in left:
+            while size := min(grpc.h2.local_flow_control_window(call), left[call], 2**14):
+                grpc.h2.send_data(call, bytes(size))
+                grpc.flush()
+                left[call] -= size
+
+    process = psutil.Process(server.process.pid)
+    before, key = process.memory_info().rss, bearer(server, "hostile")
+    with Http2(server.address) as grpc:
+        grpc.peer.settimeout(2)
+        calls = [grpc.start(CREATE, content_type="application/grpc", **key) for _ in range(250)]
+        left = dict.fromkeys(calls, MIB - 1)
+        for call in calls:
+            grpc.h2.send_data(call, b"\0" + MIB.to_bytes(4))
+        with suppress(TimeoutError):
+            grpc.read_until(send_what_is_allowed)
+        assert 0 in left.values()
+        assert process.memory_info().rss - before < 100 * MIB
+        assert_served(server)
+
+
 def test_http2_calls_whose_replies_are_never_read_are_cut(server, peers):
     callers = []
     for _ in range(9):

@@ -22,6 +22,8 @@ _OPTIONS = (
     ("grpc.so_reuseport", 0),  # Otherwise a second server would silently share the port.
     # This is above the real limit, so that a message just past that gets a refusal which names it.
     ("grpc.max_receive_message_length", 4 * MAX_MESSAGE_BYTES),
+    # Otherwise gRPC would take in 4 MiB for each call that is not being read, instead of 64 KiB.
+    ("grpc.http2.bdp_probe", 0),
     ("grpc.server_handshake_timeout_ms", 1000 * SILENT_SECONDS),
     ("grpc.max_connection_idle_ms", 1000 * IDLE_SECONDS),
     # Pings find watchers and servers that have vanished.
