@@ -5,7 +5,14 @@ import pytest
 import croupier
 from croupier_cli.typed.counting import bet_steps, counting_system, index_play, spot_steps, top_bet
 from croupier_cli.typed.hands import read_hand
-from croupier_cli.typed.numbers import amount, whole_number, whole_numbers
+from croupier_cli.typed.numbers import (
+    amount,
+    money,
+    money_range,
+    share,
+    whole_number,
+    whole_numbers,
+)
 from croupier_cli.typed.settings import rule_changes
 
 
@@ -21,7 +28,7 @@ def refusal(read, *arguments):
         (1000, ["1000", "1.000", "1,000", "1 000", "1_000", "1'000", "1k", "1000.0", "1000.000"]),
         (
             100_000,
-            ["100.000", "100,000", "1,00,000", "10,0000", "1e5", "1E+05", "10^5", "10**5", "0,1M"],
+            ["100.000", "100,000", "1,00,000", "1e5", "1E+05", "10^5", "10**5", "0,1M"],
         ),
         (1_500_000, ["1,5M", "1.5m", "1.500M", "1,500k", "1.500.000", "1,5e6", "1.5 million"]),
         (1_500_000, ["1.500.000,00", "1,500,000.00", "1\u202f500\u202f000"]),
@@ -42,6 +49,13 @@ def test_a_whole_number_in_any_usual_spelling(number, spellings):
         "1.0000",
         "0.500",
         "1,2,3",
+        "1,5000",
+        "10,0000",
+        "1500,000",
+        "1,2,3,456",
+        "1,23,456,789",
+        "1 5000",
+        "$5",
         "1.000,000.0",
         "-5",
         "1e",
@@ -58,6 +72,38 @@ def test_an_amount_may_have_decimals_and_a_currency():
     spellings |= {"25€": 25, ".5": 0.5, "0.500": 0.5, "1.250,50": 1250.5, "1e-3": 0.001}
     assert {text: amount(text, "N") for text in spellings} == spellings
     assert "write 2500 or 2.5" in refusal(amount, "2.500", "--bankroll")
+
+
+def test_money_is_told_from_a_bare_number():
+    spellings = {"20,000": "", "20k": "", "$20,000": "$", "$ 20k": "$", "20 000 €": "€"}
+    spellings |= {"€20.000": "€", "£20,000.00": "£", "¥20000": "¥", "R$ 20.000,00": "R$"}
+    spellings |= {"20k USD": "USD", "CHF 20'000": "CHF", "20000 dollars": "dollars"}
+    for text, currency in spellings.items():
+        assert money(text, "N") == (20_000, currency), text
+
+
+@pytest.mark.parametrize("text", ["1,5000", "1,2,3,456", "$", "$5€", "-5", "5%", "nan", "9" * 5000])
+def test_an_amount_is_never_guessed(text):
+    assert "--unit as a number" in refusal(money, text, "--unit")
+
+
+@pytest.mark.parametrize("left_by_the_shell", ["0,000", ",000", "000"])
+def test_an_unquoted_dollar_sign_is_explained(left_by_the_shell):
+    assert "quote a dollar sign" in refusal(money, left_by_the_shell, "--bankroll")
+
+
+def test_a_range_has_two_amounts():
+    for text in ("25-1000", "25 – 1,000", "$25-$1k", "25 to 1000", "25/1000", "25..1000"):
+        assert [end.value for end in money_range(text, "N")] == [25, 1000], text
+    assert [end.currency for end in money_range("€25-200", "N")] == ["€", ""]
+    for text in ("25", "25-", "25,200", "5-25-200"):
+        assert "like 25-200" in refusal(money_range, text, "--limits")
+
+
+def test_a_share_is_a_fraction_or_a_percentage():
+    assert {share(text, "N") for text in ("5%", "5 %", "0.05", "0,05", "1/20", "5,0%")} == {0.05}
+    for text in ("", "%", "5/0", "5%%", "half", "1,5000"):
+        assert "--risk as a fraction" in refusal(share, text, "--risk")
 
 
 def test_a_list_may_be_pasted_with_its_brackets():

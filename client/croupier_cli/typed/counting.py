@@ -5,7 +5,7 @@ import re
 import croupier
 from croupier import v1
 from croupier_cli.typed import bad_flag, plain
-from croupier_cli.typed.numbers import pieces
+from croupier_cli.typed.numbers import number, pieces
 
 _NUMBER = r"[+-]?[0-9]{1,9}(?:\.[0-9]{1,9})?"
 _STEP = re.compile(rf"({_NUMBER})\+?:({_NUMBER})")
@@ -27,10 +27,10 @@ def counting_system(text: str | None) -> str | list[float]:
     text = text or "hi_lo"
     if text.lstrip()[:1].isalpha():
         return text
-    try:
-        return [float(piece) for piece in pieces(text)]
-    except ValueError:
-        raise bad_flag("Write --system as a name, or as ten tags such as -1 or 0.5.") from None
+    tags = [number(piece) for piece in pieces(text)]
+    if None in tags:
+        raise bad_flag("Write --system as a name, or as ten tags such as -1 or 0.5.")
+    return [float(tag or 0) for tag in tags]
 
 
 def bet_steps(text: str) -> dict[int, int]:

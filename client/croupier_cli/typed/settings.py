@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from croupier_cli.typed import bad_flag, plain
-from croupier_cli.typed.numbers import whole_number
+from croupier_cli.typed.numbers import share, whole_number
 from croupier_cli.typed.paytables import is_side_bet, paytables
 
 _YES, _NO = ("yes", "true", "on", "1"), ("no", "false", "off", "0")
@@ -75,8 +75,8 @@ def _change(setting: tuple[str, str]) -> tuple[str, str]:
     name = _NAMES.get(name, name)
     if name in _VALUES:
         return name, _VALUES[name].get(_joined(value), _joined(value))
-    if name == "penetration":
-        return name, _share(value)
+    if name == "penetration" and not value.isalpha():
+        return name, repr(share(value, name))
     if name == "blackjack_pays":
         return name, re.sub(r"(?<=[0-9]) *(?:to|[/:-]) *(?=[0-9])", ":", value)
     if name in _CHIPS and value[:1].isdecimal():
@@ -86,12 +86,3 @@ def _change(setting: tuple[str, str]) -> tuple[str, str]:
 
 def _joined(words: str) -> str:
     return re.sub(r"[\s-]+", "_", plain(words))
-
-
-def _share(text: str) -> str:
-    """Parse a fraction such as 0.8, 0,8, 80%, or 4.5/6 for 4.5 decks out of 6."""
-    part, _, whole = text.replace(",", ".").replace("%", "/100").partition("/")
-    try:
-        return repr(float(part) / float(whole or 1))
-    except (ValueError, ZeroDivisionError):
-        return text
