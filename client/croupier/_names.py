@@ -110,14 +110,18 @@ def counting(
     deck_estimate: float | None = None,
     rounding: RoundingName | str = "floor",
     index_file: ChartLike | None = None,
+    enter_at: int | None = None,
+    move_cost: int = 0,
 ) -> v1.Counting:
     """Describe how a simulated player counts cards and bets.
 
     `system` is a system's name or ten tags. `ramp` maps a count to the units to bet from that count
-    up, and `spots` maps a count to the number of hands to play. At or below the count `leave_at`,
-    the player moves to a new shoe. The true count divides by the unseen decks, rounded to the
-    nearest `deck_estimate`, and its `rounding` is "floor", "truncate" or "nearest". An `index_file`
-    is a saved table of index plays, as a `Path`, text or bytes.
+    up, and `spots` maps a count to the number of hands to play. The true count divides by the
+    unseen decks, rounded to the nearest `deck_estimate`, and its `rounding` is "floor", "truncate"
+    or "nearest". An `index_file` is a saved table of index plays, as a `Path`, text or bytes.
+
+    The player sits out each shoe until its count reaches `enter_at`. After that, at or below the
+    count `leave_at`, the player moves to a new shoe, which takes `move_cost` rounds with no bet.
     """
     return build(
         v1.Counting,
@@ -130,6 +134,8 @@ def counting(
         deck_estimate=deck_estimate,
         rounding=rounding,
         index_file=None if index_file is None else chart_file(index_file, None, "index_file"),
+        enter_at=enter_at,
+        move_cost=move_cost,
     )
 
 

@@ -117,6 +117,14 @@ def whole(given: Any) -> Any:
     return int(given) if isinstance(given, float) and given.is_integer() else given
 
 
+def _bet_limits(given: Any) -> v1.BetLimits:
+    if isinstance(given, v1.BetLimits):
+        return given
+    if not isinstance(given, tuple | list) or len(given) != 2:
+        raise TypeError
+    return v1.BetLimits(minimum=given[0], maximum=given[1])
+
+
 def _card(given: Any) -> Any:
     is_rank = isinstance(given, Integral) and not isinstance(given, bool)
     return v1.Card(code=str(given)) if is_rank or isinstance(given, str) else given
@@ -145,6 +153,7 @@ def _counting_system(given: Any) -> v1.CountingSystem:
 
 # Each message that has a plainer form has a converter, and a description for errors.
 _MESSAGES: dict[str, tuple[Converter, str]] = {
+    "BetLimits": (_bet_limits, "the least and the greatest bet, such as (25, 200)"),
     "Card": (_card, "a card, such as 'AS'"),
     "CountingSystem": (_counting_system, "a system's name or ten tags"),
     "Duration": (_duration, "seconds or a timedelta"),

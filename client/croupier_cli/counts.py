@@ -86,6 +86,6 @@ def _show_indices(result: v1.GetIndicesResponse) -> None:
     show_figures(
         [
             ("Rules", result.rules_label),
-            counted_by(result.system, result.by_running_count),
+            counted_by(result.system, result),
         ]
     )

@@ -1,15 +1,17 @@
 """Figures in words, the same in the terminal and in pictures."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import croupier
 from croupier import v1
+from croupier_cli.pictures.outlook import Outlook
 
 Run = v1.SimulateResponse | v1.PlanResponse
 
 _LEAST_RISK = 0.0001
+_HOURS_DRAWN = 500  # A picture covers this many hours unless --hours is given.
 
 
 class Figure(NamedTuple):
@@ -59,8 +61,10 @@ def system_name(system: v1.CountingSystem) -> str:
     return system.name or ("tags " + ",".join(f"{tag:g}" for tag in tags) if tags else "hi_lo")
 
 
-def counted_by(system: v1.CountingSystem, by_running_count: bool) -> Figure:
-    return Figure("System", system_name(system), f", by {count_name(by_running_count)}")
+def counted_by(system: v1.CountingSystem, reply: Run | v1.GetIndicesResponse) -> Figure:
+    start = f", which starts each shoe at {reply.starting_count:g}"
+    how = f", by {count_name(reply.by_running_count)}{start if reply.by_running_count else ''}"
+    return Figure("System", system_name(system), how)
 
 
 def play_parts(play: v1.IndexPlay) -> tuple[str, str, str, str]:
@@ -88,8 +92,58 @@ def worth(run: Run) -> list[Figure]:
     ]
 
 
-def ruin(run: Run, bankroll: float, unit: float = 1) -> list[Figure]:
+def ruin(run: Run) -> list[Figure]:
     if not run.HasField("risk_of_ruin"):
         return []
     chance = risk(run.risk_of_ruin, run.risk_of_ruin_error)
-    return [Figure("Risk of ruin", chance, f" for ever, from {stake(bankroll, unit)}")]
+    return [Figure("Risk of ruin", chance, f" for ever, from {stake(run.bankroll, run.unit)}")]
+
+
+def prospects(run: Run) -> list[Figure]:
+    """What a run wins and risks, in money and hours. An undefined figure is left out."""
+    win = estimate(run.win_per_hour, run.win_per_hour_error, sign="+")
+    figures = [Figure("Win per hour", win, f", at {run.rounds_per_hour:g} rounds an hour")]
+    if run.HasField("deviation_per_hour"):
+        deviation = money(round(run.deviation_per_hour, 2 if run.unit < 10 else 0))
+        figures.append(Figure("Standard deviation", deviation, " per hour"))
+    figures += worth(run)
+    if run.HasField("bankroll_needed"):
+        needed, error = run.bankroll_needed, run.bankroll_needed_error
+        units = f" ({estimate(needed, error, most_places=0)} units)" if run.unit != 1 else " units"
+        cost = estimate(needed * run.unit, error * run.unit, most_places=0)
+        figures.append(Figure("Bankroll needed", cost, f"{units}, for a 5% risk of ruin"))
+    figures += ruin(run)
+    if run.HasField("trip_risk"):
+        chance = risk(run.trip_risk, run.trip_risk_error)
+        figures.append(Figure("Risk on the trip", chance, f" in {run.hours:g} hours"))
+    return figures
+
+
+def hourly_outlook(run: Run) -> Outlook:
+    return Outlook(
+        start=run.bankroll * run.unit,
+        gain=run.win_per_hour,
+        deviation=run.deviation_per_hour,
+        steps=run.hours or _HOURS_DRAWN,
+        step_name="hours",
+        amount_name="units" if run.unit == 1 else "money",
+    )
+
+
+def attendance(run: Run) -> list[Figure]:
+    """How much of the time a player who sits out or changes tables is betting."""
+    if run.share_played in (0, 1) and not run.table_changes_per_100:
+        return []
+    return [
+        Figure("Rounds played", f"{run.share_played:.1%}"),
+        Figure("Changes of table", f"{run.table_changes_per_100:.2f}", " in 100 rounds"),
+    ]
+
+
+def bets_in_money(ramp: Sequence[v1.BetStep], unit: float) -> str:
+    """A ramp in words, such as "25 up to +1, 100 from +2, 200 from +4"."""
+    bets = [money(step.units * unit) if step.units else "nothing" for step in ramp]
+    if len(ramp) == 1:
+        return f"{bets[0]} at every count"
+    rises = (f"{bet} from {count_text(step.count)}" for bet, step in zip(bets, ramp, strict=True))
+    return ", ".join([f"{bets[0]} up to {count_text(ramp[1].count - 1)}", *list(rises)[1:]])

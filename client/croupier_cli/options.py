@@ -4,6 +4,7 @@ import functools
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -12,6 +13,7 @@ import croupier
 from croupier import v1
 from croupier_cli.typed import bad_flag
 from croupier_cli.typed.counting import spot_steps
+from croupier_cli.typed.numbers import amount, money, money_range
 from croupier_cli.typed.settings import rule_changes
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
@@ -31,8 +33,10 @@ System = Annotated[
     ),
 ]
 Rounds = Annotated[str, typer.Option(metavar="N", help="Such as 5000, 1e8 or 100M.")]
+Indices = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Use these index plays, as from indices --csv.")
+]
 Seed = Annotated[int | None, typer.Option(min=0, help="Repeat a run.")]
-Bankroll = Annotated[str | None, typer.Option(metavar="UNITS", help="For the risk of ruin.")]
 
 
 @dataclass(frozen=True)
@@ -76,8 +80,16 @@ class Habits:
     other_players: Annotated[
         int, typer.Option(metavar="N", help="Players who act first, by basic strategy.")
     ] = 0
+    enter_at: Annotated[
+        int | None,
+        typer.Option(metavar="COUNT", help="Sit out each shoe until it reaches this count."),
+    ] = None
     leave_at: Annotated[
         int | None, typer.Option(metavar="COUNT", help="Take a new shoe at or below this count.")
+    ] = None
+    move_cost: Annotated[
+        int | None,
+        typer.Option(metavar="ROUNDS", help="The rounds lost each time that you leave a shoe."),
     ] = None
     deck_estimate: Annotated[
         float | None,
@@ -95,7 +107,9 @@ class Habits:
         """The given flags that depend on the count, as keyword arguments for the SDK."""
         keywords = {
             "spots": spot_steps(self.spots) or None,
+            "enter_at": self.enter_at,
             "leave_at": self.leave_at,
+            "move_cost": self.move_cost,
             "deck_estimate": self.deck_estimate,
             "rounding": self.rounding or None,
         }
@@ -104,8 +118,59 @@ class Habits:
     @property
     def in_words(self) -> list[str]:
         """The given flags in words, such as "other players 3"."""
-        given = [field.name for field in fields(self) if getattr(self, field.name) != field.default]
+        given = [flag.name for flag in fields(Habits) if getattr(self, flag.name) != flag.default]
         return [f"{name.replace('_', ' ')} {getattr(self, name)}" for name in given]
+
+
+@dataclass(frozen=True)
+class Stakes:
+    """The flags that turn units and rounds into money and hours."""
+
+    bankroll: Annotated[
+        str | None,
+        typer.Option(
+            metavar="AMOUNT",
+            help="Money, such as '$20,000'. A bare number is units, unless there are --limits "
+            "or a --chip.",
+        ),
+    ] = None
+    limits: Annotated[
+        str | None,
+        typer.Option(metavar="LEAST-MOST", help="The table's limits in money, such as 25-200."),
+    ] = None
+    chip: Annotated[
+        str | None,
+        typer.Option(metavar="MONEY", help="Bets are multiples of this. Default: the least bet."),
+    ] = None
+    unit: Annotated[
+        str | None, typer.Option(metavar="MONEY", help="What one unit is worth. Default: 1.")
+    ] = None
+    hours: Annotated[
+        str | None, typer.Option(metavar="N", help="The length of a trip, for its risk.")
+    ] = None
+    rounds_per_hour: Annotated[str | None, typer.Option(metavar="N", help="Default: 100.")] = None
+
+    @property
+    def amounts(self) -> dict[str, Any]:
+        """The given flags, as keyword arguments for the SDK."""
+        keywords: dict[str, Any] = {
+            "chip": amount(self.chip, "--chip"),
+            "unit": amount(self.unit, "--unit"),
+            "hours": amount(self.hours, "--hours"),
+            "rounds_per_hour": amount(self.rounds_per_hour, "--rounds-per-hour"),
+        }
+        if self.limits is not None:
+            keywords["limits"] = tuple(end.value for end in money_range(self.limits, "--limits"))
+        if self.bankroll is not None:
+            value, currency = money(self.bankroll, "--bankroll")
+            keywords["funds" if currency or self.limits or self.chip else "bankroll"] = value
+        return {name: value for name, value in keywords.items() if value is not None}
+
+    @property
+    def warnings(self) -> list[str]:
+        if "funds" in self.amounts and not (self.limits or self.chip or self.unit):
+            return ["--bankroll is money, and a unit was taken to be 1; give --limits or --unit."]
+        return []
 
 
 def one_format(as_csv: bool, as_json: bool) -> None:

@@ -1,67 +1,107 @@
 """`croupier plan`."""
 
+from collections.abc import Callable
 from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+import croupier
 from croupier import v1
 from croupier_cli import files
 from croupier_cli.charts import show_grid
 from croupier_cli.figures import (
-    Figure,
+    attendance,
+    bets_in_money,
     count_name,
     counted_by,
-    estimate,
+    hourly_outlook,
     money,
-    risk,
-    ruin,
+    prospects,
     stake,
     system_name,
-    worth,
 )
-from croupier_cli.options import AsJson, Bankroll, Habits, House, Rounds, Seed, System
+from croupier_cli.options import AsJson, Habits, House, Indices, Rounds, Seed, Stakes, System
 from croupier_cli.output import console, print_json, progress
 from croupier_cli.pictures import Plot, check_plot
-from croupier_cli.pictures.outlook import Outlook
 from croupier_cli.results import show_counts, show_figures, show_plays, warned
 from croupier_cli.server import Server
 from croupier_cli.typed.counting import counting_system, top_bet
-from croupier_cli.typed.numbers import amount, whole_number
+from croupier_cli.typed.numbers import share, whole_number
 
 _STAGES = {
     v1.PLAN_STAGE_INDICES: "Working out the indices",
     v1.PLAN_STAGE_RAMP: "Choosing the ramp",
     v1.PLAN_STAGE_MEASURING: "Measuring it on new rounds",
 }
-_HOURS_DRAWN = 500  # The picture covers this many hours unless --hours is given.
+_HIGH_RISK = 0.135  # The risk of ruin of a full Kelly bet, exp(-2). Any more is overbetting.
+
+
+@dataclass(frozen=True)
+class PlanFlags(Habits, Stakes, House):
+    """Every flag that changes a plan. A command gets them all by taking one such argument."""
+
+    system: System = None
+    risk: Annotated[
+        str | None,
+        typer.Option(metavar="SHARE", help="The risk of ruin to stay within. Default: 5%."),
+    ] = None
+    kelly: Annotated[
+        str | None,
+        typer.Option(metavar="SHARE", help="In place of --risk, a share of the Kelly bet: 0.5."),
+    ] = None
+    spread: Annotated[
+        str | None,
+        typer.Option(
+            metavar="N",
+            help="The top bet, as a multiple of the least. Default: 8, or what --limits allow.",
+        ),
+    ] = None
+    sit_out: Annotated[
+        bool, typer.Option("--sit-out", help="Let the ramp bet nothing at poor counts.")
+    ] = False
+    max_indices: Annotated[
+        int | None, typer.Option(metavar="N", help="How many index plays to keep. Default: 20.")
+    ] = None
+    indices: Indices = None
+    rounds: Rounds = "100M"
+    seed: Seed = None
+
+
+def plan_request(flags: PlanFlags) -> dict[str, Any]:
+    """Parse the flags into the keyword arguments of `Client.plan`. This needs no server."""
+    return {
+        "rules": flags.rules,
+        "system": counting_system(flags.system),
+        "risk": None if flags.risk is None else share(flags.risk, "--risk"),
+        "kelly": None if flags.kelly is None else share(flags.kelly, "--kelly"),
+        "spread": top_bet(flags.spread),
+        "sit_out": flags.sit_out,
+        "max_indices": flags.max_indices,
+        "index_file": flags.indices,
+        "rounds": whole_number(flags.rounds, "--rounds"),
+        "seed": flags.seed,
+        "other_players": flags.other_players,
+        **flags.amounts,
+        **flags.counting,
+    }
+
+
+def make_plan(
+    client: croupier.Client, request: dict[str, Any], report: Callable[[str, float], None]
+) -> v1.PlanResponse:
+    """Make the plan, and meanwhile `report` each stage's name and the share that is done."""
+    with closing(client.plan(**request)) as replies:
+        for reply in replies:
+            report(_STAGES.get(reply.stage, "Planning"), reply.progress)
+    return reply
 
 
 def plan(
-    house: House,
-    habits: Habits,
+    flags: PlanFlags,
     server: Server,
-    system: System = None,
-    spread: Annotated[
-        str | None, typer.Option(metavar="UNITS", help="The top bet; the least is 1. Default: 8.")
-    ] = None,
-    sit_out: Annotated[
-        bool, typer.Option("--sit-out", help="Let the ramp bet nothing at poor counts.")
-    ] = False,
-    max_indices: Annotated[
-        int | None, typer.Option(metavar="N", help="How many index plays to keep. Default: 20.")
-    ] = None,
-    unit: Annotated[
-        str | None, typer.Option(metavar="MONEY", help="What one unit is worth. Default: 1.")
-    ] = None,
-    bankroll: Bankroll = None,
-    hours: Annotated[
-        str | None, typer.Option(metavar="N", help="The length of a trip, for its risk.")
-    ] = None,
-    rounds_per_hour: Annotated[str | None, typer.Option(metavar="N", help="Default: 100.")] = None,
-    rounds: Rounds = "100M",
-    seed: Seed = None,
     save_indices: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Write the index plays as CSV, for simulate --indices."),
@@ -69,34 +109,14 @@ def plan(
     plot: Plot = None,
     as_json: AsJson = False,
 ) -> None:
-    """Make a whole game plan: chart, indices, ramp and risk."""
-    settings: dict[str, Any] = {
-        "system": counting_system(system),
-        "spread": top_bet(spread),
-        "rounds": whole_number(rounds, "--rounds"),
-        "unit": amount(unit, "--unit"),
-        "bankroll": amount(bankroll, "--bankroll"),
-        "hours": amount(hours, "--hours"),
-        "rounds_per_hour": amount(rounds_per_hour, "--rounds-per-hour"),
-        **habits.counting,
-    }
-    rules = house.rules
+    """Make a whole game plan: chart, indices, bets and risk."""
+    request = plan_request(flags)
     check_plot(plot)
     if save_indices:
         files.check_writable(save_indices)
     with server.connect() as client, progress("Planning") as report:
-        run = client.plan(
-            rules,
-            seed=seed,
-            max_indices=max_indices,
-            sit_out=sit_out,
-            other_players=habits.other_players,
-            **settings,
-        )
-        with closing(run):
-            for result in run:
-                report(_STAGES.get(result.stage, "Planning"), result.progress)
-    with warned(result, house):
+        result = make_plan(client, request, report)
+    with warned(result, flags, [*flags.warnings, *_overbetting(result)]):
         if as_json:
             print_json(result)
         else:
@@ -104,7 +124,16 @@ def plan(
     if save_indices:
         files.write(save_indices, result.index_csv.encode())
     if plot:
-        _draw(plot, result, habits)
+        _draw(plot, result, flags)
+
+
+def _overbetting(result: v1.PlanResponse) -> list[str]:
+    if result.wins and not result.HasField("risk") and result.risk_of_ruin > _HIGH_RISK:
+        return [
+            f"These bets have a {result.risk_of_ruin:.0%} risk of ruin, since they were not chosen "
+            "for your bankroll; add --risk 5%, and the table's --limits."
+        ]
+    return []
 
 
 def _show(result: v1.PlanResponse) -> None:
@@ -112,57 +141,30 @@ def _show(result: v1.PlanResponse) -> None:
     console.print()
     if result.index_plays:
         show_plays(result.index_plays)
-    show_counts(result.by_count, result.by_running_count)
+    show_counts(result)
     ramp = ",".join(f"{step.count}:{step.units}" for step in result.ramp)
     show_figures(
         [
             ("Rules", result.rules_label),
-            counted_by(result.system, result.by_running_count),
+            counted_by(result.system, result),
+            ("Bets", bets_in_money(result.ramp, result.unit) if result.unit != 1 else ""),
             ("Ramp", ramp if result.wins else f"{ramp}, as no ramp wins"),
             ("Rounds", f"{result.rounds:,} (seed {result.seed})"),
+            *attendance(result),
             ("Average bet", stake(result.average_bet, result.unit)),
-            *_figures(result),
+            *prospects(result),
         ]
     )
-
-
-def _figures(result: v1.PlanResponse) -> list[Figure]:
-    """Return the plan's figures, with amounts in money. An undefined figure is left out."""
-    win = estimate(result.win_per_hour, result.win_per_hour_error, sign="+")
-    figures = [Figure("Win per hour", win, f", at {result.rounds_per_hour:g} rounds an hour")]
-    if result.HasField("deviation_per_hour"):
-        deviation = money(round(result.deviation_per_hour, 2 if result.unit < 10 else 0))
-        figures.append(Figure("Spread per hour", deviation, ", as a standard deviation"))
-    figures += worth(result)
-    if result.HasField("bankroll_needed"):
-        needed, error = result.bankroll_needed, result.bankroll_needed_error
-        units = (
-            f" ({estimate(needed, error, most_places=0)} units)" if result.unit != 1 else " units"
-        )
-        cost = estimate(needed * result.unit, error * result.unit, most_places=0)
-        figures.append(Figure("Bankroll needed", cost, f"{units}, for a 5% risk of ruin"))
-    figures += ruin(result, result.bankroll, result.unit)
-    if result.HasField("trip_risk"):
-        chance = risk(result.trip_risk, result.trip_risk_error)
-        figures.append(Figure("Risk on the trip", chance, f" in {result.hours:g} hours"))
-    return figures
 
 
 def _draw(path: Path, result: v1.PlanResponse, habits: Habits) -> None:
     from croupier_cli.pictures.page import ResultsPage, draw_page
 
-    outlook = Outlook(
-        start=result.bankroll * result.unit,
-        gain=result.win_per_hour,
-        deviation=result.deviation_per_hour,
-        steps=result.hours or _HOURS_DRAWN,
-        step_name="hours",
-        amount_name="units" if result.unit == 1 else "money",
-    )
-    bets = [step.units for step in result.ramp]
+    bets = [money(step.units * result.unit) for step in result.ramp]
+    units = " units" if result.unit == 1 else ""
     setting = [
         system_name(result.system),
-        f"bets of {min(bets)} to {max(bets)} units" if result.wins else "no ramp wins",
+        f"bets of {bets[0]} to {bets[-1]}{units}" if result.wins else "no ramp wins",
         *([f"a unit is {money(result.unit)}"] if result.unit != 1 else []),
         *habits.in_words,
         f"measured on {result.rounds:,} rounds (seed {result.seed})",
@@ -170,10 +172,10 @@ def _draw(path: Path, result: v1.PlanResponse, habits: Habits) -> None:
     page = ResultsPage(
         title=f"A plan for {result.rules_label}",
         setting=setting,
-        headlines=_figures(result),
+        headlines=prospects(result),
         by_count=result.by_count,
         count_name=count_name(result.by_running_count),
         plays=result.index_plays,
-        outlook=outlook,
+        outlook=hourly_outlook(result),
     )
     draw_page(path, page)

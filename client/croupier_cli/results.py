@@ -8,7 +8,7 @@ from google.protobuf.internal.containers import RepeatedScalarFieldContainer
 from rich.console import Console
 
 from croupier import v1
-from croupier_cli.figures import count_name, play_parts, surrender_note
+from croupier_cli.figures import Run, count_name, money, play_parts, surrender_note
 from croupier_cli.options import House
 from croupier_cli.output import console, grid, warn
 
@@ -19,6 +19,7 @@ _DEFAULT_RULES = (
 _CHANGED_DEFAULT_RULES = (
     "With no --rules, --set changes the game `simple`. For a casino's game, add --rules vegas."
 )
+_ROUNDING = 1e-9
 
 
 class Result(Protocol):
@@ -56,27 +57,38 @@ def show_figures(figures: Iterable[tuple[str, ...]], to: Console = console) -> N
             to.print(f"{label:21}{''.join(words)}")
 
 
-def show_counts(rows: Sequence[v1.CountResult], by_running_count: bool) -> None:
+def show_counts(run: Run) -> None:
+    """Print the results by count. Bets are in money if the run has a unit."""
+    if not run.by_count:
+        console.print("No shoe reached the count to enter at.\n")
+        return
     table = grid("Count", "Share of rounds", "Bet", "Return per unit", "Standard error")
-    for row in rows:
+    for row in run.by_count:
         error = f"{row.standard_error:.3%}" if row.HasField("standard_error") else ""
-        bet = f"{row.spots} × {row.units}" if row.spots > 1 else str(row.units)
+        each = money(row.units * run.unit)
+        bet = f"{row.spots} × {each}" if row.spots > 1 else each
         figures = (f"{row.frequency:.2%}", bet, f"{row.expected_return:+.3%}", error)
         table.add_row(f"{row.count:+d}", *figures)
     console.print(table)
-    console.print(
-        f"By {count_name(by_running_count)}. "
-        "The first and last rows include the counts beyond them.\n",
-        style="dim",
-    )
+    notes = [
+        f"By {count_name(run.by_running_count)}.",
+        "The first and last rows include the counts beyond them.",
+    ]
+    if (left_out := 1 - sum(row.frequency for row in run.by_count)) > _ROUNDING:
+        notes.append(f"The other {left_out:.1%} of rounds go in watching or changing tables.")
+    console.print(" ".join(notes) + "\n", style="dim")
 
 
-def show_plays(plays: Sequence[v1.IndexPlay], spread: int = 0) -> None:
-    table = grid("Hand", "Index", "At or above", "Below", "Gain")
+def show_plays(plays: Sequence[v1.IndexPlay], spread: int = 0, to: Console = console) -> None:
+    """Print index plays, with their gains if Croupier worked the plays out."""
+    has_gains = all(play.HasField("gain") for play in plays)
+    table = grid("Hand", "Index", "At or above", "Below", *(["Gain"] if has_gains else []))
     for play in plays:
-        table.add_row(*play_parts(play), f"{play.gain:.4f}")
-    console.print(table)
+        table.add_row(*play_parts(play), *([f"{play.gain:.4f}"] if has_gains else []))
+    to.print(table)
     if note := surrender_note(plays):
-        console.print(note, style="dim")
-    bets = f", betting 1 to {spread}" if spread else ""
-    console.print(f"A gain is roughly the units added in 100 rounds{bets}.\n", style="dim")
+        to.print(note, style="dim")
+    if has_gains:
+        bets = f", betting 1 to {spread}" if spread else ""
+        to.print(f"A gain is roughly the units added in 100 rounds{bets}.", style="dim")
+    to.print()

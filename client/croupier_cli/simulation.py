@@ -8,25 +8,36 @@ import typer
 
 import croupier
 from croupier import v1
-from croupier_cli.figures import Figure, count_name, ruin, system_name, worth
+from croupier_cli.figures import (
+    Figure,
+    attendance,
+    count_name,
+    counted_by,
+    hourly_outlook,
+    prospects,
+    ruin,
+    system_name,
+    worth,
+)
 from croupier_cli.options import (
     AsJson,
-    Bankroll,
     Codes,
     Habits,
     House,
+    Indices,
     Rounds,
     Seed,
+    Stakes,
     System,
     one_format,
 )
-from croupier_cli.output import print_csv, print_json, progress, remarks
+from croupier_cli.output import console, print_csv, print_json, progress, remarks
 from croupier_cli.pictures import Plot, check_plot
 from croupier_cli.pictures.outlook import Outlook
-from croupier_cli.results import needs, show_counts, show_figures, warned
+from croupier_cli.results import needs, show_counts, show_figures, show_plays, warned
 from croupier_cli.server import Server
 from croupier_cli.typed.counting import bet_steps, counting_system, index_play
-from croupier_cli.typed.numbers import amount, whole_number
+from croupier_cli.typed.numbers import whole_number
 from croupier_cli.typed.settings import pairs
 
 _COLUMNS = ("count", "rounds", "frequency", "units", "spots", "expected_return", "mean_square")
@@ -35,6 +46,7 @@ _ROUNDS_DRAWN = 50_000
 
 def simulate(
     house: House,
+    stakes: Stakes,
     habits: Habits,
     server: Server,
     rounds: Rounds = "100M",
@@ -51,10 +63,7 @@ def simulate(
     illustrious_18: Annotated[
         bool, typer.Option("--illustrious-18", help="Use the built-in Hi-Lo index plays.")
     ] = False,
-    indices: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Use these index plays, as from indices --csv."),
-    ] = None,
+    indices: Indices = None,
     index_plays: Annotated[
         list[str] | None,
         typer.Option(
@@ -63,7 +72,6 @@ def simulate(
             help="A play by count, such as 16:T:0:stand:hit.",
         ),
     ] = None,
-    bankroll: Bankroll = None,
     as_csv: Annotated[
         bool, typer.Option("--csv", help="Print a row of CSV for each count.")
     ] = False,
@@ -73,7 +81,7 @@ def simulate(
     """Play many rounds through real shoes, counting cards if you like."""
     one_format(as_csv, as_json)
     rules, total = house.rules, whole_number(rounds, "--rounds")
-    meanings, units = pairs(codes, "--code", "B=Ds"), amount(bankroll, "--bankroll")
+    meanings, amounts = pairs(codes, "--code", "B=Ds"), stakes.amounts
     counting = None
     if system or ramp or illustrious_18 or indices or index_plays or habits.counting:
         counting = croupier.counting(
@@ -93,24 +101,28 @@ def simulate(
             chart=chart,
             codes=meanings,
             counting=counting,
-            bankroll=units,
             other_players=habits.other_players,
+            **amounts,
         )
         with closing(run):
             for result in run:
                 report("Simulating", result.rounds / total)
-    with warned(result, house, needs("--code", codes, "--chart", chart)):
+    if not result.unit:  # The server is too old to send these back, or to give hourly figures.
+        result.unit, result.bankroll, amounts = 1, amounts.get("bankroll", 0), {}
+    counted = counting.system if counting else v1.CountingSystem()
+    in_money = bool(amounts.keys() - {"bankroll"})
+    with warned(result, house, [*needs("--code", codes, "--chart", chart), *stakes.warnings]):
         if as_json:
             print_json(result)
-        elif as_csv:
-            _print_rows(result)
-            show_figures(_summary(result, units), remarks)
         else:
-            show_counts(result.by_count, result.by_running_count)
-            show_figures(_summary(result, units))
+            words = remarks if as_csv else console
+            if result.index_plays:
+                show_plays(result.index_plays, to=words)
+            (_print_rows if as_csv else show_counts)(result)
+            show_figures(_summary(result, counted, in_money), words)
     if plot:
-        played = [system_name((counting or v1.Counting()).system), *habits.in_words]
-        _draw(plot, result, units, played + ([f"chart {chart.name}"] if chart else []))
+        played = [system_name(counted), *habits.in_words]
+        _draw(plot, result, in_money, played + ([f"chart {chart.name}"] if chart else []))
 
 
 def _print_rows(result: v1.SimulateResponse) -> None:
@@ -127,14 +139,17 @@ def _print_rows(result: v1.SimulateResponse) -> None:
     print_csv([*_COLUMNS, "standard_error", "rules", "seed"], rows)
 
 
-def _summary(result: v1.SimulateResponse, bankroll: float | None) -> list[Figure]:
+def _summary(
+    result: v1.SimulateResponse, system: v1.CountingSystem, in_money: bool
+) -> list[Figure]:
     return [
         Figure("Rules", result.rules_label),
+        *([counted_by(system, result)] if result.by_running_count else []),
         Figure("Rounds", f"{result.rounds:,} (seed {result.seed})"),
+        *attendance(result),
         *_returns(result),
         *_rates(result),
-        *worth(result),
-        *ruin(result, bankroll or 0),
+        *(prospects(result) if in_money else [*worth(result), *ruin(result)]),
     ]
 
 
@@ -149,7 +164,8 @@ def _returns(result: v1.SimulateResponse) -> list[Figure]:
         figures.append(Figure("Return per unit bet", per_unit))
     figures.append(Figure("Average bet", f"{result.average_bet:.3f}", " units"))
     if result.HasField("standard_deviation"):
-        figures.append(Figure("Standard deviation", f"{result.standard_deviation:.3f}", " units"))
+        deviation = f"{result.standard_deviation:.3f}"
+        figures.append(Figure("Standard deviation", deviation, " units per round"))
     return figures
 
 
@@ -158,26 +174,25 @@ def _rates(result: v1.SimulateResponse) -> list[Figure]:
     return [Figure("Win, push, loss", rates)] if result.HasField("win_rate") else []
 
 
-def _draw(
-    path: Path, result: v1.SimulateResponse, bankroll: float | None, played: list[str]
-) -> None:
+def _draw(path: Path, result: v1.SimulateResponse, in_money: bool, played: list[str]) -> None:
     from croupier_cli.pictures.page import ResultsPage, draw_page
 
-    outlook = Outlook(
-        start=bankroll or 0,
+    by_rounds = Outlook(
+        start=result.bankroll,
         gain=result.expected_return,
         deviation=result.standard_deviation,
         steps=_ROUNDS_DRAWN,
         step_name="rounds",
         amount_name="units",
     )
+    in_units = [*_returns(result), *worth(result), *ruin(result)]
     page = ResultsPage(
         title=f"A simulation of {result.rules_label}",
         setting=[*played, f"{result.rounds:,} rounds (seed {result.seed})"],
-        headlines=[*_returns(result), *worth(result), *ruin(result, bankroll or 0)],
+        headlines=prospects(result) if in_money else in_units,
         by_count=result.by_count,
         count_name=count_name(result.by_running_count),
         plays=result.index_plays,
-        outlook=outlook,
+        outlook=hourly_outlook(result) if in_money else by_rounds,
     )
     draw_page(path, page)

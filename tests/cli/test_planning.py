@@ -55,7 +55,7 @@ def test_a_plan_is_shown_saved_and_drawn(croupier_does, client, tmp_path):
     *_, plan = client.plan(RULES[1], spread=6, rounds=500_000, seed=1, max_indices=5, **settings)
     expected = {
         "Win per hour": estimate(plan.win_per_hour, plan.win_per_hour_error, sign="+"),
-        "Spread per hour": f"{plan.deviation_per_hour:,.0f}",
+        "Standard deviation": f"{plan.deviation_per_hour:,.0f}",
         "N0": estimate(plan.n0, plan.n0_error, most_places=0),
         "SCORE": estimate(plan.score, plan.score_error),
         "Bankroll needed": estimate(25 * plan.bankroll_needed, 25 * plan.bankroll_needed_error),

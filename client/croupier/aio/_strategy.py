@@ -202,14 +202,22 @@ class StrategyCalls(Caller):
         counting: v1.Counting | None = None,
         bankroll: float | None = None,
         other_players: int = 0,
+        unit: float | None = None,
+        funds: float | None = None,
+        hours: float | None = None,
+        rounds_per_hour: float | None = None,
+        limits: tuple[float, float] | None = None,
+        chip: float | None = None,
         timeout: Seconds = None,
         metadata: Metadata = None,
     ) -> AsyncGenerator[v1.SimulateResponse, None]:
         """Simulate rounds. Yield the figures so far a few times a second, and then the result.
 
         `counting` comes from `croupier.counting()`. Any `other_players` act first, by basic
-        strategy. The call has no deadline unless you give a `timeout`. Closing the iterator stops
-        the work.
+        strategy. One unit of the ramp is worth `unit`, or one `chip`, in money, and a ramp that
+        breaks the `limits` is refused. Give the bankroll as `funds`, in money, or as `bankroll`, in
+        units. The call has no deadline unless you give a `timeout`. Closing the iterator stops the
+        work.
         """
         request = build(
             v1.SimulateRequest,
@@ -220,6 +228,12 @@ class StrategyCalls(Caller):
             counting=counting,
             bankroll=bankroll,
             other_players=other_players,
+            unit=unit,
+            funds=funds,
+            hours=hours,
+            rounds_per_hour=rounds_per_hour,
+            limits=limits,
+            chip=chip,
         )
         return self._runner.stream(Call(request, timeout, metadata), v1.SimulateResponse)
 
@@ -273,16 +287,30 @@ class StrategyCalls(Caller):
         leave_at: int | None = None,
         deck_estimate: float | None = None,
         rounding: RoundingName | str = "floor",
+        funds: float | None = None,
+        limits: tuple[float, float] | None = None,
+        chip: float | None = None,
+        risk: float | None = None,
+        kelly: float | None = None,
+        enter_at: int | None = None,
+        move_cost: int = 0,
+        index_file: ChartLike | None = None,
         timeout: Seconds = None,
         metadata: Metadata = None,
     ) -> AsyncGenerator[v1.PlanResponse, None]:
         """Make a game plan. Yield `progress` a few times a second, and then the plan and its risks.
 
-        The plan bets from 1 to `spread` units (8 by default), or nothing if it may `sit_out`. It
-        keeps the best `max_indices` index plays (20 by default). It is measured on `rounds` rounds
-        (10^8 by default), separate from the rounds that chose its bets. `bankroll` is in units, and
-        `unit` is the money that one unit is worth. The other options are as for `simulate` and
-        `croupier.counting()`. Closing the iterator stops the work.
+        A plan for money bets multiples of `chip` within `limits`, such as (25, 200). It wins the
+        most that it can with at most this `risk` (0.05 by default) of losing the `funds`. Or give
+        `kelly`, a share of the Kelly bet. Its `unit` is the chip, and its `ramp` is in chips.
+
+        Any other plan bets from 1 to `spread` units (8 by default), each worth `unit`, for the
+        highest SCORE. Either kind may also bet nothing if it may `sit_out`.
+
+        The plan keeps the best `max_indices` index plays (20 by default), or those of your own
+        `index_file`. It is measured on `rounds` rounds (10^8 by default), separate from the rounds
+        that chose its bets. The other options are as for `simulate` and `croupier.counting()`.
+        Closing the iterator stops the work.
         """
         request = build(
             v1.PlanRequest,
@@ -302,5 +330,13 @@ class StrategyCalls(Caller):
             leave_at=leave_at,
             deck_estimate=deck_estimate,
             rounding=rounding,
+            funds=funds,
+            limits=limits,
+            chip=chip,
+            risk=risk,
+            kelly=kelly,
+            enter_at=enter_at,
+            move_cost=move_cost,
+            index_file=None if index_file is None else chart_file(index_file, None, "index_file"),
         )
         return self._runner.stream(Call(request, timeout, metadata), v1.PlanResponse)

@@ -105,6 +105,8 @@ class Counting(_message.Message):
     DECK_ESTIMATE_FIELD_NUMBER: _builtins.int
     ROUNDING_FIELD_NUMBER: _builtins.int
     INDEX_FILE_FIELD_NUMBER: _builtins.int
+    ENTER_AT_FIELD_NUMBER: _builtins.int
+    MOVE_COST_FIELD_NUMBER: _builtins.int
     illustrious_18: _builtins.bool
     """Whether to use the Illustrious 18, whose indices are for Hi-Lo."""
     leave_at: _builtins.int
@@ -118,6 +120,14 @@ class Counting(_message.Message):
     """
     rounding: Global___Rounding.ValueType
     """Unset rounds the true count down."""
+    enter_at: _builtins.int
+    """The player sits out each shoe until the count before a deal first reaches this, and only then
+    does `leave_at` apply. Between -100 and 100, and above `leave_at`. Unset plays from the top.
+    """
+    move_cost: _builtins.int
+    """How many rounds pass with no bet each time the player leaves a shoe, up to 10,000. They count
+    in every figure per round or hour. Unset takes changing tables to be free, with a warning.
+    """
     @_builtins.property
     def system(self) -> Global___CountingSystem:
         """Unset is Hi-Lo."""
@@ -158,16 +168,49 @@ class Counting(_message.Message):
         deck_estimate: _builtins.float = ...,
         rounding: Global___Rounding.ValueType = ...,
         index_file: _chart_pb2.ChartFile | None = ...,
+        enter_at: _builtins.int | None = ...,
+        move_cost: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_leave_at", b"_leave_at", "index_file", b"index_file", "leave_at", b"leave_at", "system", b"system"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_enter_at", b"_enter_at", "_leave_at", b"_leave_at", "enter_at", b"enter_at", "index_file", b"index_file", "leave_at", b"leave_at", "system", b"system"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_leave_at", b"_leave_at", "deck_estimate", b"deck_estimate", "illustrious_18", b"illustrious_18", "index_file", b"index_file", "index_plays", b"index_plays", "leave_at", b"leave_at", "ramp", b"ramp", "rounding", b"rounding", "spots", b"spots", "system", b"system"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_enter_at", b"_enter_at", "_leave_at", b"_leave_at", "deck_estimate", b"deck_estimate", "enter_at", b"enter_at", "illustrious_18", b"illustrious_18", "index_file", b"index_file", "index_plays", b"index_plays", "leave_at", b"leave_at", "move_cost", b"move_cost", "ramp", b"ramp", "rounding", b"rounding", "spots", b"spots", "system", b"system"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__enter_at: _TypeAlias = _typing.Literal["enter_at"]  # noqa: Y015
+    _WhichOneofArgType__enter_at: _TypeAlias = _typing.Literal["_enter_at", b"_enter_at"]  # noqa: Y015
     _WhichOneofReturnType__leave_at: _TypeAlias = _typing.Literal["leave_at"]  # noqa: Y015
     _WhichOneofArgType__leave_at: _TypeAlias = _typing.Literal["_leave_at", b"_leave_at"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__enter_at) -> _WhichOneofReturnType__enter_at | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__leave_at) -> _WhichOneofReturnType__leave_at | None: ...
 
 Global___Counting: _TypeAlias = Counting  # noqa: Y015
+
+@_typing.final
+class BetLimits(_message.Message):
+    """The least and the greatest bet that a table takes on one spot, in money."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MINIMUM_FIELD_NUMBER: _builtins.int
+    MAXIMUM_FIELD_NUMBER: _builtins.int
+    minimum: _builtins.float
+    """Above 0. Required."""
+    maximum: _builtins.float
+    """At least `minimum`, and at most 10^15. Required."""
+    def __init__(
+        self,
+        *,
+        minimum: _builtins.float = ...,
+        maximum: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["maximum", b"maximum", "minimum", b"minimum"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___BetLimits: _TypeAlias = BetLimits  # noqa: Y015
 
 @_typing.final
 class SpotStep(_message.Message):
@@ -282,7 +325,9 @@ Global___IndexPlay: _TypeAlias = IndexPlay  # noqa: Y015
 
 @_typing.final
 class CountResult(_message.Message):
-    """The rounds that began at one count. The first and last rows include the rare counts beyond them."""
+    """The rounds that began at one count. The first and last rows include the rare counts beyond them.
+    No row holds the rounds that were watched before `enter_at`, or spent in changing tables.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -992,6 +992,12 @@ class SimulateRequest(_message.Message):
     COUNTING_FIELD_NUMBER: _builtins.int
     BANKROLL_FIELD_NUMBER: _builtins.int
     OTHER_PLAYERS_FIELD_NUMBER: _builtins.int
+    UNIT_FIELD_NUMBER: _builtins.int
+    FUNDS_FIELD_NUMBER: _builtins.int
+    HOURS_FIELD_NUMBER: _builtins.int
+    ROUNDS_PER_HOUR_FIELD_NUMBER: _builtins.int
+    LIMITS_FIELD_NUMBER: _builtins.int
+    CHIP_FIELD_NUMBER: _builtins.int
     rounds: _builtins.int
     """How many rounds to play: from 1 to 10^11, or to 10^13 if the server has a cluster. Required."""
     seed: _builtins.int
@@ -1002,6 +1008,18 @@ class SimulateRequest(_message.Message):
     """How many other players sit at the table. They act first, follow basic strategy and never
     insure. They and the player's spots may number at most 7. DEALER_CHASES allows neither other
     players nor extra spots. Unset is none.
+    """
+    unit: _builtins.float
+    """The money that one unit is worth. Unset is 1."""
+    funds: _builtins.float
+    """The bankroll in money. Set this or `bankroll`."""
+    hours: _builtins.float
+    """The length of a trip, in hours. Unset leaves out the trip risk."""
+    rounds_per_hour: _builtins.float
+    """The rounds dealt in an hour, including rounds that are sat out. Unset is 100."""
+    chip: _builtins.float
+    """The same as `unit`, under the name that it has in Plan. If both are unset, a unit is the
+    minimum of any `limits`.
     """
     @_builtins.property
     def rules(self) -> _rules_pb2.Rules:
@@ -1015,6 +1033,10 @@ class SimulateRequest(_message.Message):
     def counting(self) -> _counting_pb2.Counting:
         """Unset bets one unit and follows the chart, and sorts the results by Hi-Lo count."""
 
+    @_builtins.property
+    def limits(self) -> _counting_pb2.BetLimits:
+        """Refuses a ramp that has a bet outside these, other than 0. Unset allows any ramp."""
+
     def __init__(
         self,
         *,
@@ -1025,25 +1047,53 @@ class SimulateRequest(_message.Message):
         counting: _counting_pb2.Counting | None = ...,
         bankroll: _builtins.float | None = ...,
         other_players: _builtins.int = ...,
+        unit: _builtins.float | None = ...,
+        funds: _builtins.float | None = ...,
+        hours: _builtins.float | None = ...,
+        rounds_per_hour: _builtins.float | None = ...,
+        limits: _counting_pb2.BetLimits | None = ...,
+        chip: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_bankroll", b"_bankroll", "_seed", b"_seed", "bankroll", b"bankroll", "chart", b"chart", "counting", b"counting", "rules", b"rules", "seed", b"seed"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_bankroll", b"_bankroll", "_chip", b"_chip", "_funds", b"_funds", "_hours", b"_hours", "_rounds_per_hour", b"_rounds_per_hour", "_seed", b"_seed", "_unit", b"_unit", "bankroll", b"bankroll", "chart", b"chart", "chip", b"chip", "counting", b"counting", "funds", b"funds", "hours", b"hours", "limits", b"limits", "rounds_per_hour", b"rounds_per_hour", "rules", b"rules", "seed", b"seed", "unit", b"unit"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bankroll", b"_bankroll", "_seed", b"_seed", "bankroll", b"bankroll", "chart", b"chart", "counting", b"counting", "other_players", b"other_players", "rounds", b"rounds", "rules", b"rules", "seed", b"seed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bankroll", b"_bankroll", "_chip", b"_chip", "_funds", b"_funds", "_hours", b"_hours", "_rounds_per_hour", b"_rounds_per_hour", "_seed", b"_seed", "_unit", b"_unit", "bankroll", b"bankroll", "chart", b"chart", "chip", b"chip", "counting", b"counting", "funds", b"funds", "hours", b"hours", "limits", b"limits", "other_players", b"other_players", "rounds", b"rounds", "rounds_per_hour", b"rounds_per_hour", "rules", b"rules", "seed", b"seed", "unit", b"unit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__bankroll: _TypeAlias = _typing.Literal["bankroll"]  # noqa: Y015
     _WhichOneofArgType__bankroll: _TypeAlias = _typing.Literal["_bankroll", b"_bankroll"]  # noqa: Y015
+    _WhichOneofReturnType__chip: _TypeAlias = _typing.Literal["chip"]  # noqa: Y015
+    _WhichOneofArgType__chip: _TypeAlias = _typing.Literal["_chip", b"_chip"]  # noqa: Y015
+    _WhichOneofReturnType__funds: _TypeAlias = _typing.Literal["funds"]  # noqa: Y015
+    _WhichOneofArgType__funds: _TypeAlias = _typing.Literal["_funds", b"_funds"]  # noqa: Y015
+    _WhichOneofReturnType__hours: _TypeAlias = _typing.Literal["hours"]  # noqa: Y015
+    _WhichOneofArgType__hours: _TypeAlias = _typing.Literal["_hours", b"_hours"]  # noqa: Y015
+    _WhichOneofReturnType__rounds_per_hour: _TypeAlias = _typing.Literal["rounds_per_hour"]  # noqa: Y015
+    _WhichOneofArgType__rounds_per_hour: _TypeAlias = _typing.Literal["_rounds_per_hour", b"_rounds_per_hour"]  # noqa: Y015
     _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
     _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
+    _WhichOneofReturnType__unit: _TypeAlias = _typing.Literal["unit"]  # noqa: Y015
+    _WhichOneofArgType__unit: _TypeAlias = _typing.Literal["_unit", b"_unit"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__bankroll) -> _WhichOneofReturnType__bankroll | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__chip) -> _WhichOneofReturnType__chip | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__funds) -> _WhichOneofReturnType__funds | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__hours) -> _WhichOneofReturnType__hours | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__rounds_per_hour) -> _WhichOneofReturnType__rounds_per_hour | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__seed) -> _WhichOneofReturnType__seed | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__unit) -> _WhichOneofReturnType__unit | None: ...
 
 Global___SimulateRequest: _TypeAlias = SimulateRequest  # noqa: Y015
 
 @_typing.final
 class SimulateResponse(_message.Message):
-    """From Simulate. Amounts are in betting units, and payouts are not rounded to whole chips."""
+    """From Simulate. Amounts are in betting units, except those per hour, which are money. Payouts are
+    not rounded to whole chips.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1073,8 +1123,22 @@ class SimulateResponse(_message.Message):
     RULES_LABEL_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     BY_RUNNING_COUNT_FIELD_NUMBER: _builtins.int
+    STARTING_COUNT_FIELD_NUMBER: _builtins.int
+    SHARE_PLAYED_FIELD_NUMBER: _builtins.int
+    TABLE_CHANGES_PER_100_FIELD_NUMBER: _builtins.int
+    UNIT_FIELD_NUMBER: _builtins.int
+    ROUNDS_PER_HOUR_FIELD_NUMBER: _builtins.int
+    WIN_PER_HOUR_FIELD_NUMBER: _builtins.int
+    WIN_PER_HOUR_ERROR_FIELD_NUMBER: _builtins.int
+    DEVIATION_PER_HOUR_FIELD_NUMBER: _builtins.int
+    BANKROLL_NEEDED_FIELD_NUMBER: _builtins.int
+    BANKROLL_NEEDED_ERROR_FIELD_NUMBER: _builtins.int
+    BANKROLL_FIELD_NUMBER: _builtins.int
+    HOURS_FIELD_NUMBER: _builtins.int
+    TRIP_RISK_FIELD_NUMBER: _builtins.int
+    TRIP_RISK_ERROR_FIELD_NUMBER: _builtins.int
     rounds: _builtins.int
-    """How many rounds the figures cover."""
+    """How many rounds have been dealt. The figures also cover any that `move_cost` adds."""
     total_rounds: _builtins.int
     """How many were asked for."""
     done: _builtins.bool
@@ -1119,6 +1183,34 @@ class SimulateResponse(_message.Message):
     """A short label for those rules, such as "vegas" or "6D H17 DAS LS 75%"."""
     by_running_count: _builtins.bool
     """Whether counts are running counts, as for an unbalanced system, and not true counts."""
+    starting_count: _builtins.float
+    """The running count of a new shoe. Unset for a balanced system, which starts at 0."""
+    share_played: _builtins.float
+    """The share of all rounds that had a stake."""
+    table_changes_per_100: _builtins.float
+    """How many times the player left a shoe by `leave_at`, in 100 rounds."""
+    unit: _builtins.float
+    """The money that one unit is worth: the request's value, or the default."""
+    rounds_per_hour: _builtins.float
+    """The rounds in an hour: the request's value, or the default."""
+    win_per_hour: _builtins.float
+    """The expected win in an hour, in money."""
+    win_per_hour_error: _builtins.float
+    """The standard error of `win_per_hour`. Unset before two rounds."""
+    deviation_per_hour: _builtins.float
+    """The standard deviation of an hour's result, in money. Unset before two rounds."""
+    bankroll_needed: _builtins.float
+    """The bankroll, in units, that has a 5% risk of ruin. Unset unless the player has an advantage."""
+    bankroll_needed_error: _builtins.float
+    """The standard error of `bankroll_needed`. Unset if `bankroll_needed` is unset."""
+    bankroll: _builtins.float
+    """The request's `bankroll` or `funds` in units, if it had either."""
+    hours: _builtins.float
+    """The request's `hours`, if it had them."""
+    trip_risk: _builtins.float
+    """The chance of losing the bankroll within `hours`. Unset if `hours` or `risk_of_ruin` is unset."""
+    trip_risk_error: _builtins.float
+    """The standard error of `trip_risk`. Unset if `trip_risk` is unset."""
     @_builtins.property
     def by_count(self) -> _containers.RepeatedCompositeFieldContainer[_counting_pb2.CountResult]:
         """The results at each count, from the lowest count to the highest."""
@@ -1166,11 +1258,35 @@ class SimulateResponse(_message.Message):
         rules_label: _builtins.str = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         by_running_count: _builtins.bool = ...,
+        starting_count: _builtins.float = ...,
+        share_played: _builtins.float = ...,
+        table_changes_per_100: _builtins.float = ...,
+        unit: _builtins.float = ...,
+        rounds_per_hour: _builtins.float = ...,
+        win_per_hour: _builtins.float = ...,
+        win_per_hour_error: _builtins.float | None = ...,
+        deviation_per_hour: _builtins.float | None = ...,
+        bankroll_needed: _builtins.float | None = ...,
+        bankroll_needed_error: _builtins.float | None = ...,
+        bankroll: _builtins.float | None = ...,
+        hours: _builtins.float | None = ...,
+        trip_risk: _builtins.float | None = ...,
+        trip_risk_error: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_loss_rate", b"_loss_rate", "_n0", b"_n0", "_n0_error", b"_n0_error", "_push_rate", b"_push_rate", "_return_per_unit", b"_return_per_unit", "_return_per_unit_error", b"_return_per_unit_error", "_risk_of_ruin", b"_risk_of_ruin", "_risk_of_ruin_error", b"_risk_of_ruin_error", "_score", b"_score", "_score_error", b"_score_error", "_standard_deviation", b"_standard_deviation", "_standard_error", b"_standard_error", "_win_rate", b"_win_rate", "loss_rate", b"loss_rate", "n0", b"n0", "n0_error", b"n0_error", "push_rate", b"push_rate", "return_per_unit", b"return_per_unit", "return_per_unit_error", b"return_per_unit_error", "risk_of_ruin", b"risk_of_ruin", "risk_of_ruin_error", b"risk_of_ruin_error", "rules", b"rules", "score", b"score", "score_error", b"score_error", "standard_deviation", b"standard_deviation", "standard_error", b"standard_error", "win_rate", b"win_rate"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_bankroll", b"_bankroll", "_bankroll_needed", b"_bankroll_needed", "_bankroll_needed_error", b"_bankroll_needed_error", "_deviation_per_hour", b"_deviation_per_hour", "_hours", b"_hours", "_loss_rate", b"_loss_rate", "_n0", b"_n0", "_n0_error", b"_n0_error", "_push_rate", b"_push_rate", "_return_per_unit", b"_return_per_unit", "_return_per_unit_error", b"_return_per_unit_error", "_risk_of_ruin", b"_risk_of_ruin", "_risk_of_ruin_error", b"_risk_of_ruin_error", "_score", b"_score", "_score_error", b"_score_error", "_standard_deviation", b"_standard_deviation", "_standard_error", b"_standard_error", "_trip_risk", b"_trip_risk", "_trip_risk_error", b"_trip_risk_error", "_win_per_hour_error", b"_win_per_hour_error", "_win_rate", b"_win_rate", "bankroll", b"bankroll", "bankroll_needed", b"bankroll_needed", "bankroll_needed_error", b"bankroll_needed_error", "deviation_per_hour", b"deviation_per_hour", "hours", b"hours", "loss_rate", b"loss_rate", "n0", b"n0", "n0_error", b"n0_error", "push_rate", b"push_rate", "return_per_unit", b"return_per_unit", "return_per_unit_error", b"return_per_unit_error", "risk_of_ruin", b"risk_of_ruin", "risk_of_ruin_error", b"risk_of_ruin_error", "rules", b"rules", "score", b"score", "score_error", b"score_error", "standard_deviation", b"standard_deviation", "standard_error", b"standard_error", "trip_risk", b"trip_risk", "trip_risk_error", b"trip_risk_error", "win_per_hour_error", b"win_per_hour_error", "win_rate", b"win_rate"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_loss_rate", b"_loss_rate", "_n0", b"_n0", "_n0_error", b"_n0_error", "_push_rate", b"_push_rate", "_return_per_unit", b"_return_per_unit", "_return_per_unit_error", b"_return_per_unit_error", "_risk_of_ruin", b"_risk_of_ruin", "_risk_of_ruin_error", b"_risk_of_ruin_error", "_score", b"_score", "_score_error", b"_score_error", "_standard_deviation", b"_standard_deviation", "_standard_error", b"_standard_error", "_win_rate", b"_win_rate", "average_bet", b"average_bet", "by_count", b"by_count", "by_running_count", b"by_running_count", "done", b"done", "expected_return", b"expected_return", "index_plays", b"index_plays", "loss_rate", b"loss_rate", "n0", b"n0", "n0_error", b"n0_error", "push_rate", b"push_rate", "return_per_unit", b"return_per_unit", "return_per_unit_error", b"return_per_unit_error", "risk_of_ruin", b"risk_of_ruin", "risk_of_ruin_error", b"risk_of_ruin_error", "rounds", b"rounds", "rounds_bet", b"rounds_bet", "rules", b"rules", "rules_label", b"rules_label", "score", b"score", "score_error", b"score_error", "seed", b"seed", "standard_deviation", b"standard_deviation", "standard_error", b"standard_error", "total_rounds", b"total_rounds", "warnings", b"warnings", "win_rate", b"win_rate"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bankroll", b"_bankroll", "_bankroll_needed", b"_bankroll_needed", "_bankroll_needed_error", b"_bankroll_needed_error", "_deviation_per_hour", b"_deviation_per_hour", "_hours", b"_hours", "_loss_rate", b"_loss_rate", "_n0", b"_n0", "_n0_error", b"_n0_error", "_push_rate", b"_push_rate", "_return_per_unit", b"_return_per_unit", "_return_per_unit_error", b"_return_per_unit_error", "_risk_of_ruin", b"_risk_of_ruin", "_risk_of_ruin_error", b"_risk_of_ruin_error", "_score", b"_score", "_score_error", b"_score_error", "_standard_deviation", b"_standard_deviation", "_standard_error", b"_standard_error", "_trip_risk", b"_trip_risk", "_trip_risk_error", b"_trip_risk_error", "_win_per_hour_error", b"_win_per_hour_error", "_win_rate", b"_win_rate", "average_bet", b"average_bet", "bankroll", b"bankroll", "bankroll_needed", b"bankroll_needed", "bankroll_needed_error", b"bankroll_needed_error", "by_count", b"by_count", "by_running_count", b"by_running_count", "deviation_per_hour", b"deviation_per_hour", "done", b"done", "expected_return", b"expected_return", "hours", b"hours", "index_plays", b"index_plays", "loss_rate", b"loss_rate", "n0", b"n0", "n0_error", b"n0_error", "push_rate", b"push_rate", "return_per_unit", b"return_per_unit", "return_per_unit_error", b"return_per_unit_error", "risk_of_ruin", b"risk_of_ruin", "risk_of_ruin_error", b"risk_of_ruin_error", "rounds", b"rounds", "rounds_bet", b"rounds_bet", "rounds_per_hour", b"rounds_per_hour", "rules", b"rules", "rules_label", b"rules_label", "score", b"score", "score_error", b"score_error", "seed", b"seed", "share_played", b"share_played", "standard_deviation", b"standard_deviation", "standard_error", b"standard_error", "starting_count", b"starting_count", "table_changes_per_100", b"table_changes_per_100", "total_rounds", b"total_rounds", "trip_risk", b"trip_risk", "trip_risk_error", b"trip_risk_error", "unit", b"unit", "warnings", b"warnings", "win_per_hour", b"win_per_hour", "win_per_hour_error", b"win_per_hour_error", "win_rate", b"win_rate"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__bankroll: _TypeAlias = _typing.Literal["bankroll"]  # noqa: Y015
+    _WhichOneofArgType__bankroll: _TypeAlias = _typing.Literal["_bankroll", b"_bankroll"]  # noqa: Y015
+    _WhichOneofReturnType__bankroll_needed: _TypeAlias = _typing.Literal["bankroll_needed"]  # noqa: Y015
+    _WhichOneofArgType__bankroll_needed: _TypeAlias = _typing.Literal["_bankroll_needed", b"_bankroll_needed"]  # noqa: Y015
+    _WhichOneofReturnType__bankroll_needed_error: _TypeAlias = _typing.Literal["bankroll_needed_error"]  # noqa: Y015
+    _WhichOneofArgType__bankroll_needed_error: _TypeAlias = _typing.Literal["_bankroll_needed_error", b"_bankroll_needed_error"]  # noqa: Y015
+    _WhichOneofReturnType__deviation_per_hour: _TypeAlias = _typing.Literal["deviation_per_hour"]  # noqa: Y015
+    _WhichOneofArgType__deviation_per_hour: _TypeAlias = _typing.Literal["_deviation_per_hour", b"_deviation_per_hour"]  # noqa: Y015
+    _WhichOneofReturnType__hours: _TypeAlias = _typing.Literal["hours"]  # noqa: Y015
+    _WhichOneofArgType__hours: _TypeAlias = _typing.Literal["_hours", b"_hours"]  # noqa: Y015
     _WhichOneofReturnType__loss_rate: _TypeAlias = _typing.Literal["loss_rate"]  # noqa: Y015
     _WhichOneofArgType__loss_rate: _TypeAlias = _typing.Literal["_loss_rate", b"_loss_rate"]  # noqa: Y015
     _WhichOneofReturnType__n0: _TypeAlias = _typing.Literal["n0"]  # noqa: Y015
@@ -1195,8 +1311,24 @@ class SimulateResponse(_message.Message):
     _WhichOneofArgType__standard_deviation: _TypeAlias = _typing.Literal["_standard_deviation", b"_standard_deviation"]  # noqa: Y015
     _WhichOneofReturnType__standard_error: _TypeAlias = _typing.Literal["standard_error"]  # noqa: Y015
     _WhichOneofArgType__standard_error: _TypeAlias = _typing.Literal["_standard_error", b"_standard_error"]  # noqa: Y015
+    _WhichOneofReturnType__trip_risk: _TypeAlias = _typing.Literal["trip_risk"]  # noqa: Y015
+    _WhichOneofArgType__trip_risk: _TypeAlias = _typing.Literal["_trip_risk", b"_trip_risk"]  # noqa: Y015
+    _WhichOneofReturnType__trip_risk_error: _TypeAlias = _typing.Literal["trip_risk_error"]  # noqa: Y015
+    _WhichOneofArgType__trip_risk_error: _TypeAlias = _typing.Literal["_trip_risk_error", b"_trip_risk_error"]  # noqa: Y015
+    _WhichOneofReturnType__win_per_hour_error: _TypeAlias = _typing.Literal["win_per_hour_error"]  # noqa: Y015
+    _WhichOneofArgType__win_per_hour_error: _TypeAlias = _typing.Literal["_win_per_hour_error", b"_win_per_hour_error"]  # noqa: Y015
     _WhichOneofReturnType__win_rate: _TypeAlias = _typing.Literal["win_rate"]  # noqa: Y015
     _WhichOneofArgType__win_rate: _TypeAlias = _typing.Literal["_win_rate", b"_win_rate"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__bankroll) -> _WhichOneofReturnType__bankroll | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__bankroll_needed) -> _WhichOneofReturnType__bankroll_needed | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__bankroll_needed_error) -> _WhichOneofReturnType__bankroll_needed_error | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__deviation_per_hour) -> _WhichOneofReturnType__deviation_per_hour | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__hours) -> _WhichOneofReturnType__hours | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__loss_rate) -> _WhichOneofReturnType__loss_rate | None: ...
     @_typing.overload
@@ -1221,6 +1353,12 @@ class SimulateResponse(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__standard_deviation) -> _WhichOneofReturnType__standard_deviation | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__standard_error) -> _WhichOneofReturnType__standard_error | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__trip_risk) -> _WhichOneofReturnType__trip_risk | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__trip_risk_error) -> _WhichOneofReturnType__trip_risk_error | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__win_per_hour_error) -> _WhichOneofReturnType__win_per_hour_error | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__win_rate) -> _WhichOneofReturnType__win_rate | None: ...
 
@@ -1278,6 +1416,7 @@ class GetIndicesResponse(_message.Message):
     RULES_FIELD_NUMBER: _builtins.int
     RULES_LABEL_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    STARTING_COUNT_FIELD_NUMBER: _builtins.int
     csv: _builtins.str
     """The same as a CSV file, which `Counting.index_file` reads back."""
     by_running_count: _builtins.bool
@@ -1286,6 +1425,8 @@ class GetIndicesResponse(_message.Message):
     """The spread that the gains are for."""
     rules_label: _builtins.str
     """A short label for those rules, such as "vegas" or "6D H17 DAS LS 75%"."""
+    starting_count: _builtins.float
+    """The running count of a new shoe. Unset for a balanced system, which starts at 0."""
     @_builtins.property
     def plays(self) -> _containers.RepeatedCompositeFieldContainer[_counting_pb2.IndexPlay]:
         """The index plays, those that gain most first. A play is left out if its index is at a count that
@@ -1315,10 +1456,11 @@ class GetIndicesResponse(_message.Message):
         rules: _rules_pb2.Rules | None = ...,
         rules_label: _builtins.str = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
+        starting_count: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["rules", b"rules", "system", b"system"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["by_running_count", b"by_running_count", "csv", b"csv", "plays", b"plays", "rules", b"rules", "rules_label", b"rules_label", "spread", b"spread", "system", b"system", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by_running_count", b"by_running_count", "csv", b"csv", "plays", b"plays", "rules", b"rules", "rules_label", b"rules_label", "spread", b"spread", "starting_count", b"starting_count", "system", b"system", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1418,7 +1560,10 @@ Global___GetEffectsOfRemovalResponse: _TypeAlias = GetEffectsOfRemovalResponse  
 
 @_typing.final
 class PlanRequest(_message.Message):
-    """For Plan."""
+    """For Plan. With any of `limits`, `chip`, `risk` or `kelly`, it is a plan for money: a unit is one
+    chip, and given a bankroll, the ramp is the one that wins most within the accepted risk of ruin.
+    Any other plan has the ramp with the highest SCORE.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1438,8 +1583,18 @@ class PlanRequest(_message.Message):
     LEAVE_AT_FIELD_NUMBER: _builtins.int
     DECK_ESTIMATE_FIELD_NUMBER: _builtins.int
     ROUNDING_FIELD_NUMBER: _builtins.int
+    FUNDS_FIELD_NUMBER: _builtins.int
+    LIMITS_FIELD_NUMBER: _builtins.int
+    CHIP_FIELD_NUMBER: _builtins.int
+    RISK_FIELD_NUMBER: _builtins.int
+    KELLY_FIELD_NUMBER: _builtins.int
+    ENTER_AT_FIELD_NUMBER: _builtins.int
+    MOVE_COST_FIELD_NUMBER: _builtins.int
+    INDEX_FILE_FIELD_NUMBER: _builtins.int
     spread: _builtins.int
-    """The top bet in units, from 1 to 1,000. The smallest bet is 1. Unset is 8."""
+    """The top bet as a multiple of the smallest, from 1 to 1,000. Unset is 8, except in a plan for
+    money, where only `limits` then apply.
+    """
     rounds: _builtins.int
     """How many rounds measure the plan, within Simulate's limits. The same number of separate rounds
     is played first, to choose the ramp. Unset is 10^8.
@@ -1466,6 +1621,20 @@ class PlanRequest(_message.Message):
     """As in Counting. Unset counts the unseen cards exactly."""
     rounding: _counting_pb2.Rounding.ValueType
     """Unset rounds the true count down."""
+    funds: _builtins.float
+    """The bankroll in money. Set this or `bankroll`."""
+    chip: _builtins.float
+    """Every bet is a multiple of this much money. Unset is `unit`, or else the minimum of `limits`."""
+    risk: _builtins.float
+    """The highest risk of ruin to accept, above 0 and below 1. It needs a bankroll. Unset is 0.05."""
+    kelly: _builtins.float
+    """The share of the Kelly bet, from 0.01 to 2, which means a `risk` of exp(-2 / kelly). Set this or
+    `risk`.
+    """
+    enter_at: _builtins.int
+    """As in Counting. Unset plays from the top of each shoe."""
+    move_cost: _builtins.int
+    """As in Counting. Unset takes changing tables to be free."""
     @_builtins.property
     def rules(self) -> _rules_pb2.Rules:
         """Unset is the "simple" game."""
@@ -1477,6 +1646,18 @@ class PlanRequest(_message.Message):
     @_builtins.property
     def spots(self) -> _containers.RepeatedCompositeFieldContainer[_counting_pb2.SpotStep]:
         """As in Counting. Unset is one spot."""
+
+    @_builtins.property
+    def limits(self) -> _counting_pb2.BetLimits:
+        """No bet is outside these, unless it is 0 by `sit_out`. Unset allows any bet from one chip up.
+        A bet is never more than 10,000 chips.
+        """
+
+    @_builtins.property
+    def index_file(self) -> _chart_pb2.ChartFile:
+        """A saved table of index plays, as in Counting, all of which the plan uses. Unset lets the plan
+        choose its own.
+        """
 
     def __init__(
         self,
@@ -1497,19 +1678,37 @@ class PlanRequest(_message.Message):
         leave_at: _builtins.int | None = ...,
         deck_estimate: _builtins.float = ...,
         rounding: _counting_pb2.Rounding.ValueType = ...,
+        funds: _builtins.float | None = ...,
+        limits: _counting_pb2.BetLimits | None = ...,
+        chip: _builtins.float | None = ...,
+        risk: _builtins.float | None = ...,
+        kelly: _builtins.float | None = ...,
+        enter_at: _builtins.int | None = ...,
+        move_cost: _builtins.int = ...,
+        index_file: _chart_pb2.ChartFile | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_bankroll", b"_bankroll", "_hours", b"_hours", "_leave_at", b"_leave_at", "_max_indices", b"_max_indices", "_rounds", b"_rounds", "_rounds_per_hour", b"_rounds_per_hour", "_seed", b"_seed", "_spread", b"_spread", "_unit", b"_unit", "bankroll", b"bankroll", "hours", b"hours", "leave_at", b"leave_at", "max_indices", b"max_indices", "rounds", b"rounds", "rounds_per_hour", b"rounds_per_hour", "rules", b"rules", "seed", b"seed", "spread", b"spread", "system", b"system", "unit", b"unit"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_bankroll", b"_bankroll", "_chip", b"_chip", "_enter_at", b"_enter_at", "_funds", b"_funds", "_hours", b"_hours", "_kelly", b"_kelly", "_leave_at", b"_leave_at", "_max_indices", b"_max_indices", "_risk", b"_risk", "_rounds", b"_rounds", "_rounds_per_hour", b"_rounds_per_hour", "_seed", b"_seed", "_spread", b"_spread", "_unit", b"_unit", "bankroll", b"bankroll", "chip", b"chip", "enter_at", b"enter_at", "funds", b"funds", "hours", b"hours", "index_file", b"index_file", "kelly", b"kelly", "leave_at", b"leave_at", "limits", b"limits", "max_indices", b"max_indices", "risk", b"risk", "rounds", b"rounds", "rounds_per_hour", b"rounds_per_hour", "rules", b"rules", "seed", b"seed", "spread", b"spread", "system", b"system", "unit", b"unit"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bankroll", b"_bankroll", "_hours", b"_hours", "_leave_at", b"_leave_at", "_max_indices", b"_max_indices", "_rounds", b"_rounds", "_rounds_per_hour", b"_rounds_per_hour", "_seed", b"_seed", "_spread", b"_spread", "_unit", b"_unit", "bankroll", b"bankroll", "deck_estimate", b"deck_estimate", "hours", b"hours", "leave_at", b"leave_at", "max_indices", b"max_indices", "other_players", b"other_players", "rounding", b"rounding", "rounds", b"rounds", "rounds_per_hour", b"rounds_per_hour", "rules", b"rules", "seed", b"seed", "sit_out", b"sit_out", "spots", b"spots", "spread", b"spread", "system", b"system", "unit", b"unit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bankroll", b"_bankroll", "_chip", b"_chip", "_enter_at", b"_enter_at", "_funds", b"_funds", "_hours", b"_hours", "_kelly", b"_kelly", "_leave_at", b"_leave_at", "_max_indices", b"_max_indices", "_risk", b"_risk", "_rounds", b"_rounds", "_rounds_per_hour", b"_rounds_per_hour", "_seed", b"_seed", "_spread", b"_spread", "_unit", b"_unit", "bankroll", b"bankroll", "chip", b"chip", "deck_estimate", b"deck_estimate", "enter_at", b"enter_at", "funds", b"funds", "hours", b"hours", "index_file", b"index_file", "kelly", b"kelly", "leave_at", b"leave_at", "limits", b"limits", "max_indices", b"max_indices", "move_cost", b"move_cost", "other_players", b"other_players", "risk", b"risk", "rounding", b"rounding", "rounds", b"rounds", "rounds_per_hour", b"rounds_per_hour", "rules", b"rules", "seed", b"seed", "sit_out", b"sit_out", "spots", b"spots", "spread", b"spread", "system", b"system", "unit", b"unit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__bankroll: _TypeAlias = _typing.Literal["bankroll"]  # noqa: Y015
     _WhichOneofArgType__bankroll: _TypeAlias = _typing.Literal["_bankroll", b"_bankroll"]  # noqa: Y015
+    _WhichOneofReturnType__chip: _TypeAlias = _typing.Literal["chip"]  # noqa: Y015
+    _WhichOneofArgType__chip: _TypeAlias = _typing.Literal["_chip", b"_chip"]  # noqa: Y015
+    _WhichOneofReturnType__enter_at: _TypeAlias = _typing.Literal["enter_at"]  # noqa: Y015
+    _WhichOneofArgType__enter_at: _TypeAlias = _typing.Literal["_enter_at", b"_enter_at"]  # noqa: Y015
+    _WhichOneofReturnType__funds: _TypeAlias = _typing.Literal["funds"]  # noqa: Y015
+    _WhichOneofArgType__funds: _TypeAlias = _typing.Literal["_funds", b"_funds"]  # noqa: Y015
     _WhichOneofReturnType__hours: _TypeAlias = _typing.Literal["hours"]  # noqa: Y015
     _WhichOneofArgType__hours: _TypeAlias = _typing.Literal["_hours", b"_hours"]  # noqa: Y015
+    _WhichOneofReturnType__kelly: _TypeAlias = _typing.Literal["kelly"]  # noqa: Y015
+    _WhichOneofArgType__kelly: _TypeAlias = _typing.Literal["_kelly", b"_kelly"]  # noqa: Y015
     _WhichOneofReturnType__leave_at: _TypeAlias = _typing.Literal["leave_at"]  # noqa: Y015
     _WhichOneofArgType__leave_at: _TypeAlias = _typing.Literal["_leave_at", b"_leave_at"]  # noqa: Y015
     _WhichOneofReturnType__max_indices: _TypeAlias = _typing.Literal["max_indices"]  # noqa: Y015
     _WhichOneofArgType__max_indices: _TypeAlias = _typing.Literal["_max_indices", b"_max_indices"]  # noqa: Y015
+    _WhichOneofReturnType__risk: _TypeAlias = _typing.Literal["risk"]  # noqa: Y015
+    _WhichOneofArgType__risk: _TypeAlias = _typing.Literal["_risk", b"_risk"]  # noqa: Y015
     _WhichOneofReturnType__rounds: _TypeAlias = _typing.Literal["rounds"]  # noqa: Y015
     _WhichOneofArgType__rounds: _TypeAlias = _typing.Literal["_rounds", b"_rounds"]  # noqa: Y015
     _WhichOneofReturnType__rounds_per_hour: _TypeAlias = _typing.Literal["rounds_per_hour"]  # noqa: Y015
@@ -1523,11 +1722,21 @@ class PlanRequest(_message.Message):
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__bankroll) -> _WhichOneofReturnType__bankroll | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__chip) -> _WhichOneofReturnType__chip | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__enter_at) -> _WhichOneofReturnType__enter_at | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__funds) -> _WhichOneofReturnType__funds | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__hours) -> _WhichOneofReturnType__hours | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__kelly) -> _WhichOneofReturnType__kelly | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__leave_at) -> _WhichOneofReturnType__leave_at | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__max_indices) -> _WhichOneofReturnType__max_indices | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__risk) -> _WhichOneofReturnType__risk | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__rounds) -> _WhichOneofReturnType__rounds | None: ...
     @_typing.overload
@@ -1587,6 +1796,11 @@ class PlanResponse(_message.Message):
     HOURS_FIELD_NUMBER: _builtins.int
     TRIP_RISK_FIELD_NUMBER: _builtins.int
     TRIP_RISK_ERROR_FIELD_NUMBER: _builtins.int
+    STARTING_COUNT_FIELD_NUMBER: _builtins.int
+    SHARE_PLAYED_FIELD_NUMBER: _builtins.int
+    TABLE_CHANGES_PER_100_FIELD_NUMBER: _builtins.int
+    RISK_FIELD_NUMBER: _builtins.int
+    FUNDS_NEEDED_FIELD_NUMBER: _builtins.int
     done: _builtins.bool
     """Whether this is the plan, and the last reply."""
     stage: Global___PlanStage.ValueType
@@ -1601,12 +1815,12 @@ class PlanResponse(_message.Message):
     """The same as a CSV file."""
     wins: _builtins.bool
     """Whether the ramp won both on the rounds that chose it and on those that measured it. If not, a
-    warning says so. If no ramp won on the rounds for choosing, `ramp` is a flat one unit.
+    warning says so. If no ramp won on the rounds for choosing, `ramp` is the least bet, flat.
     """
     by_running_count: _builtins.bool
     """Whether counts are running counts, as for an unbalanced system, and not true counts."""
     rounds: _builtins.int
-    """How many rounds the figures cover. None of them was used to choose the ramp."""
+    """How many rounds were dealt to measure the plan. None of them was used to choose the ramp."""
     expected_return: _builtins.float
     """The mean result of a round, including rounds that were sat out."""
     standard_error: _builtins.float
@@ -1640,7 +1854,7 @@ class PlanResponse(_message.Message):
     bankroll_needed_error: _builtins.float
     """The standard error of `bankroll_needed`. Unset if `bankroll_needed` is unset."""
     bankroll: _builtins.float
-    """The request's `bankroll`, if it had one."""
+    """The request's `bankroll` or `funds` in units, if it had either."""
     risk_of_ruin: _builtins.float
     """The chance of ever losing the bankroll. Unset without a bankroll, or if no result varies."""
     risk_of_ruin_error: _builtins.float
@@ -1651,6 +1865,20 @@ class PlanResponse(_message.Message):
     """The chance of losing the bankroll within `hours`. Unset if `hours` or `risk_of_ruin` is unset."""
     trip_risk_error: _builtins.float
     """The standard error of `trip_risk`. Unset if `trip_risk` is unset."""
+    starting_count: _builtins.float
+    """The running count of a new shoe. Unset for a balanced system, which starts at 0."""
+    share_played: _builtins.float
+    """The share of all rounds that had a stake."""
+    table_changes_per_100: _builtins.float
+    """How many times the player left a shoe by `leave_at`, in 100 rounds."""
+    risk: _builtins.float
+    """The risk of ruin that the ramp was chosen to stay within. Unset unless this is a plan for money
+    with a bankroll.
+    """
+    funds_needed: _builtins.float
+    """The money that the safest ramp needs to stay within `risk`. Unset unless the plan wins and the
+    table is too big for the bankroll, in which case `ramp` is that safest one.
+    """
     @_builtins.property
     def rules(self) -> _rules_pb2.Rules:
         """The rules that were used, with every rule set."""
@@ -1665,7 +1893,7 @@ class PlanResponse(_message.Message):
 
     @_builtins.property
     def index_plays(self) -> _containers.RepeatedCompositeFieldContainer[_counting_pb2.IndexPlay]:
-        """The plays that were kept, those that gain most first."""
+        """The plays that were kept, those that gain most first, or else those of `index_file`."""
 
     @_builtins.property
     def ramp(self) -> _containers.RepeatedCompositeFieldContainer[_counting_pb2.BetStep]:
@@ -1726,10 +1954,15 @@ class PlanResponse(_message.Message):
         hours: _builtins.float | None = ...,
         trip_risk: _builtins.float | None = ...,
         trip_risk_error: _builtins.float | None = ...,
+        starting_count: _builtins.float = ...,
+        share_played: _builtins.float = ...,
+        table_changes_per_100: _builtins.float = ...,
+        risk: _builtins.float | None = ...,
+        funds_needed: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_bankroll", b"_bankroll", "_bankroll_needed", b"_bankroll_needed", "_bankroll_needed_error", b"_bankroll_needed_error", "_deviation_per_hour", b"_deviation_per_hour", "_hours", b"_hours", "_n0", b"_n0", "_n0_error", b"_n0_error", "_risk_of_ruin", b"_risk_of_ruin", "_risk_of_ruin_error", b"_risk_of_ruin_error", "_score", b"_score", "_score_error", b"_score_error", "_standard_deviation", b"_standard_deviation", "_standard_error", b"_standard_error", "_trip_risk", b"_trip_risk", "_trip_risk_error", b"_trip_risk_error", "_win_per_hour_error", b"_win_per_hour_error", "bankroll", b"bankroll", "bankroll_needed", b"bankroll_needed", "bankroll_needed_error", b"bankroll_needed_error", "chart", b"chart", "counting", b"counting", "deviation_per_hour", b"deviation_per_hour", "hours", b"hours", "n0", b"n0", "n0_error", b"n0_error", "risk_of_ruin", b"risk_of_ruin", "risk_of_ruin_error", b"risk_of_ruin_error", "rules", b"rules", "score", b"score", "score_error", b"score_error", "standard_deviation", b"standard_deviation", "standard_error", b"standard_error", "system", b"system", "trip_risk", b"trip_risk", "trip_risk_error", b"trip_risk_error", "win_per_hour_error", b"win_per_hour_error"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_bankroll", b"_bankroll", "_bankroll_needed", b"_bankroll_needed", "_bankroll_needed_error", b"_bankroll_needed_error", "_deviation_per_hour", b"_deviation_per_hour", "_funds_needed", b"_funds_needed", "_hours", b"_hours", "_n0", b"_n0", "_n0_error", b"_n0_error", "_risk", b"_risk", "_risk_of_ruin", b"_risk_of_ruin", "_risk_of_ruin_error", b"_risk_of_ruin_error", "_score", b"_score", "_score_error", b"_score_error", "_standard_deviation", b"_standard_deviation", "_standard_error", b"_standard_error", "_trip_risk", b"_trip_risk", "_trip_risk_error", b"_trip_risk_error", "_win_per_hour_error", b"_win_per_hour_error", "bankroll", b"bankroll", "bankroll_needed", b"bankroll_needed", "bankroll_needed_error", b"bankroll_needed_error", "chart", b"chart", "counting", b"counting", "deviation_per_hour", b"deviation_per_hour", "funds_needed", b"funds_needed", "hours", b"hours", "n0", b"n0", "n0_error", b"n0_error", "risk", b"risk", "risk_of_ruin", b"risk_of_ruin", "risk_of_ruin_error", b"risk_of_ruin_error", "rules", b"rules", "score", b"score", "score_error", b"score_error", "standard_deviation", b"standard_deviation", "standard_error", b"standard_error", "system", b"system", "trip_risk", b"trip_risk", "trip_risk_error", b"trip_risk_error", "win_per_hour_error", b"win_per_hour_error"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bankroll", b"_bankroll", "_bankroll_needed", b"_bankroll_needed", "_bankroll_needed_error", b"_bankroll_needed_error", "_deviation_per_hour", b"_deviation_per_hour", "_hours", b"_hours", "_n0", b"_n0", "_n0_error", b"_n0_error", "_risk_of_ruin", b"_risk_of_ruin", "_risk_of_ruin_error", b"_risk_of_ruin_error", "_score", b"_score", "_score_error", b"_score_error", "_standard_deviation", b"_standard_deviation", "_standard_error", b"_standard_error", "_trip_risk", b"_trip_risk", "_trip_risk_error", b"_trip_risk_error", "_win_per_hour_error", b"_win_per_hour_error", "average_bet", b"average_bet", "bankroll", b"bankroll", "bankroll_needed", b"bankroll_needed", "bankroll_needed_error", b"bankroll_needed_error", "by_count", b"by_count", "by_running_count", b"by_running_count", "chart", b"chart", "counting", b"counting", "deviation_per_hour", b"deviation_per_hour", "done", b"done", "expected_return", b"expected_return", "hours", b"hours", "index_csv", b"index_csv", "index_plays", b"index_plays", "n0", b"n0", "n0_error", b"n0_error", "progress", b"progress", "ramp", b"ramp", "risk_of_ruin", b"risk_of_ruin", "risk_of_ruin_error", b"risk_of_ruin_error", "rounds", b"rounds", "rounds_per_hour", b"rounds_per_hour", "rules", b"rules", "rules_label", b"rules_label", "score", b"score", "score_error", b"score_error", "seed", b"seed", "stage", b"stage", "standard_deviation", b"standard_deviation", "standard_error", b"standard_error", "system", b"system", "trip_risk", b"trip_risk", "trip_risk_error", b"trip_risk_error", "unit", b"unit", "warnings", b"warnings", "win_per_hour", b"win_per_hour", "win_per_hour_error", b"win_per_hour_error", "wins", b"wins"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bankroll", b"_bankroll", "_bankroll_needed", b"_bankroll_needed", "_bankroll_needed_error", b"_bankroll_needed_error", "_deviation_per_hour", b"_deviation_per_hour", "_funds_needed", b"_funds_needed", "_hours", b"_hours", "_n0", b"_n0", "_n0_error", b"_n0_error", "_risk", b"_risk", "_risk_of_ruin", b"_risk_of_ruin", "_risk_of_ruin_error", b"_risk_of_ruin_error", "_score", b"_score", "_score_error", b"_score_error", "_standard_deviation", b"_standard_deviation", "_standard_error", b"_standard_error", "_trip_risk", b"_trip_risk", "_trip_risk_error", b"_trip_risk_error", "_win_per_hour_error", b"_win_per_hour_error", "average_bet", b"average_bet", "bankroll", b"bankroll", "bankroll_needed", b"bankroll_needed", "bankroll_needed_error", b"bankroll_needed_error", "by_count", b"by_count", "by_running_count", b"by_running_count", "chart", b"chart", "counting", b"counting", "deviation_per_hour", b"deviation_per_hour", "done", b"done", "expected_return", b"expected_return", "funds_needed", b"funds_needed", "hours", b"hours", "index_csv", b"index_csv", "index_plays", b"index_plays", "n0", b"n0", "n0_error", b"n0_error", "progress", b"progress", "ramp", b"ramp", "risk", b"risk", "risk_of_ruin", b"risk_of_ruin", "risk_of_ruin_error", b"risk_of_ruin_error", "rounds", b"rounds", "rounds_per_hour", b"rounds_per_hour", "rules", b"rules", "rules_label", b"rules_label", "score", b"score", "score_error", b"score_error", "seed", b"seed", "share_played", b"share_played", "stage", b"stage", "standard_deviation", b"standard_deviation", "standard_error", b"standard_error", "starting_count", b"starting_count", "system", b"system", "table_changes_per_100", b"table_changes_per_100", "trip_risk", b"trip_risk", "trip_risk_error", b"trip_risk_error", "unit", b"unit", "warnings", b"warnings", "win_per_hour", b"win_per_hour", "win_per_hour_error", b"win_per_hour_error", "wins", b"wins"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__bankroll: _TypeAlias = _typing.Literal["bankroll"]  # noqa: Y015
     _WhichOneofArgType__bankroll: _TypeAlias = _typing.Literal["_bankroll", b"_bankroll"]  # noqa: Y015
@@ -1739,12 +1972,16 @@ class PlanResponse(_message.Message):
     _WhichOneofArgType__bankroll_needed_error: _TypeAlias = _typing.Literal["_bankroll_needed_error", b"_bankroll_needed_error"]  # noqa: Y015
     _WhichOneofReturnType__deviation_per_hour: _TypeAlias = _typing.Literal["deviation_per_hour"]  # noqa: Y015
     _WhichOneofArgType__deviation_per_hour: _TypeAlias = _typing.Literal["_deviation_per_hour", b"_deviation_per_hour"]  # noqa: Y015
+    _WhichOneofReturnType__funds_needed: _TypeAlias = _typing.Literal["funds_needed"]  # noqa: Y015
+    _WhichOneofArgType__funds_needed: _TypeAlias = _typing.Literal["_funds_needed", b"_funds_needed"]  # noqa: Y015
     _WhichOneofReturnType__hours: _TypeAlias = _typing.Literal["hours"]  # noqa: Y015
     _WhichOneofArgType__hours: _TypeAlias = _typing.Literal["_hours", b"_hours"]  # noqa: Y015
     _WhichOneofReturnType__n0: _TypeAlias = _typing.Literal["n0"]  # noqa: Y015
     _WhichOneofArgType__n0: _TypeAlias = _typing.Literal["_n0", b"_n0"]  # noqa: Y015
     _WhichOneofReturnType__n0_error: _TypeAlias = _typing.Literal["n0_error"]  # noqa: Y015
     _WhichOneofArgType__n0_error: _TypeAlias = _typing.Literal["_n0_error", b"_n0_error"]  # noqa: Y015
+    _WhichOneofReturnType__risk: _TypeAlias = _typing.Literal["risk"]  # noqa: Y015
+    _WhichOneofArgType__risk: _TypeAlias = _typing.Literal["_risk", b"_risk"]  # noqa: Y015
     _WhichOneofReturnType__risk_of_ruin: _TypeAlias = _typing.Literal["risk_of_ruin"]  # noqa: Y015
     _WhichOneofArgType__risk_of_ruin: _TypeAlias = _typing.Literal["_risk_of_ruin", b"_risk_of_ruin"]  # noqa: Y015
     _WhichOneofReturnType__risk_of_ruin_error: _TypeAlias = _typing.Literal["risk_of_ruin_error"]  # noqa: Y015
@@ -1772,11 +2009,15 @@ class PlanResponse(_message.Message):
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__deviation_per_hour) -> _WhichOneofReturnType__deviation_per_hour | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__funds_needed) -> _WhichOneofReturnType__funds_needed | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__hours) -> _WhichOneofReturnType__hours | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__n0) -> _WhichOneofReturnType__n0 | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__n0_error) -> _WhichOneofReturnType__n0_error | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__risk) -> _WhichOneofReturnType__risk | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__risk_of_ruin) -> _WhichOneofReturnType__risk_of_ruin | None: ...
     @_typing.overload

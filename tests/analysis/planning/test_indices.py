@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from croupier_server.analysis.exact.api import basic_strategy, hand_values
+from croupier_server.analysis.planning.bets import Bets
 from croupier_server.analysis.planning.brief import Brief
 from croupier_server.analysis.planning.curves import curves_against
 from croupier_server.analysis.planning.indices import ranked_indices
@@ -27,9 +28,9 @@ from tests.harness.expect import reference_rows
 ODD_TAGS = [(-1, 0, 0, 0, 1, 0, 0, 0, 0, 0), (4,) * 9 + (-9,), (0,) * 9 + (-1,), (20, -20) * 5]
 
 
-def indices(rules, system=HI_LO, ups=UP_CARDS, **brief):
+def indices(rules, system=HI_LO, ups=UP_CARDS, spread=8):
     columns = [curves_against(rules, system, up) for up in ups]
-    return ranked_indices(Brief(rules, Counting(system), **brief), columns)
+    return ranked_indices(Brief(rules, Counting(system), Bets(most=spread)), columns)
 
 
 @pytest.mark.parametrize(

@@ -1,30 +1,25 @@
 """The inputs of a plan, and the results of its exact jobs. This file needs no NumPy."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from croupier_server.analysis.planning.bets import Bets
 from croupier_server.domain.blackjack.rules import Action, Rules
 from croupier_server.domain.errors import Reason, Refusal
-from croupier_server.domain.limits import check_range
 from croupier_server.domain.strategy.chart import Row
 from croupier_server.domain.strategy.counting import Counting
 from croupier_server.domain.strategy.index_plays import IndexPlay
 
-DEFAULT_SPREAD = 8
-MAX_SPREAD = 1000
-
 
 @dataclass(frozen=True, slots=True)
 class Brief:
-    """What to plan for: the rules, a player who has no ramp or indices yet, and the bet spread."""
+    """What to plan for: the rules, a player who has no ramp or indices yet, and the bets."""
 
     rules: Rules
     player: Counting
-    spread: int = DEFAULT_SPREAD
-    sit_out: bool = False
+    bets: Bets = field(default_factory=Bets)
 
     def __post_init__(self) -> None:
-        check_range("spread", self.spread, 1, MAX_SPREAD)
         if len(set(self.player.system.tags)) == 1:
             raise Refusal(
                 Reason.INVALID_REQUEST,

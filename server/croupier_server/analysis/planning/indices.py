@@ -38,8 +38,8 @@ def _stakes(brief: Brief, leans: Leans, columns: Sequence[Column]) -> Floats:
     player, returns = brief.player, np.sum([column.returns for column in columns], axis=0)
     stays = np.array([not player.leaves(count) for count in leans.counts])
     odds = leans.odds * stays[:, np.newaxis]
-    prospects = [Prospect(row.sum(), row @ returns, row.sum() * _MEAN_SQUARE) for row in odds]
-    bets = best_bets(prospects, brief.spread, sit_out=brief.sit_out) or 1
+    prospects = [Prospect(row @ returns, row.sum() * _MEAN_SQUARE) for row in odds]
+    bets = best_bets(prospects, brief.bets)[0] or brief.bets.least
     stakes: Floats = stays * np.array([player.spots_at(count) for count in leans.counts]) * bets
     return stakes
 

@@ -1,14 +1,27 @@
-"""What a plan's figures mean in money and hours."""
+"""What the figures of a plan or a simulation mean in money and hours."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 from croupier_server.analysis.simulation.report import Report
 from croupier_server.analysis.simulation.risk import Estimate
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.limits import MAX_CHIPS
 
-_RANGES = {"unit": (1e-9, MAX_CHIPS), "rounds_per_hour": (1, 10**6), "hours": (0.01, 10**6)}
+_RANGES = {
+    **dict.fromkeys(("unit", "chip", "funds"), (1e-9, MAX_CHIPS)),
+    "rounds_per_hour": (1, 10**6),
+    "hours": (0.01, 10**6),
+}
+
+
+def check_amount(name: str, value: float | None) -> None:
+    least, most = _RANGES[name]
+    if value is not None and not least <= value <= most:
+        raise Refusal(
+            Reason.INVALID_REQUEST,
+            f"Set {name} to between {least:g} and {most:,}, or leave it unset.",
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,12 +42,8 @@ class Trip:
     hours: float | None = None
 
     def __post_init__(self) -> None:
-        for name, (least, most) in _RANGES.items():
-            if (value := getattr(self, name)) is not None and not least <= value <= most:
-                raise Refusal(
-                    Reason.INVALID_REQUEST,
-                    f"Set {name} to between {least:g} and {most:,}, or leave it unset.",
-                )
+        for field in fields(self):
+            check_amount(field.name, getattr(self, field.name))
 
     def outlook(self, report: Report, bankroll: float | None) -> Outlook:
         pace, walk = self.rounds_per_hour, report.walk

@@ -9,12 +9,13 @@ from typing import NamedTuple
 from croupier_server.analysis import jobs
 from croupier_server.analysis.analyst import Analyst, together
 from croupier_server.analysis.planning.brief import Brief, Index
-from croupier_server.analysis.planning.ramp import FLAT, best_ramp
+from croupier_server.analysis.planning.ramp import Ramp, best_ramp
 from croupier_server.analysis.simulation.plan import Simulation
 from croupier_server.analysis.simulation.report import Report, Tally, report
 from croupier_server.domain.blackjack.rules import Rules
 from croupier_server.domain.blackjack.totals import ACE, TEN, full_shoe
 from croupier_server.domain.strategy.chart import UP_CARDS
+from croupier_server.domain.strategy.counting import BetStep
 from croupier_server.domain.strategy.position import without
 
 _RAMP_SEED_MASK = 0x9E37_79B9_7F4A_7C15
@@ -37,15 +38,16 @@ class Progress(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Plan:
     indices: tuple[Index, ...]
+    """The index plays that the planner chose, if it was asked for any."""
     simulation: Simulation
     """The measuring run, with the plan's chart, index plays and ramp."""
     report: Report
-    found_ramp: bool
-    """Whether any ramp won in the run that chose the ramp. If none did, the bet is flat."""
+    ramp: Ramp | None
+    """None if no ramp won in the run that was to choose one. The bet is then flat."""
 
     @property
     def wins(self) -> bool:
-        return self.found_ramp and self.report.expected_return > 0
+        return self.ramp is not None and self.report.expected_return > 0
 
 
 async def indices(analyst: Analyst, brief: Brief) -> tuple[Index, ...]:
@@ -72,13 +74,18 @@ async def effects_of_removal(analyst: Analyst, rules: Rules) -> tuple[float, lis
 async def make_plan(
     analyst: Analyst, brief: Brief, blank: Simulation, most_indices: int
 ) -> AsyncGenerator[Progress | Plan, None]:
-    """Yield progress, and finally the plan. `blank` is the measuring run, with no strategy yet."""
+    """Yield progress, and finally the plan.
+
+    `blank` is the measuring run, with no chart or ramp yet. Any index plays in it are the user's
+    own, and the plan keeps them unless it chooses some.
+    """
     work = _INDICES_COST_IN_ROUNDS + 2 * blank.rounds
     yield Progress(Stage.INDICES, 0.0)
     chart = await analyst.basic_strategy(brief.rules)
     ranked = await indices(analyst, brief) if most_indices else ()
     kept = tuple(index for index in ranked[:most_indices] if index.gain > 0)
-    player = replace(brief.player, index_plays=tuple(index.play for index in kept))
+    plays = tuple(index.play for index in kept) or blank.player.index_plays
+    player = replace(brief.player, index_plays=plays)
     # A tally doesn't depend on the bets, so both runs bet flat and share the workers' tables.
     measuring = replace(blank, chart=chart, counting=player)
     choosing = replace(measuring, seed=blank.seed ^ _RAMP_SEED_MASK)
@@ -92,6 +99,7 @@ async def make_plan(
                 yield Progress(stage, (_INDICES_COST_IN_ROUNDS + played) / work)
 
     by_count = report(choosing, tallies[Stage.RAMP]).by_count
-    ramp = await analyst.run(best_ramp, by_count, brief.spread, brief.sit_out)
-    ramped = replace(measuring, counting=replace(player, ramp=ramp or FLAT))
-    yield Plan(kept, ramped, report(ramped, tallies[Stage.MEASURING]), found_ramp=bool(ramp))
+    ramp = await analyst.run(best_ramp, by_count, brief.bets)
+    steps = ramp.steps if ramp else (BetStep(0, brief.bets.least),)
+    ramped = replace(measuring, counting=replace(player, ramp=steps))
+    yield Plan(kept, ramped, report(ramped, tallies[Stage.MEASURING]), ramp)

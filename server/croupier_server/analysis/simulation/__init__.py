@@ -16,5 +16,6 @@ column   The count that the player bets and plays by, shifted to index a table.
 machine  A lone player's round as states, where each card leads from one state to the next.
 fork     A step of the machine that goes one of two ways by the count: an index play.
 mark     How far one lane has got through the machine and its shoe, packed into one integer.
+entered  Whether the shoe's count has reached `enter_at`. Until then its rounds are only watched.
 ledger   A piece's rounds so far, counted by column and outcome. As plain Python it is a tally.
 """

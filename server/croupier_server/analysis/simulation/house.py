@@ -85,6 +85,7 @@ _HOUSE = np.dtype(
         ("by_count", np.uint8, (_MOST_ROWS_BY_COUNT, COUNTS)),  # [row, column] is an action
         ("insures", np.uint8, COUNTS),  # [column]
         ("spots", np.uint8, COUNTS),  # [column]
+        ("enters", np.uint8, COUNTS),  # [column]
         ("leaves", np.uint8, COUNTS),  # [column]
     ],
     align=True,

@@ -11,12 +11,16 @@ from croupier_server.analysis.simulation.shoes import LANES
 _MOST_ROUNDS = LARGEST_SHOE // 3
 """The most rounds in one shoe, since a round takes at least three cards."""
 
+WATCHED = COUNTS
+"""The tally's extra column, for rounds that were dealt before the player entered the shoe."""
+
 Ledger: TypeAlias = Any
 _LEDGER = np.dtype(
     [
         ("wanted", np.int64),
         ("played", np.int64),
-        ("tally", np.int64, (COUNTS, OUTCOMES)),  # [column at the bet, outcome] counts rounds
+        ("departures", np.int64),  # how many shoes the player left before the cut card
+        ("tally", np.int64, (COUNTS + 1, OUTCOMES)),  # [column at the bet, outcome] counts rounds
         # The machine's progress through the current rack, not yet entered in the tally.
         ("marks", np.int64, LANES),  # [lane] is its latest mark
         ("log", np.int64, (_MOST_ROUNDS + 2, LANES)),  # [n, lane] is its mark after n rounds
@@ -39,6 +43,16 @@ def enter(ledger: Ledger, column: int, outcome: int) -> None:
 
 
 @inlined
-def deals_again(house: House, gone: int, column: int) -> Any:
-    """Whether the next round comes from this shoe. A new shoe always deals one."""
-    return (gone == 0) | ((gone < house.cut_card) & (house.leaves[column] == 0))
+def deals_again(house: House, ledger: Ledger, gone: int, column: int, entered: int) -> bool:
+    """Whether the next round comes from this shoe. If the player leaves it, the ledger notes that.
+
+    A new shoe always deals one round.
+    """
+    if gone == 0:
+        return True
+    if gone >= house.cut_card:
+        return False
+    if entered & house.leaves[column]:
+        ledger.departures += 1
+        return False
+    return True

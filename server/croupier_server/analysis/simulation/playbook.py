@@ -44,6 +44,7 @@ def write_strategy(house: House, simulation: Simulation, legal: Legal) -> None:
     house["most_seats"] = simulation.most_seats
     house["insures"] = [rules.insurance and player.insures(count) for count in _COUNTS]
     house["spots"] = [player.spots_at(count) for count in _COUNTS]
+    house["enters"] = [player.enters(count) for count in _COUNTS]
     house["leaves"] = [player.leaves(count) for count in _COUNTS]
     _write_count(house, player, rules.decks)
     _write_choices(house, PLAYER, legal, simulation.chart, player)

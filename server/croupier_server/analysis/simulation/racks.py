@@ -14,9 +14,15 @@ them, as it would for a player who played them one after another.
 from croupier_server.analysis.jit import inlined, kernel
 from croupier_server.analysis.simulation.house import PUSH, House, count_column, int64
 from croupier_server.analysis.simulation.lanes import CARDS_IN_MOST_ROUNDS, finish_round, walk
-from croupier_server.analysis.simulation.ledger import Ledger, deals_again, enter
-from croupier_server.analysis.simulation.machine import Machine
-from croupier_server.analysis.simulation.marks import gone_in, rounds_in, running_in, state_in
+from croupier_server.analysis.simulation.ledger import WATCHED, Ledger, deals_again, enter
+from croupier_server.analysis.simulation.machine import START, Machine
+from croupier_server.analysis.simulation.marks import (
+    gone_in,
+    mark_of,
+    rounds_in,
+    running_in,
+    state_in,
+)
 from croupier_server.analysis.simulation.one_round import play_round, running_count
 from croupier_server.analysis.simulation.shoes import (
     LANES,
@@ -32,21 +38,22 @@ _CARDS_FOR_A_SEAT = 3
 
 @kernel
 def _play_out_shoe(
-    house: House, rack: Rack, ledger: Ledger, lane: int, start: int, running: int, shuffled: int
+    house: House, rack: Rack, ledger: Ledger, lane: int, mark: int, shuffled: int, entered: int
 ) -> None:
-    """Play a lane's rounds one by one from `start`, through any shoe that comes in mid-round."""
-    size = house.shoe_size
+    """Play a lane's rounds one by one from the mark, through any shoe that comes in mid-round."""
+    size, start, running = house.shoe_size, gone_in(mark), running_in(mark)
     while ledger.played < ledger.wanted:
         column = count_column(house, running, size - start)
-        if not deals_again(house, start, column):
+        entered |= house.enters[column]
+        if not deals_again(house, ledger, start, column, entered):
             return
         outcome, end = play_round(house, rack, lane, start, running, int64(house.spots[column]))
         if end <= shuffled:
-            enter(ledger, column, outcome)
+            enter(ledger, column if entered else WATCHED, outcome)
             running = running_count(house, rack, lane, start, end, running)
             if end > size:
                 drop_discards(rack, lane, start, size)
-                end, shuffled = end - start, size
+                end, shuffled, entered = end - start, size, 0
             start = end
         elif shuffled < size:
             shuffle_further(rack, lane, shuffled, min(end, size), size)
@@ -55,7 +62,7 @@ def _play_out_shoe(
             bring_next_shoe(rack, lane, start, size)
             shuffled = size + start
         else:  # every card is on the table, so the round is void and the shoe is spent
-            enter(ledger, column, PUSH)
+            enter(ledger, column if entered else WATCHED, PUSH)
             drop_discards(rack, lane, start, size)
             return
 
@@ -68,12 +75,14 @@ def _enter_walked_shoe(
     logged, room = rounds_in(ledger.marks[lane]), ledger.wanted - ledger.played
     # The counts are worked out first, so that no entry has to wait for a division.
     dealt = 0  # how many rounds this shoe deals, of those logged and the one after
+    entered = int64(0)
     while dealt <= logged and dealt < room:
         before = ledger.log[dealt, lane]
         column = count_column(house, running_in(before), house.shoe_size - gone_in(before))
-        if not deals_again(house, gone_in(before), column):
+        entered |= house.enters[column]
+        if not deals_again(house, ledger, gone_in(before), column, entered):
             break
-        ledger.columns[dealt] = column
+        ledger.columns[dealt] = column if entered else WATCHED
         dealt += 1
     for number in range(min(dealt, logged)):
         enter(ledger, ledger.columns[number], state_in(ledger.log[number + 1, lane]))
@@ -82,9 +91,9 @@ def _enter_walked_shoe(
 
     last, shuffled = finish_round(house, machine, rack, lane, ledger.marks[lane])
     if rounds_in(last) > logged:
-        enter(ledger, column, state_in(last))
+        enter(ledger, ledger.columns[logged], state_in(last))
     else:
-        _play_out_shoe(house, rack, ledger, lane, gone_in(before), running_in(before), shuffled)
+        _play_out_shoe(house, rack, ledger, lane, before, shuffled, entered)
 
 
 @kernel
@@ -95,8 +104,9 @@ def play_rack(house: House, machine: Machine, rack: Rack, ledger: Ledger) -> Non
         for lane in range(LANES):
             _enter_walked_shoe(house, machine, rack, ledger, lane)
     else:
+        top = mark_of(START, 0, house.initial_count, 0)
         for lane in range(LANES):
-            _play_out_shoe(house, rack, ledger, lane, int64(0), house.initial_count, rack.shuffled)
+            _play_out_shoe(house, rack, ledger, lane, top, rack.shuffled, int64(0))
 
 
 @kernel

@@ -31,13 +31,17 @@ class Tally:
     The net is in `parts_per_unit`, for a bet of one unit on each spot. It doesn't depend on the
     ramp, so one tally can be reported under any ramp.
     """
+    watched: int = 0
+    """The rounds that were dealt before the player entered a shoe. They are not in `outcomes`."""
+    departures: int = 0
 
     @property
     def rounds(self) -> int:
-        return sum(self.outcomes.values())
+        return sum(self.outcomes.values()) + self.watched
 
     def __add__(self, other: "Tally") -> "Tally":
-        return Tally(dict(Counter(self.outcomes) + Counter(other.outcomes)))
+        outcomes = dict(Counter(self.outcomes) + Counter(other.outcomes))
+        return Tally(outcomes, self.watched + other.watched, self.departures + other.departures)
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,8 +66,11 @@ class Report:
     """Amounts are in betting units. A figure is None where the rounds so far don't define it."""
 
     rounds: int
+    """The rounds that were dealt. Figures per round also cover those spent in changing tables."""
     rounds_bet: int
     """The rounds that had a stake. The win, push and loss rates are shares of these."""
+    share_played: float
+    table_changes_per_100: float
     expected_return: float
     standard_error: float | None
     standard_deviation: float | None
@@ -83,7 +90,7 @@ class Report:
 
     @property
     def walk(self) -> RandomWalk | None:
-        return _walk(self.expected_return, self.standard_deviation, self.rounds)
+        return _walk(self.expected_return, self.standard_deviation, self.standard_error)
 
 
 @dataclass(slots=True)
@@ -127,7 +134,7 @@ def report(simulation: Simulation, tally: Tally) -> Report:
         for (count, net), rounds in tally.outcomes.items()
     ]
 
-    sums = _Sums()
+    sums = _Sums(rounds=tally.watched + tally.departures * player.move_cost)
     for _, net, rounds in played:
         sums.add(net, rounds)
     staked = sum(stake * rounds for stake, _, rounds in played)
@@ -138,14 +145,17 @@ def report(simulation: Simulation, tally: Tally) -> Report:
     n0 = (deviation / mean) ** 2 if deviation and mean > 0 else None
     # N0 and SCORE go as the square of the mean, whose relative error is √(N0 / rounds).
     relative_error = 2 * math.sqrt(n0 / sums.rounds) if n0 else 0.0
-    walk, bankroll = _walk(mean, deviation, sums.rounds), simulation.bankroll
+    error = sums.standard_error(parts)
+    walk, bankroll = _walk(mean, deviation, error), simulation.bankroll
     risk, risk_error = walk.ruin(bankroll) if walk and bankroll else (None, None)
 
     return Report(
-        rounds=sums.rounds,
+        rounds=tally.rounds,
         rounds_bet=rounds_bet,
+        share_played=_share(rounds_bet, sums.rounds) or 0.0,
+        table_changes_per_100=_share(100 * tally.departures, sums.rounds) or 0.0,
         expected_return=mean,
-        standard_error=sums.standard_error(parts),
+        standard_error=error,
         standard_deviation=deviation,
         average_bet=_share(staked, sums.rounds) or 0.0,
         return_per_unit=_share(sums.net, parts * staked),
@@ -155,7 +165,7 @@ def report(simulation: Simulation, tally: Tally) -> Report:
         win_rate=_share(wins, rounds_bet),
         push_rate=_share(rounds_bet - wins - losses, rounds_bet),
         loss_rate=_share(losses, rounds_bet),
-        by_count=_by_count(simulation, tally),
+        by_count=_by_count(simulation, tally, sums.rounds),
         n0=n0,
         n0_error=n0 and n0 * relative_error,
         score=n0 and 1e6 / n0,
@@ -165,8 +175,8 @@ def report(simulation: Simulation, tally: Tally) -> Report:
     )
 
 
-def _walk(mean: float, deviation: float | None, rounds: int) -> RandomWalk | None:
-    return RandomWalk(mean, deviation, deviation / math.sqrt(rounds)) if deviation else None
+def _walk(mean: float, deviation: float | None, error: float | None) -> RandomWalk | None:
+    return RandomWalk(mean, deviation, error) if deviation and error else None
 
 
 def _share(part: int, whole: int) -> float | None:
@@ -181,10 +191,10 @@ def _ratio_error(
     return math.sqrt(residuals * rounds_bet / ((rounds_bet - 1) * staked**4))
 
 
-def _by_count(simulation: Simulation, tally: Tally) -> tuple[CountResult, ...]:
+def _by_count(simulation: Simulation, tally: Tally, total: int) -> tuple[CountResult, ...]:
     if not tally.outcomes:
         return ()
-    parts, player, total = parts_per_unit(simulation.rules), simulation.player, tally.rounds
+    parts, player = parts_per_unit(simulation.rules), simulation.player
     lowest, highest = _usual_counts(tally)
     # Pooling stops at the outermost steps, so that every row has one bet and number of spots.
     if player.ramp:

@@ -38,12 +38,12 @@ class RandomWalk(NamedTuple):
         >>> round(RandomWalk(0.0228, 5.016, 0).ruin_within(200, 4000).value, 6)
         0.43392
         """
-        spread = self.deviation * math.sqrt(rounds)
+        trip_deviation = self.deviation * math.sqrt(rounds)
 
         def chance(mean: float) -> float:
             # By the reflection principle, ruin is ending below 0, or touching it and coming back.
-            ends_below = (-mean * rounds - bankroll) / spread
-            mirrored = (mean * rounds - bankroll) / spread
+            ends_below = (-mean * rounds - bankroll) / trip_deviation
+            mirrored = (mean * rounds - bankroll) / trip_deviation
             if mirrored > _FAR_TAIL:
                 came_back = math.exp(-2 * mean * bankroll / self.deviation**2) * _cdf(mirrored)
             else:
@@ -57,7 +57,7 @@ class RandomWalk(NamedTuple):
         """The bankroll whose risk of ruin is ACCEPTED_RISK, or None if the player has no edge."""
         if self.mean <= 0:
             return None
-        needed = -math.log(ACCEPTED_RISK) * self.deviation**2 / (2 * self.mean)
+        needed = bankroll_for(ACCEPTED_RISK, self.mean, self.deviation**2)
         return Estimate(needed, needed * self.error / self.mean)
 
     def _chance(self, at: Callable[[float], float]) -> Estimate:
@@ -67,6 +67,11 @@ class RandomWalk(NamedTuple):
         """
         error = (at(self.mean - self.error) - at(self.mean + self.error)) / 2
         return Estimate(at(self.mean), error)
+
+
+def bankroll_for(risk: float, mean: float, variance: float) -> float:
+    """The bankroll that has this risk of ruin, for a player whose mean result is above 0."""
+    return -math.log(risk) * variance / (2 * mean)
 
 
 def _cdf(z_score: float) -> float:

@@ -13,7 +13,7 @@ from croupier_server.analysis.simulation.house import (
     House,
     empty_house,
 )
-from croupier_server.analysis.simulation.ledger import Ledger, build_ledger
+from croupier_server.analysis.simulation.ledger import WATCHED, Ledger, build_ledger
 from croupier_server.analysis.simulation.machine import Machine, build_machine
 from croupier_server.analysis.simulation.plan import Simulation
 from croupier_server.analysis.simulation.playbook import write_strategy
@@ -36,7 +36,7 @@ def play_piece(simulation: Simulation, index: int) -> Tally:
 
 
 def tally_of(rules: Rules, ledger: Ledger) -> Tally:
-    rounds = ledger["tally"].ravel()
+    rounds = ledger["tally"][:WATCHED].ravel()
     places = np.flatnonzero(rounds != 0)
     columns, outcomes = np.divmod(places, OUTCOMES)
     naturals, rest = np.divmod(outcomes, NATURAL)
@@ -45,7 +45,7 @@ def tally_of(rules: Rules, ledger: Ledger) -> Tally:
     tally: dict[tuple[int, int], int] = {}
     for count, net, played in np.transpose([columns - ZERO_COUNT, nets, rounds[places]]).tolist():
         tally[count, net] = tally.get((count, net), 0) + played
-    return Tally(tally)
+    return Tally(tally, int(ledger["tally"][WATCHED].sum()), int(ledger["departures"]))
 
 
 @dataclass(frozen=True, slots=True)

@@ -26,7 +26,7 @@ def about_the_table(rules: Rules, player: Counting) -> Iterator[str]:
         changes |= {"leave_at": player.leave_at is not None}
         if names := [name for name, is_set in changes.items() if is_set]:
             yield no_effect(names, "every round has a new shoe, and so the same count")
-    elif player.leaves(start := _first_count(rules, player)):
+    elif player.enter_at is None and player.leaves(start := _first_count(rules, player)):
         yield (
             f"A new shoe's count is {start}, which is already at or below leave_at, so most shoes "
             "are left after one round; set it lower."

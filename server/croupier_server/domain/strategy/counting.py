@@ -21,6 +21,7 @@ CARDS_IN_DECK = 52
 MAX_TAG = 20
 MAX_UNITS = 10_000
 MAX_SPOTS = 3
+MAX_MOVE_COST = 10_000
 MAX_STEPS = 2 * MAX_COUNT + 1
 FINEST_ESTIMATE = 0.01
 
@@ -168,6 +169,10 @@ class Counting:
     deck_estimate: float | None = None
     """The unseen decks are rounded to a multiple of this, such as 0.5. None means no rounding."""
     rounding: Rounding = Rounding.FLOOR
+    enter_at: int | None = None
+    """The player watches each shoe until it first reaches this count, and can't leave before."""
+    move_cost: int = 0
+    """The rounds that pass with no bet each time the player leaves a shoe."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "ramp", _in_order(self.ramp, "a bet ramp"))
@@ -178,14 +183,26 @@ class Counting:
         for step in self.spots:
             check_range("spots", step.spots, 1, MAX_SPOTS)
         index_plays.check_index_plays(self.index_plays)
-        if self.leave_at is not None:
-            check_count("leave_at", self.leave_at)
+        self._check_back_counting()
         if not (self.deck_estimate is None or FINEST_ESTIMATE <= self.deck_estimate <= MAX_DECKS):
             raise Refusal(
                 Reason.INVALID_REQUEST,
                 f"Set deck_estimate to between {FINEST_ESTIMATE} and {MAX_DECKS} decks, "
                 "such as 0.5, or leave it unset.",
             )
+
+    def _check_back_counting(self) -> None:
+        check_range("move_cost", self.move_cost, 0, MAX_MOVE_COST)
+        if self.leave_at is not None:
+            check_count("leave_at", self.leave_at)
+        if self.enter_at is not None:
+            check_count("enter_at", self.enter_at)
+            if self.leaves(self.enter_at):
+                raise Refusal(
+                    Reason.INVALID_REQUEST,
+                    f"Set leave_at below enter_at, which is {self.enter_at}; otherwise the player "
+                    "would leave a shoe on entering it.",
+                )
 
     @property
     def most_spots(self) -> int:
@@ -207,6 +224,9 @@ class Counting:
         # The float 0.1 is not quite a tenth, and would put ties on the wrong side.
         step = Fraction(self.deck_estimate).limit_denominator(1000)
         return step * max(Rounding.NEAREST.whole(Fraction(unseen_cards, CARDS_IN_DECK) / step), 1)
+
+    def enters(self, count: int) -> bool:
+        return self.enter_at is None or count >= self.enter_at
 
     def leaves(self, count: int) -> bool:
         return self.leave_at is not None and count <= self.leave_at

@@ -42,6 +42,13 @@ def system_message(system: CountingSystem) -> v1.CountingSystem:
     return v1.CountingSystem(name=system.name, fractional_tags=system.tags)
 
 
+def counted_by_fields(system: CountingSystem, rules: Rules) -> dict[str, Any]:
+    """The fields that say what a reply's counts are."""
+    if system.balanced:
+        return {}
+    return {"by_running_count": True, "starting_count": system.initial_count(rules.decks) or None}
+
+
 def count_message(system: CountingSystem, rules: Rules, shown: Counts) -> v1.GetCountResponse:
     running = counting.running_count(system, rules.decks, shown)
     unseen = rules.shoe_size - sum(shown)
@@ -73,6 +80,8 @@ def read_table_options(message: v1.Counting | v1.PlanRequest) -> Counting:
         leave_at=given(message, "leave_at"),
         deck_estimate=message.deck_estimate or None,
         rounding=_ROUNDINGS.read(message.rounding or v1.ROUNDING_FLOOR, "rounding"),
+        enter_at=given(message, "enter_at"),
+        move_cost=message.move_cost,
     )
 
 
@@ -96,6 +105,8 @@ def counting_message(player: Counting) -> v1.Counting:
         leave_at=player.leave_at,
         deck_estimate=player.deck_estimate or 0,
         rounding=_ROUNDINGS.numbers[player.rounding],
+        enter_at=player.enter_at,
+        move_cost=player.move_cost,
     )
 
 

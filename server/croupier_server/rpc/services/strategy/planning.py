@@ -1,25 +1,30 @@
 """Indices, effects of removal and whole plans."""
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Iterator
 from contextlib import aclosing
+from dataclasses import replace
 
 from croupier import v1
 from croupier_server.analysis.planning import planner
-from croupier_server.analysis.planning.brief import DEFAULT_SPREAD, Brief
+from croupier_server.analysis.planning.bets import Bets, checked_spread
+from croupier_server.analysis.planning.brief import Brief
 from croupier_server.analysis.planning.removal import INSURANCE_EFFECTS, correlation
+from croupier_server.analysis.simulation.plan import Simulation
 from croupier_server.domain.blackjack import idle_rules
 from croupier_server.domain.limits import check_range
 from croupier_server.domain.strategy import cautions
+from croupier_server.domain.strategy.back_counting import about_back_counting
 from croupier_server.domain.strategy.counting import Counting
 from croupier_server.domain.strategy.index_plays import MAX_INDEX_PLAYS
 from croupier_server.rpc.call import Call
+from croupier_server.rpc.convert import money
 from croupier_server.rpc.convert import planning as convert
 from croupier_server.rpc.convert.counting import read_system, read_table_options, system_message
 from croupier_server.rpc.convert.named_rules import exact_fields, rule_fields
 from croupier_server.rpc.convert.rules import read_rules
 from croupier_server.rpc.convert.scalars import given
 from croupier_server.rpc.services.strategy.asking import analyst_for, service
-from croupier_server.rpc.services.strategy.simulation import blank_simulation
+from croupier_server.rpc.services.strategy.simulation import blank_simulation, saved_plays
 
 DEFAULT_INDICES = 20
 DEFAULT_ROUNDS = 10**8
@@ -28,7 +33,7 @@ DEFAULT_ROUNDS = 10**8
 @service.analysis()
 async def get_indices(call: Call, request: v1.GetIndicesRequest) -> v1.GetIndicesResponse:
     rules, player = read_rules(request.rules), Counting(read_system(request.system))
-    brief = Brief(rules, player, given(request, "spread", DEFAULT_SPREAD))
+    brief = Brief(rules, player, Bets(most=checked_spread(given(request, "spread"))))
     indices = await planner.indices(analyst_for(call), brief)
     return v1.GetIndicesResponse(
         **convert.indices_fields(brief, indices),
@@ -55,19 +60,31 @@ async def get_effects_of_removal(
 @service.stream()
 async def plan(call: Call, request: v1.PlanRequest) -> AsyncGenerator[bytes, None]:
     rules, player = read_rules(request.rules), read_table_options(request)
-    brief = Brief(rules, player, given(request, "spread", DEFAULT_SPREAD), request.sit_out)
-    trip, most_indices = convert.read_trip(request), given(request, "max_indices", DEFAULT_INDICES)
+    trip, rounds = money.read_trip(request), given(request, "rounds", DEFAULT_ROUNDS)
+    run = blank_simulation(call, request, rules, rounds, player, trip.unit)
+    brief = Brief(rules, player, money.read_bets(request, trip.unit, run.bankroll))
+    analyst, most_indices = analyst_for(call), given(request, "max_indices", DEFAULT_INDICES)
     check_range("max_indices", most_indices, 0, MAX_INDEX_PLAYS)
-    run = blank_simulation(call, request, rules, given(request, "rounds", DEFAULT_ROUNDS), player)
-    ignored = idle_rules.in_simulation(rules, insures=most_indices > 0)
-    named = rule_fields(request.rules, rules, ignored, cautions.about_the_table(rules, player))
     with call.analysis_slot():
-        steps = planner.make_plan(analyst_for(call), brief, run, most_indices)
-        async with aclosing(steps):
+        if request.HasField("index_file"):
+            plays = await saved_plays(call, request.index_file, await analyst.basic_strategy(rules))
+            run, most_indices = replace(run, counting=replace(player, index_plays=plays)), 0
+        insures = most_indices > 0 or any(play.row is None for play in run.player.index_plays)
+        ignored = idle_rules.in_simulation(rules, insures=insures)
+        named = rule_fields(request.rules, rules, ignored, _cautions(request, run))
+        async with aclosing(planner.make_plan(analyst, brief, run, most_indices)) as steps:
             async for step in steps:
                 reply = v1.PlanResponse(seed=run.seed, **named)
                 if isinstance(step, planner.Plan):
-                    reply.MergeFrom(convert.plan_message(step, trip))
+                    reply.MergeFrom(convert.plan_message(step, brief.bets, trip))
                 else:
                     reply.stage, reply.progress = convert.STAGES.numbers[step.stage], step.share
                 yield reply.SerializeToString()
+
+
+def _cautions(request: v1.PlanRequest, run: Simulation) -> Iterator[str]:
+    yield from cautions.about_the_table(run.rules, run.player)
+    yield from about_back_counting(run.rules, run.player)
+    yield from cautions.about_index_plays(run.rules, run.player.index_plays)
+    if request.HasField("index_file") and request.HasField("max_indices"):
+        yield idle_rules.no_effect(["max_indices"], "the plan uses every play in your own table")

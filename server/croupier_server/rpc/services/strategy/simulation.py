@@ -13,11 +13,17 @@ from croupier_server.domain.blackjack import idle_rules
 from croupier_server.domain.blackjack.rules import Rules
 from croupier_server.domain.limits import check_range
 from croupier_server.domain.strategy import cautions
+from croupier_server.domain.strategy.back_counting import about_back_counting
 from croupier_server.domain.strategy.chart import Chart
 from croupier_server.domain.strategy.counting import Counting
 from croupier_server.domain.strategy.index_plays import ILLUSTRIOUS_18, IndexPlay, overlaid
 from croupier_server.rpc.call import Call
-from croupier_server.rpc.convert.counting import index_play_message, read_counting
+from croupier_server.rpc.convert import money
+from croupier_server.rpc.convert.counting import (
+    counted_by_fields,
+    index_play_message,
+    read_counting,
+)
 from croupier_server.rpc.convert.named_rules import rule_fields
 from croupier_server.rpc.convert.rules import read_rules
 from croupier_server.rpc.convert.scalars import given
@@ -28,23 +34,31 @@ from croupier_server.rpc.services.strategy.charts import saved_chart
 
 def blank_simulation(
     call: Call,
-    request: v1.SimulateRequest | v1.PlanRequest,
+    request: money.RunRequest,
     rules: Rules,
     rounds: int,
     player: Counting | None,
+    unit: float,
 ) -> Simulation:
     """A simulation with no chart yet. Building it checks the request before any work is done."""
     check_range("rounds", rounds, 1, call.backend.analyst.max_rounds)
     seed = given(request, "seed", secrets.randbits(53))  # few enough bits for JavaScript
-    bankroll = given(request, "bankroll")
+    bankroll = money.read_bankroll(request, unit)
     return Simulation(rules, Chart({}), rounds, seed, player, bankroll, request.other_players)
+
+
+async def saved_plays(call: Call, file: v1.ChartFile, chart: Chart) -> tuple[IndexPlay, ...]:
+    data = read_file(file, "file of indices")
+    return await analyst_for(call).run(files.read_indices, data, chart)
 
 
 @service.stream()
 async def simulate(call: Call, request: v1.SimulateRequest) -> AsyncGenerator[bytes, None]:
-    rules = read_rules(request.rules)
+    rules, trip = read_rules(request.rules), money.read_trip(request)
     player = read_counting(request.counting) if request.HasField("counting") else None
-    run = blank_simulation(call, request, rules, request.rounds, player)
+    run = blank_simulation(call, request, rules, request.rounds, player, trip.unit)
+    if limits := money.read_limits(request):
+        limits.check_ramp(run.player, trip.unit)
     with call.analysis_slot():
         run = await _with_charts(call, request, run)
         own_plays = await _own_plays(call, request.counting, run)
@@ -55,16 +69,18 @@ async def simulate(call: Call, request: v1.SimulateRequest) -> AsyncGenerator[by
         named = rule_fields(
             request.rules, rules, ignored, _cautions(run, own_plays, bool(built_in))
         )
+        named["warnings"] += money.trip_warnings(trip, run.bankroll)
         async with aclosing(analyst_for(call).tallies(run)) as tallies:
             async for tally in tallies:
-                done = tally.rounds == run.rounds
+                done, figures = tally.rounds == run.rounds, report(run, tally)
                 yield v1.SimulateResponse(
                     total_rounds=run.rounds,
                     done=done,
                     seed=run.seed,
                     index_plays=map(index_play_message, plays if done else ()),
-                    by_running_count=not run.player.system.balanced,
-                    **report_fields(report(run, tally)),
+                    **counted_by_fields(run.player.system, rules),
+                    **report_fields(figures),
+                    **money.outlook_fields(trip, figures, run.bankroll),
                     **named,
                 ).SerializeToString()
 
@@ -81,13 +97,13 @@ async def _own_plays(call: Call, counting: v1.Counting, run: Simulation) -> tupl
     """The user's own index plays: those in the file, overridden by those in the request's list."""
     if not counting.HasField("index_file"):
         return run.player.index_plays
-    data = read_file(counting.index_file, "file of indices")
-    saved = await analyst_for(call).run(files.read_indices, data, run.chart)
+    saved = await saved_plays(call, counting.index_file, run.chart)
     return overlaid(saved, run.player.index_plays)
 
 
 def _cautions(run: Simulation, own_plays: tuple[IndexPlay, ...], built_in: bool) -> Iterator[str]:
     yield from cautions.about_the_table(run.rules, run.player)
+    yield from about_back_counting(run.rules, run.player)
     yield from cautions.about_the_ramp(run.rules, run.player)
     yield from cautions.about_index_plays(run.rules, own_plays)
     if built_in:

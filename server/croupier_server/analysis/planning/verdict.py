@@ -1,0 +1,46 @@
+"""Warnings about how a plan turned out."""
+
+import math
+from collections.abc import Iterator
+
+from croupier_server.analysis.planning.bets import Bets, money_text
+from croupier_server.analysis.planning.planner import Plan
+from croupier_server.domain.strategy.counting import MAX_UNITS
+
+_CLEARLY = 2
+"""A risk is clearly too high if it would be so even with a mean this many errors better."""
+
+
+def funds_needed(plan: Plan, chip: float) -> float | None:
+    """The money that a winning plan needs, in whole chips, if the table is too big."""
+    needed = plan.ramp.bankroll_needed if plan.ramp and plan.wins else None
+    return needed and math.ceil(needed) * chip
+
+
+def about_the_plan(plan: Plan, allowed: Bets, chip: float) -> Iterator[str]:
+    way_out = "try a wider spread, sitting out, better rules or more rounds"
+    limit, walk = allowed.risk_limit, plan.report.walk
+    if not plan.ramp:
+        yield f"No ramp wins this game, so the figures are for a flat bet; {way_out}."
+    elif not plan.wins:
+        yield f"No ramp wins this game: the best one lost when it was measured; {way_out}."
+    elif limit and (needed := funds_needed(plan, chip)):
+        yield (
+            f"This table is too big for funds of {money_text(limit.bankroll * chip)}: no ramp "
+            f"keeps the risk of ruin within {_percent(limit.risk)}. This is the safest ramp, and "
+            f"it would need funds of {money_text(needed)}; try a lower minimum bet."
+        )
+    elif limit and walk:
+        at_best = walk._replace(mean=walk.mean + _CLEARLY * walk.error)
+        if at_best.ruin(limit.bankroll).value > limit.risk:
+            yield (
+                f"On new rounds the risk of ruin was {_percent(walk.ruin(limit.bankroll).value)}, "
+                f"which is clearly higher than the {_percent(limit.risk)} that the ramp was chosen "
+                "for; plan with more rounds."
+            )
+    if plan.ramp and plan.ramp.steps[-1].units == MAX_UNITS:
+        yield f"The ramp stops at {MAX_UNITS:,} chips, the most for any bet; try a larger chip."
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:.3g}%"
