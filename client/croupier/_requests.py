@@ -126,6 +126,11 @@ def _bet_limits(given: Any) -> v1.BetLimits:
 
 
 def _card(given: Any) -> Any:
+    if isinstance(given, dict):
+        try:
+            return v1.Card(**given)
+        except ValueError:
+            raise TypeError from None  # whose message says how to write a card
     is_rank = isinstance(given, Integral) and not isinstance(given, bool)
     return v1.Card(code=str(given)) if is_rank or isinstance(given, str) else given
 

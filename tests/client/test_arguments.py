@@ -26,6 +26,12 @@ def test_one_card_or_hand_will_do_for_a_list(connect, server):
     assert table.seat("ada").get().chips == 5
 
 
+def test_a_card_that_is_described_in_a_dict_is_told_how_to_write_one(client):
+    with pytest.raises(croupier.InvalidArgumentError, match="each a card, such as 'AS', not"):
+        client.create_deck(cards=[{"rank": "9", "suit": "Hearts"}])
+    assert client.create_deck(cards=[{"code": "9H"}]).get().remaining == 1
+
+
 def test_numbers_are_read_as_people_write_them(client):
     values = client.evaluate_hand("vegas", "T 6", "T")
     assert client.evaluate_hand("vegas", [10, 6], 10) == values

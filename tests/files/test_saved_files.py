@@ -1,7 +1,9 @@
 """The files in saved/ are one made-up chart, base.csv, in forms that people have saved."""
 
+import io
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from croupier_server.domain.blackjack.rules import Action
@@ -22,6 +24,8 @@ SURRENDERED = {(Row(HandKind.HARD, 16), up): (Action.SURRENDER, Action.HIT) for 
 CHANGES = {
     "aligned-text.txt": {},
     "bold-labels.md": {},
+    "bracket-titles.txt": {},
+    "chart-with-workings.xlsx": {},
     "ends-8-and-17.csv": {},
     "hands-across.csv": {},
     "long-pair-column.csv": {},
@@ -57,6 +61,26 @@ def test_the_other_forms_are_refused_with_their_cause(name, cause):
 def test_a_chart_of_totals_alone_serves_rules_that_do_not_split():
     chart = read_chart(saved("long-other-headings.csv"), {}, splits=False)
     assert chart.plays == {(row, up): BASE.plays[row.as_total, up] for row, up in BASE.plays}
+
+
+def test_the_empty_last_row_that_libreoffice_leaves_is_not_counted():
+    data = saved("row-deleted.xlsx")
+    rows = openpyxl.load_workbook(io.BytesIO(data)).active.iter_rows(max_row=99, values_only=True)
+    as_csv = "\n".join(",".join(map(str, row)) for row in rows if any(row))
+    assert read_chart(data, {}) == read_chart(as_csv.encode(), {})
+
+
+@pytest.mark.parametrize("highest", [22, 31])
+def test_totals_past_21_are_skipped_and_22_is_no_pair(highest):
+    rows = [
+        f"{total},{up},{soft},{'hit' if total < 17 else 'stick'}\n"
+        for soft in (False, True)
+        for total in range(12 if soft else 4, highest + 1)
+        for up in range(1, 11)
+    ]
+    data = "".join(["player,dealer,usable_ace,action\n", *rows]).encode()
+    for (row, _), play in read_chart(data, {}, splits=False).plays.items():
+        assert play == (Action.HIT if row.as_total.number < 17 else Action.STAND,), row
 
 
 def test_a_fault_among_hands_across_is_placed_as_the_file_has_it():

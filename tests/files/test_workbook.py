@@ -79,6 +79,13 @@ def test_a_sheet_may_be_named_for_its_kind_of_hand():
     assert read_chart(workbook(**sheets), {}) == CHART
 
 
+def test_a_sheet_of_unknown_codes_is_not_taken_for_workings():
+    for mark in ("X", 1):
+        surrenders = [["Hand", *UP_LABELS], [16, *[None] * 8, mark, mark]]
+        with pytest.raises(Refusal, match="of the sheet 'Late'"):
+            read_chart(workbook(Chart=ROWS, Late=surrenders), {})
+
+
 def test_index_plays_are_read_from_a_workbook():
     data = workbook(Indices=rows_of(write_indices(ILLUSTRIOUS_18)), Notes=[[1, 2, 3]])
     assert read_indices(data, CHART) == ILLUSTRIOUS_18

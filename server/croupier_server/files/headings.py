@@ -5,10 +5,11 @@ a heading, in lower case, so `Dealer's up card` is matched as `dealersupcard`.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
-from croupier_server.files.lines import Line
+from croupier_server.domain.errors import quote
+from croupier_server.files.lines import Line, listed
 
 HAND_COLUMNS = {
     "hand": "(?=.)(?:players?|your|my)?(?:hands?)?(?:totals?|value|cards|sum|points)?",
@@ -30,12 +31,16 @@ class Heading(NamedTuple):
     """The column of each role that the line names."""
     up_cards: dict[int, int]
     """The up card over each column of a grid. It is empty where there is one play to a row."""
+    label_columns: Collection[int] | None = None
+    """The columns that may name a kind of hand, if that is not all but those of plays."""
 
     @property
     def play_columns(self) -> list[int]:
         return list(self.up_cards) or [self.named["play"]]
 
     def is_label(self, column: int) -> bool:
+        if self.label_columns is not None:
+            return column in self.label_columns
         return column not in self.up_cards and column != self.named.get("play")
 
     def cell(self, line: Line, role: str) -> str:
@@ -43,13 +48,34 @@ class Heading(NamedTuple):
         return line.cells.get(self.named.get(role, -1), "")
 
 
+def role_of(heading: str, names: Mapping[str, str]) -> str | None:
+    """The first role whose name fits a column's heading."""
+    letters = _NOT_LETTERS.sub("", heading.casefold())
+    fitting = (role for role, pattern in names.items() if re.fullmatch(pattern, letters))
+    return next(fitting, None) if len(heading) > 1 else None
+
+
 def named_columns(line: Line, names: Mapping[str, str]) -> dict[str, int]:
     """The first column that the line names for each role."""
     named: dict[str, int] = {}
     for column, cell in line.cells.items():
-        if len(cell) > 1:
-            letters = _NOT_LETTERS.sub("", cell.casefold())
-            for role, pattern in names.items():
-                if re.fullmatch(pattern, letters):
-                    named.setdefault(role, column)
+        if role := role_of(cell, names):
+            named.setdefault(role, column)
     return named
+
+
+def why_no_headings(
+    lines: Iterable[Line], names: Mapping[str, str], required: Collection[str]
+) -> str:
+    """If one of these lines has some known headings, name its unknown or missing ones."""
+    cause = "No row of headings was found"
+    for line in lines:
+        named = named_columns(line, names)
+        lacking = [role for role in required if role not in named]
+        if len(line.cells) >= 3 and 0 < len(lacking) < len(required) and not line.is_comment:
+            if unknown := [quote(cell) for cell in line.cells.values() if not role_of(cell, names)]:
+                return (
+                    f"{cause} ({line.name} has {listed(unknown)}, which are not known as headings)"
+                )
+            return f"{cause} ({line.name} has none for {listed(map(quote, lacking))})"
+    return cause

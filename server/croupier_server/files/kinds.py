@@ -11,13 +11,19 @@ KIND_LETTERS = {"h": HandKind.HARD, "s": HandKind.SOFT, "p": HandKind.PAIR}
 
 _SECTION = re.compile(
     r"(?:player )?(?:(hard|soft|pair)s?|splits?|splitting)"
-    r"(?: (?:totals?|hands?|pairs|splits?|splitting|strategy))?:?"
+    r"(?:(?: (?:totals?|hands?|pairs|splits?|splitting|strategy|doubles|doubling|standing"
+    r"|deviations|index|indices|indexes|plays)){1,3}(?: \(.*\))?)?"
 )
 
 
+def title_words(label: str) -> str:
+    """A label in lower case, without the brackets or rules that set a title off."""
+    return label.casefold().replace("_", " ").strip("[]=-: ")
+
+
 def section_kind(label: str) -> HandKind | None:
-    """The kind of hand named by a cell such as `Soft totals`."""
-    match = _SECTION.fullmatch(label.casefold().replace("_", " "))
+    """The kind of hand named by a cell such as `Soft totals` or `[pairs]`."""
+    match = _SECTION.fullmatch(title_words(label))
     return HandKind(match[1] or HandKind.PAIR) if match else None
 
 

@@ -4,7 +4,7 @@ import re
 
 from croupier_server.domain.blackjack.totals import ACE, TEN
 from croupier_server.domain.strategy.chart import ROWS, HandKind, Row
-from croupier_server.files.kinds import KIND_LETTERS, section_kind
+from croupier_server.files.kinds import KIND_LETTERS, section_kind, title_words
 from croupier_server.files.lines import Line
 from croupier_server.files.play_codes import Codes
 
@@ -31,6 +31,10 @@ _CARD_LIST = re.compile(r"[ /,()-]+")
 _KIND_FIRST = re.compile(r"(hard|soft|split|pairs? of|pairs?|[hsp](?![a-z]{2}))[ :-]*(.+)")
 _TOTAL_AND_LETTER = re.compile(r"(1[2-9]|2[01])s|(\d\d?)h|(\w\w?)p")
 _SURRENDER = re.compile(r"(?:late |early )?(?:surrenders?|surr?|ls)(?![a-z])[ :-]*(.*)")
+_SURRENDER_TITLE = re.compile(
+    r"(?:late |early |fab 4 )?surrenders?(?: deviations| indices| plays)?"
+)
+_AGAINST = re.compile(r"(.+?) ?(?:versus|against|v(?!e)s?\.?) ?(\w.*)", re.IGNORECASE)
 _NUMBER = re.compile(r"(hard|h|)[ :-]*(\d\d?)")
 _KIND_LAST = re.compile(r"(.+?) ?(hard|soft|pair)")
 _TWO_CARDS = re.compile(rf"({_CARD}) ?[,:;/+&-]? ?({_CARD})")
@@ -76,8 +80,16 @@ def card_label(points: int) -> str:
 
 def surrendered_hand(label: str) -> str | None:
     """The `16` of `Surrender 16`, or "" for the word alone, as a section's title."""
+    if _SURRENDER_TITLE.fullmatch(title_words(label)):
+        return ""
     match = _SURRENDER.fullmatch(label.casefold().replace("_", " "))
     return match[1] if match else None
+
+
+def hand_and_rest(label: str) -> tuple[str, str]:
+    """Split a label such as `16 vs 10` at the word between. Any other label is all hand."""
+    match = _AGAINST.fullmatch(label)
+    return (match[1], match[2]) if match else (label, "")
 
 
 def is_impossible_total(label: str, section: HandKind | None) -> bool:
@@ -95,7 +107,7 @@ def with_label_joined(line: Line, at: int, last_column: int) -> Line:
         parts = [line.cells.get(column, "") for column in range(at, at + extra + 1)]
         two_cards = extra == 1 and all(map(card_points, parts))
         for label in (",".join(parts), " ".join(parts)) if all(parts) else ():
-            if two_cards or hand_rows(surrendered_hand(label) or label):
+            if two_cards or hand_rows(hand_and_rest(surrendered_hand(label) or label)[0]):
                 after = {col - extra: cell for col, cell in line.cells.items() if col > at + extra}
                 before = {col: cell for col, cell in line.cells.items() if col < at}
                 return line._replace(cells={**before, at: label, **after})

@@ -4,6 +4,7 @@ import io
 import warnings
 import zipfile
 from collections.abc import Iterator
+from operator import itemgetter
 
 from openpyxl.reader.excel import ExcelReader
 
@@ -16,7 +17,9 @@ MAX_PARTS = 200
 MAX_SHEETS = 20
 MAX_ROWS = 10_000
 MAX_SPANNED_CELLS = 1_000_000
-"""Rows and cells are both counted over all sheets, and blank ones count too."""
+"""Rows and cells are both counted over all sheets. Blank ones count too, except for the rows
+after a sheet's last filled one: LibreOffice may save an empty row at the very end."""
+_LAST_ROW = 1_048_576
 
 _WAY_OUT = "save it as .xlsx or CSV."
 
@@ -73,12 +76,14 @@ def _lines(data: bytes) -> Iterator[Line]:
         name = tidy(sheet.title)
         yield Line(0, {0: name or "Sheet"}, name)  # a sheet called "Soft" is a section's title
         sheet.reset_dimensions()  # some programs save the wrong dimensions
-        for number, values in enumerate(sheet.iter_rows(values_only=True), start=1):
-            rows, spanned = rows + 1, spanned + len(values)
-            check_limit("rows in a workbook", rows, MAX_ROWS)
+        rows_before = rows
+        numbered = enumerate(sheet.iter_rows(max_row=_LAST_ROW, values_only=True), start=1)
+        for number, values in filter(itemgetter(1), numbered):
+            spanned += len(values)
             check_limit("cells in a workbook", spanned, MAX_SPANNED_CELLS)
             texts = {at: tidy(str(value)) for at, value in enumerate(values) if value is not None}
             if cells := {at: text for at, text in texts.items() if text}:
-                filled += len(cells)
+                rows, filled = rows_before + number, filled + len(cells)
+                check_limit("rows in a workbook", rows, MAX_ROWS)
                 check_limit("filled cells in a chart", filled, MAX_CELLS)
                 yield Line(number, cells, name if len(sheets) > 1 else "")

@@ -35,6 +35,18 @@ def test_each_word_changes_its_rule(text, changes):
     assert named_rules(text, {}) == replace(VEGAS, **changes)
 
 
+@pytest.mark.parametrize(
+    ("text", "short"),
+    [
+        ("8 decks, H17, DAS, late surrender", "8D H17 DAS LS"),
+        ("Single-deck, dealer hits soft 17, no DAS, no surrender", "1D H17 NDAS NS"),
+        ("double deck double after split Early  Surrender resplit aces", "2D DAS ES RSA"),
+    ],
+)
+def test_a_word_may_be_spelt_out(text, short):
+    assert named_rules(text, {}) == named_rules(short, {})
+
+
 def test_rules_given_by_name_come_last():
     assert named_rules("European", {"decks": 2}) == replace(EUROPEAN, decks=2)
     assert named_rules("8D", {"decks": 2}) == replace(VEGAS, decks=2)
@@ -54,6 +66,8 @@ def test_rules_given_by_name_come_last():
         ("OBO ENHC", "'OBO' and 'ENHC' disagree"),
         ("LS ES", "'LS' and 'ES' disagree"),
         ("LS OBO", "'LS' and 'OBO' disagree"),
+        ("no late surrender", "no preset or shorthand 'no'"),
+        ("late surrender NS", "'late surrender' and 'NS' disagree"),
         ("0D", "decks"),
         ("120%", "penetration"),
         ("3:0", "blackjack_pays"),

@@ -46,7 +46,30 @@ WORDS: dict[str, Changes] = {
     "OBBO": {"hole_card": HoleCard.NONE, "natural_takes": NaturalTakes.ORIGINAL_AND_BUSTED},
     "CSM": {"penetration": 0.0},
 }
-_WORD = re.compile(r"[0-9]+\s+decks?(?![^\s,/])|[^\s,/]+", re.IGNORECASE)
+_PHRASES = {
+    "SD": "single deck",
+    "DD": "double deck",
+    "S17": "(dealer )?stands? (on )?(soft|all) 17s?",
+    "H17": "(dealer )?hits? (on )?soft 17s?",
+    "DAS": "double after split(ting)?",
+    "NDAS": "no (DAS|double after split(ting)?)",
+    "LS": "late surrender",
+    "NS": "no surrender",
+    "ES": "early surrender",
+    "RSA": "re-?split aces",
+    "NRSA": "no (RSA|re-?split aces)",
+    "HSA": "hit split aces",
+}
+"""Some of the words as they are said in full. Each space may also be a hyphen."""
+_SPELT_OUT = {
+    word: re.compile(phrase.replace(" ", r"[\s_-]+"), re.IGNORECASE)
+    for word, phrase in _PHRASES.items()
+}
+_WORD = re.compile(
+    rf"(?:{'|'.join(phrase.pattern for phrase in _SPELT_OUT.values())}|[0-9]+\s+decks?)(?![^\s,/])"
+    r"|[^\s,/]+",
+    re.IGNORECASE,
+)
 _DECKS = re.compile(r"([0-9]+)(?:D|[\s-]*DECKS?)")
 _PAYOUT = re.compile(r"([0-9]{1,3}):([0-9]{1,3})")
 _PENETRATION = re.compile(r"([0-9]+(?:\.[0-9]+)?)%")
@@ -63,7 +86,7 @@ def named_rules(name: str, changes: Changes) -> Rules:
 def _read_shorthand(text: str) -> Changes:
     rules: Changes = {}
     said_by: dict[str, str] = {}
-    for word in _WORD.findall(text) or [text]:
+    for word in [match[0] for match in _WORD.finditer(text)] or [text]:
         for rule, value in _meaning(word).items():
             if rules.setdefault(rule, value) != value:
                 raise _disagreement(said_by[rule], word, f"disagree about {rule}")
@@ -78,7 +101,8 @@ def _read_shorthand(text: str) -> Changes:
 
 
 def _meaning(word: str) -> Changes:
-    upper = word.upper()
+    spelt_out = (short for short, phrase in _SPELT_OUT.items() if phrase.fullmatch(word))
+    upper = next(spelt_out, word.upper())
     if upper in WORDS:
         return WORDS[upper]
     if match := _DECKS.fullmatch(upper):

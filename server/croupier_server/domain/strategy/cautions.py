@@ -1,19 +1,43 @@
 """Warnings about a way of counting that is allowed, but is probably not what was meant."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 from croupier_server.domain.blackjack.choices import allowed
 from croupier_server.domain.blackjack.idle_rules import no_effect
-from croupier_server.domain.blackjack.rules import Dealer, HoleCard, NaturalTakes, Rules
+from croupier_server.domain.blackjack.rules import Action, Dealer, HoleCard, NaturalTakes, Rules
+from croupier_server.domain.strategy.chart import HandKind
 from croupier_server.domain.strategy.comparison import hands_of
-from croupier_server.domain.strategy.counting import HI_LO, Counting, Rounding
+from croupier_server.domain.strategy.counting import HI_LO, Counting, CountingSystem, Rounding
 from croupier_server.domain.strategy.index_plays import MAX_COUNT, IndexPlay
 
 _PLAYS_NAMED = 3
+_TITLES = {
+    "hi_lo": "Hi-Lo",
+    "ko": "KO",
+    "hi_opt_i": "Hi-Opt I",
+    "hi_opt_ii": "Hi-Opt II",
+    "omega_ii": "Omega II",
+    "zen": "Zen",
+    "halves": "Halves",
+}
+
+
+def about_the_system(system: CountingSystem) -> Iterator[str]:
+    """Books list tags from the 2 to the ace, but here the ace comes first."""
+    *two_to_ten, ace = system.tags
+    meant = CountingSystem((ace, *two_to_ten))
+    # No system counts an ace as a low card and a 9 as a high one.
+    if not system.name and (meant.name or system.tags[0] > 0 > system.tags[8]):
+        what = f"are {_TITLES.get(meant.name, meant.name)} with" if meant.name else "seem to have"
+        yield (
+            f"These tags {what} the ace last, but tags start at the ace; "
+            f"you may mean {','.join(f'{tag:g}' for tag in meant.tags)}."
+        )
 
 
 def about_the_table(rules: Rules, player: Counting) -> Iterator[str]:
     """Warnings about the options that a simulation and a plan share."""
+    yield from about_the_system(player.system)
     if rules.side_bets:
         yield "These figures leave side bets out; `edge` gives each one's exact return."
     if not player.system.balanced:
@@ -72,14 +96,37 @@ def about_the_illustrious_18(rules: Rules, player: Counting) -> Iterator[str]:
         )
 
 
-def about_index_plays(rules: Rules, plays: Iterable[IndexPlay]) -> Iterator[str]:
-    if barred := [play.subject for play in plays if not _offers(rules, play)]:
-        more = f" and {len(barred) - _PLAYS_NAMED} more" if len(barred) > _PLAYS_NAMED else ""
+def about_an_index_file(plays: Sequence[IndexPlay]) -> Iterator[str]:
+    if not plays:
+        yield "The file of indices has headings but no plays, so it changes nothing."
+
+
+def about_index_plays(rules: Rules, plays: Sequence[IndexPlay]) -> Iterator[str]:
+    if barred := [play for play in plays if not _offers(rules, play)]:
         yield (
             "The rules never allow one of the two actions of the index play for "
-            f"{', '.join(barred[:_PLAYS_NAMED])}{more}, so the count has no effect there; "
+            f"{_subjects(barred)}, so the count has no effect there; "
             "`indices` works out plays for these rules."
         )
+    if odd := [play for play in plays if _suits_another_kind(play)]:
+        yield (
+            f"The index play for {_subjects(odd)} suits another kind of hand; "
+            "label each hand hard, soft or pair, as in 'Soft 19'."
+        )
+
+
+def _suits_another_kind(play: IndexPlay) -> bool:
+    """Whether the play doubles a hard 13 or more, or stands or surrenders on a low soft total."""
+    if play.row is None or play.row.kind is HandKind.PAIR:
+        return False
+    if play.row.kind is HandKind.HARD:
+        return play.row.number >= 13 and Action.DOUBLE in play.actions
+    return play.row.number <= 16 and bool(play.actions & {Action.STAND, Action.SURRENDER})
+
+
+def _subjects(plays: Sequence[IndexPlay]) -> str:
+    more = f" and {len(plays) - _PLAYS_NAMED} more" if len(plays) > _PLAYS_NAMED else ""
+    return ", ".join(play.subject for play in plays[:_PLAYS_NAMED]) + more
 
 
 def _offers(rules: Rules, play: IndexPlay) -> bool:

@@ -7,10 +7,12 @@ from croupier_server.domain.errors import Refusal, quote
 from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Chart, HandKind, Play, Row
 from croupier_server.files.charts.entries import Entry, read_entries
 from croupier_server.files.charts.layouts import heading_of, no_headings_refusal, with_hands_down
+from croupier_server.files.charts.skipping import without_workings
 from croupier_server.files.labels import card_label, row_label
-from croupier_server.files.lines import Line, chart_refusal, listed
+from croupier_server.files.lines import chart_refusal, listed
 from croupier_server.files.opening import possible_readings
 from croupier_server.files.play_codes import Codes, play_code
+from croupier_server.files.sections import headed_reading
 
 _Cell = tuple[Row, int]
 
@@ -29,7 +31,9 @@ def read_chart(data: bytes, codes: Mapping[str, str] = {}, splits: bool = True) 
     For rules that have no `splits`, the pairs may be left out.
     """
     known = Codes(codes)
-    found = list(read_entries(_chart_lines(data), known))
+    readings = map(with_hands_down, possible_readings(data))
+    lines = headed_reading(readings, heading_of, no_headings_refusal)
+    found = list(read_entries(without_workings(lines, known), known))
     _check_codes(found, known)
     sources = _entry_by_cell((entry for entry in found if not entry.only_surrender), known)
     plays = _completed({cell: _play(entry, known) or () for cell, entry in sources.items()}, splits)
@@ -51,15 +55,6 @@ def write_chart(chart: Chart) -> str:
         [row_label(row), *(play_code(chart.plays[row, up]) for up in UP_CARDS)] for row in ROWS
     ]
     return "".join(",".join(line) + "\n" for line in lines)
-
-
-def _chart_lines(data: bytes) -> list[Line]:
-    first_lines: list[Line] = []
-    for lines in map(with_hands_down, possible_readings(data)):
-        if any(map(heading_of, lines)):
-            return lines
-        first_lines = first_lines or lines[:2]
-    raise no_headings_refusal(first_lines)
 
 
 def _play(entry: Entry, codes: Codes) -> Play | None:

@@ -1,17 +1,21 @@
 """Reading each line of a chart as entries: a play's code for some hands against one up card."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from croupier_server.domain.errors import quote
 from croupier_server.domain.strategy.chart import HandKind, Row
 from croupier_server.files import labels
-from croupier_server.files.charts.sections import BodyLine, body_lines
-from croupier_server.files.charts.skipping import may_skip
+from croupier_server.files.charts.layouts import check_heading, heading_of
+from croupier_server.files.charts.skipping import check_has_no_plays, may_skip
 from croupier_server.files.kinds import section_kind
 from croupier_server.files.labels import card_label, hand_rows, row_label
 from croupier_server.files.lines import Line, chart_refusal
 from croupier_server.files.play_codes import Codes
+from croupier_server.files.sections import BodyLine, body_lines, has_pairs_by_total
+
+_PAIRS_IN_DIGITS = {digit * 2 for digit in "3456789"}
 
 
 class Entry(NamedTuple):
@@ -30,10 +34,14 @@ class Entry(NamedTuple):
 
 
 def read_entries(lines: Sequence[Line], codes: Codes) -> Iterator[Entry]:
-    bodies = list(body_lines(lines, codes))
-    by_total = any(map(_is_pair_by_total, bodies))
-    for body in bodies:
-        yield from _line_entries(body, codes, by_total)
+    bodies = body_lines(lines, heading_of, check_heading, partial(check_has_no_plays, codes=codes))
+    labelled = [(body, _label(body)[1]) for body in bodies]
+    by_total = has_pairs_by_total(labelled)
+    # A bare 22 is a pair of 2s only beside pairs such as 88. Elsewhere it is a busted total.
+    has_pairs_in_digits = any(label in _PAIRS_IN_DIGITS for _, label in labelled)
+    for body, label in labelled:
+        if label != "22" or has_pairs_in_digits or not may_skip(body, label, codes):
+            yield from _line_entries(body, codes, by_total)
 
 
 def _label(body: BodyLine) -> tuple[int, str]:
@@ -56,14 +64,6 @@ def _label(body: BodyLine) -> tuple[int, str]:
     ]
     at = max(candidates, default=max(first - 1, 0))
     return at, line.cells.get(at, "")
-
-
-def _is_pair_by_total(body: BodyLine) -> bool:
-    """Whether the label, like `Pair 16`, shows that the file names all pairs by their totals."""
-    _, label = _label(body)
-    if body.in_surrender_section or hand_rows(label, body.section):
-        return False
-    return bool(hand_rows(label, body.section, pairs_by_total=True))
 
 
 def _line_entries(body: BodyLine, codes: Codes, pairs_by_total: bool) -> Iterator[Entry]:

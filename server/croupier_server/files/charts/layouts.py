@@ -6,9 +6,15 @@ from itertools import groupby
 from croupier_server.domain.errors import Refusal, quote
 from croupier_server.domain.limits import check_limit
 from croupier_server.domain.strategy.chart import UP_CARDS
-from croupier_server.files.headings import HAND_COLUMNS, KIND_COLUMNS, Heading, named_columns
+from croupier_server.files.headings import (
+    HAND_COLUMNS,
+    KIND_COLUMNS,
+    Heading,
+    named_columns,
+    why_no_headings,
+)
 from croupier_server.files.labels import card_label, hand_rows, up_card
-from croupier_server.files.lines import Line, chart_refusal, listed
+from croupier_server.files.lines import Line, chart_refusal
 
 MAX_UP_CARD_COLUMNS = 26
 
@@ -59,22 +65,9 @@ def check_heading(heading: Heading) -> None:
 
 
 def no_headings_refusal(first_lines: Sequence[Line]) -> Refusal:
-    """If one of these lines has some known headings, the refusal names its unknown ones."""
-    cause = "No row of headings was found"
-    for line in first_lines:
-        named = named_columns(line, _COLUMN_NAMES)
-        lacking = [role for role in _REQUIRED_ROLES if role not in named]
-        if len(line.cells) >= 3 and len(lacking) < len(_REQUIRED_ROLES) and not line.is_comment:
-            unknown = [quote(cell) for at, cell in line.cells.items() if at not in named.values()]
-            cause += (
-                f" ({line.name} has {listed(unknown)}, which are not known as headings)"
-                if unknown
-                else f" ({line.name} has none for {listed(map(quote, lacking))})"
-            )
-            break
     return chart_refusal(
-        f"{cause}; start the chart with one such as 'Hand,2,3,4,5,6,7,8,9,10,A', "
-        "or 'hand,up,action' for one play to a row."
+        f"{why_no_headings(first_lines, _COLUMN_NAMES, _REQUIRED_ROLES)}; start the chart with one "
+        "such as 'Hand,2,3,4,5,6,7,8,9,10,A', or 'hand,up,action' for one play to a row."
     )
 
 
