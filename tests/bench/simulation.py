@@ -54,6 +54,11 @@ def report(unit):
     for label, changes in GAMES.items():
         rate = 1 / min(seconds_a_round(**changes) for _ in range(TURNS // 3))
         yield label, f"{rate / 1e6:.1f} M rounds/s, {rate * unit:.0f} a yardstick"
+    leaving = Counting(leave_at=0)
+    turns = [(seconds_a_round(), seconds_a_round(counting=leaving)) for _ in range(TURNS // 3)]
+    share = statistics.median(stays / leaves for stays, leaves in turns)
+    rate = 1 / min(leaves for _, leaves in turns)
+    yield "Leaving at a count of 0", f"{rate / 1e6:.1f} M rounds/s, {share:.3f} of the flat rate"
     turns = [(seconds_a_round(), seconds_a_round(other_players=6)) for _ in range(TURNS)]
     share = 7 * statistics.median(alone / full for alone, full in turns)
     rate = 7 / min(full for _, full in turns)

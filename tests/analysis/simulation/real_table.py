@@ -28,17 +28,28 @@ class RealTable:
             seats.join(self.move, f"seat {number}", 10**6)
         self.others = self.table.seats[: simulation.other_players]
         self.spots = self.table.seats[simulation.other_players :]
-        self.void_rounds = 0
+        self.void_rounds = self.departures = 0
+        self.entered = False
         # Its generators follow the simulator's, to shuffle the discards in the same way.
         self.twin = build_rack(self.rules.decks, simulation.seed, 0)
 
     def rounds(self, shoes):
-        """Each round's count at the bet, and its net."""
+        """Each round's count at the bet and its net, or None for a round that is only watched."""
+        enter_at, leave_at = self.player.enter_at, self.player.leave_at
         for lane, shoe in enumerate(shoes):
             self.table.next_shoe.stack = complete_stack(shoe, self.rules.decks)
-            yield self.count(), self.play_round()
-            while self.table.shoe and not self.player.leaves(self.count()):
-                yield self.count(), self.play_round_that_may_empty(self.table.shoe, lane)
+            self.entered, at_top = False, True
+            while at_top or self.table.shoe:
+                count = self.count()
+                bets = self.entered = self.entered or enter_at is None or count >= enter_at
+                if at_top:
+                    net, at_top = self.play_round(), False
+                elif bets and leave_at is not None and count <= leave_at:
+                    self.departures += 1
+                    break
+                else:
+                    net = self.play_round_that_may_empty(self.table.shoe, lane)
+                yield (count, net) if bets else None
             dealing.retire_shoe(self.move)
 
     def play_round_that_may_empty(self, shoe, lane):
@@ -49,6 +60,7 @@ class RealTable:
         if following.dealt:
             # The simulator keeps the cards on the table in the order that they were dealt.
             following.withheld = shoe.gone[len(discards) :]
+            self.entered = False
         else:
             self.twin["generators"] = generator
         return net

@@ -1,6 +1,7 @@
 """The simulator and the table engine play the same shoes, and must settle every round alike."""
 
 import random
+import statistics
 from collections import Counter
 from dataclasses import replace
 from fractions import Fraction
@@ -14,12 +15,12 @@ from croupier_server.analysis.simulation.house import count_column
 from croupier_server.analysis.simulation.ledger import build_ledger
 from croupier_server.analysis.simulation.plan import Simulation
 from croupier_server.analysis.simulation.racks import play_rack
-from croupier_server.analysis.simulation.report import parts_per_unit
+from croupier_server.analysis.simulation.report import parts_per_unit, report
 from croupier_server.analysis.simulation.shoes import LANES, build_rack
 from croupier_server.domain.blackjack.rules import VEGAS, Action, Dealer, HoleCard
 from croupier_server.domain.blackjack.totals import ACE, POINTS
 from croupier_server.domain.strategy.chart import ROWS, UP_CARDS, Chart
-from croupier_server.domain.strategy.counting import SYSTEMS, Counting, Rounding, SpotStep
+from croupier_server.domain.strategy.counting import SYSTEMS, BetStep, Counting, Rounding, SpotStep
 from croupier_server.domain.strategy.index_plays import MAX_COUNT, IndexPlay
 from tests.analysis.random_rules import never_generated, random_rules
 from tests.analysis.simulation.random_games import (
@@ -49,6 +50,8 @@ def random_shoes(chance, decks):
 def random_simulation(seed):
     chance = random.Random(seed)
     counting = with_human_habits(chance, random_counting(chance)) if seed % 3 else None
+    if counting and seed % 4 == 1:
+        counting = replace(counting, enter_at=1)
     if seed in ALONE:
         return Simulation(
             random_rules(chance), random_chart(chance), count(100, 250), seed, counting
@@ -62,29 +65,31 @@ def random_simulation(seed):
 
 
 def simulated(simulation, shoes):
-    """Each round's count and net: what one more round adds to the tally of the same rack."""
+    """Each round as at the real table, and the last tally. A round is what it adds to a tally."""
     rules, tables = simulation.rules, run.tables(simulation)
     rack, ledger = build_rack(rules.decks, simulation.seed, 0), build_ledger(0)
     rack["cards"][: rules.shoe_size] = np.transpose([points(shoe) for shoe in shoes])
     rack["shuffled"] = rules.shoe_size
     rounds, before = [], Counter()
     for wanted in range(1, simulation.rounds + 1):
-        ledger["wanted"], ledger["played"], ledger["tally"] = wanted, 0, 0
+        ledger["wanted"], ledger["played"], ledger["departures"], ledger["tally"] = wanted, 0, 0, 0
         play_rack(*tables, rack.copy(), ledger)
-        after = Counter(run.tally_of(rules, ledger).outcomes)
+        tally = run.tally_of(rules, ledger)
+        after = Counter({**tally.outcomes, None: tally.watched})
         rounds += (after - before).elements()
         before = after
-    return rounds
+    return rounds, tally
 
 
 def assert_settled_alike(simulation, shoes):
     table, parts = RealTable(simulation), Fraction(parts_per_unit(simulation.rules), BET)
     at_table = [
-        (min(max(count, -MAX_COUNT - 1), MAX_COUNT + 1), net * parts)
-        for count, net in islice(table.rounds(shoes), simulation.rounds)
+        played and (min(max(played[0], -MAX_COUNT - 1), MAX_COUNT + 1), played[1] * parts)
+        for played in islice(table.rounds(shoes), simulation.rounds)
     ]
+    rounds, tally = simulated(simulation, shoes)
     assert at_table
-    assert simulated(simulation, shoes) == at_table
+    assert (rounds, tally.departures) == (at_table, table.departures)
     return table
 
 
@@ -115,6 +120,37 @@ def test_even_money_settles_alike_and_takes_the_same_cards(hole_card, spots):
     shoes = [chance.sample(top, len(top)) + chance.sample(rest, len(rest)) for _ in range(LANES)]
     simulation = Simulation(replace(rules, penetration=0.15), random_chart(chance), 100, 1, player)
     assert_settled_alike(simulation, shoes)
+
+
+@pytest.mark.parametrize(
+    ("changes", "player", "others"),
+    [
+        ({}, Counting(enter_at=2, leave_at=0), 0),
+        ({}, Counting(leave_at=-2), 0),
+        ({}, Counting(SYSTEMS["ko"], enter_at=-1, leave_at=-3, spots=(SpotStep(1, 2),)), 2),
+        ({"decks": 1, "penetration": 1}, Counting(enter_at=1), 0),
+        ({"decks": 1, "penetration": 1}, Counting(enter_at=3, leave_at=-6), 1),
+    ],
+)
+def test_back_counting_gives_the_figures_of_a_real_table(changes, player, others):
+    chance, rules = random.Random(1), replace(VEGAS, **{"decks": 2} | changes)
+    player = replace(player, ramp=(BetStep(0, 1), BetStep(3, 4)), move_cost=6)
+    simulation = Simulation(rules, random_chart(chance), count(150, 300), 1, player, None, others)
+    shoes = random_shoes(chance, rules.decks)
+    assert_settled_alike(simulation, shoes)
+
+    table = RealTable(simulation)
+    dealt = list(islice(table.rounds(shoes), simulation.rounds))
+    won = [player.bet(count) * net / BET for count, net in filter(None, dealt)]
+    every_round = won + [0] * (dealt.count(None) + 6 * table.departures)
+    assert 0 < len(won) < len(every_round)
+    figures = report(simulation, simulated(simulation, shoes)[1])
+    assert figures.rounds == len(dealt)
+    assert figures.expected_return == pytest.approx(statistics.mean(every_round))
+    assert figures.standard_deviation == pytest.approx(statistics.stdev(every_round))
+    assert figures.share_played == pytest.approx(len(won) / len(every_round))
+    assert figures.table_changes_per_100 == pytest.approx(100 * table.departures / len(every_round))
+    assert sum(row.frequency for row in figures.by_count) == pytest.approx(figures.share_played)
 
 
 def test_a_round_that_needs_more_cards_than_there_are_is_void():

@@ -69,6 +69,20 @@ def test_a_seed_gives_its_golden_return(rules, rounds, golden):
     assert played(Simulation(rules, chart, rounds, 1, counting)).expected_return == golden
 
 
+@pytest.mark.parametrize(
+    ("rules", "leave_at", "golden"),
+    [
+        (VEGAS, 0, 0.000995),
+        (VEGAS, -2, 0.027),
+        (replace(VEGAS, decks=1, penetration=1), 0, 0.2024775),
+    ],
+)
+def test_a_player_who_leaves_shoes_gets_a_golden_return(rules, leave_at, golden):
+    chart = read_chart((ROOT / "tests/rpc/chart.csv").read_bytes())
+    counting = Counting(ramp=RAMP, index_plays=ILLUSTRIOUS_18, leave_at=leave_at)
+    assert played(Simulation(rules, chart, 200_000, 1, counting)).expected_return == golden
+
+
 def oracle_game(seed):
     chance = random.Random(seed)
     others = {rule.name: rule.default for rule in fields(Rules) if rule.name not in ORACLE_RULES}

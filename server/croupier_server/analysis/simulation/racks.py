@@ -1,7 +1,8 @@
 """The main loop: shuffle a rack, play its shoes, and enter their rounds in the ledger.
 
 A lone player's shoes go through the machine, and `one_round` plays whatever that leaves. At a
-shared table `one_round` plays every round.
+shared table, or for a player who soon leaves most shoes, `one_round` plays every round. The two
+ways read the same cards and random bits, so the choice changes no result.
 
 Only the top of each shoe is shuffled. A round that reads past that part is played again once the
 shuffle has gone as far as it read. That biases nothing, since whether a round gets that far
@@ -10,6 +11,8 @@ depends only on the cards before.
 Shoes are entered whole and in order, so stopping at a number of rounds cuts short just one of
 them, as it would for a player who played them one after another.
 """
+
+from typing import Any
 
 from croupier_server.analysis.jit import inlined, kernel
 from croupier_server.analysis.simulation.house import PUSH, House, count_column, int64
@@ -34,6 +37,8 @@ from croupier_server.analysis.simulation.shoes import (
 )
 
 _CARDS_FOR_A_SEAT = 3
+_STEPS_FOR_A_ROUND = 30
+"""The machine steps through about this many cards in the time that `one_round` plays a round."""
 
 
 @kernel
@@ -96,10 +101,16 @@ def _enter_walked_shoe(
         _play_out_shoe(house, rack, ledger, lane, before, shuffled, entered)
 
 
+@inlined
+def _leaves_early(house: House, ledger: Ledger) -> Any:
+    """Whether shoes have so far been left so soon that walking them to the cut card is a waste."""
+    return ledger.played * _STEPS_FOR_A_ROUND < ledger.departures * house.cut_card
+
+
 @kernel
 def play_rack(house: House, machine: Machine, rack: Rack, ledger: Ledger) -> None:
     """Play the rack's shoes as they lie, stopping early if the ledger fills."""
-    if house.most_seats == 1:
+    if house.most_seats == 1 and not _leaves_early(house, ledger):
         walk(house, machine, rack, ledger)
         for lane in range(LANES):
             _enter_walked_shoe(house, machine, rack, ledger, lane)
