@@ -56,7 +56,9 @@ def test_an_unbalanced_systems_indices_are_running_counts(client):
     reply = client.indices("vegas", system="K-O")
     indices = {decision(play)[:2]: play.index for play in reply.plays}
     assert (reply.by_running_count, reply.system.name) == (True, "ko")
-    assert (indices["insurance", "A"], indices["16", "T"]) == pytest.approx((2, -7), abs=1)
+    assert (indices["insurance", "A"], indices["16", "T"]) == (2, -6)
+    assert reply.starting_count == -20
+    assert min(play.gain for play in reply.plays) > 0
 
 
 def test_indices_play_alike_as_messages_and_as_a_file(client):

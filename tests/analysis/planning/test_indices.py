@@ -38,9 +38,8 @@ def indices(rules, system=HI_LO, ups=UP_CARDS, spread=8):
     [
         ("SD", "hi_lo", (1, 8), 4, Row(HandKind.SOFT, 19)),
         ("DD H17", "zen", (10, 10), 6, Row(HandKind.PAIR, 10)),
-        ("6D", "ko", (1, 8), 5, Row(HandKind.SOFT, 19)),
         ("DD ENHC", "halves", (9, 9), 7, Row(HandKind.PAIR, 9)),
-    ][: count(1, 4)],
+    ][: count(1, 3)],
 )
 def test_a_crossing_is_where_real_half_shoes_break_even(game, system, hand, up, row):
     rules, system, chance = named_rules(game, {}), SYSTEMS[system], random.Random(1)
@@ -52,10 +51,22 @@ def test_a_crossing_is_where_real_half_shoes_break_even(game, system, hand, up, 
     for _ in range(count(600, 6000)):
         unseen = chance.sample(cards, rules.shoe_size // 2)
         values = hand_values(rules, hand, up, [unseen.count(card) for card in range(1, 11)]).values
-        running = system.imbalance - sum(system.tags[card - 1] for card in unseen)
-        counts.append(running * 2 / rules.decks if system.balanced else running)
+        running = -sum(system.tags[card - 1] for card in unseen)
+        counts.append(running * 2 / rules.decks)
         gains.append(values[index.play.at_or_above] - values[index.play.below])
     assert abs(np.roots(np.polyfit(counts, gains, 2)) - index.crossing).min() < 0.75
+
+
+def test_kos_insurance_index_gains_most_over_real_shoes_at_every_depth():
+    (insurance,) = [i.play for i in indices(VEGAS, SYSTEMS["ko"], [1]) if i.play.row is None]
+    cards = np.repeat(np.arange(10), full_shoe(6))
+    shoes = np.random.default_rng(1).permuted(np.tile(cards, (count(10_000, 50_000), 1)), axis=1)
+    dealt = shoes[:, : VEGAS.cut_card]
+    running = np.array(SYSTEMS["ko"].tags)[dealt].cumsum(axis=1) - 20
+    tens = (96 - (dealt == 9).cumsum(axis=1)) / (311 - np.arange(VEGAS.cut_card))
+    gains = {index: (3 * tens - 1)[(dealt == 0) & (running >= index)].sum() for index in range(6)}
+    assert insurance.index == max(gains, key=gains.get)
+    assert insurance.index == pytest.approx(3, abs=1)
 
 
 def test_counts_come_up_about_as_often_as_in_play():

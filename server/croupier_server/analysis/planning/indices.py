@@ -45,14 +45,27 @@ def _stakes(brief: Brief, leans: Leans, columns: Sequence[Column]) -> Floats:
 
 
 def _crossings(leans: Leans, up: int, curve: Curve) -> Iterator[tuple[IndexPlay, float]]:
-    gains = np.array(curve.gains)
+    counts, gains = _gains_by_count(leans, curve)
     for place in np.flatnonzero(np.diff(gains > 0)):
         before, after = gains[place : place + 2]
-        lean = np.interp(before / (before - after), (0, 1), leans.points[place : place + 2])
-        crossing = leans.count_at(float(lean))
+        crossing = float(np.interp(before / (before - after), (0, 1), counts[place : place + 2]))
         if (index := math.floor(crossing + 0.5)) in leans.counts:
             actions = (curve.other, curve.charted) if after > 0 else (curve.charted, curve.other)
             yield IndexPlay(curve.row, up, index, *actions), crossing
+
+
+def _gains_by_count(leans: Leans, curve: Curve) -> tuple[Floats, Floats]:
+    """Some counts in rising order, and the curve's gain at each.
+
+    A true count is a lean. A running count means a different lean at each depth, so its gain is the
+    average over the whole shoe. That gain is placed half a count up, in the middle of the span that
+    rounds down to it, so that the index is the first count that gains.
+    """
+    if leans.system.balanced:
+        return leans.points, np.array(curve.gains)
+    chances = leans.odds_in_play.sum(axis=1)
+    met = chances > 0
+    return np.array(leans.counts)[met] + 0.5, leans.odds_in_play[met] @ curve.gains / chances[met]
 
 
 def _departures(leans: Leans, curve: Curve, play: IndexPlay) -> Floats:

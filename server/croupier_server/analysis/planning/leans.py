@@ -43,17 +43,14 @@ class Leans(NamedTuple):
     """The counts that come up in play, without the rarest at each end."""
     odds: Floats
     """`odds[count, lean]` is their chance as a round starts. The end rows include rarer counts."""
+    odds_in_play: Floats
+    """The same as `odds`, but at a decision, once a hand and the up card have been dealt."""
 
     def shoe(self, lean: float) -> list[float]:
         """The average mix of cards at this lean: each is scarcer in proportion to its tag."""
         shares = 1 - lean * self.tags / _deck_variance(self.tags)
         counts: list[float] = (full_shoe(self.decks) * shares).tolist()
         return counts
-
-    def count_at(self, lean: float) -> float:
-        """The count that stands for this lean, with half the shoe unseen."""
-        imbalance = self.system.imbalance
-        return lean if self.system.balanced else imbalance + (lean - imbalance) * self.decks / 2
 
 
 @lru_cache(maxsize=32)
@@ -70,15 +67,20 @@ def leans_of(rules: Rules, system: CountingSystem) -> Leans:
     furthest = min(furthest, _STEEPEST_LEAN * all_gone)
     beyond = min(furthest + _FIRST_CARDS * abs(tags).max() / rules.decks, _STEEPEST_SHOE * all_gone)
 
-    # The chart already allows for a hand's own cards, so gains come from those dealt before it.
-    leans, counts, chances = _distribution(rules, system, tags, -_HALF_A_ROUND)
     reached = range(int(low), int(high) + 1)
-    rows = (counts.clip(low, high) - low).astype(int)
-    places = (leans / furthest + 1).clip(0, 2) * (_LEANS - 1) / 2
-    odds = np.zeros((len(reached), _LEANS))
-    np.add.at(odds, (rows, places.round().astype(int)), chances)
+
+    def table(leans: Floats, counts: Floats, chances: Floats) -> Floats:
+        rows = (counts.clip(low, high) - low).astype(int)
+        places = (leans / furthest + 1).clip(0, 2) * (_LEANS - 1) / 2
+        odds = np.zeros((len(reached), _LEANS))
+        np.add.at(odds, (rows, places.round().astype(int)), chances)
+        return odds
+
+    # The chart already allows for a hand's own cards, so gains come from those dealt before it.
+    odds = table(*_distribution(rules, system, tags, -_HALF_A_ROUND))
+    in_play = table(leans, counts, chances)
     points, shoe_points = np.linspace(-1, 1, _LEANS) * furthest, np.linspace(-1, 1, _SHOES) * beyond
-    return Leans(system, rules.decks, tags, points, shoe_points, reached, odds)
+    return Leans(system, rules.decks, tags, points, shoe_points, reached, odds, in_play)
 
 
 def _deck_variance(tags: Floats) -> float:
