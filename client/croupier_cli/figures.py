@@ -44,7 +44,8 @@ def money(amount: float) -> str:
 
 
 def stake(units: float, unit: float) -> str:
-    in_units = "1 unit" if money(units) == "1" else f"{money(units)} units"
+    shown = money(units) if units >= 0.1 else f"{units:.2g}"
+    in_units = "1 unit" if shown == "1" else f"{shown} units"
     return in_units if unit == 1 else f"{money(units * unit)} ({in_units})"
 
 
@@ -65,6 +66,13 @@ def counted_by(system: v1.CountingSystem, reply: Run | v1.GetIndicesResponse) ->
     start = f", which starts each shoe at {reply.starting_count:g}"
     how = f", by {count_name(reply.by_running_count)}{start if reply.by_running_count else ''}"
     return Figure("System", system_name(system), how)
+
+
+def captions(system: v1.CountingSystem, run: Run) -> list[str]:
+    """What a picture says of its counts and its units."""
+    start = f", starting at {run.starting_count:g}" if run.by_running_count else ""
+    unit = [f"a unit is {money(run.unit)}"] if run.unit != 1 else []
+    return [system_name(system) + start, *unit]
 
 
 def play_parts(play: v1.IndexPlay) -> tuple[str, str, str, str]:

@@ -15,18 +15,18 @@ from croupier_cli.charts import show_grid
 from croupier_cli.figures import (
     attendance,
     bets_in_money,
+    captions,
     count_name,
     counted_by,
     hourly_outlook,
     money,
     prospects,
     stake,
-    system_name,
 )
 from croupier_cli.options import AsJson, Habits, House, Indices, Rounds, Seed, Stakes, System
 from croupier_cli.output import console, print_json, progress
 from croupier_cli.pictures import Plot, check_plot
-from croupier_cli.results import show_counts, show_figures, show_plays, warned
+from croupier_cli.results import can_draw, show_counts, show_figures, show_plays, warned
 from croupier_cli.server import Server
 from croupier_cli.typed.counting import counting_system, top_bet
 from croupier_cli.typed.numbers import share, whole_number
@@ -123,7 +123,7 @@ def plan(
             _show(result)
     if save_indices:
         files.write(save_indices, result.index_csv.encode())
-    if plot:
+    if plot and can_draw(result):
         _draw(plot, result, flags)
 
 
@@ -131,7 +131,7 @@ def _overbetting(result: v1.PlanResponse) -> list[str]:
     if result.wins and not result.HasField("risk") and result.risk_of_ruin > _HIGH_RISK:
         return [
             f"These bets have a {result.risk_of_ruin:.0%} risk of ruin, since they were not chosen "
-            "for your bankroll; add --risk 5%, and the table's --limits."
+            "for your bankroll; give the table's --limits, and --bankroll in money."
         ]
     return []
 
@@ -163,9 +163,8 @@ def _draw(path: Path, result: v1.PlanResponse, habits: Habits) -> None:
     bets = [money(step.units * result.unit) for step in result.ramp]
     units = " units" if result.unit == 1 else ""
     setting = [
-        system_name(result.system),
+        *captions(result.system, result),
         f"bets of {bets[0]} to {bets[-1]}{units}" if result.wins else "no ramp wins",
-        *([f"a unit is {money(result.unit)}"] if result.unit != 1 else []),
         *habits.in_words,
         f"measured on {result.rounds:,} rounds (seed {result.seed})",
     ]

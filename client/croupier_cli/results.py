@@ -46,6 +46,13 @@ def needs(flag: str, given: object, other: str, other_given: object) -> list[str
     return [f"{flag} has no effect without {other}."] if given and not other_given else []
 
 
+def can_draw(run: Run) -> bool:
+    """Whether the run has anything for a picture. If it has not, a warning says so."""
+    if not run.by_count:
+        warn("No round was played, so nothing was drawn.")
+    return bool(run.by_count)
+
+
 def show_rules(label: str, to: Console = console) -> None:
     if label:  # A server may be too old to send one.
         to.print(f"Rules: {label}")

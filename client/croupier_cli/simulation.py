@@ -11,12 +11,12 @@ from croupier import v1
 from croupier_cli.figures import (
     Figure,
     attendance,
+    captions,
     count_name,
     counted_by,
     hourly_outlook,
     prospects,
     ruin,
-    system_name,
     worth,
 )
 from croupier_cli.options import (
@@ -34,7 +34,7 @@ from croupier_cli.options import (
 from croupier_cli.output import console, print_csv, print_json, progress, remarks
 from croupier_cli.pictures import Plot, check_plot
 from croupier_cli.pictures.outlook import Outlook
-from croupier_cli.results import needs, show_counts, show_figures, show_plays, warned
+from croupier_cli.results import can_draw, needs, show_counts, show_figures, show_plays, warned
 from croupier_cli.server import Server
 from croupier_cli.typed.counting import bet_steps, counting_system, index_play
 from croupier_cli.typed.numbers import whole_number
@@ -120,8 +120,8 @@ def simulate(
                 show_plays(result.index_plays, to=words)
             (_print_rows if as_csv else show_counts)(result)
             show_figures(_summary(result, counted, in_money), words)
-    if plot:
-        played = [system_name(counted), *habits.in_words]
+    if plot and can_draw(result):
+        played = [*captions(counted, result), *habits.in_words]
         _draw(plot, result, in_money, played + ([f"chart {chart.name}"] if chart else []))
 
 

@@ -8,6 +8,7 @@ import pytest
 
 import croupier
 from croupier_cli.figures import estimate, risk
+from croupier_cli.options import Stakes
 from tests.harness.servers import run
 
 RULES = ["--rules", "SD H17 DAS"]
@@ -79,6 +80,46 @@ def test_a_plans_ramp_and_indices_repeat_it_in_a_simulation(croupier_says, tmp_p
     assert figures(again)["SCORE"] == plan["SCORE"]
 
 
+@pytest.mark.parametrize(
+    ("flags", "asked"),
+    [
+        ({"unit": "25", "bankroll": "$20,000"}, {"unit": 25, "funds": 20_000}),
+        ({"unit": "$25", "bankroll": "20,000"}, {"unit": 25, "bankroll": 20_000}),
+        ({"chip": "25", "bankroll": "20k"}, {"chip": 25, "funds": 20_000}),
+        ({"limits": "$25-$200", "bankroll": "20k"}, {"limits": (25, 200), "funds": 20_000}),
+    ],
+)
+def test_a_bankroll_is_money_if_it_has_a_currency_or_there_are_limits_or_a_chip(flags, asked):
+    assert Stakes(**flags).amounts == asked
+
+
+@pytest.mark.long
+def test_a_plan_for_money_is_repeated_by_a_simulation_that_prints_its_plays(
+    croupier_says, tmp_path
+):
+    flags = [*RULES, "--system", "ko", "--set", "decks=2", "--rounds", "2M", "--seed", 1]
+    flags += ["--bankroll", "$20,000", "--limits", "25-200", "--chip", 5, "--hours", 20]
+    flags += ["--enter-at", -1, "--leave-at", -3, "--move-cost", 6]
+    saved = tmp_path / "indices.csv"
+    plan = figures(croupier_says("plan", *flags, "--kelly", "0.5", "--save-indices", saved))
+    assert plan["System"] == "ko, by running count, which starts each shoe at -4"
+    assert re.fullmatch(r"\d+ up to .*, 200 from \+\d+", plan["Bets"])
+    assert plan["Risk of ruin"].endswith("from 20,000 (4,000 units)")
+    shown = croupier_says("simulate", *flags, "--ramp", plan["Ramp"], "--indices", saved)
+    labels = ["System", "Rounds played", "Changes of table", "Win per hour", "Risk on the trip"]
+    assert [figures(shown)[label] for label in labels] == [plan[label] for label in labels]
+    assert ["Insurance", "+3", "insure", "decline"] in map(str.split, shown.splitlines())
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("command", ["plan", "simulate"])
+def test_a_count_to_enter_at_that_never_comes_is_said_so(croupier_does, command, tmp_path):
+    flags = ["--rules", "vegas", "--enter-at", 99, "--rounds", 1000, "--plot", tmp_path / "a.png"]
+    done = croupier_does(command, *flags)
+    assert "No shoe reached the count to enter at." in done.stdout
+    assert "nothing was drawn" in done.stderr
+
+
 @pytest.mark.long
 def test_indices_and_effects_as_tables(croupier_says):
     rows = [
@@ -127,6 +168,8 @@ def test_every_result_names_its_rules_and_points_to_vegas(croupier_does, command
         (["simulate", "--rules", "european", "--illustrious-18", "--rounds", 9], "indices"),
         (["simulate", "--rules", "vegas", "--ramp", "2:4,4:8", "--rounds", 9], "4 units"),
         (["advise", "16", "--up", "T", "--rules", "vegas", "--system", "ko"], "without --table"),
+        (["simulate", "--rules", "vegas", "--bankroll", "$500", "--rounds", 9], "give --limits"),
+        (["plan", *RULES, "--bankroll", 50, "--rounds", "1M", "--seed", 1], "% risk of ruin"),
         (["chart", "--rules", "vegas", "--code", "B=Ds"], "--code has no effect"),
     ],
 )

@@ -286,8 +286,8 @@ class IndexPlay(_message.Message):
     below: _rules_pb2.Action.ValueType
     """The action below the index. Required."""
     crossing: _builtins.float
-    """The count at which the two actions are worth the same, before rounding. Unset unless Croupier
-    worked it out.
+    """The count at which the two actions are worth the same, before rounding. A running count
+    stands for the span up to the next one. Unset unless Croupier worked it out.
     """
     gain: _builtins.float
     """Roughly what the play gains over the chart, in units per 100 rounds. Unset if `crossing` is

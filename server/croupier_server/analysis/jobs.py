@@ -3,10 +3,11 @@
 import statistics
 import time
 
+from croupier_server.analysis.planning.bets import Bets, Ramp
 from croupier_server.analysis.planning.brief import Brief, Column, Index
 from croupier_server.analysis.results import DealerOutcomes, HandValues
 from croupier_server.analysis.simulation.plan import Simulation
-from croupier_server.analysis.simulation.report import Tally
+from croupier_server.analysis.simulation.report import CountResult, Tally
 from croupier_server.domain.blackjack.rules import Rules
 from croupier_server.domain.strategy.chart import Chart, Play, Row
 from croupier_server.domain.strategy.counting import CountingSystem
@@ -63,6 +64,12 @@ def ranked_indices(brief: Brief, columns: list[Column]) -> tuple[Index, ...]:
     from croupier_server.analysis.planning import indices
 
     return indices.ranked_indices(brief, columns)
+
+
+def best_ramp(rows: tuple[CountResult, ...], allowed: Bets) -> Ramp | None:
+    from croupier_server.analysis.planning import ramp
+
+    return ramp.best_ramp(rows, allowed)
 
 
 def play_pieces(simulation: Simulation, pieces: range) -> tuple[Tally, float]:

@@ -75,6 +75,7 @@ def test_of_ramps_that_score_alike_the_smallest_is_taken(mean):
 
 def test_a_game_that_no_ramp_wins_has_none():
     assert best_ramp([row(0, 0.9, -0.02), row(5, 0.1, 0.01)], Bets(most=12)) is None
+    assert best_ramp([], Bets()) is None
     assert best_bets([Prospect(0, 0)], Bets(sit_out=True)) == ([], None)
 
 

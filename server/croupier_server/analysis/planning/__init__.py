@@ -1,6 +1,6 @@
 """Planning: indices, effects of removal and bet ramps. docs/design/analysis.md gives the method.
 
-`leans`, `curves` and `indices` need NumPy, so only workers import them.
+`leans`, `curves`, `indices` and `ramp` need NumPy, so only workers import them.
 
 lean     How much richer the unseen cards are than a new shoe's, as a running count per unseen
          deck. For a balanced system it is the true count. For an unbalanced one it is the true

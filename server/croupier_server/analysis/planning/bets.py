@@ -7,7 +7,7 @@ from fractions import Fraction
 from croupier_server.analysis.simulation.risk import ACCEPTED_RISK
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.limits import MAX_CHIPS, check_range
-from croupier_server.domain.strategy.counting import MAX_UNITS, Counting
+from croupier_server.domain.strategy.counting import MAX_UNITS, BetStep, Counting
 
 DEFAULT_SPREAD = 8
 MAX_SPREAD = 1000
@@ -31,6 +31,13 @@ class Bets:
     sit_out: bool = False
     risk_limit: RiskLimit | None = None
     """The best ramp wins most within this limit. Without one, it has the highest SCORE."""
+
+
+@dataclass(frozen=True, slots=True)
+class Ramp:
+    steps: tuple[BetStep, ...]
+    bankroll_needed: float | None
+    """If no ramp is within the risk limit, this is the safest, and it needs this many units."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from croupier_server.analysis import jobs
 from croupier_server.analysis.analyst import Analyst, together
+from croupier_server.analysis.planning.bets import Ramp
 from croupier_server.analysis.planning.brief import Brief, Index
-from croupier_server.analysis.planning.ramp import Ramp, best_ramp
 from croupier_server.analysis.simulation.plan import Simulation
 from croupier_server.analysis.simulation.report import Report, Tally, report
 from croupier_server.domain.blackjack.rules import Rules
@@ -82,7 +82,9 @@ async def make_plan(
     work = _INDICES_COST_IN_ROUNDS + 2 * blank.rounds
     yield Progress(Stage.INDICES, 0.0)
     chart = await analyst.basic_strategy(brief.rules)
-    ranked = await indices(analyst, brief) if most_indices else ()
+    # The bankroll changes no index play, and so no card: it only chooses among the same ramps.
+    for_any_bankroll = replace(brief, bets=replace(brief.bets, risk_limit=None))
+    ranked = await indices(analyst, for_any_bankroll) if most_indices else ()
     kept = tuple(index for index in ranked[:most_indices] if index.gain > 0)
     plays = tuple(index.play for index in kept) or blank.player.index_plays
     player = replace(brief.player, index_plays=plays)
@@ -99,7 +101,7 @@ async def make_plan(
                 yield Progress(stage, (_INDICES_COST_IN_ROUNDS + played) / work)
 
     by_count = report(choosing, tallies[Stage.RAMP]).by_count
-    ramp = await analyst.run(best_ramp, by_count, brief.bets)
+    ramp = await analyst.run(jobs.best_ramp, by_count, brief.bets)
     steps = ramp.steps if ramp else (BetStep(0, brief.bets.least),)
     ramped = replace(measuring, counting=replace(player, ramp=steps))
     yield Plan(kept, ramped, report(ramped, tallies[Stage.MEASURING]), ramp)

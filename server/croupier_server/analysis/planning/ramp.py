@@ -4,15 +4,21 @@ In either, every bet is the allowed bet nearest to k × mean / mean square, for 
 bets rise one step at a time, so trying each rise in turn finds that ramp.
 """
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from croupier_server.analysis.planning.bets import Bets, RiskLimit
+import numpy as np
+from numpy.typing import NDArray
+
+from croupier_server.analysis.exact.draws import Floats
+from croupier_server.analysis.planning.bets import Bets, Ramp, RiskLimit
 from croupier_server.analysis.simulation.report import CountResult
-from croupier_server.analysis.simulation.risk import bankroll_for
 from croupier_server.domain.strategy.counting import BetStep
 from croupier_server.domain.strategy.index_plays import MAX_COUNT
+
+Integers = NDArray[np.intp]
 
 
 class Prospect(NamedTuple):
@@ -28,21 +34,6 @@ class Prospect(NamedTuple):
     def kelly_bet(self) -> float:
         """The share of a bankroll that the Kelly criterion would bet. Best bets scale with it."""
         return self.mean / self.mean_square if self.mean_square else 0.0
-
-
-class Ramp(NamedTuple):
-    steps: tuple[BetStep, ...]
-    bankroll_needed: float | None
-    """If no ramp is within the risk limit, this is the safest, and it needs this many units."""
-
-
-class _Candidate(NamedTuple):
-    """A ramp that wins, with the mean and variance of a round's result."""
-
-    rises: int
-    """How many of the rises it takes, in the order of k."""
-    mean: float
-    variance: float
 
 
 def best_ramp(rows: Sequence[CountResult], allowed: Bets) -> Ramp | None:
@@ -72,53 +63,43 @@ def best_bets(prospects: Sequence[Prospect], allowed: Bets) -> tuple[list[int], 
     The list is empty if no ramp wins.
     """
     groups = _rising_groups(prospects)
-    amounts = [*([0] if allowed.sit_out else []), *range(allowed.least, allowed.most + 1)]
-    # A group's bet rises at the k that puts its ideal bet halfway between two allowed amounts.
-    rises = sorted(
-        ((before + bet) / 2 / group.kelly_bet, -place, before, bet)
-        for place, (group, _) in enumerate(groups)
-        if group.kelly_bet > 0
-        for before, bet in pairwise(amounts)
-    )
-    mean = amounts[0] * sum(prospect.mean for prospect in prospects)
-    square = amounts[0] ** 2 * sum(prospect.mean_square for prospect in prospects)
-    sums = [(mean, square)]
-    for _, place, before, bet in rises:
-        group, _ = groups[-place]
-        mean += (bet - before) * group.mean
-        square += (bet**2 - before**2) * group.mean_square
-        sums.append((mean, square))
-    winners = [
-        _Candidate(taken, mean, square - mean**2)
-        for taken, (mean, square) in enumerate(sums)
-        if mean > 0 and square > mean**2
-    ]
-    if not winners:
+    amounts = np.array([*([0] if allowed.sit_out else []), *range(allowed.least, allowed.most + 1)])
+    risers, means, variances = _every_ramp([group for group, _ in groups], amounts)
+    winners = np.flatnonzero((means > 0) & (variances > 0))
+    if not winners.size:
         return [], None
-    limit = allowed.risk_limit
-    best, needed = _within(limit, winners) if limit else (_highest_score(winners), None)
-    risen = {-place: bet for _, place, _, bet in rises[: best.rises]}
-    sizes = (size for _, size in groups)
-    bets = [risen.get(place, amounts[0]) for place, size in enumerate(sizes) for _ in range(size)]
-    return bets, needed
+    best, bankroll_needed = _choose(means[winners], variances[winners], allowed.risk_limit)
+    rises = np.bincount(risers[: winners[best]], minlength=len(groups))
+    return np.repeat(amounts[rises], [size for _, size in groups]).tolist(), bankroll_needed
 
 
-def _highest_score(winners: Sequence[_Candidate]) -> _Candidate:
-    # Multiples of a ramp have the same SCORE apart from rounding, so take the smallest.
-    enough = max(ramp.mean**2 / ramp.variance for ramp in winners) * (1 - 1e-12)
-    return next(ramp for ramp in winners if ramp.mean**2 / ramp.variance >= enough)
+def _every_ramp(groups: Sequence[Prospect], amounts: Integers) -> tuple[Integers, Floats, Floats]:
+    """The group whose bet rises at each step as k grows, and each ramp's mean and variance.
+
+    The first ramp bets the least amount at every count, and each later one has one more rise.
+    """
+    mean, square = np.array(groups).reshape(-1, 2).T
+    kelly = np.array([group.kelly_bet for group in groups])
+    rising = np.flatnonzero(kelly > 0)
+    # A group's bet rises at the k that puts its ideal bet halfway between two allowed amounts.
+    ks = (amounts[:-1] + amounts[1:]) / 2 / kelly[rising, np.newaxis]
+    rows, steps = np.unravel_index(ks.argsort(axis=None), ks.shape)
+    risers = rising[rows]
+    means = np.append(amounts[0] * mean.sum(), mean[risers] * np.diff(amounts)[steps])
+    squares = np.append(amounts[0] ** 2 * square.sum(), square[risers] * np.diff(amounts**2)[steps])
+    return risers, means.cumsum(), squares.cumsum() - means.cumsum() ** 2
 
 
-def _within(limit: RiskLimit, winners: Sequence[_Candidate]) -> tuple[_Candidate, float | None]:
-    """The ramp that wins most within the limit, or else the safest and the bankroll it needs."""
-
-    def needs(ramp: _Candidate) -> float:
-        return bankroll_for(limit.risk, ramp.mean, ramp.variance)
-
-    if safe := [ramp for ramp in winners if needs(ramp) <= limit.bankroll]:
-        return max(safe, key=lambda ramp: ramp.mean), None
-    safest = min(winners, key=needs)
-    return safest, needs(safest)
+def _choose(means: Floats, variances: Floats, limit: RiskLimit | None) -> tuple[int, float | None]:
+    """Which of some winning ramps is best, and the bankroll that it needs if it is too risky."""
+    if not limit:
+        # Multiples of a ramp have the same SCORE apart from rounding, so take the smallest.
+        scores = means**2 / variances
+        return int(np.argmax(scores >= scores.max() * (1 - 1e-12))), None
+    needs = -math.log(limit.risk) * variances / (2 * means)
+    if (safe := needs <= limit.bankroll).any():
+        return int(np.argmax(means * safe)), None
+    return int(needs.argmin()), float(needs.min())
 
 
 def _rising_groups(prospects: Sequence[Prospect]) -> list[tuple[Prospect, int]]:

@@ -57,7 +57,7 @@ class RandomWalk(NamedTuple):
         """The bankroll whose risk of ruin is ACCEPTED_RISK, or None if the player has no edge."""
         if self.mean <= 0:
             return None
-        needed = bankroll_for(ACCEPTED_RISK, self.mean, self.deviation**2)
+        needed = -math.log(ACCEPTED_RISK) * self.deviation**2 / (2 * self.mean)
         return Estimate(needed, needed * self.error / self.mean)
 
     def _chance(self, at: Callable[[float], float]) -> Estimate:
@@ -67,11 +67,6 @@ class RandomWalk(NamedTuple):
         """
         error = (at(self.mean - self.error) - at(self.mean + self.error)) / 2
         return Estimate(at(self.mean), error)
-
-
-def bankroll_for(risk: float, mean: float, variance: float) -> float:
-    """The bankroll that has this risk of ruin, for a player whose mean result is above 0."""
-    return -math.log(risk) * variance / (2 * mean)
 
 
 def _cdf(z_score: float) -> float:

@@ -66,12 +66,13 @@ async def plan(call: Call, request: v1.PlanRequest) -> AsyncGenerator[bytes, Non
     analyst, most_indices = analyst_for(call), given(request, "max_indices", DEFAULT_INDICES)
     check_range("max_indices", most_indices, 0, MAX_INDEX_PLAYS)
     with call.analysis_slot():
+        warnings: list[str] = []
         if request.HasField("index_file"):
-            plays = await saved_plays(call, request.index_file, await analyst.basic_strategy(rules))
+            plays, warnings = await saved_plays(call, request, await analyst.basic_strategy(rules))
             run, most_indices = replace(run, counting=replace(player, index_plays=plays)), 0
         insures = most_indices > 0 or any(play.row is None for play in run.player.index_plays)
         ignored = idle_rules.in_simulation(rules, insures=insures)
-        named = rule_fields(request.rules, rules, ignored, _cautions(request, run))
+        named = rule_fields(request.rules, rules, ignored, [*warnings, *_cautions(request, run)])
         async with aclosing(planner.make_plan(analyst, brief, run, most_indices)) as steps:
             async for step in steps:
                 reply = v1.PlanResponse(seed=run.seed, **named)

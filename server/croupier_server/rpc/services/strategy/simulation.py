@@ -47,9 +47,15 @@ def blank_simulation(
     return Simulation(rules, Chart({}), rounds, seed, player, bankroll, request.other_players)
 
 
-async def saved_plays(call: Call, file: v1.ChartFile, chart: Chart) -> tuple[IndexPlay, ...]:
-    data = read_file(file, "file of indices")
-    return await analyst_for(call).run(files.read_indices, data, chart)
+async def saved_plays(
+    call: Call, asked: v1.Counting | v1.PlanRequest, chart: Chart
+) -> tuple[tuple[IndexPlay, ...], list[str]]:
+    """The plays in the request's `index_file`, if it has one, and any warnings about that file."""
+    if not asked.HasField("index_file"):
+        return (), []
+    data = read_file(asked.index_file, "file of indices")
+    plays = await analyst_for(call).run(files.read_indices, data, chart)
+    return plays, list(cautions.about_an_index_file(plays))
 
 
 @service.stream()
@@ -61,15 +67,17 @@ async def simulate(call: Call, request: v1.SimulateRequest) -> AsyncGenerator[by
         limits.check_ramp(run.player, trip.unit)
     with call.analysis_slot():
         run = await _with_charts(call, request, run)
-        own_plays = await _own_plays(call, request.counting, run)
+        saved, warnings = await saved_plays(call, request.counting, run.chart)
+        own_plays = overlaid(saved, run.player.index_plays)
         built_in = ILLUSTRIOUS_18 if request.counting.illustrious_18 else ()
         plays = overlaid(built_in, own_plays)
         run = replace(run, counting=player and replace(player, index_plays=plays))
         ignored = idle_rules.in_simulation(rules, insures=any(play.row is None for play in plays))
-        named = rule_fields(
-            request.rules, rules, ignored, _cautions(run, own_plays, bool(built_in))
-        )
-        named["warnings"] += money.trip_warnings(trip, run.bankroll)
+        warnings += _cautions(run, own_plays, bool(built_in))
+        if not limits:  # At a table with limits, the least bet may well be several chips.
+            warnings += cautions.about_the_ramp(rules, run.player)
+        warnings += money.trip_warnings(trip, run.bankroll)
+        named = rule_fields(request.rules, rules, ignored, warnings)
         async with aclosing(analyst_for(call).tallies(run)) as tallies:
             async for tally in tallies:
                 done, figures = tally.rounds == run.rounds, report(run, tally)
@@ -93,18 +101,9 @@ async def _with_charts(call: Call, request: v1.SimulateRequest, run: Simulation)
     return replace(run, chart=own or basic, basic=basic if own else None)
 
 
-async def _own_plays(call: Call, counting: v1.Counting, run: Simulation) -> tuple[IndexPlay, ...]:
-    """The user's own index plays: those in the file, overridden by those in the request's list."""
-    if not counting.HasField("index_file"):
-        return run.player.index_plays
-    saved = await saved_plays(call, counting.index_file, run.chart)
-    return overlaid(saved, run.player.index_plays)
-
-
 def _cautions(run: Simulation, own_plays: tuple[IndexPlay, ...], built_in: bool) -> Iterator[str]:
     yield from cautions.about_the_table(run.rules, run.player)
     yield from about_back_counting(run.rules, run.player)
-    yield from cautions.about_the_ramp(run.rules, run.player)
     yield from cautions.about_index_plays(run.rules, own_plays)
     if built_in:
         yield from cautions.about_the_illustrious_18(run.rules, run.player)
