@@ -27,11 +27,10 @@ def local_server(*, database: str | os.PathLike[str] | None = None) -> Iterator[
         )
     with tempfile.TemporaryDirectory(prefix="croupier-") as folder:
         log = Path(folder, "log")
-        flags = ["--listen", "127.0.0.1:0", "--stop-with-stdin", "--log-level", "error"]
-        flags += ["--database", os.fspath(database or Path(folder, "croupier.db"))]
+        stored_in = os.fspath(database or Path(folder, "croupier.db"))
         with log.open("w") as errors:
             server = subprocess.Popen(
-                [sys.executable, "-P", "-m", "croupier_server", *flags],
+                [sys.executable, "-P", "-m", "croupier_server.command.private", stored_in],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=errors,

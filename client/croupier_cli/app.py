@@ -1,5 +1,6 @@
 """The commands, and the one place where a failure becomes a line and an exit status."""
 
+import gc
 import io
 import sys
 from typing import Annotated
@@ -63,3 +64,5 @@ def main() -> None:
         app(prog_name="croupier")
     except (croupier.CroupierError, OSError) as error:
         sys.exit(f"croupier: {as_text(str(error))}")
+    finally:
+        gc.freeze()  # Python need not search for garbage on its way out.

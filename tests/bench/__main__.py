@@ -17,11 +17,13 @@ from tests.bench import (
     over_http,
     planning,
     scale,
+    start,
 )
 
 PARTS = {
     "advice": advice.report,
     "analysis": analysis.report,
+    "start": start.report,
     "planning": planning.report,
     "cluster": cluster.report,
     "learning": learning.report,

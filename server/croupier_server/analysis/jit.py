@@ -66,17 +66,20 @@ class _DiskCache:
     def __init__(self, function: Callable[..., Any]) -> None:
         # Private names are looked up here, so that `kernel` can do without the cache if one fails.
         from numba.core.caching import CompileResultCacheImpl
+        from numba.core.runtime.nrt import rtsys
         from numba.core.serialize import dumps
 
         codec, source = cast(Any, CompileResultCacheImpl)(function), Path(inspect.getfile(function))
         self._reduce, self._rebuild = codec.reduce, codec.rebuild
         self._can_cache, self._dumps = codec.check_cachable, cast(Any, dumps)
+        self._start_runtime = rtsys.initialize
         self.cache_path = Path(codec.locator.get_cache_path())
         self._name = f"{source.stem}.{function.__name__}.{sys.implementation.cache_tag}"
         self._stamp = _stamp(source, function.__module__)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        # Machine code needs only Numba's runtime. The rest of the compiler takes 0.3 s to load.
+        self._start_runtime(context)
         with suppress(OSError, EOFError, pickle.UnpicklingError):
             stored = self._path(signature, context.codegen()).read_bytes()
             if stored.startswith(self._stamp):
@@ -125,8 +128,10 @@ def _stamp(source: Path, module: str) -> bytes:
 @cache
 def _imports(source: Path) -> list[str]:
     """The dotted names that a file imports at its top level. Some of them are not modules."""
-    names = []
-    for statement in ast.parse(source.read_bytes()).body:
+    names, text = [], source.read_text("utf-8")
+    # Parsing is slow, so stop at the two blank lines that follow the last import.
+    end = text.find("\n\n\n", max(text.rfind("\nimport "), text.rfind("\nfrom "), 0))
+    for statement in ast.parse(text if end < 0 else text[:end]).body:
         if isinstance(statement, ast.Import):
             names += [alias.name for alias in statement.names]
         elif isinstance(statement, ast.ImportFrom) and (module := statement.module):

@@ -2,17 +2,14 @@
 
 import asyncio
 import logging
-import multiprocessing
-import os
 import signal
-import threading
-from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import partial
 from multiprocessing.context import SpawnContext, SpawnProcess
 from typing import Any, TypeVar
 
+from croupier_server.analysis.in_worker import HAS_CPU_TIMER, prepare_worker, run_within
 from croupier_server.analysis.workers import Workers
 from croupier_server.domain.errors import Reason, Refusal
 
@@ -27,7 +24,6 @@ JOB_SECONDS: float = 1800
 """This is by the clock. It stops a worker that hangs, and any job where there is no CPU timer."""
 
 _FILE_JOBS = "croupier_server.files"
-_HAS_CPU_TIMER = hasattr(signal, "setitimer")
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +51,7 @@ class Pool(Workers):
             worker = self._idle.pop() if self._idle else _Worker(self._niceness)
             self._all.add(worker)
             try:
-                job = worker.executor.submit(_run_within, cpu_seconds, work)
+                job = worker.executor.submit(run_within, cpu_seconds, work)
                 return await asyncio.wait_for(asyncio.wrap_future(job), JOB_SECONDS)
             except TimeoutError:
                 self._discard(worker)
@@ -94,7 +90,7 @@ class _Worker(SpawnContext):
 
     def __init__(self, niceness: int) -> None:
         self._process: SpawnProcess | None = None
-        self.executor = ProcessPoolExecutor(1, self, _prepare_worker, (niceness,))
+        self.executor = ProcessPoolExecutor(1, self, prepare_worker, (niceness,))
 
     def Process(self, **arguments: Any) -> SpawnProcess:  # type: ignore[override]
         self._process = SpawnProcess(**arguments)
@@ -107,30 +103,4 @@ class _Worker(SpawnContext):
 
     @property
     def ran_out_of_time(self) -> bool:
-        return bool(_HAS_CPU_TIMER and self._process and self._process.exitcode == -signal.SIGPROF)
-
-
-def _run_within(cpu_seconds: float, work: Callable[[], T]) -> T:
-    """The timer's signal ends the process, which stops even code that never returns to Python."""
-    if not _HAS_CPU_TIMER:
-        return work()
-    signal.signal(signal.SIGPROF, signal.SIG_DFL)
-    signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
-    try:
-        return work()
-    finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
-
-
-def _prepare_worker(niceness: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    if hasattr(os, "nice"):
-        os.nice(niceness)
-    threading.Thread(target=_exit_with_server, daemon=True).start()
-
-
-def _exit_with_server() -> None:
-    if server := multiprocessing.parent_process():
-        server.join()
-        os._exit(0)
+        return bool(HAS_CPU_TIMER and self._process and self._process.exitcode == -signal.SIGPROF)

@@ -62,11 +62,13 @@ def serve(
     ] = None,
     max_queued: Annotated[
         int, flag("max-queued", "Changes, or other calls, one owner may have waiting.", min=1)
-    ] = 1000,
+    ] = Settings.max_queued,
     max_analyses: Annotated[
         int, flag("max-analyses", "Analyses running or queued at once.", min=0)
-    ] = 64,
-    max_streams: Annotated[int, flag("max-streams", "Streams open at once.", min=0)] = 5000,
+    ] = Settings.max_analyses,
+    max_streams: Annotated[
+        int, flag("max-streams", "Streams open at once.", min=0)
+    ] = Settings.max_streams,
     max_connection_age: Annotated[
         int,
         flag(
@@ -76,7 +78,7 @@ def serve(
             min=1,
             max=1_000_000,
         ),
-    ] = 300,
+    ] = Settings.max_connection_age,
     expire_after_days: Annotated[
         float | None,
         flag("expire-after-days", "Delete decks, hands, tables and games idle this long."),

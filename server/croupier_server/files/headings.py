@@ -22,6 +22,8 @@ KIND_COLUMNS = {
     "hard": "(?:is)?hard",
 }
 
+_MOST_HEADINGS = 12
+"""A longer line with a few known headings is probably a sentence that was split at its spaces."""
 _NOT_LETTERS = re.compile("[^a-z]")
 
 
@@ -72,7 +74,11 @@ def why_no_headings(
     for line in lines:
         named = named_columns(line, names)
         lacking = [role for role in required if role not in named]
-        if len(line.cells) >= 3 and 0 < len(lacking) < len(required) and not line.is_comment:
+        if (
+            3 <= len(line.cells) <= _MOST_HEADINGS
+            and 0 < len(lacking) < len(required)
+            and not line.is_comment
+        ):
             if unknown := [quote(cell) for cell in line.cells.values() if not role_of(cell, names)]:
                 return (
                     f"{cause} ({line.name} has {listed(unknown)}, which are not known as headings)"

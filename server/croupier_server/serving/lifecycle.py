@@ -7,6 +7,7 @@ import os
 import signal
 import threading
 from contextlib import AsyncExitStack, suppress
+from typing import TYPE_CHECKING
 
 from croupier_server.analysis.analyst import Analyst
 from croupier_server.domain.errors import Refusal
@@ -20,13 +21,13 @@ from croupier_server.serving.chores import every, store_chores
 from croupier_server.serving.connection_limits import METRICS_CONNECTIONS, connections_per_port
 from croupier_server.serving.grpc_port import GrpcPort
 from croupier_server.serving.health import Health
-from croupier_server.serving.http.connection import Site
-from croupier_server.serving.http.port import HttpPort
-from croupier_server.serving.http.protocols import configuration
 from croupier_server.serving.monitoring import Monitor
 from croupier_server.serving.settings import Address, CannotServe, Settings
 from croupier_server.store.backends.opening import open_database
 from croupier_server.store.store import Store
+
+if TYPE_CHECKING:  # A server with no HTTP port starts sooner for not importing Hypercorn.
+    from croupier_server.serving.http.port import HttpPort
 
 # A server exits within five seconds of being told to.
 _STORE_GRACE_SECONDS, _CALLS_GRACE_SECONDS = 3.5, 4.5
@@ -89,7 +90,7 @@ class _Server:
             task.cancel()
         await asyncio.gather(*stops)
 
-    async def _start(self) -> list[GrpcPort | HttpPort]:
+    async def _start(self) -> "list[GrpcPort | HttpPort]":
         settings, max_age = self._settings, self._settings.max_connection_age
         self._check_exposure()
         await self._health.report_database(up=True)
@@ -117,21 +118,28 @@ class _Server:
         print(f"Croupier is serving on {grpc.address}{also}", flush=True)
         return [port for port in (grpc, http, metrics) if port]
 
-    def _http_port(self, address: Address, max_connections: int) -> HttpPort:
-        site = Site(
+    def _http_port(self, address: Address, max_connections: int) -> "HttpPort":
+        from croupier_server.serving.http import connection, port, protocols
+
+        site = connection.Site(
             ConnectApp(self._dispatch, self._health.is_ready, self._may_be_exposed),
-            configuration(_CALLS_PER_HTTP2_CONNECTION),
+            protocols.configuration(_CALLS_PER_HTTP2_CONNECTION),
             self._tls.for_http() if self._tls else None,
             self._settings.max_connection_age,
         )
-        return HttpPort(site, address, "--http", max_connections)
+        return port.HttpPort(site, address, "--http", max_connections)
 
-    def _metrics_port(self, address: Address) -> HttpPort:
+    def _metrics_port(self, address: Address) -> "HttpPort":
+        from croupier_server.serving.http import connection, port, protocols
+
         app = self._monitor.start_measuring(self._backend, self._health)
-        site = Site(
-            app, configuration(calls_per_connection=1), None, self._settings.max_connection_age
+        site = connection.Site(
+            app,
+            protocols.configuration(calls_per_connection=1),
+            None,
+            self._settings.max_connection_age,
         )
-        return HttpPort(site, address, "--metrics", METRICS_CONNECTIONS)
+        return port.HttpPort(site, address, "--metrics", METRICS_CONNECTIONS)
 
     def _may_be_exposed(self) -> bool:
         return self._keyring.required or self._settings.allow_anonymous

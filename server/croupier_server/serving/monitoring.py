@@ -5,16 +5,16 @@ import logging
 import math
 import re
 import time
-from typing import Any
-
-from prometheus_client import Counter, Gauge, Histogram, make_asgi_app
+from typing import TYPE_CHECKING, Any
 
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.limits import MAX_NAME_CHARACTERS, MAX_REQUEST_ID_CHARACTERS
 from croupier_server.rpc.call import Backend, Call
 from croupier_server.rpc.errors import CODES
 from croupier_server.serving.health import Health
-from croupier_server.serving.http.connection import App
+
+if TYPE_CHECKING:
+    from croupier_server.serving.http.connection import App
 
 log = logging.getLogger(__name__)
 
@@ -36,13 +36,16 @@ class Monitor:
     def __init__(self) -> None:
         self._measuring = False
         self._quiet_until = dict.fromkeys(_FOR_THE_OPERATOR, 0.0)
+
+    def start_measuring(self, backend: Backend, health: Health) -> "App":
+        """Return the ASGI application that serves the metrics."""
+        # Imported here, so that a server without metrics starts sooner.
+        from prometheus_client import Counter, Gauge, Histogram, make_asgi_app
+
         self._calls = Counter("croupier_calls", "Finished calls", ["method", "code", "reason"])
         self._seconds = Histogram(
             "croupier_call_seconds", "How long calls took", ["method"], buckets=_BUCKETS
         )
-
-    def start_measuring(self, backend: Backend, health: Health) -> App:
-        """Return the ASGI application that serves the metrics."""
         database_up = Gauge("croupier_database_up", "1 while the database answers")
         database_up.set_function(lambda: bool(health.database_up))
         for slots in (backend.streams, backend.analyses):

@@ -39,23 +39,23 @@ class Address:
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, kw_only=True)
 class Settings:
     listen: Address
-    http: Address | None
+    http: Address | None = None
     database: str
-    tls_cert: Path | None
-    tls_key: Path | None
-    allow_anonymous: bool
-    metrics: Address | None
+    tls_cert: Path | None = None
+    tls_key: Path | None = None
+    allow_anonymous: bool = False
+    metrics: Address | None = None
     workers: int
-    cluster: str | None
-    max_queued: int
-    max_analyses: int
-    max_streams: int
-    max_connection_age: int
-    expire_after_days: float | None
-    stop_with_stdin: bool
+    cluster: str | None = None
+    max_queued: int = 1000
+    max_analyses: int = 64
+    max_streams: int = 5000
+    max_connection_age: int = 300
+    expire_after_days: float | None = None
+    stop_with_stdin: bool = False
 
 
 def cluster_address(text: str) -> str:
