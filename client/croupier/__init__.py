@@ -26,7 +26,7 @@ from croupier.errors import (
     VerificationError,
     WrongTypeError,
 )
-from croupier.fairness import verify
+from croupier.fairness import new_seed, pledge, verify, verify_proof
 from croupier.steps import EVERYONE
 
 __all__ = [
@@ -61,8 +61,11 @@ __all__ = [
     "fairness",
     "index_play",
     "local_server",
+    "new_seed",
+    "pledge",
     "rules",
     "steps",
     "v1",
     "verify",
+    "verify_proof",
 ]

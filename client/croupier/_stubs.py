@@ -8,6 +8,7 @@ from croupier.v1 import deck_service_pb2_grpc as deck
 from croupier.v1 import feed_service_pb2_grpc as feed
 from croupier.v1 import game_service_pb2_grpc as game
 from croupier.v1 import hand_service_pb2_grpc as hand
+from croupier.v1 import proof_service_pb2_grpc as proof
 from croupier.v1 import requirement_service_pb2_grpc as requirement
 from croupier.v1 import strategy_service_pb2_grpc as strategy
 
@@ -19,9 +20,12 @@ Feed_ = TypeVar("Feed_")
 Strategy_ = TypeVar("Strategy_")
 Requirement_ = TypeVar("Requirement_")
 Game_ = TypeVar("Game_")
+Proof_ = TypeVar("Proof_")
 
 
-class Stubs(Generic[Card_, Hand_, Deck_, Blackjack_, Feed_, Strategy_, Requirement_, Game_]):
+class Stubs(
+    Generic[Card_, Hand_, Deck_, Blackjack_, Feed_, Strategy_, Requirement_, Game_, Proof_]
+):
     """The generated stubs. Pass them `metadata=client.metadata` if the server needs a key."""
 
     card: Card_
@@ -32,6 +36,7 @@ class Stubs(Generic[Card_, Hand_, Deck_, Blackjack_, Feed_, Strategy_, Requireme
     strategy: Strategy_
     requirement: Requirement_
     game: Game_
+    proof: Proof_
 
     def __init__(self, channel: Any) -> None:
         # Plain assignments would not type-check, as the attributes' types are generic.
@@ -44,6 +49,7 @@ class Stubs(Generic[Card_, Hand_, Deck_, Blackjack_, Feed_, Strategy_, Requireme
             strategy=strategy.StrategyServiceStub(channel),
             requirement=requirement.RequirementServiceStub(channel),
             game=game.GameServiceStub(channel),
+            proof=proof.ProofServiceStub(channel),
         )
 
 
@@ -57,6 +63,7 @@ if TYPE_CHECKING:
         strategy.StrategyServiceStub,
         requirement.RequirementServiceStub,
         game.GameServiceStub,
+        proof.ProofServiceStub,
     ]
     AsyncStubs = Stubs[
         card.CardServiceAsyncStub,
@@ -67,4 +74,5 @@ if TYPE_CHECKING:
         strategy.StrategyServiceAsyncStub,
         requirement.RequirementServiceAsyncStub,
         game.GameServiceAsyncStub,
+        proof.ProofServiceAsyncStub,
     ]

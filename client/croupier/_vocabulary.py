@@ -56,6 +56,14 @@ ErrorReasonName = Literal[
     "GAME_NOT_FOUND",
     "PILE_NOT_FOUND",
     "CARD_NOT_SEEN",
+    "GAME_NOT_SEALED",
+    "PLEDGES_OPEN",
+    "PLEDGES_CLOSED",
+    "ALREADY_PLEDGED",
+    "PLEDGE_MISMATCH",
+    "DEAL_NOT_FOUND",
+    "SHOE_NOT_FOUND",
+    "ROUND_NOT_FOUND",
 ]
 HoleCardName = Literal["peeked", "unpeeked", "none", "peeked_aces"]
 NaturalTakesName = Literal["all", "original", "original_and_busted"]

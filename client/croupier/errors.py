@@ -87,7 +87,7 @@ class ServerError(CroupierError):
 
 
 class VerificationError(CroupierError):
-    """A table's history does not prove what it claims."""
+    """A history or a proof is false."""
 
     code = grpc.StatusCode.DATA_LOSS
 

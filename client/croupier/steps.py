@@ -8,7 +8,7 @@ from croupier import v1
 from croupier._requests import Numbers, build, listed, wrong_type
 from croupier.errors import InvalidArgumentError
 
-__all__ = ["EVERYONE", "deal", "move", "new_deal", "set_pile", "shuffle", "turn"]
+__all__ = ["EVERYONE", "close_seeds", "deal", "move", "new_deal", "set_pile", "shuffle", "turn"]
 
 
 class _Everyone(Enum):
@@ -101,10 +101,16 @@ def set_pile(pile: str, seen_by: Viewers = None) -> v1.Step:
 def new_deal(*, reveal: bool = True) -> v1.Step:
     """Put the piles and cards back as they were created.
 
-    With `reveal`, the last deal's secret is published. That lets the deal be verified, and shows
-    where all its cards went, including folded hands. A withheld secret is never revealed later.
+    With `reveal`, the last deal's secret is published. That lets the deal be verified. Unless the
+    game is sealed, it also shows where all its cards went, including folded hands. A withheld
+    secret is never revealed later.
     """
     return v1.Step(new_deal=v1.NewDealStep(withhold_secret=not reveal))
+
+
+def close_seeds() -> v1.Step:
+    """Close a sealed game's list of pledges for the next deal, so that seeds can be revealed."""
+    return v1.Step(close_seeds=v1.CloseSeedsStep())
 
 
 def _choice(

@@ -120,6 +120,11 @@ class Client(
         reply = self._runner.run(Call(request, timeout, metadata), v1.RunCommandsResponse)
         return list(reply.results)
 
+    def public_key(self, *, timeout: Seconds = None, metadata: Metadata = None) -> bytes:
+        """Get the key that checks the signature of every proof from this server's database."""
+        call = Call(v1.GetPublicKeyRequest(), timeout, metadata)
+        return (self._runner.run(call, v1.GetPublicKeyResponse)).public_key
+
     def close(self) -> None:
         """Close the connection. Its watches end, and later calls are refused."""
         self._runner.close()

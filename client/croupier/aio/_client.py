@@ -119,6 +119,11 @@ class Client(
         reply = await self._runner.run(Call(request, timeout, metadata), v1.RunCommandsResponse)
         return list(reply.results)
 
+    async def public_key(self, *, timeout: Seconds = None, metadata: Metadata = None) -> bytes:
+        """Get the key that checks the signature of every proof from this server's database."""
+        call = Call(v1.GetPublicKeyRequest(), timeout, metadata)
+        return (await self._runner.run(call, v1.GetPublicKeyResponse)).public_key
+
     async def close(self) -> None:
         """Close the connection. Its watches end, and later calls are refused."""
         await self._runner.close()

@@ -58,7 +58,11 @@ class Game(Handle):
         timeout: Seconds = None,
         metadata: Metadata = None,
     ) -> v1.Game:
-        """Mix a player's seed into the next deal, which must have this `commitment` if given."""
+        """Mix a player's seed into the next deal, which must have this `commitment` if given.
+
+        In a sealed game this reveals the pledged seed. A player should do so only after seeing the
+        closed list with their pledge in it.
+        """
         request = build(
             v1.AddGameSeedRequest,
             game_id=self.id,
@@ -70,6 +74,49 @@ class Game(Handle):
         )
         reply = await self._runner.run(Call(request, timeout, metadata), v1.AddGameSeedResponse)
         return reply.game
+
+    async def pledge_seed(
+        self,
+        player_id: str,
+        pledge: str,
+        *,
+        commitment: str,
+        viewer: str = "",
+        request_id: str = "",
+        timeout: Seconds = None,
+        metadata: Metadata = None,
+    ) -> v1.Game:
+        """Promise a seed for a sealed game's next deal. `croupier.pledge` makes the `pledge`."""
+        request = build(
+            v1.PledgeSeedRequest,
+            game_id=self.id,
+            player_id=player_id,
+            pledge=pledge,
+            commitment=commitment,
+            viewer=viewer,
+            request_id=request_id,
+        )
+        reply = await self._runner.run(Call(request, timeout, metadata), v1.PledgeSeedResponse)
+        return reply.game
+
+    async def proof(
+        self,
+        deal: int,
+        *,
+        viewer: str = "",
+        audit: bool = False,
+        timeout: Seconds = None,
+        metadata: Metadata = None,
+    ) -> v1.SignedProof:
+        """Get the signed evidence for one viewer's side of a deal, for `croupier.verify_proof`.
+
+        An `audit` opens every card of a sealed deal that has ended, so keep it from the players.
+        """
+        request = build(
+            v1.GetDealProofRequest, game_id=self.id, deal=deal, viewer=viewer, audit=audit
+        )
+        reply = await self._runner.run(Call(request, timeout, metadata), v1.GetDealProofResponse)
+        return reply.signed_proof
 
     async def delete(
         self,
@@ -96,11 +143,17 @@ class Game(Handle):
         *,
         viewer: str = "",
         after: int = 0,
+        deal: int = 0,
         timeout: Seconds = None,
         metadata: Metadata = None,
     ) -> AsyncGenerator[v1.GameEvent, None]:
-        """The events so far, after the one with this number, fetched a page at a time."""
-        request = build(v1.ListGameEventsRequest, game_id=self.id, viewer=viewer, after=after)
+        """The events so far, after the one with this number, fetched a page at a time.
+
+        With a `deal`, they are only its commitment and seeds, and all from its start to its end.
+        """
+        request = build(
+            v1.ListGameEventsRequest, game_id=self.id, viewer=viewer, after=after, deal=deal
+        )
         return self._runner.pages(Call(request, timeout, metadata), lambda page: page.events)
 
     def watch(
@@ -136,6 +189,7 @@ class GameCalls(Caller):
         jokers: int = 0,
         labels: Mapping[str, int] | str | Iterable[str] = (),
         shuffle: bool = True,
+        sealed: bool = False,
         key: str = "",
         request_id: str = "",
         timeout: Seconds = None,
@@ -147,7 +201,8 @@ class GameCalls(Caller):
         are one pack, or `packs` of some `ranks`, or the given `cards`; then `jokers`; then custom
         cards, as a list of `labels` or a count for each. A game with labels has no pack unless you
         ask for one. With `shuffle` off, each deal starts with the cards in the order given, and the
-        game is marked as stacked.
+        game is marked as stacked. In a `sealed` game, checking a deal shows no card that the viewer
+        did not see.
         """
         if isinstance(labels, Mapping):
             custom = from_dict("labels", labels, v1.CustomCard, "label", "count")
@@ -162,6 +217,7 @@ class GameCalls(Caller):
             jokers=jokers,
             labels=custom,
             shuffle=shuffle,
+            sealed=sealed,
             key=key,
             request_id=request_id,
         )

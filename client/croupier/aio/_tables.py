@@ -92,11 +92,22 @@ class Table(Handle):
         call = Call(request, timeout, metadata)
         return await self._runner.run(call, v1.GetAdviceResponse, analysis=True)
 
+    async def proof(
+        self, shoe: int, *, timeout: Seconds = None, metadata: Metadata = None
+    ) -> v1.SignedProof:
+        """Get the signed evidence for one shoe and its rounds, for `croupier.verify_proof`."""
+        request = build(v1.GetShoeProofRequest, table_id=self.id, shoe=shoe)
+        reply = await self._runner.run(Call(request, timeout, metadata), v1.GetShoeProofResponse)
+        return reply.signed_proof
+
     def events(
-        self, *, after: int = 0, timeout: Seconds = None, metadata: Metadata = None
+        self, *, after: int = 0, round: int = 0, timeout: Seconds = None, metadata: Metadata = None
     ) -> AsyncGenerator[v1.Event, None]:
-        """The events so far, after the one with this number, fetched a page at a time."""
-        request = build(v1.ListEventsRequest, table_id=self.id, after=after)
+        """The events so far, after the one with this number, fetched a page at a time.
+
+        With a `round`, they are only that round's, from its bets to its end.
+        """
+        request = build(v1.ListEventsRequest, table_id=self.id, after=after, round=round)
         return self._runner.pages(Call(request, timeout, metadata), lambda page: page.events)
 
     def watch(

@@ -1,17 +1,26 @@
 """Checking a table's shoes and a game's deals offline. This shares no code with the server."""
 
 from croupier.fairness._deals import DealReport
-from croupier.fairness._history import History, dump_history, load_history
+from croupier.fairness._history import History, dump_history, dump_proof, load_history, load_proof
 from croupier.fairness._order import shoe_order
+from croupier.fairness._proofs import ProofReport, read_proof, verify_proof
+from croupier.fairness._seal import new_seed, pledge
 from croupier.fairness._shoes import ShoeReport
 from croupier.fairness._verifier import verify
 
 __all__ = [
     "DealReport",
     "History",
+    "ProofReport",
     "ShoeReport",
     "dump_history",
+    "dump_proof",
     "load_history",
+    "load_proof",
+    "new_seed",
+    "pledge",
+    "read_proof",
     "shoe_order",
     "verify",
+    "verify_proof",
 ]

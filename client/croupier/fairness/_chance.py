@@ -12,10 +12,7 @@ class Chance:
     """A deterministic source of random numbers, keyed by a secret and the players' seeds."""
 
     def __init__(self, prefix: bytes, secret: bytes, seeds: Iterable[str]) -> None:
-        material = prefix + secret
-        for seed in seeds:
-            material += len(seed.encode()).to_bytes(4) + seed.encode()
-        self._words = _words(sha256(material).digest())
+        self._words = _words(sha256(prefix + secret + b"".join(map(text, seeds))).digest())
 
     def below(self, bound: int) -> int:
         """Draw a uniform number below `bound`, by rejection sampling."""
@@ -35,6 +32,11 @@ def deal_chances(secret: bytes, seeds: Iterable[str]) -> Iterator[Chance]:
     """Yield a separate `Chance` for each shuffle or random pick of a deal, in order."""
     listed = list(seeds)
     return (Chance(b"croupier-deal-v1" + n.to_bytes(8), secret, listed) for n in count())
+
+
+def text(words: str) -> bytes:
+    """Text as the fairness page hashes it: its length in bytes, and then its UTF-8."""
+    return len(words.encode()).to_bytes(4) + words.encode()
 
 
 def _words(key: bytes) -> Iterator[int]:

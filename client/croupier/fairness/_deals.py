@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 
 from croupier import v1
-from croupier.fairness._chance import deal_chances
-from croupier.fairness._piles import PileReplay, agrees_with_itself
+from croupier.fairness._pack import agrees_with_itself, describe, in_order
+from croupier.fairness._piles import PileReplay
 from croupier.fairness._replay import Replay
+from croupier.fairness._seal import HEX_32, Markers, pledge
 
 _CARD_EVENTS = ("pile_shuffled", "cards_moved", "cards_dealt", "cards_turned")
 
@@ -25,16 +26,31 @@ class DealReport:
     started: bool
     withheld: bool
     """The deal ended without revealing its secret, so it can never be verified."""
+    sealed: bool = field(default=False, compare=False)
+    """A history lacks a sealed deal's openings, so only the deal's proof can verify it."""
+    ended: bool = field(default=False, compare=False)
+    pack: str = field(default="", compare=False)
+    """What the game's cards are, in words. Check that they are the ones you were promised."""
 
 
 @dataclass(slots=True)
-class _Deal:
+class Deal:
     commitment: str
     seeds: list[str] = field(default_factory=list)
+    """The seeds in their order of arrival."""
+    pledges: dict[str, str] = field(default_factory=dict)
+    revealed: dict[str, str] = field(default_factory=dict)
+    """The pledged seeds so far. Like the pledges, they are keyed by player."""
+    seeds_closed: bool = False
     started: bool = False
+    ended: bool = False
     verified: bool = False
     withheld: bool = False
     cards: int = 0
+
+    def mixed_seeds(self) -> list[str]:
+        in_order_of_pledging = [self.revealed[who] for who in self.pledges if who in self.revealed]
+        return in_order_of_pledging or self.seeds
 
 
 class GameReplay(Replay):
@@ -42,9 +58,11 @@ class GameReplay(Replay):
 
     def __init__(self) -> None:
         super().__init__()
-        self._created = v1.GameCreated()
-        self._deals: list[_Deal] = []
-        self._under_way: _Deal | None = None
+        self.created = v1.GameCreated()
+        self.deals: dict[int, Deal] = {}
+        self._waiting = 0
+        """The number of the latest deal that was committed."""
+        self._under_way: Deal | None = None
         self._unchecked_events: list[v1.GameEvent] = []
         self._opened = False
         """Whether the deal under way has had its first shuffle."""
@@ -68,6 +86,7 @@ class GameReplay(Replay):
             self._require(kind not in _CARD_EVENTS, "cards were played outside a deal")
 
     def reports(self) -> list[DealReport]:
+        pack = describe(self._pack)
         return [
             DealReport(
                 number,
@@ -75,17 +94,24 @@ class GameReplay(Replay):
                 deal.verified,
                 deal.cards,
                 tuple(deal.seeds),
-                self._created.stacked,
+                self.created.stacked,
                 deal.started,
                 deal.withheld,
+                self.created.sealed,
+                deal.ended,
+                pack,
             )
-            for number, deal in enumerate(self._deals, start=1)
+            for number, deal in self.deals.items()
         ]
 
     def _on_game_created(self, created: v1.GameCreated) -> None:
         self._require(bool(created.piles and created.cards), "the game has no piles or no cards")
         self._require(all(map(agrees_with_itself, created.cards)), "a card contradicts itself")
-        self._created, self._piles = created, PileReplay(created)
+        self._require(not (created.sealed and created.stacked), "a sealed game is stacked")
+        self._pack = [card.code for card in created.cards]
+        if self._pack != in_order(self._pack):
+            raise self._wrong(f"the pack is not in the specified order ({describe(self._pack)})")
+        self.created, self._piles = created, PileReplay(created, created.piles)
         self._allowed_next = ("deal_committed",)
 
     def _on_game_deleted(self, deleted: v1.GameDeleted) -> None:
@@ -93,54 +119,87 @@ class GameReplay(Replay):
         self._allowed_next = ()
 
     def _on_deal_committed(self, committed: v1.DealCommitted) -> None:
-        self._require(committed.deal_number == len(self._deals) + 1, "a deal was skipped")
-        self._deals.append(_Deal(committed.commitment))
+        self._waiting += 1
+        self._require(committed.deal_number == self._waiting, "a deal was skipped")
+        self.deals[self._waiting] = Deal(committed.commitment)
         self._allowed_next = ("pile_shuffled",) if self._under_way else None
 
+    def _on_seed_pledged(self, pledged: v1.SeedPledged) -> None:
+        deal = self._next_deal(pledged.deal_number)
+        self._require(self.created.sealed and not deal.seeds_closed, "a pledge came out of turn")
+        self._require(pledged.player_id not in deal.pledges, "a pledge was replaced")
+        deal.pledges[pledged.player_id] = pledged.pledge
+
+    def _on_seeds_closed(self, closed: v1.SeedsClosed) -> None:
+        deal = self._next_deal(closed.deal_number)
+        self._require(not deal.seeds_closed, "the list of pledges was closed twice")
+        listed = [(one.player_id, one.pledge) for one in closed.pledges]
+        self._require(listed == list(deal.pledges.items()), "the list is not the pledges given")
+        deal.seeds_closed = True
+
     def _on_deal_seeded(self, seeded: v1.DealSeeded) -> None:
-        self._next_deal(seeded.deal_number).seeds.append(seeded.seed)
+        deal, player = self._next_deal(seeded.deal_number), seeded.player_id
+        if self.created.sealed:
+            is_due = deal.seeds_closed and player not in deal.revealed
+            self._require(is_due, "a seed came before the list of pledges was closed, or twice")
+            self._require(bool(HEX_32.fullmatch(deal.commitment)), "the commitment is not in hex")
+            matches = deal.pledges.get(player) == pledge(deal.commitment, player, seeded.seed)
+            self._require(matches, "a seed is not the one that was pledged")
+            deal.revealed[player] = seeded.seed
+        deal.seeds.append(seeded.seed)
 
     def _on_deal_started(self, started: v1.DealStarted) -> None:
         deal = self._next_deal(started.deal_number)
         self._require(not self._under_way, "the deal before never ended")
         self._require(started.commitment == deal.commitment, "the commitment changed")
         self._require(list(started.seeds) == deal.seeds, "the seeds are not those that were given")
+        self._require(deal.seeds_closed or not deal.pledges, "the list of pledges is still open")
         deal.started, self._under_way, self._opened = True, deal, False
         self._allowed_next = ("deal_committed",)
 
     def _on_pile_shuffled(self, shuffled: v1.PileShuffled) -> None:
         opening, self._opened = not self._opened, True
-        is_first_pile = shuffled.pile == self._created.piles[0].name
+        is_first_pile = shuffled.pile == self.created.piles[0].name
         self._require(is_first_pile or not opening, "the deal did not start with the first pile")
-        declared = opening and self._created.stacked
+        declared = opening and self.created.stacked
         self._require(shuffled.stacked == declared, "the stack is not as it was declared")
 
     def _on_deal_ended(self, ended: v1.DealEnded) -> None:
         deal = self._under_way
-        if deal is None or ended.deal_number != len(self._deals) - 1:
+        if deal is None or ended.deal_number != self._waiting - 1:
             raise self._wrong(f"deal {ended.deal_number} is not the one under way")
-        if ended.secret:
+        deal.ended, deal.withheld = True, not (ended.secret or ended.extended_secret)
+        if not deal.withheld:
             self._check_cards(deal, ended)
-        deal.verified, deal.withheld = bool(ended.secret), not ended.secret
         self._under_way, self._unchecked_events = None, []
         self._allowed_next = ("piles_reset", "game_deleted")
 
     def _on_piles_reset(self, reset: v1.PilesReset) -> None:
         self._require(not self._under_way, "the piles were reset in mid-deal")
-        self._piles = PileReplay(self._created)
+        self._piles = PileReplay(self.created, self.created.piles)
 
-    def _check_cards(self, deal: _Deal, ended: v1.DealEnded) -> None:
+    def _check_cards(self, deal: Deal, ended: v1.DealEnded) -> None:
+        self._require(not (ended.secret and ended.extended_secret), "there are two secrets")
         try:
-            secret = bytes.fromhex(ended.secret)
+            secret = bytes.fromhex(ended.secret or ended.extended_secret)
         except ValueError:
             raise self._wrong("the secret is not in hex") from None
-        self._check_secret(secret, deal.commitment)
-        self._require(bool(ended.stack) == self._created.stacked, "the stack was not declared")
-        self._piles.chances, self._piles.stack = deal_chances(secret, deal.seeds), ended.stack
+        markers = self._open(deal, secret)
+        self._require(bool(ended.stack) == self.created.stacked, "the stack was not declared")
+        self._piles.reveal(secret, deal.mixed_seeds(), ended.stack, markers)
         for event in self._unchecked_events:
             self._piles.handle(event)
-        deal.cards = self._piles.cards_checked
+        deal.cards = self._piles.cards_checked if deal.verified else 0
 
-    def _next_deal(self, number: int) -> _Deal:
-        self._require(number == len(self._deals), f"deal {number} is not the one that is waiting")
-        return self._deals[-1]
+    def _open(self, deal: Deal, secret: bytes) -> Markers | None:
+        """Check the secret against the commitment, if that can be done from the events alone."""
+        if self.created.sealed:
+            return Markers({}, unopened=self._pack)
+        self._check_secret(secret, deal.commitment)
+        deal.verified = True
+        return None
+
+    def _next_deal(self, number: int) -> Deal:
+        is_waiting = number == self._waiting and number in self.deals
+        self._require(is_waiting, f"deal {number} is not the one that is waiting")
+        return self.deals[number]

@@ -1,14 +1,15 @@
-"""A table's or a game's events as a JSON file."""
+"""A table's or a game's events, or a signed proof, as a JSON file."""
 
 import json
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from google.protobuf import json_format
 
 from croupier import v1
 from croupier._requests import wrong_type
-from croupier.errors import InvalidArgumentError
+from croupier.errors import InvalidArgumentError, WrongTypeError
 from croupier.fairness._unknown import add_unknown_field, has_unknown_field
 
 # A game's file has its own version, so that a Croupier that knows only tables says to upgrade.
@@ -38,14 +39,10 @@ def dump_history(events: Iterable[v1.Event] | Iterable[v1.GameEvent]) -> str:
 
 def load_history(data: str | bytes) -> History:
     """Read what `dump_history` wrote, or what grpcurl printed from a list or a watch of events."""
-    if not isinstance(data, str | bytes | bytearray):
-        raise wrong_type("data", "a file's text or bytes", data)
     entries: list[object] = []
     last_event = 0
-    try:
-        # Given bytes, json.loads reads UTF-8, UTF-16 and UTF-32, with or without a byte-order mark.
-        documents = json.loads(data.encode() if isinstance(data, str) else data, cls=_Documents)
-        for document in documents:
+    with _refusing("a table's history, or a game's,"):
+        for document in _documents(data):
             if isinstance(document, list):
                 entries += document
             elif not isinstance(document, dict):
@@ -64,13 +61,42 @@ def load_history(data: str | bytes) -> History:
             raise ValueError("it holds no events")
         of_game = isinstance(entries[0], dict) and not _GAME_KINDS.isdisjoint(entries[0])
         events = [_event(entry, v1.GameEvent() if of_game else v1.Event()) for entry in entries]
+    return History(events, last_event)
+
+
+def dump_proof(signed: v1.SignedProof) -> str:
+    """JSON text in the standard form of protobuf, in which bytes are written in base64."""
+    return json_format.MessageToJson(signed) + "\n"
+
+
+def load_proof(data: str | bytes) -> v1.SignedProof:
+    """Read what `dump_proof` wrote, or what grpcurl or curl printed when asked for a proof."""
+    with _refusing("a signed proof"):
+        match list(_documents(data)):
+            case [{"signedProof": fields} | {"signed_proof": fields} | fields] if "proof" in fields:
+                return json_format.ParseDict(fields, v1.SignedProof(), ignore_unknown_fields=True)
+        raise ValueError("it is not one object that holds a proof and its signature")
+
+
+def _documents(data: str | bytes) -> Any:
+    if not isinstance(data, str | bytes | bytearray):
+        raise wrong_type("data", "a file's text or bytes", data)
+    # Given bytes, json.loads reads UTF-8, UTF-16 and UTF-32, with or without a byte-order mark.
+    return json.loads(data.encode() if isinstance(data, str) else data, cls=_Documents)
+
+
+@contextmanager
+def _refusing(expected: str) -> Iterator[None]:
+    try:
+        yield
+    except WrongTypeError:
+        raise
     except (ValueError, TypeError, OverflowError, RecursionError, json_format.ParseError) as error:
         why = str(error).partition("\n")[0][:200].rstrip(".")
         why = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in why)
         raise InvalidArgumentError(
-            f"That is not a table's history, or a game's, in JSON: {why}.", "INVALID_REQUEST"
+            f"That is not {expected} in JSON: {why}.", "INVALID_REQUEST"
         ) from None
-    return History(events, last_event)
 
 
 class _Documents(json.JSONDecoder):

@@ -1,35 +1,40 @@
 """Following every card of a game through its piles, and comparing those that a viewer saw."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from croupier import v1
-from croupier.fairness._chance import Chance
-from croupier.fairness._replay import RANKS, SUITS, Replay, failure
-
-_RANKS_AND_SUITS = {
-    RANKS[rank] + SUITS[suit]: (rank, suit)
-    for rank in range(1, len(RANKS))
-    for suit in range(1, len(SUITS))
-}
+from croupier.fairness._chance import Chance, deal_chances
+from croupier.fairness._pack import agrees_with_itself
+from croupier.fairness._replay import Replay, failure
+from croupier.fairness._seal import Markers
 
 
 class _Card(NamedTuple):
-    code: str
+    identity: str | int
+    """The card's code, or in a sealed deal its marker."""
     face_up: bool = False
 
 
 class PileReplay(Replay):
-    """Replays one deal from the piles as they were created. Set `chances` before it starts."""
+    """Follows the piles from their reset. A deal's events can come only after `reveal`."""
 
-    def __init__(self, created: v1.GameCreated) -> None:
+    def __init__(self, created: v1.GameCreated, layout: Iterable[v1.PileSetting]) -> None:
         super().__init__()
         self.cards_checked = 0
-        self.chances: Iterator[Chance] = iter(())
-        self.stack: Sequence[v1.GameCard] = ()
-        self._piles: dict[str, list[_Card]] = {pile.name: [] for pile in created.piles}
-        self._piles[created.piles[0].name] = [_Card(card.code) for card in created.cards]
+        self._chances: Iterator[Chance] = iter(())
+        self._stack: Sequence[v1.GameCard] = ()
+        self._markers = Markers({})
+        self._piles: dict[str, list[_Card]] = {pile.name: [] for pile in layout}
+        self._first = self._piles[created.piles[0].name] = [_Card(c.code) for c in created.cards]
+
+    def reveal(
+        self, secret: bytes, seeds: list[str], stack: Sequence[v1.GameCard], markers: Markers | None
+    ) -> None:
+        self._chances, self._stack = deal_chances(secret, seeds), stack
+        if markers:
+            self._markers, self._first[:] = markers, map(_Card, range(len(self._first)))
 
     def _on_pile_set(self, event: v1.PileSet) -> None:
         self._compare(event.cards, self._piles.setdefault(event.pile, []))
@@ -37,13 +42,13 @@ class PileReplay(Replay):
     def _on_pile_shuffled(self, event: v1.PileShuffled) -> None:
         pile = self._pile(event.pile)
         if event.stacked:
-            stack = [_Card(card.code) for card in self.stack]
+            stack = [_Card(card.code) for card in self._stack]
             self._require(sorted(stack) == sorted(pile), "the stack is not the game's cards")
-            self._require(all(map(agrees_with_itself, self.stack)), "a card contradicts itself")
+            self._require(all(map(agrees_with_itself, self._stack)), "a card contradicts itself")
             pile[:] = stack
         else:
             pile[:] = _turned(pile, face_up=False)
-            next(self.chances).shuffle(pile)
+            next(self._chances).shuffle(pile)
         self._compare(event.cards, pile)
 
     def _on_cards_moved(self, event: v1.CardsMoved) -> None:
@@ -80,7 +85,7 @@ class PileReplay(Replay):
         rising = all(low < high for low, high in pairwise([-1, *places, len(pile)]))
         self._require(rising, "the pile has no such places")
         if event.at_random:
-            picked = next(self.chances).pick(len(places), len(pile))
+            picked = next(self._chances).pick(len(places), len(pile))
             self._require(places == picked, "the random pick is not the one that was committed")
         return [pile[place] for place in places]
 
@@ -90,7 +95,10 @@ class PileReplay(Replay):
         if not seen and not public:
             return
         self._require(len(seen) == len(expected), "the wrong number of cards is shown")
-        for card, (code, face_up) in zip(seen, expected, strict=True):
+        for card, (identity, face_up) in zip(seen, expected, strict=True):
+            is_marker = isinstance(identity, int)
+            code = self._markers.code_of(int(identity), card.code) if is_marker else identity
+            self._require(code is not None, f"nothing opens the {card.code!r} that is shown")
             if card.code != code:
                 raise failure(f"Event {self.number} shows {card.code!r}, but {code!r} lay there.")
             self._require(agrees_with_itself(card), "a card contradicts itself")
@@ -98,10 +106,5 @@ class PileReplay(Replay):
         self.cards_checked += len(seen)
 
 
-def agrees_with_itself(card: v1.GameCard) -> bool:
-    """Whether a card's rank and suit match its code, since a program might show either."""
-    return (card.rank, card.suit) == _RANKS_AND_SUITS.get(card.code, (0, 0))
-
-
 def _turned(cards: list[_Card], face_up: bool) -> list[_Card]:
-    return [_Card(card.code, face_up) for card in cards]
+    return [_Card(card.identity, face_up) for card in cards]

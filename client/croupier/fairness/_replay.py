@@ -42,3 +42,10 @@ class Replay:
 
 def failure(message: str) -> VerificationError:
     return VerificationError(message, "VERIFICATION_FAILED")
+
+
+def number_in(event: v1.Event | v1.GameEvent) -> int:
+    """The number of the deal or shoe that an event is about, or 0 if it names none."""
+    kind = event.WhichOneof("kind")
+    field = "deal_number" if isinstance(event, v1.GameEvent) else "shoe_number"
+    return getattr(getattr(event, kind), field, 0) if kind else 0

@@ -36,7 +36,7 @@ class _Dealt:
 
 
 @dataclass(slots=True)
-class _Shoe:
+class Shoe:
     published: v1.ShoeCommitted
     seeds: list[str] = field(default_factory=list)
     started: bool = False
@@ -62,9 +62,11 @@ class _Shoe:
 class TableReplay(Replay):
     def __init__(self) -> None:
         super().__init__()
-        self._shoes: list[_Shoe] = []
+        self.shoes: dict[int, Shoe] = {}
+        self._waiting = 0
+        """The number of the latest shoe that was committed."""
         self._decks = 0
-        self._dealing: _Shoe | None = None
+        self._dealing: Shoe | None = None
         self._emptied: set[int] = set()
         self._in_round = False
         self._on_table: list[_Dealt] = []
@@ -77,21 +79,21 @@ class TableReplay(Replay):
 
     def reports(self) -> list[ShoeReport]:
         payouts_caveat = self._payouts.finish()
-        return [shoe.report(payouts_caveat) for shoe in self._shoes]
+        return [shoe.report(payouts_caveat) for shoe in self.shoes.values()]
 
     def _on_table_created(self, created: v1.TableCreated) -> None:
         self._decks = created.rules.decks
         self._require(1 <= self._decks <= 8, "a shoe has 1 to 8 decks")
 
     def _on_table_deleted(self, deleted: v1.TableDeleted) -> None:
-        self._require(all(shoe.revealed for shoe in self._shoes), "a secret was never revealed")
+        revealed = all(shoe.revealed for shoe in self.shoes.values())
+        self._require(revealed, "a secret was never revealed")
 
     def _on_shoe_committed(self, committed: v1.ShoeCommitted) -> None:
-        in_turn = committed.shoe_number == len(self._shoes) + 1
-        self._require(
-            in_turn and (not self._shoes or self._shoes[-1].started), "a shoe was skipped"
-        )
-        self._shoes.append(_Shoe(committed))
+        last, self._waiting = self.shoes.get(self._waiting), self._waiting + 1
+        in_turn = committed.shoe_number == self._waiting
+        self._require(in_turn and (not last or last.started), "a shoe was skipped")
+        self.shoes[self._waiting] = Shoe(committed)
 
     def _on_seed_added(self, added: v1.SeedAdded) -> None:
         self._next_shoe(added.shoe_number).seeds.append(added.seed)
@@ -129,8 +131,8 @@ class TableReplay(Replay):
         self._in_round, self._on_table = False, []
 
     def _on_shoe_revealed(self, revealed: v1.ShoeRevealed) -> None:
-        self._require(1 <= revealed.shoe_number <= len(self._shoes), "that shoe has no commitment")
-        shoe = self._shoes[revealed.shoe_number - 1]
+        self._require(revealed.shoe_number in self.shoes, "that shoe has no commitment")
+        shoe = self.shoes[revealed.shoe_number]
         self._require(not (self._in_round or shoe.revealed), "a secret was revealed out of turn")
         self._require(bool(revealed.stack) == shoe.published.stacked, "the stack was not declared")
         self._require(revealed.dealt == len(shoe.dealt), "the shoe dealt a different number")
@@ -157,14 +159,14 @@ class TableReplay(Replay):
         if shoe is self._dealing:
             self._dealing = None
 
-    def _next_shoe(self, number: int) -> _Shoe:
+    def _next_shoe(self, number: int) -> Shoe:
         """The shoe that is committed and has not started."""
-        shoe = self._shoes[-1] if self._shoes and number == len(self._shoes) else None
+        shoe = self.shoes.get(number) if number == self._waiting else None
         if shoe is None or shoe.started or shoe.revealed:
             raise self._wrong(f"shoe {number} is not the one that is committed and waiting")
         return shoe
 
-    def _left_in(self, shoe: _Shoe) -> int:
+    def _left_in(self, shoe: Shoe) -> int:
         return 52 * self._decks - len(shoe.withheld) - len(shoe.dealt)
 
     def _code(self, card: v1.Card) -> str:

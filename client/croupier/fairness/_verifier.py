@@ -47,6 +47,8 @@ def verify(
     table that includes a decision, payout or balance that breaks the table's rules. If a newer
     server used a rule that this SDK does not know, each report's `payouts_checked` is False.
 
+    A sealed deal is checked for consistency here, but only `verify_proof` can verify it.
+
     A history can be rewritten as a whole, so give what the player saved along the way: the
     `commitments` (by shoe or deal number, if known), the `seeds` sent for those, and the number of
     the `last_event` seen.

@@ -15,6 +15,8 @@ from croupier.v1.game_pb2 import *
 from croupier.v1.game_service_pb2 import *
 from croupier.v1.game_step_pb2 import *
 from croupier.v1.hand_service_pb2 import *
+from croupier.v1.proof_pb2 import *
+from croupier.v1.proof_service_pb2 import *
 from croupier.v1.requirement_service_pb2 import *
 from croupier.v1.rules_pb2 import *
 from croupier.v1.strategy_service_pb2 import *

@@ -1029,6 +1029,7 @@ class ListEventsRequest(_message.Message):
     AFTER_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    ROUND_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     """The table. Required."""
     after: _builtins.int
@@ -1037,6 +1038,10 @@ class ListEventsRequest(_message.Message):
     """The most events to return. Unset, or anything above 1,000, is treated as 1,000."""
     page_token: _builtins.str
     """The `next_page_token` of the page before. Unset starts at `after`."""
+    round: _builtins.int
+    """Only this round with its bets: the events after the round before ended, up to its own end.
+    Unset gives the whole history.
+    """
     def __init__(
         self,
         *,
@@ -1044,10 +1049,11 @@ class ListEventsRequest(_message.Message):
         after: _builtins.int = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        round: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "page_size", b"page_size", "page_token", b"page_token", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "page_size", b"page_size", "page_token", b"page_token", "round", b"round", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1156,6 +1162,7 @@ class StreamCommandsRequest(_message.Message):
     DELETE_GAME_FIELD_NUMBER: _builtins.int
     MAKE_PLAY_FIELD_NUMBER: _builtins.int
     ADD_GAME_SEED_FIELD_NUMBER: _builtins.int
+    PLEDGE_SEED_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def get_table(self) -> Global___GetTableRequest:
         """As for GetTable."""
@@ -1232,6 +1239,10 @@ class StreamCommandsRequest(_message.Message):
     def add_game_seed(self) -> _game_service_pb2.AddGameSeedRequest:
         """As for GameService.AddGameSeed."""
 
+    @_builtins.property
+    def pledge_seed(self) -> _game_service_pb2.PledgeSeedRequest:
+        """As for GameService.PledgeSeed."""
+
     def __init__(
         self,
         *,
@@ -1254,12 +1265,13 @@ class StreamCommandsRequest(_message.Message):
         delete_game: _game_service_pb2.DeleteGameRequest | None = ...,
         make_play: _game_service_pb2.MakePlayRequest | None = ...,
         add_game_seed: _game_service_pb2.AddGameSeedRequest | None = ...,
+        pledge_seed: _game_service_pb2.PledgeSeedRequest | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "add_chips", b"add_chips", "add_game_seed", b"add_game_seed", "add_seed", b"add_seed", "command", b"command", "create_game", b"create_game", "create_table", b"create_table", "deal_round", b"deal_round", "delete_game", b"delete_game", "delete_table", b"delete_table", "get_game", b"get_game", "get_table", b"get_table", "join_table", b"join_table", "leave_table", b"leave_table", "make_play", b"make_play", "place_bet", b"place_bet", "remove_chips", b"remove_chips", "retire_shoe", b"retire_shoe", "sit_in", b"sit_in", "sit_out", b"sit_out"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "add_chips", b"add_chips", "add_game_seed", b"add_game_seed", "add_seed", b"add_seed", "command", b"command", "create_game", b"create_game", "create_table", b"create_table", "deal_round", b"deal_round", "delete_game", b"delete_game", "delete_table", b"delete_table", "get_game", b"get_game", "get_table", b"get_table", "join_table", b"join_table", "leave_table", b"leave_table", "make_play", b"make_play", "place_bet", b"place_bet", "pledge_seed", b"pledge_seed", "remove_chips", b"remove_chips", "retire_shoe", b"retire_shoe", "sit_in", b"sit_in", "sit_out", b"sit_out"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "add_chips", b"add_chips", "add_game_seed", b"add_game_seed", "add_seed", b"add_seed", "command", b"command", "create_game", b"create_game", "create_table", b"create_table", "deal_round", b"deal_round", "delete_game", b"delete_game", "delete_table", b"delete_table", "get_game", b"get_game", "get_table", b"get_table", "join_table", b"join_table", "leave_table", b"leave_table", "make_play", b"make_play", "place_bet", b"place_bet", "remove_chips", b"remove_chips", "retire_shoe", b"retire_shoe", "sit_in", b"sit_in", "sit_out", b"sit_out"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "add_chips", b"add_chips", "add_game_seed", b"add_game_seed", "add_seed", b"add_seed", "command", b"command", "create_game", b"create_game", "create_table", b"create_table", "deal_round", b"deal_round", "delete_game", b"delete_game", "delete_table", b"delete_table", "get_game", b"get_game", "get_table", b"get_table", "join_table", b"join_table", "leave_table", b"leave_table", "make_play", b"make_play", "place_bet", b"place_bet", "pledge_seed", b"pledge_seed", "remove_chips", b"remove_chips", "retire_shoe", b"retire_shoe", "sit_in", b"sit_in", "sit_out", b"sit_out"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_command: _TypeAlias = _typing.Literal["get_table", "create_table", "delete_table", "join_table", "leave_table", "add_chips", "sit_out", "sit_in", "place_bet", "deal_round", "act", "add_seed", "retire_shoe", "remove_chips", "get_game", "create_game", "delete_game", "make_play", "add_game_seed"]  # noqa: Y015
+    _WhichOneofReturnType_command: _TypeAlias = _typing.Literal["get_table", "create_table", "delete_table", "join_table", "leave_table", "add_chips", "sit_out", "sit_in", "place_bet", "deal_round", "act", "add_seed", "retire_shoe", "remove_chips", "get_game", "create_game", "delete_game", "make_play", "add_game_seed", "pledge_seed"]  # noqa: Y015
     _WhichOneofArgType_command: _TypeAlias = _typing.Literal["command", b"command"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_command) -> _WhichOneofReturnType_command | None: ...
 
@@ -1291,6 +1303,7 @@ class StreamCommandsResponse(_message.Message):
     DELETE_GAME_FIELD_NUMBER: _builtins.int
     MAKE_PLAY_FIELD_NUMBER: _builtins.int
     ADD_GAME_SEED_FIELD_NUMBER: _builtins.int
+    PLEDGE_SEED_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def get_table(self) -> Global___GetTableResponse:
         """As from GetTable."""
@@ -1371,6 +1384,10 @@ class StreamCommandsResponse(_message.Message):
     def add_game_seed(self) -> _game_service_pb2.AddGameSeedResponse:
         """As from GameService.AddGameSeed."""
 
+    @_builtins.property
+    def pledge_seed(self) -> _game_service_pb2.PledgeSeedResponse:
+        """As from GameService.PledgeSeed."""
+
     def __init__(
         self,
         *,
@@ -1394,12 +1411,13 @@ class StreamCommandsResponse(_message.Message):
         delete_game: _game_service_pb2.DeleteGameResponse | None = ...,
         make_play: _game_service_pb2.MakePlayResponse | None = ...,
         add_game_seed: _game_service_pb2.AddGameSeedResponse | None = ...,
+        pledge_seed: _game_service_pb2.PledgeSeedResponse | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "add_chips", b"add_chips", "add_game_seed", b"add_game_seed", "add_seed", b"add_seed", "create_game", b"create_game", "create_table", b"create_table", "deal_round", b"deal_round", "delete_game", b"delete_game", "delete_table", b"delete_table", "error", b"error", "get_game", b"get_game", "get_table", b"get_table", "join_table", b"join_table", "leave_table", b"leave_table", "make_play", b"make_play", "place_bet", b"place_bet", "remove_chips", b"remove_chips", "result", b"result", "retire_shoe", b"retire_shoe", "sit_in", b"sit_in", "sit_out", b"sit_out"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "add_chips", b"add_chips", "add_game_seed", b"add_game_seed", "add_seed", b"add_seed", "create_game", b"create_game", "create_table", b"create_table", "deal_round", b"deal_round", "delete_game", b"delete_game", "delete_table", b"delete_table", "error", b"error", "get_game", b"get_game", "get_table", b"get_table", "join_table", b"join_table", "leave_table", b"leave_table", "make_play", b"make_play", "place_bet", b"place_bet", "pledge_seed", b"pledge_seed", "remove_chips", b"remove_chips", "result", b"result", "retire_shoe", b"retire_shoe", "sit_in", b"sit_in", "sit_out", b"sit_out"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "add_chips", b"add_chips", "add_game_seed", b"add_game_seed", "add_seed", b"add_seed", "create_game", b"create_game", "create_table", b"create_table", "deal_round", b"deal_round", "delete_game", b"delete_game", "delete_table", b"delete_table", "error", b"error", "get_game", b"get_game", "get_table", b"get_table", "join_table", b"join_table", "leave_table", b"leave_table", "make_play", b"make_play", "place_bet", b"place_bet", "remove_chips", b"remove_chips", "result", b"result", "retire_shoe", b"retire_shoe", "sit_in", b"sit_in", "sit_out", b"sit_out"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "add_chips", b"add_chips", "add_game_seed", b"add_game_seed", "add_seed", b"add_seed", "create_game", b"create_game", "create_table", b"create_table", "deal_round", b"deal_round", "delete_game", b"delete_game", "delete_table", b"delete_table", "error", b"error", "get_game", b"get_game", "get_table", b"get_table", "join_table", b"join_table", "leave_table", b"leave_table", "make_play", b"make_play", "place_bet", b"place_bet", "pledge_seed", b"pledge_seed", "remove_chips", b"remove_chips", "result", b"result", "retire_shoe", b"retire_shoe", "sit_in", b"sit_in", "sit_out", b"sit_out"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_result: _TypeAlias = _typing.Literal["get_table", "create_table", "delete_table", "join_table", "leave_table", "add_chips", "sit_out", "sit_in", "place_bet", "deal_round", "act", "add_seed", "retire_shoe", "remove_chips", "error", "get_game", "create_game", "delete_game", "make_play", "add_game_seed"]  # noqa: Y015
+    _WhichOneofReturnType_result: _TypeAlias = _typing.Literal["get_table", "create_table", "delete_table", "join_table", "leave_table", "add_chips", "sit_out", "sit_in", "place_bet", "deal_round", "act", "add_seed", "retire_shoe", "remove_chips", "error", "get_game", "create_game", "delete_game", "make_play", "add_game_seed", "pledge_seed"]  # noqa: Y015
     _WhichOneofArgType_result: _TypeAlias = _typing.Literal["result", b"result"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_result) -> _WhichOneofReturnType_result | None: ...
 

@@ -254,7 +254,7 @@ class BlackjackServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListEvents(self, request, context):
-        """Lists a table's events. On INVALID_PAGE_TOKEN, start again with `after`.
+        """Lists a table's events, or one round's. On INVALID_PAGE_TOKEN, start again with `after`.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -84,7 +84,7 @@ class BlackjackServiceStub:
     RetireShoe: _grpc.UnaryUnaryMultiCallable[_blackjack_service_pb2.RetireShoeRequest, _blackjack_service_pb2.RetireShoeResponse]
     """Ends the shoe in use, if there is one, and reveals its secret. On ROUND_IN_PROGRESS, wait."""
     ListEvents: _grpc.UnaryUnaryMultiCallable[_blackjack_service_pb2.ListEventsRequest, _blackjack_service_pb2.ListEventsResponse]
-    """Lists a table's events. On INVALID_PAGE_TOKEN, start again with `after`."""
+    """Lists a table's events, or one round's. On INVALID_PAGE_TOKEN, start again with `after`."""
     WatchEvents: _grpc.UnaryStreamMultiCallable[_blackjack_service_pb2.WatchEventsRequest, _blackjack_service_pb2.WatchEventsResponse]
     """Streams a table's events, with no gap or repeat, until it is deleted. On UNAVAILABLE or a
     broken connection, call again after the last number received.
@@ -163,7 +163,7 @@ class BlackjackServiceAsyncStub(BlackjackServiceStub):
     RetireShoe: _aio.UnaryUnaryMultiCallable[_blackjack_service_pb2.RetireShoeRequest, _blackjack_service_pb2.RetireShoeResponse]  # type: ignore[assignment]
     """Ends the shoe in use, if there is one, and reveals its secret. On ROUND_IN_PROGRESS, wait."""
     ListEvents: _aio.UnaryUnaryMultiCallable[_blackjack_service_pb2.ListEventsRequest, _blackjack_service_pb2.ListEventsResponse]  # type: ignore[assignment]
-    """Lists a table's events. On INVALID_PAGE_TOKEN, start again with `after`."""
+    """Lists a table's events, or one round's. On INVALID_PAGE_TOKEN, start again with `after`."""
     WatchEvents: _aio.UnaryStreamMultiCallable[_blackjack_service_pb2.WatchEventsRequest, _blackjack_service_pb2.WatchEventsResponse]  # type: ignore[assignment]
     """Streams a table's events, with no gap or repeat, until it is deleted. On UNAVAILABLE or a
     broken connection, call again after the last number received.
@@ -335,7 +335,7 @@ class BlackjackServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _blackjack_service_pb2.ListEventsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_blackjack_service_pb2.ListEventsResponse, _abc.Awaitable[_blackjack_service_pb2.ListEventsResponse]]:
-        """Lists a table's events. On INVALID_PAGE_TOKEN, start again with `after`."""
+        """Lists a table's events, or one round's. On INVALID_PAGE_TOKEN, start again with `after`."""
 
     @_abc_1.abstractmethod
     def WatchEvents(

@@ -95,7 +95,9 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     Delete or close some.
     """
     ERROR_REASON_SERVER_BUSY: _ErrorReason.ValueType  # 35
-    """RESOURCE_EXHAUSTED: too many streams, or a full queue of calls or analyses. Back off, and retry."""
+    """RESOURCE_EXHAUSTED: too many streams, or a full queue of calls or analyses. Back off, and
+    retry.
+    """
     ERROR_REASON_STORAGE_FULL: _ErrorReason.ValueType  # 36
     """RESOURCE_EXHAUSTED: the server's disk is full. Nothing is lost; retry when there is room."""
     ERROR_REASON_STORAGE_UNAVAILABLE: _ErrorReason.ValueType  # 37
@@ -136,6 +138,24 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """FAILED_PRECONDITION: before the play the viewer saw no such card in that pile, or an earlier
     step has disturbed it. Choose it by its place, or in a play of its own.
     """
+    ERROR_REASON_GAME_NOT_SEALED: _ErrorReason.ValueType  # 50
+    """FAILED_PRECONDITION: only a sealed game takes pledges. Add the seed itself instead."""
+    ERROR_REASON_PLEDGES_OPEN: _ErrorReason.ValueType  # 51
+    """FAILED_PRECONDITION: the next deal's list of pledges is still open. Play `close_seeds` first."""
+    ERROR_REASON_PLEDGES_CLOSED: _ErrorReason.ValueType  # 52
+    """FAILED_PRECONDITION: the next deal's list of pledges is closed. Pledge for the deal after it."""
+    ERROR_REASON_ALREADY_PLEDGED: _ErrorReason.ValueType  # 53
+    """ALREADY_EXISTS: the player has another pledge for that deal. Reveal the seed of that one."""
+    ERROR_REASON_PLEDGE_MISMATCH: _ErrorReason.ValueType  # 54
+    """INVALID_ARGUMENT: the player did not pledge that seed for the next deal. Send the pledged one."""
+    ERROR_REASON_DEAL_NOT_FOUND: _ErrorReason.ValueType  # 55
+    """NOT_FOUND: the game has not committed to that deal yet. Get the game to see its deals' numbers."""
+    ERROR_REASON_SHOE_NOT_FOUND: _ErrorReason.ValueType  # 56
+    """NOT_FOUND: the table has not committed to that shoe yet. Get the table to see its shoes'
+    numbers.
+    """
+    ERROR_REASON_ROUND_NOT_FOUND: _ErrorReason.ValueType  # 57
+    """NOT_FOUND: the table has not reached that round. Get the table to see its round's number."""
 
 class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
     """Why a call was refused. A refused call changed nothing.
@@ -220,7 +240,9 @@ ERROR_REASON_QUOTA_EXCEEDED: ErrorReason.ValueType  # 34
 Delete or close some.
 """
 ERROR_REASON_SERVER_BUSY: ErrorReason.ValueType  # 35
-"""RESOURCE_EXHAUSTED: too many streams, or a full queue of calls or analyses. Back off, and retry."""
+"""RESOURCE_EXHAUSTED: too many streams, or a full queue of calls or analyses. Back off, and
+retry.
+"""
 ERROR_REASON_STORAGE_FULL: ErrorReason.ValueType  # 36
 """RESOURCE_EXHAUSTED: the server's disk is full. Nothing is lost; retry when there is room."""
 ERROR_REASON_STORAGE_UNAVAILABLE: ErrorReason.ValueType  # 37
@@ -261,6 +283,24 @@ ERROR_REASON_CARD_NOT_SEEN: ErrorReason.ValueType  # 49
 """FAILED_PRECONDITION: before the play the viewer saw no such card in that pile, or an earlier
 step has disturbed it. Choose it by its place, or in a play of its own.
 """
+ERROR_REASON_GAME_NOT_SEALED: ErrorReason.ValueType  # 50
+"""FAILED_PRECONDITION: only a sealed game takes pledges. Add the seed itself instead."""
+ERROR_REASON_PLEDGES_OPEN: ErrorReason.ValueType  # 51
+"""FAILED_PRECONDITION: the next deal's list of pledges is still open. Play `close_seeds` first."""
+ERROR_REASON_PLEDGES_CLOSED: ErrorReason.ValueType  # 52
+"""FAILED_PRECONDITION: the next deal's list of pledges is closed. Pledge for the deal after it."""
+ERROR_REASON_ALREADY_PLEDGED: ErrorReason.ValueType  # 53
+"""ALREADY_EXISTS: the player has another pledge for that deal. Reveal the seed of that one."""
+ERROR_REASON_PLEDGE_MISMATCH: ErrorReason.ValueType  # 54
+"""INVALID_ARGUMENT: the player did not pledge that seed for the next deal. Send the pledged one."""
+ERROR_REASON_DEAL_NOT_FOUND: ErrorReason.ValueType  # 55
+"""NOT_FOUND: the game has not committed to that deal yet. Get the game to see its deals' numbers."""
+ERROR_REASON_SHOE_NOT_FOUND: ErrorReason.ValueType  # 56
+"""NOT_FOUND: the table has not committed to that shoe yet. Get the table to see its shoes'
+numbers.
+"""
+ERROR_REASON_ROUND_NOT_FOUND: ErrorReason.ValueType  # 57
+"""NOT_FOUND: the table has not reached that round. Get the table to see its round's number."""
 Global___ErrorReason: _TypeAlias = ErrorReason  # noqa: Y015
 
 @_typing.final

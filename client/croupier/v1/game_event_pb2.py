@@ -26,7 +26,7 @@ from croupier.v1 import game_pb2 as croupier_dot_v1_dot_game__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1c\x63roupier/v1/game_event.proto\x12\x0b\x63roupier.v1\x1a\x16\x63roupier/v1/game.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc5\x05\n\tGameEvent\x12\x0e\n\x06number\x18\x01 \x01(\x03\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x30\n\x0cgame_created\x18\x03 \x01(\x0b\x32\x18.croupier.v1.GameCreatedH\x00\x12\x30\n\x0cgame_deleted\x18\x04 \x01(\x0b\x32\x18.croupier.v1.GameDeletedH\x00\x12\x34\n\x0e\x64\x65\x61l_committed\x18\x05 \x01(\x0b\x32\x1a.croupier.v1.DealCommittedH\x00\x12.\n\x0b\x64\x65\x61l_seeded\x18\x06 \x01(\x0b\x32\x17.croupier.v1.DealSeededH\x00\x12\x30\n\x0c\x64\x65\x61l_started\x18\x07 \x01(\x0b\x32\x18.croupier.v1.DealStartedH\x00\x12,\n\ndeal_ended\x18\x08 \x01(\x0b\x32\x16.croupier.v1.DealEndedH\x00\x12.\n\x0bpiles_reset\x18\t \x01(\x0b\x32\x17.croupier.v1.PilesResetH\x00\x12(\n\x08pile_set\x18\n \x01(\x0b\x32\x14.croupier.v1.PileSetH\x00\x12\x32\n\rpile_shuffled\x18\x0b \x01(\x0b\x32\x19.croupier.v1.PileShuffledH\x00\x12.\n\x0b\x63\x61rds_moved\x18\x0c \x01(\x0b\x32\x17.croupier.v1.CardsMovedH\x00\x12.\n\x0b\x63\x61rds_dealt\x18\r \x01(\x0b\x32\x17.croupier.v1.CardsDealtH\x00\x12\x30\n\x0c\x63\x61rds_turned\x18\x0e \x01(\x0b\x32\x18.croupier.v1.CardsTurnedH\x00\x12,\n\nplay_ended\x18\x0f \x01(\x0b\x32\x16.croupier.v1.PlayEndedH\x00\x42\x06\n\x04kind\"m\n\x0bGameCreated\x12\'\n\x05piles\x18\x01 \x03(\x0b\x32\x18.croupier.v1.PileSetting\x12\x0f\n\x07stacked\x18\x02 \x01(\x08\x12$\n\x05\x63\x61rds\x18\x0f \x03(\x0b\x32\x15.croupier.v1.GameCard\"\r\n\x0bGameDeleted\"8\n\rDealCommitted\x12\x13\n\x0b\x64\x65\x61l_number\x18\x01 \x01(\x03\x12\x12\n\ncommitment\x18\x02 \x01(\t\"S\n\nDealSeeded\x12\x13\n\x0b\x64\x65\x61l_number\x18\x01 \x01(\x03\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12\x0c\n\x04seed\x18\x03 \x01(\t\x12\x0f\n\x07version\x18\x04 \x01(\x03\"E\n\x0b\x44\x65\x61lStarted\x12\x13\n\x0b\x64\x65\x61l_number\x18\x01 \x01(\x03\x12\x12\n\ncommitment\x18\x02 \x01(\t\x12\r\n\x05seeds\x18\x03 \x03(\t\"V\n\tDealEnded\x12\x13\n\x0b\x64\x65\x61l_number\x18\x01 \x01(\x03\x12\x0e\n\x06secret\x18\x02 \x01(\t\x12$\n\x05stack\x18\x0f \x03(\x0b\x32\x15.croupier.v1.GameCard\"\x0c\n\nPilesReset\"e\n\x07PileSet\x12\x0c\n\x04pile\x18\x01 \x01(\t\x12&\n\x07seen_by\x18\x02 \x01(\x0b\x32\x15.croupier.v1.Audience\x12$\n\x05\x63\x61rds\x18\x0f \x03(\x0b\x32\x15.croupier.v1.GameCard\"S\n\x0cPileShuffled\x12\x0c\n\x04pile\x18\x01 \x01(\t\x12\x0f\n\x07stacked\x18\x02 \x01(\x08\x12$\n\x05\x63\x61rds\x18\x0f \x03(\x0b\x32\x15.croupier.v1.GameCard\"\x9d\x01\n\nCardsMoved\x12\x11\n\tfrom_pile\x18\x01 \x01(\t\x12\x0f\n\x07to_pile\x18\x02 \x01(\t\x12\x0e\n\x06places\x18\x03 \x03(\x05\x12\x11\n\tat_random\x18\x04 \x01(\x08\x12\x11\n\tto_bottom\x18\x05 \x01(\x08\x12\x0f\n\x07\x66\x61\x63\x65_up\x18\x06 \x01(\x08\x12$\n\x05\x63\x61rds\x18\x0f \x03(\x0b\x32\x15.croupier.v1.GameCard\"h\n\nCardsDealt\x12\x11\n\tfrom_pile\x18\x01 \x01(\t\x12\r\n\x05\x63ount\x18\x02 \x01(\x05\x12\x0f\n\x07\x66\x61\x63\x65_up\x18\x03 \x01(\x08\x12\'\n\x06shares\x18\x04 \x03(\x0b\x32\x17.croupier.v1.DealtShare\"@\n\nDealtShare\x12\x0c\n\x04pile\x18\x01 \x01(\t\x12$\n\x05\x63\x61rds\x18\x0f \x03(\x0b\x32\x15.croupier.v1.GameCard\"u\n\x0b\x43\x61rdsTurned\x12\x0c\n\x04pile\x18\x01 \x01(\t\x12\x0e\n\x06places\x18\x02 \x03(\x05\x12\x11\n\tat_random\x18\x03 \x01(\x08\x12\x0f\n\x07\x66\x61\x63\x65_up\x18\x04 \x01(\x08\x12$\n\x05\x63\x61rds\x18\x0f \x03(\x0b\x32\x15.croupier.v1.GameCard\"8\n\tPlayEnded\x12\x0f\n\x07version\x18\x01 \x01(\x03\x12\x11\n\x04note\x18\x02 \x01(\tH\x00\x88\x01\x01\x42\x07\n\x05_noteB+\n\x0f\x64\x65v.croupier.v1P\x01Z\x16\x63roupier/v1;croupierv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1c\x63roupier/v1/game_event.proto\x12\x0b\x63roupier.v1\x1a\x16\x63roupier/v1/game.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa9\x06\n\tGameEvent\x12\x0e\n\x06number\x18\x01 \x01(\x03\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x30\n\x0cgame_created\x18\x03 \x01(\x0b\x32\x18.croupier.v1.GameCreatedH\x00\x12\x30\n\x0cgame_deleted\x18\x04 \x01(\x0b\x32\x18.croupier.v1.GameDeletedH\x00\x12\x34\n\x0e\x64\x65\x61l_committed\x18\x05 \x01(\x0b\x32\x1a.croupier.v1.DealCommittedH\x00\x12.\n\x0b\x64\x65\x61l_seeded\x18\x06 \x01(\x0b\x32\x17.croupier.v1.DealSeededH\x00\x12\x30\n\x0c\x64\x65\x61l_started\x18\x07 \x01(\x0b\x32\x18.croupier.v1.DealStartedH\x00\x12,\n\ndeal_ended\x18\x08 \x01(\x0b\x32\x16.croupier.v1.DealEndedH\x00\x12.\n\x0bpiles_reset\x18\t \x01(\x0b\x32\x17.croupier.v1.PilesResetH\x00\x12(\n\x08pile_set\x18\n \x01(\x0b\x32\x14.croupier.v1.PileSetH\x00\x12\x32\n\rpile_shuffled\x18\x0b \x01(\x0b\x32\x19.croupier.v1.PileShuffledH\x00\x12.\n\x0b\x63\x61rds_moved\x18\x0c \x01(\x0b\x32\x17.croupier.v1.CardsMovedH\x00\x12.\n\x0b\x63\x61rds_dealt\x18\r \x01(\x0b\x32\x17.croupier.v1.CardsDealtH\x00\x12\x30\n\x0c\x63\x61rds_turned\x18\x0e \x01(\x0b\x32\x18.croupier.v1.CardsTurnedH\x00\x12,\n\nplay_ended\x18\x0f \x01(\x0b\x32\x16.croupier.v1.PlayEndedH\x00\x12\x30\n\x0cseed_pledged\x18\x10 \x01(\x0b\x32\x18.croupier.v1.SeedPledgedH\x00\x12\x30\n\x0cseeds_closed\x18\x11 \x01(\x0b\x32\x18.croupier.v1.SeedsClosedH\x00\x42\x06\n\x04kind\"}\n\x0bGameCreated\x12\'\n\x05piles\x18\x01 \x03(\x0b\x32\x18.croupier.v1.PileSetting\x12\x0f\n\x07stacked\x18\x02 \x01(\x08\x12\x0e\n\x06sealed\x18\x03 \x01(\x08\x12$\n\x05\x63\x61rds\x18\x0f \x03(\x0b\x32\x15.croupier.v1.GameCard\"\r\n\x0bGameDeleted\"8\n\rDealCommitted\x12\x13\n\x0b\x64\x65\x61l_number\x18\x01 \x01(\x03\x12\x12\n\ncommitment\x18\x02 \x01(\t\"E\n\x0bSeedPledged\x12\x13\n\x0b\x64\x65\x61l_number\x18\x01 \x01(\x03\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12\x0e\n\x06pledge\x18\x03 \x01(\t\"H\n\x0bSeedsClosed\x12\x13\n\x0b\x64\x65\x61l_number\x18\x01 \x01(\x03\x12$\n\x07pledges\x18\x02 \x03(\x0b\x32\x13.croupier.v1.Pledge\"S\n\nDealSeeded\x12\x13\n\x0b\x64\x65\x61l_number\x18\x01 \x01(\x03\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12\x0c\n\x04seed\x18\x03 \x01(\t\x12\x0f\n\x07version\x18\x04 \x01(\x03\"E\n\x0b\x44\x65\x61lStarted\x12\x13\n\x0b\x64\x65\x61l_number\x18\x01 \x01(\x03\x12\x12\n\ncommitment\x18\x02 \x01(\t\x12\r\n\x05seeds\x18\x03 \x03(\t\"o\n\tDealEnded\x12\x13\n\x0b\x64\x65\x61l_number\x18\x01 \x01(\x03\x12\x0e\n\x06secret\x18\x02 \x01(\t\x12\x17\n\x0f\x65xtended_secret\x18\x03 \x01(\t\x12$\n\x05stack\x18\x0f \x03(\x0b\x32\x15.croupier.v1.GameCard\"\x0c\n\nPilesReset\"e\n\x07PileSet\x12\x0c\n\x04pile\x18\x01 \x01(\t\x12&\n\x07seen_by\x18\x02 \x01(\x0b\x32\x15.croupier.v1.Audience\x12$\n\x05\x63\x61rds\x18\x0f \x03(\x0b\x32\x15.croupier.v1.GameCard\"S\n\x0cPileShuffled\x12\x0c\n\x04pile\x18\x01 \x01(\t\x12\x0f\n\x07stacked\x18\x02 \x01(\x08\x12$\n\x05\x63\x61rds\x18\x0f \x03(\x0b\x32\x15.croupier.v1.GameCard\"\x9d\x01\n\nCardsMoved\x12\x11\n\tfrom_pile\x18\x01 \x01(\t\x12\x0f\n\x07to_pile\x18\x02 \x01(\t\x12\x0e\n\x06places\x18\x03 \x03(\x05\x12\x11\n\tat_random\x18\x04 \x01(\x08\x12\x11\n\tto_bottom\x18\x05 \x01(\x08\x12\x0f\n\x07\x66\x61\x63\x65_up\x18\x06 \x01(\x08\x12$\n\x05\x63\x61rds\x18\x0f \x03(\x0b\x32\x15.croupier.v1.GameCard\"h\n\nCardsDealt\x12\x11\n\tfrom_pile\x18\x01 \x01(\t\x12\r\n\x05\x63ount\x18\x02 \x01(\x05\x12\x0f\n\x07\x66\x61\x63\x65_up\x18\x03 \x01(\x08\x12\'\n\x06shares\x18\x04 \x03(\x0b\x32\x17.croupier.v1.DealtShare\"@\n\nDealtShare\x12\x0c\n\x04pile\x18\x01 \x01(\t\x12$\n\x05\x63\x61rds\x18\x0f \x03(\x0b\x32\x15.croupier.v1.GameCard\"u\n\x0b\x43\x61rdsTurned\x12\x0c\n\x04pile\x18\x01 \x01(\t\x12\x0e\n\x06places\x18\x02 \x03(\x05\x12\x11\n\tat_random\x18\x03 \x01(\x08\x12\x0f\n\x07\x66\x61\x63\x65_up\x18\x04 \x01(\x08\x12$\n\x05\x63\x61rds\x18\x0f \x03(\x0b\x32\x15.croupier.v1.GameCard\"8\n\tPlayEnded\x12\x0f\n\x07version\x18\x01 \x01(\x03\x12\x11\n\x04note\x18\x02 \x01(\tH\x00\x88\x01\x01\x42\x07\n\x05_noteB+\n\x0f\x64\x65v.croupier.v1P\x01Z\x16\x63roupier/v1;croupierv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,33 +35,37 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\017dev.croupier.v1P\001Z\026croupier/v1;croupierv1'
   _globals['_GAMEEVENT']._serialized_start=103
-  _globals['_GAMEEVENT']._serialized_end=812
-  _globals['_GAMECREATED']._serialized_start=814
-  _globals['_GAMECREATED']._serialized_end=923
-  _globals['_GAMEDELETED']._serialized_start=925
-  _globals['_GAMEDELETED']._serialized_end=938
-  _globals['_DEALCOMMITTED']._serialized_start=940
-  _globals['_DEALCOMMITTED']._serialized_end=996
-  _globals['_DEALSEEDED']._serialized_start=998
-  _globals['_DEALSEEDED']._serialized_end=1081
-  _globals['_DEALSTARTED']._serialized_start=1083
-  _globals['_DEALSTARTED']._serialized_end=1152
-  _globals['_DEALENDED']._serialized_start=1154
-  _globals['_DEALENDED']._serialized_end=1240
-  _globals['_PILESRESET']._serialized_start=1242
-  _globals['_PILESRESET']._serialized_end=1254
-  _globals['_PILESET']._serialized_start=1256
-  _globals['_PILESET']._serialized_end=1357
-  _globals['_PILESHUFFLED']._serialized_start=1359
-  _globals['_PILESHUFFLED']._serialized_end=1442
-  _globals['_CARDSMOVED']._serialized_start=1445
-  _globals['_CARDSMOVED']._serialized_end=1602
-  _globals['_CARDSDEALT']._serialized_start=1604
-  _globals['_CARDSDEALT']._serialized_end=1708
-  _globals['_DEALTSHARE']._serialized_start=1710
-  _globals['_DEALTSHARE']._serialized_end=1774
-  _globals['_CARDSTURNED']._serialized_start=1776
-  _globals['_CARDSTURNED']._serialized_end=1893
-  _globals['_PLAYENDED']._serialized_start=1895
-  _globals['_PLAYENDED']._serialized_end=1951
+  _globals['_GAMEEVENT']._serialized_end=912
+  _globals['_GAMECREATED']._serialized_start=914
+  _globals['_GAMECREATED']._serialized_end=1039
+  _globals['_GAMEDELETED']._serialized_start=1041
+  _globals['_GAMEDELETED']._serialized_end=1054
+  _globals['_DEALCOMMITTED']._serialized_start=1056
+  _globals['_DEALCOMMITTED']._serialized_end=1112
+  _globals['_SEEDPLEDGED']._serialized_start=1114
+  _globals['_SEEDPLEDGED']._serialized_end=1183
+  _globals['_SEEDSCLOSED']._serialized_start=1185
+  _globals['_SEEDSCLOSED']._serialized_end=1257
+  _globals['_DEALSEEDED']._serialized_start=1259
+  _globals['_DEALSEEDED']._serialized_end=1342
+  _globals['_DEALSTARTED']._serialized_start=1344
+  _globals['_DEALSTARTED']._serialized_end=1413
+  _globals['_DEALENDED']._serialized_start=1415
+  _globals['_DEALENDED']._serialized_end=1526
+  _globals['_PILESRESET']._serialized_start=1528
+  _globals['_PILESRESET']._serialized_end=1540
+  _globals['_PILESET']._serialized_start=1542
+  _globals['_PILESET']._serialized_end=1643
+  _globals['_PILESHUFFLED']._serialized_start=1645
+  _globals['_PILESHUFFLED']._serialized_end=1728
+  _globals['_CARDSMOVED']._serialized_start=1731
+  _globals['_CARDSMOVED']._serialized_end=1888
+  _globals['_CARDSDEALT']._serialized_start=1890
+  _globals['_CARDSDEALT']._serialized_end=1994
+  _globals['_DEALTSHARE']._serialized_start=1996
+  _globals['_DEALTSHARE']._serialized_end=2060
+  _globals['_CARDSTURNED']._serialized_start=2062
+  _globals['_CARDSTURNED']._serialized_end=2179
+  _globals['_PLAYENDED']._serialized_start=2181
+  _globals['_PLAYENDED']._serialized_end=2237
 # @@protoc_insertion_point(module_scope)

@@ -44,6 +44,8 @@ class GameEvent(_message.Message):
     CARDS_DEALT_FIELD_NUMBER: _builtins.int
     CARDS_TURNED_FIELD_NUMBER: _builtins.int
     PLAY_ENDED_FIELD_NUMBER: _builtins.int
+    SEED_PLEDGED_FIELD_NUMBER: _builtins.int
+    SEEDS_CLOSED_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     """The event's number in its game, from 1 with no gaps."""
     @_builtins.property
@@ -104,6 +106,14 @@ class GameEvent(_message.Message):
     def play_ended(self) -> Global___PlayEnded:
         """The last event of each play."""
 
+    @_builtins.property
+    def seed_pledged(self) -> Global___SeedPledged:
+        """A player pledged a seed for the next deal of a sealed game."""
+
+    @_builtins.property
+    def seeds_closed(self) -> Global___SeedsClosed:
+        """The next deal takes no more pledges, and now takes their seeds."""
+
     def __init__(
         self,
         *,
@@ -122,12 +132,14 @@ class GameEvent(_message.Message):
         cards_dealt: Global___CardsDealt | None = ...,
         cards_turned: Global___CardsTurned | None = ...,
         play_ended: Global___PlayEnded | None = ...,
+        seed_pledged: Global___SeedPledged | None = ...,
+        seeds_closed: Global___SeedsClosed | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["cards_dealt", b"cards_dealt", "cards_moved", b"cards_moved", "cards_turned", b"cards_turned", "deal_committed", b"deal_committed", "deal_ended", b"deal_ended", "deal_seeded", b"deal_seeded", "deal_started", b"deal_started", "game_created", b"game_created", "game_deleted", b"game_deleted", "kind", b"kind", "pile_set", b"pile_set", "pile_shuffled", b"pile_shuffled", "piles_reset", b"piles_reset", "play_ended", b"play_ended", "time", b"time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["cards_dealt", b"cards_dealt", "cards_moved", b"cards_moved", "cards_turned", b"cards_turned", "deal_committed", b"deal_committed", "deal_ended", b"deal_ended", "deal_seeded", b"deal_seeded", "deal_started", b"deal_started", "game_created", b"game_created", "game_deleted", b"game_deleted", "kind", b"kind", "pile_set", b"pile_set", "pile_shuffled", b"pile_shuffled", "piles_reset", b"piles_reset", "play_ended", b"play_ended", "seed_pledged", b"seed_pledged", "seeds_closed", b"seeds_closed", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cards_dealt", b"cards_dealt", "cards_moved", b"cards_moved", "cards_turned", b"cards_turned", "deal_committed", b"deal_committed", "deal_ended", b"deal_ended", "deal_seeded", b"deal_seeded", "deal_started", b"deal_started", "game_created", b"game_created", "game_deleted", b"game_deleted", "kind", b"kind", "number", b"number", "pile_set", b"pile_set", "pile_shuffled", b"pile_shuffled", "piles_reset", b"piles_reset", "play_ended", b"play_ended", "time", b"time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cards_dealt", b"cards_dealt", "cards_moved", b"cards_moved", "cards_turned", b"cards_turned", "deal_committed", b"deal_committed", "deal_ended", b"deal_ended", "deal_seeded", b"deal_seeded", "deal_started", b"deal_started", "game_created", b"game_created", "game_deleted", b"game_deleted", "kind", b"kind", "number", b"number", "pile_set", b"pile_set", "pile_shuffled", b"pile_shuffled", "piles_reset", b"piles_reset", "play_ended", b"play_ended", "seed_pledged", b"seed_pledged", "seeds_closed", b"seeds_closed", "time", b"time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["game_created", "game_deleted", "deal_committed", "deal_seeded", "deal_started", "deal_ended", "piles_reset", "pile_set", "pile_shuffled", "cards_moved", "cards_dealt", "cards_turned", "play_ended"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["game_created", "game_deleted", "deal_committed", "deal_seeded", "deal_started", "deal_ended", "piles_reset", "pile_set", "pile_shuffled", "cards_moved", "cards_dealt", "cards_turned", "play_ended", "seed_pledged", "seeds_closed"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -141,17 +153,21 @@ class GameCreated(_message.Message):
 
     PILES_FIELD_NUMBER: _builtins.int
     STACKED_FIELD_NUMBER: _builtins.int
+    SEALED_FIELD_NUMBER: _builtins.int
     CARDS_FIELD_NUMBER: _builtins.int
     stacked: _builtins.bool
     """Whether each deal starts in an order that the game's creator chose."""
+    sealed: _builtins.bool
+    """Whether its deals are sealed."""
     @_builtins.property
     def piles(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.PileSetting]:
         """The piles, in order."""
 
     @_builtins.property
     def cards(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.GameCard]:
-        """Every card, sorted and shown to every viewer. They lie in this order in the first pile until a
-        deal starts.
+        """Every card, shown to every viewer: clubs, diamonds, hearts and spades, each from ace to king,
+        then X1 and X2, then labels by their code points. They lie in this order in the first pile
+        until a deal starts.
         """
 
     def __init__(
@@ -159,11 +175,12 @@ class GameCreated(_message.Message):
         *,
         piles: _abc.Iterable[_game_pb2.PileSetting] | None = ...,
         stacked: _builtins.bool = ...,
+        sealed: _builtins.bool = ...,
         cards: _abc.Iterable[_game_pb2.GameCard] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards", "piles", b"piles", "stacked", b"stacked"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards", "piles", b"piles", "sealed", b"sealed", "stacked", b"stacked"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -197,7 +214,7 @@ class DealCommitted(_message.Message):
     deal_number: _builtins.int
     """From 1."""
     commitment: _builtins.str
-    """The SHA-256 of its secret, in lower-case hex."""
+    """The SHA-256 of its secret, or in a sealed game of its seal, in lower-case hex."""
     def __init__(
         self,
         *,
@@ -211,6 +228,64 @@ class DealCommitted(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___DealCommitted: _TypeAlias = DealCommitted  # noqa: Y015
+
+@_typing.final
+class SeedPledged(_message.Message):
+    """A player pledged a seed for the next deal of a sealed game."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DEAL_NUMBER_FIELD_NUMBER: _builtins.int
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    PLEDGE_FIELD_NUMBER: _builtins.int
+    deal_number: _builtins.int
+    """The deal that it is for."""
+    player_id: _builtins.str
+    """Who gave it."""
+    pledge: _builtins.str
+    """The pledge, in lower-case hex."""
+    def __init__(
+        self,
+        *,
+        deal_number: _builtins.int = ...,
+        player_id: _builtins.str = ...,
+        pledge: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deal_number", b"deal_number", "player_id", b"player_id", "pledge", b"pledge"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SeedPledged: _TypeAlias = SeedPledged  # noqa: Y015
+
+@_typing.final
+class SeedsClosed(_message.Message):
+    """The next deal takes no more pledges, and now takes their seeds."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DEAL_NUMBER_FIELD_NUMBER: _builtins.int
+    PLEDGES_FIELD_NUMBER: _builtins.int
+    deal_number: _builtins.int
+    """The deal."""
+    @_builtins.property
+    def pledges(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.Pledge]:
+        """Every pledge, in the order given, which is the order in which their seeds are mixed."""
+
+    def __init__(
+        self,
+        *,
+        deal_number: _builtins.int = ...,
+        pledges: _abc.Iterable[_game_pb2.Pledge] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deal_number", b"deal_number", "pledges", b"pledges"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SeedsClosed: _TypeAlias = SeedsClosed  # noqa: Y015
 
 @_typing.final
 class DealSeeded(_message.Message):
@@ -286,12 +361,17 @@ class DealEnded(_message.Message):
 
     DEAL_NUMBER_FIELD_NUMBER: _builtins.int
     SECRET_FIELD_NUMBER: _builtins.int
+    EXTENDED_SECRET_FIELD_NUMBER: _builtins.int
     STACK_FIELD_NUMBER: _builtins.int
     deal_number: _builtins.int
     """The deal."""
     secret: _builtins.str
-    """The deal's secret, 32 bytes in hex. Unset if it was withheld, in which case it is never
-    revealed.
+    """The deal's secret, 32 bytes in hex. If neither this nor `extended_secret` is set, the secret
+    was withheld, and is never revealed.
+    """
+    extended_secret: _builtins.str
+    """The secret instead, if the deal is sealed. A verifier that knows only the basic scheme then
+    takes the deal to be withheld, and not false.
     """
     @_builtins.property
     def stack(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.GameCard]:
@@ -302,11 +382,12 @@ class DealEnded(_message.Message):
         *,
         deal_number: _builtins.int = ...,
         secret: _builtins.str = ...,
+        extended_secret: _builtins.str = ...,
         stack: _abc.Iterable[_game_pb2.GameCard] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["deal_number", b"deal_number", "secret", b"secret", "stack", b"stack"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deal_number", b"deal_number", "extended_secret", b"extended_secret", "secret", b"secret", "stack", b"stack"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

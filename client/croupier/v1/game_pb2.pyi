@@ -36,12 +36,13 @@ class Game(_message.Message):
     STACKED_FIELD_NUMBER: _builtins.int
     LAST_EVENT_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
+    SEALED_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The id that other calls take as `game_id`."""
     key: _builtins.str
     """The key given at creation. Unset if there was none."""
     version: _builtins.int
-    """Starts at 1. Each play, and each seed, adds one."""
+    """Starts at 1. Each play adds one. So does each seed, unless the game is sealed."""
     note: _builtins.str
     """Text for your own public state, from the latest play that set it."""
     stacked: _builtins.bool
@@ -50,6 +51,8 @@ class Game(_message.Message):
     """
     last_event: _builtins.int
     """The number of the latest event. Watch after it to get every change since this view."""
+    sealed: _builtins.bool
+    """Whether its deals are sealed, so that checking one shows no card that the viewer did not see."""
     @_builtins.property
     def piles(self) -> _containers.RepeatedCompositeFieldContainer[Global___Pile]:
         """The piles, in the order of their creation."""
@@ -79,10 +82,11 @@ class Game(_message.Message):
         stacked: _builtins.bool = ...,
         last_event: _builtins.int = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
+        sealed: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "deal", b"deal", "next_deal", b"next_deal"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "deal", b"deal", "id", b"id", "key", b"key", "last_event", b"last_event", "next_deal", b"next_deal", "note", b"note", "piles", b"piles", "stacked", b"stacked", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "deal", b"deal", "id", b"id", "key", b"key", "last_event", b"last_event", "next_deal", b"next_deal", "note", b"note", "piles", b"piles", "sealed", b"sealed", "stacked", b"stacked", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -227,13 +231,23 @@ class Deal(_message.Message):
     NUMBER_FIELD_NUMBER: _builtins.int
     COMMITMENT_FIELD_NUMBER: _builtins.int
     SEEDS_FIELD_NUMBER: _builtins.int
+    PLEDGES_FIELD_NUMBER: _builtins.int
+    SEEDS_CLOSED_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     """From 1."""
     commitment: _builtins.str
-    """The SHA-256 of its secret, in lower-case hex."""
+    """The SHA-256 of its secret, or in a sealed game of its seal, in lower-case hex."""
+    seeds_closed: _builtins.bool
+    """Whether the list of pledges is closed, so that their seeds may be revealed."""
     @_builtins.property
     def seeds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The players' seeds, in the order given. With none, the server alone could have chosen the order."""
+        """The players' seeds, in the order given. With none, the server alone could have chosen the
+        order.
+        """
+
+    @_builtins.property
+    def pledges(self) -> _containers.RepeatedCompositeFieldContainer[Global___Pledge]:
+        """In a sealed game, the pledges in the order given. Their seeds are mixed in this order."""
 
     def __init__(
         self,
@@ -241,11 +255,43 @@ class Deal(_message.Message):
         number: _builtins.int = ...,
         commitment: _builtins.str = ...,
         seeds: _abc.Iterable[_builtins.str] | None = ...,
+        pledges: _abc.Iterable[Global___Pledge] | None = ...,
+        seeds_closed: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["commitment", b"commitment", "number", b"number", "seeds", b"seeds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["commitment", b"commitment", "number", b"number", "pledges", b"pledges", "seeds", b"seeds", "seeds_closed", b"seeds_closed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Deal: _TypeAlias = Deal  # noqa: Y015
+
+@_typing.final
+class Pledge(_message.Message):
+    """A player's promise of a seed for a sealed deal."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    PLEDGE_FIELD_NUMBER: _builtins.int
+    REVEALED_FIELD_NUMBER: _builtins.int
+    player_id: _builtins.str
+    """Who gave it."""
+    pledge: _builtins.str
+    """A SHA-256 in lower-case hex, of the commitment, the player's id and the seed."""
+    revealed: _builtins.bool
+    """Whether the player has since revealed the seed. It is always unset in an event."""
+    def __init__(
+        self,
+        *,
+        player_id: _builtins.str = ...,
+        pledge: _builtins.str = ...,
+        revealed: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["player_id", b"player_id", "pledge", b"pledge", "revealed", b"revealed"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Pledge: _TypeAlias = Pledge  # noqa: Y015

@@ -65,6 +65,7 @@ class CreateGameRequest(_message.Message):
     KEY_FIELD_NUMBER: _builtins.int
     VIEWER_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    SEALED_FIELD_NUMBER: _builtins.int
     packs: _builtins.int
     """How many 52-card packs, from 1 to 8. Unset is 1, but it is none if `cards` is set, or if
     `labels` is set without `ranks`.
@@ -82,6 +83,10 @@ class CreateGameRequest(_message.Message):
     request_id: _builtins.str
     """An idempotency key: a retry with the same id gets the first reply. If unset, every call is a
     new change.
+    """
+    sealed: _builtins.bool
+    """Seals every deal: its proof opens only the cards that the viewer saw, and players pledge their
+    seeds before they reveal them. A sealed game can't be stacked.
     """
     @_builtins.property
     def cards(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -110,10 +115,11 @@ class CreateGameRequest(_message.Message):
         key: _builtins.str = ...,
         viewer: _builtins.str = ...,
         request_id: _builtins.str = ...,
+        sealed: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_packs", b"_packs", "_shuffle", b"_shuffle", "packs", b"packs", "shuffle", b"shuffle"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_packs", b"_packs", "_shuffle", b"_shuffle", "cards", b"cards", "jokers", b"jokers", "key", b"key", "labels", b"labels", "packs", b"packs", "piles", b"piles", "ranks", b"ranks", "request_id", b"request_id", "shuffle", b"shuffle", "viewer", b"viewer"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_packs", b"_packs", "_shuffle", b"_shuffle", "cards", b"cards", "jokers", b"jokers", "key", b"key", "labels", b"labels", "packs", b"packs", "piles", b"piles", "ranks", b"ranks", "request_id", b"request_id", "sealed", b"sealed", "shuffle", b"shuffle", "viewer", b"viewer"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__packs: _TypeAlias = _typing.Literal["packs"]  # noqa: Y015
     _WhichOneofArgType__packs: _TypeAlias = _typing.Literal["_packs", b"_packs"]  # noqa: Y015
@@ -478,6 +484,74 @@ class AddGameSeedResponse(_message.Message):
 Global___AddGameSeedResponse: _TypeAlias = AddGameSeedResponse  # noqa: Y015
 
 @_typing.final
+class PledgeSeedRequest(_message.Message):
+    """For PledgeSeed."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GAME_ID_FIELD_NUMBER: _builtins.int
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    PLEDGE_FIELD_NUMBER: _builtins.int
+    COMMITMENT_FIELD_NUMBER: _builtins.int
+    VIEWER_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    game_id: _builtins.str
+    """The game. Required."""
+    player_id: _builtins.str
+    """Your id for the player who gives it, of up to 64 characters. Required."""
+    pledge: _builtins.str
+    """The SHA-256 that the fairness page specifies, as 64 hex digits. Required."""
+    commitment: _builtins.str
+    """The next deal's commitment, which the player saved before choosing the seed. Required."""
+    viewer: _builtins.str
+    """The player whom the reply is for. Unset is a spectator."""
+    request_id: _builtins.str
+    """An idempotency key: a retry with the same id gets the first reply. If unset, a repeat of the
+    same pledge changes nothing.
+    """
+    def __init__(
+        self,
+        *,
+        game_id: _builtins.str = ...,
+        player_id: _builtins.str = ...,
+        pledge: _builtins.str = ...,
+        commitment: _builtins.str = ...,
+        viewer: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["commitment", b"commitment", "game_id", b"game_id", "player_id", b"player_id", "pledge", b"pledge", "request_id", b"request_id", "viewer", b"viewer"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PledgeSeedRequest: _TypeAlias = PledgeSeedRequest  # noqa: Y015
+
+@_typing.final
+class PledgeSeedResponse(_message.Message):
+    """From PledgeSeed."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GAME_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def game(self) -> _game_pb2.Game:
+        """The game after the change."""
+
+    def __init__(
+        self,
+        *,
+        game: _game_pb2.Game | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["game", b"game"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PledgeSeedResponse: _TypeAlias = PledgeSeedResponse  # noqa: Y015
+
+@_typing.final
 class ListGameEventsRequest(_message.Message):
     """For ListGameEvents."""
 
@@ -488,6 +562,7 @@ class ListGameEventsRequest(_message.Message):
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     VIEWER_FIELD_NUMBER: _builtins.int
+    DEAL_FIELD_NUMBER: _builtins.int
     game_id: _builtins.str
     """The game. Required."""
     after: _builtins.int
@@ -500,6 +575,10 @@ class ListGameEventsRequest(_message.Message):
     """The `next_page_token` of the page before. Unset starts at `after`."""
     viewer: _builtins.str
     """The player whom the events are for. Unset is a spectator."""
+    deal: _builtins.int
+    """Only the events that committed and seeded this deal, and all from its start to its end. Unset
+    gives the whole history.
+    """
     def __init__(
         self,
         *,
@@ -508,10 +587,11 @@ class ListGameEventsRequest(_message.Message):
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
         viewer: _builtins.str = ...,
+        deal: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "game_id", b"game_id", "page_size", b"page_size", "page_token", b"page_token", "viewer", b"viewer"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "deal", b"deal", "game_id", b"game_id", "page_size", b"page_size", "page_token", b"page_token", "viewer", b"viewer"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

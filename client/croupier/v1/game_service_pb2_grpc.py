@@ -69,6 +69,11 @@ class GameServiceStub:
                 request_serializer=croupier_dot_v1_dot_game__service__pb2.AddGameSeedRequest.SerializeToString,
                 response_deserializer=croupier_dot_v1_dot_game__service__pb2.AddGameSeedResponse.FromString,
                 _registered_method=True)
+        self.PledgeSeed = channel.unary_unary(
+                '/croupier.v1.GameService/PledgeSeed',
+                request_serializer=croupier_dot_v1_dot_game__service__pb2.PledgeSeedRequest.SerializeToString,
+                response_deserializer=croupier_dot_v1_dot_game__service__pb2.PledgeSeedResponse.FromString,
+                _registered_method=True)
         self.ListGameEvents = channel.unary_unary(
                 '/croupier.v1.GameService/ListGameEvents',
                 request_serializer=croupier_dot_v1_dot_game__service__pb2.ListGameEventsRequest.SerializeToString,
@@ -112,7 +117,8 @@ class GameServiceServicer:
 
     def DeleteGame(self, request, context):
         """Closes a game, and reveals the secret of the deal under way. To keep the secret hidden, first
-        play a `new_deal` step that withholds it. The events can be read for another 24 hours.
+        play a `new_deal` step that withholds it. A sealed game's secret shows no card. The events and
+        proofs can be read for another 24 hours.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -120,7 +126,8 @@ class GameServiceServicer:
 
     def MakePlay(self, request, context):
         """Makes some steps in order, whole or not at all. PILE_NOT_FOUND, NOT_ENOUGH_CARDS, CARD_NOT_SEEN
-        and INVALID_CARD name the step. On STALE_VERSION, get the game and decide again.
+        and INVALID_CARD name the step. On STALE_VERSION, get the game and decide again. On
+        PLEDGES_OPEN, play `close_seeds` first.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -129,13 +136,25 @@ class GameServiceServicer:
     def AddGameSeed(self, request, context):
         """Mixes a player's seed into the next deal. A deal takes up to 64 seeds, and up to 4 from one
         player. On STALE_COMMITMENT, save the new commitment and send a fresh seed.
+
+        A sealed game takes only the seed that the player pledged, once the list is closed, and keeps
+        its version. On PLEDGES_OPEN, wait for SeedsClosed. On PLEDGE_MISMATCH, send the pledged seed.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PledgeSeed(self, request, context):
+        """Pledges a player's seed for the next deal of a sealed game, and keeps the game's version. A
+        deal takes up to 64 pledges, and one from each player. On STALE_COMMITMENT or PLEDGES_CLOSED,
+        pledge a fresh seed under the next commitment. On ALREADY_PLEDGED, keep to the first seed.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ListGameEvents(self, request, context):
-        """Lists a game's events. On INVALID_PAGE_TOKEN, start again with `after`.
+        """Lists a game's events, or one deal's. On INVALID_PAGE_TOKEN, start again with `after`.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -182,6 +201,11 @@ def add_GameServiceServicer_to_server(servicer, server):
                     servicer.AddGameSeed,
                     request_deserializer=croupier_dot_v1_dot_game__service__pb2.AddGameSeedRequest.FromString,
                     response_serializer=croupier_dot_v1_dot_game__service__pb2.AddGameSeedResponse.SerializeToString,
+            ),
+            'PledgeSeed': grpc.unary_unary_rpc_method_handler(
+                    servicer.PledgeSeed,
+                    request_deserializer=croupier_dot_v1_dot_game__service__pb2.PledgeSeedRequest.FromString,
+                    response_serializer=croupier_dot_v1_dot_game__service__pb2.PledgeSeedResponse.SerializeToString,
             ),
             'ListGameEvents': grpc.unary_unary_rpc_method_handler(
                     servicer.ListGameEvents,
@@ -361,6 +385,33 @@ class GameService:
             '/croupier.v1.GameService/AddGameSeed',
             croupier_dot_v1_dot_game__service__pb2.AddGameSeedRequest.SerializeToString,
             croupier_dot_v1_dot_game__service__pb2.AddGameSeedResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PledgeSeed(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/croupier.v1.GameService/PledgeSeed',
+            croupier_dot_v1_dot_game__service__pb2.PledgeSeedRequest.SerializeToString,
+            croupier_dot_v1_dot_game__service__pb2.PledgeSeedResponse.FromString,
             options,
             channel_credentials,
             insecure,

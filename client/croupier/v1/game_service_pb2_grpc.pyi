@@ -46,18 +46,28 @@ class GameServiceStub:
     """Lists your games. On INVALID_PAGE_TOKEN, start again."""
     DeleteGame: _grpc.UnaryUnaryMultiCallable[_game_service_pb2.DeleteGameRequest, _game_service_pb2.DeleteGameResponse]
     """Closes a game, and reveals the secret of the deal under way. To keep the secret hidden, first
-    play a `new_deal` step that withholds it. The events can be read for another 24 hours.
+    play a `new_deal` step that withholds it. A sealed game's secret shows no card. The events and
+    proofs can be read for another 24 hours.
     """
     MakePlay: _grpc.UnaryUnaryMultiCallable[_game_service_pb2.MakePlayRequest, _game_service_pb2.MakePlayResponse]
     """Makes some steps in order, whole or not at all. PILE_NOT_FOUND, NOT_ENOUGH_CARDS, CARD_NOT_SEEN
-    and INVALID_CARD name the step. On STALE_VERSION, get the game and decide again.
+    and INVALID_CARD name the step. On STALE_VERSION, get the game and decide again. On
+    PLEDGES_OPEN, play `close_seeds` first.
     """
     AddGameSeed: _grpc.UnaryUnaryMultiCallable[_game_service_pb2.AddGameSeedRequest, _game_service_pb2.AddGameSeedResponse]
     """Mixes a player's seed into the next deal. A deal takes up to 64 seeds, and up to 4 from one
     player. On STALE_COMMITMENT, save the new commitment and send a fresh seed.
+
+    A sealed game takes only the seed that the player pledged, once the list is closed, and keeps
+    its version. On PLEDGES_OPEN, wait for SeedsClosed. On PLEDGE_MISMATCH, send the pledged seed.
+    """
+    PledgeSeed: _grpc.UnaryUnaryMultiCallable[_game_service_pb2.PledgeSeedRequest, _game_service_pb2.PledgeSeedResponse]
+    """Pledges a player's seed for the next deal of a sealed game, and keeps the game's version. A
+    deal takes up to 64 pledges, and one from each player. On STALE_COMMITMENT or PLEDGES_CLOSED,
+    pledge a fresh seed under the next commitment. On ALREADY_PLEDGED, keep to the first seed.
     """
     ListGameEvents: _grpc.UnaryUnaryMultiCallable[_game_service_pb2.ListGameEventsRequest, _game_service_pb2.ListGameEventsResponse]
-    """Lists a game's events. On INVALID_PAGE_TOKEN, start again with `after`."""
+    """Lists a game's events, or one deal's. On INVALID_PAGE_TOKEN, start again with `after`."""
     WatchGameEvents: _grpc.UnaryStreamMultiCallable[_game_service_pb2.WatchGameEventsRequest, _game_service_pb2.WatchGameEventsResponse]
     """Streams a game's events, with no gap or repeat, until it is deleted. On UNAVAILABLE or a broken
     connection, call again after the last number received. On SERVER_BUSY or QUOTA_EXCEEDED, close
@@ -82,18 +92,28 @@ class GameServiceAsyncStub(GameServiceStub):
     """Lists your games. On INVALID_PAGE_TOKEN, start again."""
     DeleteGame: _aio.UnaryUnaryMultiCallable[_game_service_pb2.DeleteGameRequest, _game_service_pb2.DeleteGameResponse]  # type: ignore[assignment]
     """Closes a game, and reveals the secret of the deal under way. To keep the secret hidden, first
-    play a `new_deal` step that withholds it. The events can be read for another 24 hours.
+    play a `new_deal` step that withholds it. A sealed game's secret shows no card. The events and
+    proofs can be read for another 24 hours.
     """
     MakePlay: _aio.UnaryUnaryMultiCallable[_game_service_pb2.MakePlayRequest, _game_service_pb2.MakePlayResponse]  # type: ignore[assignment]
     """Makes some steps in order, whole or not at all. PILE_NOT_FOUND, NOT_ENOUGH_CARDS, CARD_NOT_SEEN
-    and INVALID_CARD name the step. On STALE_VERSION, get the game and decide again.
+    and INVALID_CARD name the step. On STALE_VERSION, get the game and decide again. On
+    PLEDGES_OPEN, play `close_seeds` first.
     """
     AddGameSeed: _aio.UnaryUnaryMultiCallable[_game_service_pb2.AddGameSeedRequest, _game_service_pb2.AddGameSeedResponse]  # type: ignore[assignment]
     """Mixes a player's seed into the next deal. A deal takes up to 64 seeds, and up to 4 from one
     player. On STALE_COMMITMENT, save the new commitment and send a fresh seed.
+
+    A sealed game takes only the seed that the player pledged, once the list is closed, and keeps
+    its version. On PLEDGES_OPEN, wait for SeedsClosed. On PLEDGE_MISMATCH, send the pledged seed.
+    """
+    PledgeSeed: _aio.UnaryUnaryMultiCallable[_game_service_pb2.PledgeSeedRequest, _game_service_pb2.PledgeSeedResponse]  # type: ignore[assignment]
+    """Pledges a player's seed for the next deal of a sealed game, and keeps the game's version. A
+    deal takes up to 64 pledges, and one from each player. On STALE_COMMITMENT or PLEDGES_CLOSED,
+    pledge a fresh seed under the next commitment. On ALREADY_PLEDGED, keep to the first seed.
     """
     ListGameEvents: _aio.UnaryUnaryMultiCallable[_game_service_pb2.ListGameEventsRequest, _game_service_pb2.ListGameEventsResponse]  # type: ignore[assignment]
-    """Lists a game's events. On INVALID_PAGE_TOKEN, start again with `after`."""
+    """Lists a game's events, or one deal's. On INVALID_PAGE_TOKEN, start again with `after`."""
     WatchGameEvents: _aio.UnaryStreamMultiCallable[_game_service_pb2.WatchGameEventsRequest, _game_service_pb2.WatchGameEventsResponse]  # type: ignore[assignment]
     """Streams a game's events, with no gap or repeat, until it is deleted. On UNAVAILABLE or a broken
     connection, call again after the last number received. On SERVER_BUSY or QUOTA_EXCEEDED, close
@@ -139,7 +159,8 @@ class GameServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_game_service_pb2.DeleteGameResponse, _abc.Awaitable[_game_service_pb2.DeleteGameResponse]]:
         """Closes a game, and reveals the secret of the deal under way. To keep the secret hidden, first
-        play a `new_deal` step that withholds it. The events can be read for another 24 hours.
+        play a `new_deal` step that withholds it. A sealed game's secret shows no card. The events and
+        proofs can be read for another 24 hours.
         """
 
     @_abc_1.abstractmethod
@@ -149,7 +170,8 @@ class GameServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_game_service_pb2.MakePlayResponse, _abc.Awaitable[_game_service_pb2.MakePlayResponse]]:
         """Makes some steps in order, whole or not at all. PILE_NOT_FOUND, NOT_ENOUGH_CARDS, CARD_NOT_SEEN
-        and INVALID_CARD name the step. On STALE_VERSION, get the game and decide again.
+        and INVALID_CARD name the step. On STALE_VERSION, get the game and decide again. On
+        PLEDGES_OPEN, play `close_seeds` first.
         """
 
     @_abc_1.abstractmethod
@@ -160,6 +182,20 @@ class GameServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_game_service_pb2.AddGameSeedResponse, _abc.Awaitable[_game_service_pb2.AddGameSeedResponse]]:
         """Mixes a player's seed into the next deal. A deal takes up to 64 seeds, and up to 4 from one
         player. On STALE_COMMITMENT, save the new commitment and send a fresh seed.
+
+        A sealed game takes only the seed that the player pledged, once the list is closed, and keeps
+        its version. On PLEDGES_OPEN, wait for SeedsClosed. On PLEDGE_MISMATCH, send the pledged seed.
+        """
+
+    @_abc_1.abstractmethod
+    def PledgeSeed(
+        self,
+        request: _game_service_pb2.PledgeSeedRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_game_service_pb2.PledgeSeedResponse, _abc.Awaitable[_game_service_pb2.PledgeSeedResponse]]:
+        """Pledges a player's seed for the next deal of a sealed game, and keeps the game's version. A
+        deal takes up to 64 pledges, and one from each player. On STALE_COMMITMENT or PLEDGES_CLOSED,
+        pledge a fresh seed under the next commitment. On ALREADY_PLEDGED, keep to the first seed.
         """
 
     @_abc_1.abstractmethod
@@ -168,7 +204,7 @@ class GameServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _game_service_pb2.ListGameEventsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_game_service_pb2.ListGameEventsResponse, _abc.Awaitable[_game_service_pb2.ListGameEventsResponse]]:
-        """Lists a game's events. On INVALID_PAGE_TOKEN, start again with `after`."""
+        """Lists a game's events, or one deal's. On INVALID_PAGE_TOKEN, start again with `after`."""
 
     @_abc_1.abstractmethod
     def WatchGameEvents(

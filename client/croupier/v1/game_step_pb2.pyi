@@ -23,8 +23,8 @@ DESCRIPTOR: _descriptor.FileDescriptor
 class Step(_message.Message):
     """One part of a play.
 
-    A deal starts at its first step other than `set_pile` or `new_deal`. Just before that step, the
-    deal stops taking seeds, the next deal is committed, and the first pile is shuffled.
+    A deal starts at its first `move`, `deal`, `shuffle` or `turn`. Just before that step, the deal
+    stops taking seeds, the next deal is committed, and the first pile is shuffled.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -35,6 +35,7 @@ class Step(_message.Message):
     TURN_FIELD_NUMBER: _builtins.int
     SET_PILE_FIELD_NUMBER: _builtins.int
     NEW_DEAL_FIELD_NUMBER: _builtins.int
+    CLOSE_SEEDS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def move(self) -> Global___MoveStep:
         """Takes cards from a pile, and lays them on a pile."""
@@ -59,6 +60,10 @@ class Step(_message.Message):
     def new_deal(self) -> Global___NewDealStep:
         """Ends the deal, and puts the piles, their viewers and the cards back as they were created."""
 
+    @_builtins.property
+    def close_seeds(self) -> Global___CloseSeedsStep:
+        """In a sealed game, closes the next deal's list of pledges."""
+
     def __init__(
         self,
         *,
@@ -68,12 +73,13 @@ class Step(_message.Message):
         turn: Global___TurnStep | None = ...,
         set_pile: _game_pb2.PileSetting | None = ...,
         new_deal: Global___NewDealStep | None = ...,
+        close_seeds: Global___CloseSeedsStep | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["deal", b"deal", "kind", b"kind", "move", b"move", "new_deal", b"new_deal", "set_pile", b"set_pile", "shuffle", b"shuffle", "turn", b"turn"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["close_seeds", b"close_seeds", "deal", b"deal", "kind", b"kind", "move", b"move", "new_deal", b"new_deal", "set_pile", b"set_pile", "shuffle", b"shuffle", "turn", b"turn"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["deal", b"deal", "kind", b"kind", "move", b"move", "new_deal", b"new_deal", "set_pile", b"set_pile", "shuffle", b"shuffle", "turn", b"turn"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["close_seeds", b"close_seeds", "deal", b"deal", "kind", b"kind", "move", b"move", "new_deal", b"new_deal", "set_pile", b"set_pile", "shuffle", b"shuffle", "turn", b"turn"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["move", "deal", "shuffle", "turn", "set_pile", "new_deal"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["move", "deal", "shuffle", "turn", "set_pile", "new_deal", "close_seeds"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -222,7 +228,7 @@ class NewDealStep(_message.Message):
     WITHHOLD_SECRET_FIELD_NUMBER: _builtins.int
     withhold_secret: _builtins.bool
     """Hides the last deal's secret for ever, so that deal can't be verified. Unset reveals the
-    secret, which shows where every card of that deal went, including folded hands.
+    secret. Unless the game is sealed, that shows where every card went, including folded hands.
     """
     def __init__(
         self,
@@ -236,6 +242,25 @@ class NewDealStep(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___NewDealStep: _TypeAlias = NewDealStep  # noqa: Y015
+
+@_typing.final
+class CloseSeedsStep(_message.Message):
+    """Publishes the next deal's list of pledges. Later pledges are refused, and the players may now
+    reveal their seeds. If the list is closed already, the step does nothing.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CloseSeedsStep: _TypeAlias = CloseSeedsStep  # noqa: Y015
 
 @_typing.final
 class CardChoice(_message.Message):

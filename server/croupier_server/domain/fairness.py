@@ -43,23 +43,32 @@ class Committed:
 
     def add_seed(self, player_id: str, seed: str, saved_commitment: str) -> None:
         what = type(self).__name__.lower()
-        if not seed:
-            raise Refusal(Reason.INVALID_REQUEST, "Give a seed: any text of your own choosing.")
-        check_name("a seed", seed)
-        if saved_commitment and saved_commitment.lower() != self.commitment:
-            raise Refusal(
-                Reason.STALE_COMMITMENT,
-                f"That is not the next {what}'s commitment; get the new one, save it, "
-                "and choose a fresh seed.",
-            )
+        check_seed(seed)
+        self.check_commitment(saved_commitment)
         own = sum(given.player_id == player_id for given in self.seeds)
         check_limit(f"one player's seeds for a {what}", own + 1, MAX_SEEDS_PER_PLAYER)
         check_limit(f"seeds for a {what}", len(self.seeds) + 1, MAX_SEEDS)
         self.seeds.append(PlayerSeed(player_id, seed))
 
+    def check_commitment(self, saved: str) -> None:
+        if saved and saved.lower() != self.commitment:
+            raise Refusal(
+                Reason.STALE_COMMITMENT,
+                f"That is not the next {type(self).__name__.lower()}'s commitment; "
+                "get the new one, save it, and choose a fresh seed.",
+            )
+
+
+def check_seed(seed: str) -> None:
+    if not seed:
+        raise Refusal(Reason.INVALID_REQUEST, "Give a seed: any text of your own choosing.")
+    check_name("a seed", seed)
+
 
 def seeded_chance(purpose: bytes, secret: bytes, seeds: Iterable[str]) -> Chance:
-    key = hashlib.sha256(purpose + secret)
-    for seed in map(str.encode, seeds):
-        key.update(len(seed).to_bytes(4, "big") + seed)
-    return Chance(key.digest())
+    return Chance(hashlib.sha256(purpose + secret + framed(seeds)).digest())
+
+
+def framed(texts: Iterable[str]) -> bytes:
+    """Each text in UTF-8 after its length, so that no two lists of texts give the same bytes."""
+    return b"".join([len(text).to_bytes(4, "big") + text for text in map(str.encode, texts)])

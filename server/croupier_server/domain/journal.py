@@ -21,3 +21,4 @@ class Change(Protocol):
     """One change in progress: a `Move` at a table, or a `GameChange`."""
 
     events: list[Event]
+    keeps_version: bool

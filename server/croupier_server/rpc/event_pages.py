@@ -1,6 +1,6 @@
 """Listing and watching a table's or a game's events."""
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Awaitable, Callable
 from typing import Protocol
 
 from google.protobuf.message import Message
@@ -10,6 +10,7 @@ from croupier_server.rpc.call import Call
 from croupier_server.rpc.convert.events import with_events
 from croupier_server.store.kinds.journaled import AnyJournaledKind, LoggedEvent
 from croupier_server.store.reading.events import read_events
+from croupier_server.store.reading.excerpts import Excerpt, History
 from croupier_server.store.reading.reader import Reader
 
 _EVENTS_IN_PAGE = 1000
@@ -20,13 +21,36 @@ class EventsRequest(paging.PageRequest, Protocol):
 
 
 async def event_page(
-    reader: Reader, kind: AnyJournaledKind, thing_id: str, request: EventsRequest
+    reader: Reader,
+    kind: AnyJournaledKind,
+    thing_id: str,
+    request: EventsRequest,
+    find: Callable[[History, int], Awaitable[Excerpt]],
+    number: int,
 ) -> tuple[list[LoggedEvent], str]:
-    """The events, and the token of the next page if there is one."""
+    """The events, and the token of the next page if there is one.
+
+    With the `number` of a deal or a round, they are only those that `find` gives for it.
+    """
     size = paging.page_size(request.page_size, usual=_EVENTS_IN_PAGE, most=_EVENTS_IN_PAGE)
     after = paging.place(thing_id, request.page_token)[0] if request.page_token else request.after
-    page = await read_events(reader, kind, thing_id, after, size)
-    return page.events, paging.token(thing_id, page.events[-1].number) if page.more else ""
+    if number:
+        history = await History.open(reader, kind, thing_id)
+        events, more = await _page_of(history, await find(history, number), after, size)
+    else:
+        events, more, *_ = await read_events(reader, kind, thing_id, after, size)
+    return events, paging.token(thing_id, events[-1].number) if more else ""
+
+
+async def _page_of(
+    history: History, excerpt: Excerpt, after: int, size: int
+) -> tuple[list[LoggedEvent], bool]:
+    preparation = [logged for logged in excerpt.preparation if logged.number > after]
+    numbers = range(max(excerpt.numbers.start, after + 1), excerpt.numbers.stop)
+    events = preparation[:size]
+    if wanted := numbers[: size - len(events)]:
+        events += await history.page(wanted)
+    return events, len(events) < len(preparation) + len(numbers)
 
 
 def watch(

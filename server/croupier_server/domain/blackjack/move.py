@@ -13,6 +13,7 @@ class Move:
     """Unix milliseconds."""
     entropy: Entropy
     events: list[Event] = field(default_factory=list)
+    keeps_version: bool = False
 
     def record(self, event: Event) -> None:
         self.table.last_event += 1

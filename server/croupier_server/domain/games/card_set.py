@@ -1,8 +1,11 @@
 """Which cards a game has, and how a run of them is written.
 
 A run of cards is a string with a character for each, top first, so that moving, turning, hiding
-and storing 1,000 cards takes a few string operations. Character 2n is the game's nth distinct code
-lying face down, counting from 1, and 2n + 1 is the same face up. Character 0 is an unseen card.
+and storing 1,000 cards takes a few string operations. Character 2n is the game's nth code lying
+face down, counting from 1, and 2n + 1 is the same face up. Character 0 is an unseen card.
+
+Most games list each code once. A sealed game lists every copy of it, because its proofs must say
+which copy a viewer saw.
 """
 
 from collections.abc import Iterable, Sequence
@@ -37,21 +40,31 @@ def only_face_up(cards: str) -> str:
     return cards.translate(_UNLESS_FACE_UP)
 
 
+def numbered_run(numbers: Iterable[int]) -> str:
+    """The run of a sealed game's cards that have these numbers, from 0."""
+    return "".join([chr(2 * number + 2) for number in numbers])
+
+
+def card_numbers(cards: str) -> list[int]:
+    return [ord(card) // 2 - 1 for card in cards]
+
+
 def read_face(face: str) -> tuple[str, bool]:
     """The card's code, and whether it lies face up."""
     return face[1:].rstrip(" "), face[0] == _UP
 
 
 class CardSet:
-    """A game's distinct codes, and the character that stands for each in a run.
+    """A game's codes, and the character that stands for each in a run.
 
     Events outlive their game, so they cannot hold runs. They hold faces instead. A face is a
     card's code, after `+` if it lies face up or `-` if face down.
     """
 
     def __init__(self, lines: str) -> None:
-        codes = lines.split("\n")
+        self.codes = codes = lines.split("\n")
         self.characters = {code: chr(2 * number) for number, code in enumerate(codes, start=1)}
+        self._as_one_copy = [UNSEEN, UNSEEN, *(self.characters[c] for c in codes for _ in range(2))]
         self.has_labels = codes[-1] not in _USUAL_ORDER
         self.width = max(len(code.encode()) for code in codes)
         # Every face is padded to the same length. Otherwise an event's size, which decides where
@@ -66,6 +79,10 @@ class CardSet:
     def run(self, codes: Iterable[str]) -> str:
         return "".join([self.characters[code] for code in codes])
 
+    def by_code(self, cards: str) -> str:
+        """The run face down, with the one character in `characters` for all copies of a code."""
+        return cards.translate(self._as_one_copy)
+
     def faces(self, cards: str) -> list[str]:
         return list(map(self.face_of.__getitem__, cards))
 
@@ -73,10 +90,10 @@ class CardSet:
 card_set = cached(CardSet, 8 * MIB, lambda cards: BYTES_PER_FACE * len(cards.face_of))
 
 
-def distinct_lines(codes: Iterable[str]) -> str:
+def sorted_lines(codes: Iterable[str]) -> str:
     """Standard cards in new-pack order, then jokers, then labels by their code points."""
     last = len(_USUAL_ORDER)
-    return "\n".join(sorted(set(codes), key=lambda code: (_USUAL_ORDER.get(code, last), code)))
+    return "\n".join(sorted(codes, key=lambda code: (_USUAL_ORDER.get(code, last), code)))
 
 
 def all_cards(listed: Sequence[str], jokers: int, labels: Sequence[tuple[str, int]]) -> list[str]:

@@ -3,7 +3,7 @@
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.games.card_set import card_set
 from croupier_server.domain.games.events import NOTHING, Shown
-from croupier_server.domain.games.game import EVERYONE, NOBODY, Game, Pile
+from croupier_server.domain.games.game import EVERYONE, NOBODY, Audience, Game, Pile
 from croupier_server.domain.journal import Entropy, Event
 
 MAX_EVENT_BYTES = 1024 * 1024
@@ -19,34 +19,41 @@ _PLACE_BYTES = 3
 class GameChange:
     """Event sizes are estimated from public facts alone, so a refusal reveals no hidden card."""
 
-    __slots__ = ("_bytes", "card_set", "entropy", "events", "game")
+    __slots__ = ("_bytes", "card_set", "entropy", "events", "game", "keeps_version", "version")
 
-    def __init__(self, game: Game, entropy: Entropy) -> None:
+    def __init__(self, game: Game, version: int, entropy: Entropy) -> None:
+        """`version` is the game's version before the change."""
         self.game, self.entropy = game, entropy
+        self.version, self.keeps_version = version + 1, False
         self.card_set = card_set(game.codes)
         self.events: list[Event] = []
         self._bytes = 0
 
+    def keep_version(self) -> None:
+        """Leave the game's version as it was, so that this change makes no play stale."""
+        self.version, self.keeps_version = self.version - 1, True
+
     def record(self, event: Event, *texts: str, places: int = 0) -> None:
         """Add an event. `texts` and `places` are the parts of it that `show` has not counted."""
-        self._spend(_EVENT_BYTES + _PLACE_BYTES * places + _size(*texts))
+        self.spend(_EVENT_BYTES + _PLACE_BYTES * places + _size(*texts))
         self.game.last_event += 1
         self.events.append(event)
 
     def show(self, pile: Pile, cards: str, face_up: bool = False) -> Shown:
         """Show cards that now lie in this pile to the players who can see them there."""
         audience = EVERYONE if face_up else pile.seen_by
-        self._spend(_SHOWING_BYTES + _size(pile.name, *audience.players))
-        return NOTHING if audience == NOBODY else Shown(audience, self._faces(cards))
+        self.spend(_SHOWING_BYTES + _size(pile.name, *audience.players))
+        return NOTHING if audience == NOBODY else self._shown(audience, cards)
 
     def publish(self, cards: str) -> Shown:
-        return Shown(EVERYONE, self._faces(cards))
+        return self._shown(EVERYONE, cards)
 
-    def _faces(self, cards: str) -> list[str]:
-        self._spend(len(cards) * (_CARD_BYTES + self.card_set.width))
-        return self.card_set.faces(cards)
+    def _shown(self, audience: Audience, cards: str) -> Shown:
+        self.spend(len(cards) * (_CARD_BYTES + self.card_set.width))
+        run = cards.encode("utf-16-be") if self.game.sealed else b""
+        return Shown(audience, self.card_set.faces(cards), run)
 
-    def _spend(self, size: int) -> None:
+    def spend(self, size: int) -> None:
         self._bytes += size
         if self._bytes > MAX_EVENT_BYTES:
             raise Refusal(

@@ -1,11 +1,12 @@
-"""What happens in a game. Everything in an event is public, except what is in a `Shown`.
+"""What happens in a game. An event is public, except for what is `Shown` or `Unpublished`.
 
 Events are stored under their class and field names, and the contract uses the same names.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from croupier_server.domain.games.game import NOBODY, Audience, PileSetting
+from croupier_server.domain.games.card_set import card_numbers
+from croupier_server.domain.games.game import NOBODY, Audience, PileSetting, Pledge
 from croupier_server.domain.journal import Event
 
 
@@ -15,9 +16,21 @@ class Shown:
 
     to: Audience
     faces: list[str]
+    run: bytes = b""
+    """In a sealed game, the cards' run in UTF-16, in which every card takes the same two bytes."""
 
     def as_seen_by(self, viewer: str) -> list[str]:
         return self.faces if self.to.includes(viewer) else []
+
+    def numbers_seen_by(self, viewer: str) -> list[int]:
+        return card_numbers(self.run.decode("utf-16-be")) if self.to.includes(viewer) else []
+
+
+@dataclass(frozen=True, slots=True)
+class Unpublished:
+    """Bytes that are stored with an event, and that no viewer ever gets."""
+
+    value: bytes = field(repr=False)
 
 
 NOTHING = Shown(NOBODY, [])
@@ -28,6 +41,7 @@ class GameCreated(Event):
     piles: list[PileSetting]
     stacked: bool
     cards: Shown
+    sealed: bool = False
 
 
 @dataclass
@@ -39,6 +53,19 @@ class GameDeleted(Event):
 class DealCommitted(Event):
     deal_number: int
     commitment: str
+
+
+@dataclass
+class SeedPledged(Event):
+    deal_number: int
+    player_id: str
+    pledge: str
+
+
+@dataclass
+class SeedsClosed(Event):
+    deal_number: int
+    pledges: list[Pledge]
 
 
 @dataclass
@@ -61,6 +88,9 @@ class DealEnded(Event):
     deal_number: int
     secret: str
     stack: Shown
+    extended_secret: str = ""
+    seal_key: Unpublished | None = None
+    """Proofs make their openings from this. A withheld deal does not keep it."""
 
 
 @dataclass

@@ -1,7 +1,7 @@
 """A game as it is stored, and what a viewer may see of it."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from croupier_server.domain.errors import Reason, Refusal, quote
 from croupier_server.domain.fairness import Committed, seeded_chance
@@ -56,21 +56,39 @@ class Pile:
         return self.cards if self.seen_by.includes(viewer) else only_face_up(self.cards)
 
 
+@dataclass(frozen=True, slots=True)
+class Pledge:
+    player_id: str
+    pledge: str
+
+
 @dataclass(slots=True)
 class Deal(Committed):
     chances: int = 0
     """How many shuffles and random picks it has made."""
+    seal_key: bytes = field(default=b"", repr=False)
+    """This is empty unless the game is sealed."""
+    pledges: list[Pledge] = field(default_factory=list)
+    seeds_closed: bool = False
+
+    @property
+    def mixed_seeds(self) -> list[str]:
+        """Pledged seeds are mixed in the order of their pledges, however they arrived."""
+        if not self.pledges:
+            return self.seed_texts
+        revealed = {given.player_id: given.seed for given in self.seeds}
+        return [revealed[one.player_id] for one in self.pledges if one.player_id in revealed]
 
     def next_chance(self) -> Chance:
         purpose = b"croupier-deal-v1" + self.chances.to_bytes(8, "big")
         self.chances += 1
-        return seeded_chance(purpose, self.secret, self.seed_texts)
+        return seeded_chance(purpose, self.secret, self.mixed_seeds)
 
 
 @dataclass(slots=True)
 class Game:
     codes: str
-    """The game's distinct card codes, one per line. `CardSet` decodes runs of cards with them."""
+    """The game's card codes, one per line. `CardSet` decodes runs of cards with them."""
     sorted_cards: str
     stack: str
     """The order that each deal starts in. Empty if deals are shuffled."""
@@ -81,6 +99,10 @@ class Game:
     deal: Deal | None = None
     note: str = ""
     last_event: int = 0
+
+    @property
+    def sealed(self) -> bool:
+        return bool(self.next_deal.seal_key)
 
     @property
     def first_pile(self) -> Pile:

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from croupier_server.domain.cards.card import JOKERS
 from croupier_server.domain.cards.notation import ANY_JOKER, parse_cards
 from croupier_server.domain.errors import Reason, Refusal, quote
-from croupier_server.domain.games.card_set import MAX_CARDS, UNSEEN, CardSet, turned
+from croupier_server.domain.games.card_set import MAX_CARDS, UNSEEN, CardSet
 from croupier_server.domain.games.game import Pile
 from croupier_server.domain.limits import MAX_CARDS_IN_REQUEST, check_limit
 
@@ -37,7 +37,7 @@ class NamedCards:
         self._count = 0
 
     def track(self, pile: Pile) -> None:
-        seen = turned(pile.as_seen_by(self._viewer), face_up=False)
+        seen = self._card_set.by_code(pile.as_seen_by(self._viewer))
         self._tracked[pile.name] = _TrackedPile(seen, _PLACES[: len(seen)])
 
     def refresh(self, pile: Pile) -> None:

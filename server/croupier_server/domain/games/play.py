@@ -7,7 +7,7 @@ refused depends only on sizes, places and what the viewer could already see.
 from collections.abc import Sequence
 
 from croupier_server.domain.errors import Reason, Refusal, quote
-from croupier_server.domain.games import deals, events, steps
+from croupier_server.domain.games import deals, events, seeding, steps
 from croupier_server.domain.games.card_set import MAX_CARDS, turned
 from croupier_server.domain.games.change import GameChange
 from croupier_server.domain.games.game import Pile, PileSetting, check_layout
@@ -19,9 +19,8 @@ MAX_NOTE_BYTES = 4 * 1024
 
 
 def make_play(
-    change: GameChange, play: Sequence[steps.Step], viewer: str, note: str | None, version: int
+    change: GameChange, play: Sequence[steps.Step], viewer: str, note: str | None
 ) -> None:
-    """`version` is the version that the game will have after this play."""
     if note is not None:
         check_limit("bytes in a note", len(note.encode()), MAX_NOTE_BYTES)
         change.game.note = note
@@ -33,7 +32,8 @@ def make_play(
             making.make(step)
         except Refusal as refusal:
             raise Refusal(refusal.reason, f"In steps[{index}]: {refusal}") from None
-    change.record(events.PlayEnded(version, note), note or "")
+    if change.events or note is not None:  # Closing a closed list of pledges changes nothing.
+        change.record(events.PlayEnded(change.version, note), note or "")
 
 
 class _Play:
@@ -49,7 +49,7 @@ class _Play:
                     self._names.track(self._game.piles[name])
 
     def make(self, step: steps.Step) -> None:
-        if self._game.deal or isinstance(step, PileSetting | steps.NewDeal):
+        if self._game.deal or not isinstance(step, steps.CardStep):
             self._apply(step)
             return
         # This step starts a deal, which shuffles the first pile. If the viewer sees that pile, this
@@ -78,6 +78,8 @@ class _Play:
                 self._game.reset_piles()
                 self._names.forget_all()
                 self._change.record(events.PilesReset())
+            case steps.CloseSeeds():
+                seeding.close_seeds(self._change)
 
     def _move(self, step: steps.MoveCards) -> None:
         source, target = self._game.pile(step.from_pile), self._game.pile(step.to_pile)

@@ -74,4 +74,11 @@ class NewDeal:
     reveal: bool
 
 
-Step = MoveCards | DealRound | Shuffle | Turn | PileSetting | NewDeal
+@dataclass(slots=True)
+class CloseSeeds:
+    pass
+
+
+CardStep = MoveCards | DealRound | Shuffle | Turn
+"""A step that starts a deal, if none is under way."""
+Step = CardStep | PileSetting | NewDeal | CloseSeeds

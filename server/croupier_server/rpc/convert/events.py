@@ -8,7 +8,7 @@ from google.protobuf.message import Message
 
 from croupier import v1
 from croupier_server.domain.blackjack.events import Cause
-from croupier_server.domain.games.events import Shown
+from croupier_server.domain.games.events import Shown, Unpublished
 from croupier_server.domain.games.game import NOBODY
 from croupier_server.rpc.convert.cards import CARDS, card_messages
 from croupier_server.rpc.convert.games import card_field
@@ -53,10 +53,10 @@ def fill_event(message: Any, logged: LoggedEvent, viewer: str = "") -> None:
     set_milliseconds(message.time, logged.time)
     if logged.round:
         message.round = logged.round
-    _fill(getattr(message, KIND_FIELDS[type(logged.event).__name__]), logged.event, viewer)
+    fill_fields(getattr(message, KIND_FIELDS[type(logged.event).__name__]), logged.event, viewer)
 
 
-def _fill(message: Any, source: Any, viewer: str) -> None:
+def fill_fields(message: Any, source: Any, viewer: str) -> None:
     message.SetInParent()
     for name in source.__dataclass_fields__:
         value = getattr(source, name)
@@ -69,12 +69,12 @@ def _fill(message: Any, source: Any, viewer: str) -> None:
             setattr(message, name, value)
         elif isinstance(value, Message):
             getattr(message, name).CopyFrom(value)
-        elif not value or value == NOBODY:
+        elif not value or value == NOBODY or isinstance(value, Unpublished):
             continue
         elif is_dataclass(value):
-            _fill(getattr(message, name), value, viewer)
+            fill_fields(getattr(message, name), value, viewer)
         elif is_dataclass(value[0]):
             for item in value:
-                _fill(getattr(message, name).add(), item, viewer)
+                fill_fields(getattr(message, name).add(), item, viewer)
         else:
             getattr(message, name).extend(value)

@@ -71,10 +71,10 @@ def _step(message: v1.Step, index: int) -> steps.Step:
             return _pile(message.set_pile)
         case "new_deal":
             return steps.NewDeal(reveal=not message.new_deal.withhold_secret)
-    raise Refusal(
-        Reason.INVALID_REQUEST,
-        f"In steps[{index}]: Set one of move, deal, shuffle, turn, set_pile and new_deal.",
-    )
+        case "close_seeds":
+            return steps.CloseSeeds()
+    kinds = ", ".join(v1.Step.DESCRIPTOR.fields_by_name)
+    raise Refusal(Reason.INVALID_REQUEST, f"In steps[{index}]: Set one of {kinds}.")
 
 
 def _choice(message: v1.CardChoice) -> steps.Choice:

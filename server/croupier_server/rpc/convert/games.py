@@ -20,6 +20,8 @@ def fill_game(message: v1.Game, stored: Stored[Game], viewer: str) -> None:
     message.id, message.key, message.version = stored.id, stored.key, stored.version
     message.note, message.stacked, message.last_event = game.note, bool(game.stack), game.last_event
     set_milliseconds(message.create_time, stored.created // 1000)
+    if game.sealed:
+        message.sealed = True
     if game.deal:
         _fill_deal(message.deal, game.deal)
     _fill_deal(message.next_deal, game.next_deal)
@@ -37,6 +39,11 @@ def _fill_deal(message: v1.Deal, deal: Deal) -> None:
     message.number, message.commitment = deal.number, deal.commitment
     if deal.seeds:
         message.seeds.extend(deal.seed_texts)
+    if deal.pledges or deal.seeds_closed:
+        message.seeds_closed, revealed = deal.seeds_closed, {one.player_id for one in deal.seeds}
+        for one in deal.pledges:
+            is_revealed = one.player_id in revealed
+            message.pledges.add(player_id=one.player_id, pledge=one.pledge, revealed=is_revealed)
 
 
 @lru_cache(maxsize=8192)  # A face has at most 129 bytes, so this holds under 4 MB.

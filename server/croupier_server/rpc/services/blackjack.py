@@ -23,6 +23,7 @@ from croupier_server.rpc.event_pages import event_page, watch
 from croupier_server.rpc.service import Service, rpc_name
 from croupier_server.store.kinds import TABLE
 from croupier_server.store.kinds.kind import new_id
+from croupier_server.store.reading.excerpts import History
 from croupier_server.store.reading.reader import Reader
 from croupier_server.store.writing.transaction import Transaction
 
@@ -148,7 +149,9 @@ def retire_shoe(move: Move, request: v1.RetireShoeRequest) -> None:
 
 @service.read("table_id")
 async def list_events(reader: Reader, request: v1.ListEventsRequest) -> v1.ListEventsResponse:
-    events, token = await event_page(reader, TABLE, request.table_id, request)
+    events, token = await event_page(
+        reader, TABLE, request.table_id, request, History.round, request.round
+    )
     return with_events(v1.ListEventsResponse(next_page_token=token), events)
 
 

@@ -5,7 +5,7 @@ from collections.abc import AsyncGenerator
 from typing import Any
 
 from croupier import v1
-from croupier_server.domain.games import deals, play
+from croupier_server.domain.games import deals, play, seeding
 from croupier_server.domain.games.game import Game
 from croupier_server.domain.limits import check_name
 from croupier_server.rpc import paging
@@ -18,6 +18,7 @@ from croupier_server.rpc.event_pages import event_page, watch
 from croupier_server.rpc.service import Service
 from croupier_server.store.kinds import GAME
 from croupier_server.store.kinds.kind import Stored, new_id
+from croupier_server.store.reading.excerpts import History
 from croupier_server.store.reading.reader import Reader
 from croupier_server.store.writing.transaction import Transaction
 
@@ -37,7 +38,8 @@ def _showing(reply: Reply, stored: Stored[Game], viewer: str) -> Reply:
 @service.creation(GAME)
 def create_game(tx: Transaction, request: v1.CreateGameRequest) -> v1.CreateGameResponse:
     viewer, codes, piles = _viewer(request), read_contents(request), read_piles(request.piles)
-    opening = deals.open_game(codes, piles, os.urandom, stacked=not given(request, "shuffle", True))
+    stacked = not given(request, "shuffle", True)
+    opening = deals.open_game(codes, piles, os.urandom, stacked=stacked, sealed=request.sealed)
     stored = tx.create(GAME, new_id(), request.key, opening.game, opening)
     return _showing(v1.CreateGameResponse(), stored, viewer)
 
@@ -72,7 +74,7 @@ def delete_game(tx: Transaction, request: v1.DeleteGameRequest) -> v1.DeleteGame
 def make_play(tx: Transaction, request: v1.MakePlayRequest) -> v1.MakePlayResponse:
     viewer, steps = _viewer(request), read_steps(request.steps)
     stored, change = tx.begin(GAME, request.game_id, given(request, "expected_version"))
-    play.make_play(change, steps, viewer, given(request, "note"), stored.version + 1)
+    play.make_play(change, steps, viewer, given(request, "note"))
     tx.save(stored, change)
     return _showing(v1.MakePlayResponse(), stored, viewer)
 
@@ -81,9 +83,18 @@ def make_play(tx: Transaction, request: v1.MakePlayRequest) -> v1.MakePlayRespon
 def add_game_seed(tx: Transaction, request: v1.AddGameSeedRequest) -> v1.AddGameSeedResponse:
     viewer = _viewer(request)
     stored, change = tx.begin(GAME, request.game_id)
-    deals.add_seed(change, request.player_id, request.seed, request.commitment, stored.version + 1)
+    seeding.add_seed(change, request.player_id, request.seed, request.commitment)
     tx.save(stored, change)
     return _showing(v1.AddGameSeedResponse(), stored, viewer)
+
+
+@service.change("game_id")
+def pledge_seed(tx: Transaction, request: v1.PledgeSeedRequest) -> v1.PledgeSeedResponse:
+    viewer = _viewer(request)
+    stored, change = tx.begin(GAME, request.game_id)
+    seeding.pledge_seed(change, request.player_id, request.pledge, request.commitment)
+    tx.save(stored, change)
+    return _showing(v1.PledgeSeedResponse(), stored, viewer)
 
 
 @service.read("game_id")
@@ -91,7 +102,9 @@ async def list_game_events(
     reader: Reader, request: v1.ListGameEventsRequest
 ) -> v1.ListGameEventsResponse:
     viewer = _viewer(request)
-    events, token = await event_page(reader, GAME, request.game_id, request)
+    events, token = await event_page(
+        reader, GAME, request.game_id, request, History.deal_or_shoe, request.deal
+    )
     return with_events(v1.ListGameEventsResponse(next_page_token=token), events, viewer)
 
 

@@ -14,18 +14,20 @@ class Journal(NamedTuple):
     kind: str
     deleted: int | None
     version: int
-    latest: int | None
-    """The number of the latest event, or None if it has none."""
+    size: int
+    latest: int
+    """The number of the latest event, or 0 if it has none."""
 
 
 async def _events(db: Queries, where: str, *parameters: Any) -> list[EventRow]:
-    sql = f"SELECT table_id, last_number, time, record, round FROM events WHERE {where}"
+    sql = f"SELECT table_id, last_number, time, record, round, waiting FROM events WHERE {where}"
     return list(map(EventRow._make, await db.query(sql, *parameters)))
 
 
 async def journal(db: Queries, thing_id: str) -> Journal | None:
-    sql = """SELECT owner, kind, deleted, version,
-        (SELECT max(last_number) FROM events WHERE table_id = ?) FROM things WHERE id = ?"""
+    sql = """SELECT owner, kind, deleted, version, size,
+        coalesce((SELECT max(last_number) FROM events WHERE table_id = ?), 0)
+        FROM things WHERE id = ?"""
     return next(map(Journal._make, await db.query(sql, thing_id, thing_id)), None)
 
 
@@ -52,9 +54,18 @@ async def before(db: Queries, thing_id: str, number: int, most: int) -> list[Eve
     return await _events(db, where, thing_id, number, most)
 
 
+async def marked_after(
+    db: Queries, thing_id: str, waiting: int, number: int, most: int
+) -> list[EventRow]:
+    """The rows that name a deal or shoe, after the one with this mark and last event."""
+    where = """table_id = ? AND waiting IS NOT NULL AND (waiting, last_number) > (?, ?)
+        ORDER BY waiting, last_number LIMIT ?"""
+    return await _events(db, where, thing_id, waiting, number, most)
+
+
 async def of_thing(db: Queries, thing_id: str, after: int, most: int) -> list[EventRow]:
-    """The next rows, without their rounds, so that this works in every schema."""
-    sql = """SELECT table_id, last_number, time, record, NULL FROM events
+    """The next rows, without their rounds and marks, so that this works in every schema."""
+    sql = """SELECT table_id, last_number, time, record, NULL, NULL FROM events
         WHERE table_id = ? AND last_number > ? ORDER BY last_number LIMIT ?"""
     return list(map(EventRow._make, await db.query(sql, thing_id, after, most)))
 

@@ -32,6 +32,8 @@ class EventRow(NamedTuple):
     record: bytes
     round: int | None
     """The round number after the last event, or 0 for a game. Schema 1 stored none."""
+    waiting: int | None = None
+    """If any of the events names a deal or shoe, the number of the latest that is committed."""
 
 
 class RequestRow(NamedTuple):

@@ -1,6 +1,7 @@
 """The tables, as a list of migrations. A released step never changes: add another."""
 
 import itertools
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -38,6 +39,28 @@ def _note_who_is_seated(execute: Execute, dialect: Dialect) -> None:
                 for seat in records.decode_plain(record)["seats"]:
                     row = (owner, seat["player_id"], created, table_id)
                     execute("INSERT INTO seatings VALUES (?, ?, ?, ?)", row)
+
+
+def _mark_deals_and_shoes(execute: Execute, dialect: Dialect) -> None:
+    walk = (
+        "SELECT table_id, last_number, record FROM events WHERE (table_id, last_number) > (?, ?) "
+        "ORDER BY table_id, last_number LIMIT 200"
+    )
+    mark = "UPDATE events SET waiting = ? WHERE table_id = ? AND last_number = ?"
+    place, waiting = ("", 0), 0
+    while rows := execute(walk, place).fetchall():
+        for thing_id, last_number, record in rows:
+            waiting, place = waiting if thing_id == place[0] else 0, (thing_id, last_number)
+            with suppress(Refusal):  # A damaged row names nothing.
+                events = [fields for _, fields in records.decode_plain(record)]
+                numbers = [one.get("deal_number") or one.get("shoe_number", 0) for one in events]
+                if any(numbers):
+                    waiting = max(waiting, *numbers)
+                    execute(mark, (waiting, *place))
+
+
+def _make_signing_key(execute: Execute, dialect: Dialect) -> None:
+    execute("INSERT INTO signing_key VALUES (1, ?)", [os.urandom(32)])
 
 
 # Times are Unix milliseconds, but things.created is in microseconds, as it orders lists.
@@ -125,6 +148,13 @@ _MIGRATIONS: tuple[tuple[str | Callable[[Execute, Dialect], None], ...], ...] = 
         "ALTER TABLE counts ADD COLUMN bytes BIGINT NOT NULL DEFAULT 0",
         """INSERT INTO counts SELECT owner, 0, 0, sum(size) FROM things WHERE deleted IS NULL
             GROUP BY owner ON CONFLICT (owner, slot) DO UPDATE SET bytes = excluded.bytes""",
+        "ALTER TABLE events ADD COLUMN waiting BIGINT",
+        _mark_deals_and_shoes,
+        """CREATE INDEX events_by_waiting ON events (table_id, waiting, last_number)
+            WHERE waiting IS NOT NULL""",
+        # Its one row holds the Ed25519 private key that signs proofs.
+        "CREATE TABLE signing_key (id BIGINT PRIMARY KEY, private_key {blob} NOT NULL)",
+        _make_signing_key,
     ),
 )
 

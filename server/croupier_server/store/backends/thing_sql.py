@@ -20,6 +20,7 @@ class Summary(NamedTuple):
     kind: str
     changed: int
     version: int
+    size: int
     deleted: int | None
 
 

@@ -5,18 +5,23 @@ import os
 from croupier_server.domain.errors import Reason
 from croupier_server.domain.games.change import GameChange
 from croupier_server.domain.games.deals import close_game
-from croupier_server.domain.games.events import GAME_EVENTS
+from croupier_server.domain.games.events import GAME_EVENTS, DealEnded, DealStarted
 from croupier_server.domain.games.game import Game
-from croupier_server.store.kinds.journaled import JournaledKind
+from croupier_server.store.kinds.journaled import JournaledKind, LifeCycle
+from croupier_server.store.kinds.kind import Stored
 from croupier_server.store.records import EventDecoder
 
 
 class _GameKind(JournaledKind[Game, GameChange]):
     event_decoder = EventDecoder(GAME_EVENTS)
+    life_cycle = LifeCycle("deal", "deal_number", DealStarted, DealEnded, Reason.DEAL_NOT_FOUND)
     page_bytes = 128 * 1024  # One event can show 1,000 cards.
 
-    def begin(self, value: Game, now: int) -> GameChange:
-        return GameChange(value, os.urandom)
+    def begin(self, stored: Stored[Game], now: int) -> GameChange:
+        return GameChange(stored.value, stored.version, os.urandom)
+
+    def waiting(self, value: Game) -> int:
+        return value.next_deal.number
 
     def close(self, change: GameChange) -> None:
         close_game(change)

@@ -4,9 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from croupier_server.domain.errors import Reason
 from croupier_server.domain.journal import Change, Event, Journaled
 from croupier_server.store.backends.rows import EventRow
-from croupier_server.store.kinds.kind import Kind
+from croupier_server.store.kinds.kind import Kind, Stored
 from croupier_server.store.records import EventDecoder
 
 J = TypeVar("J", bound=Journaled)
@@ -21,14 +22,33 @@ class LoggedEvent(NamedTuple):
     """The round number after this event, or 0 for a game."""
 
 
+class LifeCycle(NamedTuple):
+    """How a kind's events tell of the deals or shoes that it commits to."""
+
+    noun: str
+    number_field: str
+    """Every event about a deal or shoe has its number in this field."""
+    started: type[Event]
+    ended: type[Event]
+    missing: Reason
+
+    def number_in(self, event: Event) -> int:
+        return getattr(event, self.number_field, 0)
+
+
 class JournaledKind(Kind[J], Generic[J, C], ABC):
     event_decoder: EventDecoder
+    life_cycle: LifeCycle
     page_bytes: int | None = None
     """If set, a page of events ends with the change that takes it past this many stored bytes."""
 
     @abstractmethod
-    def begin(self, value: J, now: int) -> C:
+    def begin(self, stored: Stored[J], now: int) -> C:
         """Start a change, which the domain's functions then make."""
+
+    @abstractmethod
+    def waiting(self, value: J) -> int:
+        """The number of the deal or shoe that is committed, and has not started."""
 
     @abstractmethod
     def close(self, change: C) -> None:
@@ -41,6 +61,9 @@ class JournaledKind(Kind[J], Generic[J, C], ABC):
         return 0
 
     def round_started_by(self, event: Event) -> int | None:
+        return None
+
+    def round_ended_by(self, event: Event) -> int | None:
         return None
 
     def logged_events(self, row: EventRow) -> list[LoggedEvent]:

@@ -5,13 +5,20 @@ from collections.abc import Iterable
 from typing import Any
 
 from croupier_server.domain.blackjack import opening, play
-from croupier_server.domain.blackjack.events import TABLE_EVENTS, RoundStarted
+from croupier_server.domain.blackjack.events import (
+    TABLE_EVENTS,
+    RoundEnded,
+    RoundStarted,
+    ShoeRevealed,
+    ShoeStarted,
+)
 from croupier_server.domain.blackjack.move import Move
 from croupier_server.domain.blackjack.table import Table
 from croupier_server.domain.errors import Reason
 from croupier_server.domain.journal import Event
 from croupier_server.store.backends.rows import ClearedSeatings, IndexWrite, SeatingRow, ThingRow
-from croupier_server.store.kinds.journaled import JournaledKind
+from croupier_server.store.kinds.journaled import JournaledKind, LifeCycle
+from croupier_server.store.kinds.kind import Stored
 from croupier_server.store.records import EventDecoder, RecordDecoder
 
 
@@ -30,14 +37,18 @@ def _move_hands_to_spots(table: dict[str, Any]) -> bool:
 
 class _TableKind(JournaledKind[Table, Move]):
     event_decoder = EventDecoder(TABLE_EVENTS)
+    life_cycle = LifeCycle("shoe", "shoe_number", ShoeStarted, ShoeRevealed, Reason.SHOE_NOT_FOUND)
     in_feed = True
 
     def __init__(self) -> None:
         super().__init__("table", Table, Reason.TABLE_NOT_FOUND)
         self.decoder = RecordDecoder(Table, upgrade=_move_hands_to_spots)
 
-    def begin(self, value: Table, now: int) -> Move:
-        return Move(value, now, os.urandom)
+    def begin(self, stored: Stored[Table], now: int) -> Move:
+        return Move(stored.value, now, os.urandom)
+
+    def waiting(self, value: Table) -> int:
+        return value.next_shoe.number
 
     def close(self, change: Move) -> None:
         opening.close_table(change)
@@ -60,6 +71,9 @@ class _TableKind(JournaledKind[Table, Move]):
 
     def round_started_by(self, event: Event) -> int | None:
         return event.round if isinstance(event, RoundStarted) else None
+
+    def round_ended_by(self, event: Event) -> int | None:
+        return event.round if isinstance(event, RoundEnded) else None
 
 
 TABLE = _TableKind()

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.store.backends import event_sql
+from croupier_server.store.backends.event_sql import Journal
+from croupier_server.store.backends.rows import EventRow
 from croupier_server.store.kinds.journaled import AnyJournaledKind, LoggedEvent
 from croupier_server.store.reading.reader import Reader
 
@@ -12,26 +14,35 @@ _ROWS_IN_LOOK_BACK = 50
 """One read of this many rows nearly always reaches the start of a round."""
 
 
+class Revision(NamedTuple):
+    """This rises with every change to a thing. One that keeps the version still adds bytes."""
+
+    version: int = 0
+    size: int = 0
+
+
 class EventPage(NamedTuple):
     events: list[LoggedEvent]
     more: bool
     deleted: bool
-    version: int
-    """The thing's version when the page was read."""
+    revision: Revision
+    """The thing's revision when the page was read."""
     stored_bytes: int
+
+
+async def read_journal(reader: Reader, kind: AnyJournaledKind, thing_id: str) -> Journal:
+    """A deleted thing's events stay readable until upkeep erases it."""
+    kind.check_id(thing_id)
+    journal = await event_sql.journal(reader, thing_id)
+    if journal and journal.latest and (journal.owner, journal.kind) == (reader.owner, kind.name):
+        return journal
+    raise kind.not_found("id", thing_id)
 
 
 async def read_events(
     reader: Reader, kind: AnyJournaledKind, thing_id: str, after: int, size: int
 ) -> EventPage:
-    """A deleted thing's events stay readable until upkeep erases it."""
-    kind.check_id(thing_id)
-    journal = await event_sql.journal(reader, thing_id)
-    if not (journal and journal.latest) or (journal.owner, journal.kind) != (
-        reader.owner,
-        kind.name,
-    ):
-        raise kind.not_found("id", thing_id)
+    journal = await read_journal(reader, kind, thing_id)
     latest = journal.latest
     if not 0 <= after <= latest:
         raise Refusal(
@@ -42,12 +53,20 @@ async def read_events(
     if kind.page_bytes and end > after + 1:
         end = await event_sql.end_within(reader, thing_id, after, end, kind.page_bytes)
     rows = await event_sql.between(reader, thing_id, after, end) if end > after else []
+    events = [one for one in await decode_rows(reader, kind, rows) if after < one.number <= end]
+    size = sum(len(row.record) for row in rows)
+    revision = Revision(journal.version, journal.size)
+    return EventPage(events, end < latest, journal.deleted is not None, revision, size)
+
+
+async def decode_rows(
+    reader: Reader, kind: AnyJournaledKind, rows: list[EventRow]
+) -> list[LoggedEvent]:
+    """The events of some consecutive rows."""
     events = [logged for row in rows for logged in kind.logged_events(row)]
     if rows and rows[0].round is None:
-        events = await _with_rounds(reader, kind, thing_id, events)
-    events = [logged for logged in events if after < logged.number <= end]
-    size = sum(len(row.record) for row in rows)
-    return EventPage(events, end < latest, journal.deleted is not None, journal.version, size)
+        return await _with_rounds(reader, kind, rows[0].thing_id, events)
+    return events
 
 
 async def _with_rounds(

@@ -18,7 +18,7 @@ from croupier_server.store.backends.database import Queries
 from croupier_server.store.backends.rows import EventRow, ThingRow
 from croupier_server.store.kinds import KINDS
 from croupier_server.store.kinds.journaled import AnyJournaledKind, JournaledKind, LoggedEvent
-from croupier_server.store.reading.events import EventPage, read_events
+from croupier_server.store.reading.events import EventPage, Revision, read_events
 from croupier_server.store.reading.reader import Reader
 from croupier_server.store.records import DECODED_BYTES_PER_BYTE
 
@@ -30,6 +30,7 @@ _PAGES_BYTES, _REPLIES_BYTES = 16 * MIB, 4 * MIB
 """A page is wanted only until all its watchers have had their turn, which is seldom a second."""
 
 _wakings = itertools.count()
+_NOTHING_SEEN = Revision()
 
 Render = Callable[[list[LoggedEvent]], bytes]
 
@@ -54,8 +55,8 @@ class Topic:
     watchers: int = 0
     waking: int = field(default_factory=_wakings.__next__)
     """A number that changes whenever the watchers are woken, and never comes back."""
-    sleepers: dict["asyncio.Future[None]", int] = field(default_factory=dict)
-    """The watchers that have caught up, each with the latest version that it has seen."""
+    sleepers: dict["asyncio.Future[None]", Revision] = field(default_factory=dict)
+    """The watchers that have caught up, each with the latest revision that it has seen."""
 
     def wake(self) -> None:
         self.waking = next(_wakings)
@@ -63,9 +64,9 @@ class Topic:
             if not sleeper.done():
                 sleeper.set_result(None)
 
-    async def woken_since(self, waking: int, version: int = 0) -> None:
+    async def woken_since(self, waking: int, seen: Revision = _NOTHING_SEEN) -> None:
         if waking == self.waking:
-            self.sleepers[sleeper := asyncio.get_running_loop().create_future()] = version
+            self.sleepers[sleeper := asyncio.get_running_loop().create_future()] = seen
             try:
                 await sleeper
             finally:
@@ -90,7 +91,8 @@ class Watchers:
             size = sum(len(row.record) for row in rows)
             if size <= _LARGEST_HANDED_BYTES:
                 events = [logged for row in rows for logged in kind.logged_events(row)]
-                page = EventPage(events, False, thing.deleted is not None, thing.version, size)
+                revision = Revision(thing.version, thing.size)
+                page = EventPage(events, False, thing.deleted is not None, revision, size)
                 place = _Place(thing.owner, thing.kind, thing.id, events[0].number - 1)
                 self._share(place, _SharedPage(page, topic.waking))
 
@@ -99,8 +101,8 @@ class Watchers:
         ids = list(self._topics)
         for start in range(0, len(ids), _IDS_IN_POLL):
             for thing in await thing_sql.summaries(database, ids[start : start + _IDS_IN_POLL]):
-                topic = self._topics.get(thing.id)
-                if topic and any(seen < thing.version for seen in topic.sleepers.values()):
+                topic, revision = self._topics.get(thing.id), Revision(thing.version, thing.size)
+                if topic and any(seen < revision for seen in topic.sleepers.values()):
                     self.wake([thing.id])
             await asyncio.sleep(0)
 
@@ -117,14 +119,14 @@ class Watchers:
 
         Watchers with the same `viewer` must render events alike.
         """
-        version = 0
+        seen = _NOTHING_SEEN
         with self.joining(thing_id) as topic:
             while True:
                 async with reader.permit():
                     place = _Place(reader.owner, kind.name, thing_id, after)
                     page, waking = await self._page(reader, kind, place, topic)
                     reply = self._rendered(place, page, render, viewer) if page.events else b""
-                after, version = after + len(page.events), max(version, page.version)
+                after, seen = after + len(page.events), max(seen, page.revision)
                 page = page._replace(events=[])  # A stalled caller must not keep the events.
                 if reply:
                     yield reply
@@ -132,7 +134,7 @@ class Watchers:
                 if not page.more:
                     if page.deleted:
                         return
-                    await topic.woken_since(waking, version)
+                    await topic.woken_since(waking, seen)
 
     @contextmanager
     def joining(self, name: str) -> Iterator[Topic]:

@@ -87,7 +87,7 @@ class Transaction:
     ) -> tuple[Stored[J], C]:
         """Load a table or game, and start a change to it. Pass both to `save` afterwards."""
         stored = self.load(kind, thing_id, expected_version)
-        return stored, kind.begin(stored.value, self.now)
+        return stored, kind.begin(stored, self.now)
 
     def create(
         self, kind: Kind[T], thing_id: str, key: str, value: T, change: Change | None = None
@@ -99,12 +99,12 @@ class Transaction:
         return stored
 
     def save(self, stored: Stored[Any], change: Change | None = None) -> None:
-        """Save a new version, unless the change has no events.
+        """Save the thing, unless the change has no events.
 
         Don't alter the value afterwards, because the next load may be handed this very object.
         """
         if change is None or change.events:
-            stored.version += 1
+            stored.version += 0 if change and change.keeps_version else 1
             _RECENT.keep(stored.id, self._write(stored, change).record, stored.value)
 
     def delete(
@@ -120,7 +120,7 @@ class Transaction:
         self.reindexed[thing_id] = kind.index_writes(row, ())
         if not (stored and isinstance(kind, JournaledKind)):
             return []
-        kind.close(change := kind.begin(stored.value, self.now))
+        kind.close(change := kind.begin(stored, self.now))
         return kind.numbered(change.events, self._log(stored, change))
 
     def _write(self, stored: Stored[Any], change: Change | None) -> ThingRow:
@@ -149,8 +149,11 @@ class Transaction:
     def _log(self, stored: Stored[Any], change: Change) -> EventRow:
         kind, value, record = stored.kind, stored.value, records.encode_events(change.events)
         assert isinstance(kind, JournaledKind)
+        waiting = (
+            kind.waiting(value) if any(map(kind.life_cycle.number_in, change.events)) else None
+        )
         self.logged.append(
-            EventRow(stored.id, value.last_event, self.now, record, kind.round(value))
+            EventRow(stored.id, value.last_event, self.now, record, kind.round(value), waiting)
         )
         return self.logged[-1]
 

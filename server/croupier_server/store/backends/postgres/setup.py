@@ -36,6 +36,8 @@ def copy_from_sqlite(path: Path, url: str) -> dict[str, int]:
         if _migrate(target, to=version) != version:
             raise CannotOpen(f"{path} is from an older Croupier; serve from it once to upgrade it.")
         target.execute(f"LOCK {', '.join(schema.tables(version))}".encode())
+        if "signing_key" in schema.tables(version):
+            target.execute("DELETE FROM signing_key")  # The source's key takes its place.
         copied = {}
         for table in schema.tables(version):
             if target.execute(f"SELECT 1 FROM {table} LIMIT 1".encode()).fetchone():

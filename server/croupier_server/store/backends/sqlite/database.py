@@ -32,7 +32,7 @@ _WRITES = {
     rows.DeletedThing: "UPDATE things SET deleted = ?, version = version + 1, key = NULL, "
     "deadline = NULL, record = x'' WHERE id = ?",
     rows.ThingRow: "INSERT INTO things VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-    rows.EventRow: "INSERT INTO events VALUES (?, ?, ?, ?, ?)",
+    rows.EventRow: "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)",
     rows.NewChunk: "INSERT INTO feed VALUES "
     "(?1, 1 + (SELECT coalesce(max(position), 0) FROM feed WHERE owner = ?1), ?2, ?3)",
     rows.RequestRow: "INSERT INTO requests VALUES (?, ?, ?, ?)",

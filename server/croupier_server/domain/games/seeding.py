@@ -1,0 +1,97 @@
+"""Players' seeds for the next deal. A sealed game takes them in three stages.
+
+Whoever knows the secret and adds the last seed can choose the order. So each player first pledges
+a seed, then the list is closed, and only then are the seeds revealed. Repeating a stage changes
+nothing.
+"""
+
+import re
+from hashlib import sha256
+
+from croupier_server.domain.errors import Reason, Refusal, quote
+from croupier_server.domain.fairness import MAX_SEEDS, PlayerSeed, check_seed, framed
+from croupier_server.domain.games import events
+from croupier_server.domain.games.change import GameChange
+from croupier_server.domain.games.game import Deal, Pledge, check_required
+from croupier_server.domain.limits import check_limit
+
+_PLEDGE = re.compile("[0-9a-fA-F]{64}")
+
+
+def add_seed(change: GameChange, player_id: str, seed: str, commitment: str) -> None:
+    check_required("player_id", player_id)
+    deal = change.game.next_deal
+    if change.game.sealed:
+        _check_pledged(deal, player_id, seed, commitment)
+        if PlayerSeed(player_id, seed) in deal.seeds:
+            return
+        change.keep_version()
+    deal.add_seed(player_id, seed, commitment)
+    change.record(events.DealSeeded(deal.number, player_id, seed, change.version))
+
+
+def pledge_seed(change: GameChange, player_id: str, pledge: str, commitment: str) -> None:
+    check_required("player_id", player_id)
+    if not (_PLEDGE.fullmatch(pledge) and commitment):
+        raise Refusal(
+            Reason.INVALID_REQUEST,
+            "Give the pledge as 64 hex digits, and the commitment that it was made for.",
+        )
+    deal, new = _next_sealed_deal(change), Pledge(player_id, pledge.lower())
+    deal.check_commitment(commitment)
+    if new in deal.pledges:
+        return
+    if any(given.player_id == player_id for given in deal.pledges):
+        raise Refusal(
+            Reason.ALREADY_PLEDGED,
+            f"{quote(player_id)} has pledged for deal {deal.number}, and a pledge can't be "
+            "replaced; reveal the seed of that one.",
+        )
+    if deal.seeds_closed:
+        raise Refusal(
+            Reason.PLEDGES_CLOSED,
+            f"Deal {deal.number} takes no more pledges; pledge for the next, once it has started.",
+        )
+    check_limit("pledges for a deal", len(deal.pledges) + 1, MAX_SEEDS)
+    deal.pledges.append(new)
+    change.keep_version()
+    change.record(events.SeedPledged(deal.number, player_id, new.pledge))
+
+
+def close_seeds(change: GameChange) -> None:
+    deal = _next_sealed_deal(change)
+    if not deal.seeds_closed:
+        deal.seeds_closed = True
+        texts = [text for given in deal.pledges for text in (given.player_id, given.pledge)]
+        change.record(events.SeedsClosed(deal.number, deal.pledges.copy()), *texts)
+
+
+def check_closed(deal: Deal, what_waits: str) -> None:
+    if not deal.seeds_closed:
+        raise Refusal(
+            Reason.PLEDGES_OPEN,
+            f"The list of pledges for deal {deal.number} is still open; {what_waits} after the "
+            "step close_seeds.",
+        )
+
+
+def _next_sealed_deal(change: GameChange) -> Deal:
+    if not change.game.sealed:
+        raise Refusal(
+            Reason.GAME_NOT_SEALED,
+            "Only a sealed game has pledges; add each seed directly, or create a sealed game.",
+        )
+    return change.game.next_deal
+
+
+def _check_pledged(deal: Deal, player_id: str, seed: str, commitment: str) -> None:
+    check_seed(seed)
+    deal.check_commitment(commitment)
+    check_closed(deal, "pledge the seed now, and reveal it")
+    pledged = b"croupier-pledge-v1" + bytes.fromhex(deal.commitment) + framed([player_id, seed])
+    if Pledge(player_id, sha256(pledged).hexdigest()) not in deal.pledges:
+        raise Refusal(
+            Reason.PLEDGE_MISMATCH,
+            f"{quote(player_id)} did not pledge that seed for deal {deal.number}; "
+            "send the one that was pledged, if any.",
+        )

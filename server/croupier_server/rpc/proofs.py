@@ -1,0 +1,106 @@
+"""Gathering a deal's or a shoe's proof from its history, and signing it."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from croupier import v1
+from croupier_server.domain.errors import Reason, Refusal
+from croupier_server.domain.games.events import GameCreated
+from croupier_server.domain.games.evidence import DealEvidence
+from croupier_server.rpc.convert.events import KIND_FIELDS, fill_event, fill_fields
+from croupier_server.store.backends import key_sql
+from croupier_server.store.kinds import GAME, TABLE
+from croupier_server.store.kinds.journaled import LoggedEvent
+from croupier_server.store.reading.excerpts import History
+from croupier_server.store.reading.reader import Reader
+
+MAX_PROOF_BYTES = 3 * 1024 * 1024
+"""A gRPC client accepts 4 MiB by default. A hand of poker takes under 12 KB."""
+
+_private_key = lru_cache(maxsize=1)(Ed25519PrivateKey.from_private_bytes)
+
+
+class _EventList:
+    """A proof's events, which are refused as soon as they are too many."""
+
+    def __init__(self, history: History, messages: Any, number: int, viewer: str = "") -> None:
+        self._cycle, self._messages = history.kind.life_cycle, messages
+        self._number, self._viewer, self._bytes = number, viewer, 0
+
+    def extend(self, events: Iterable[LoggedEvent]) -> None:
+        for logged in events:
+            message = self._messages.add(number=logged.number)
+            if self._cycle.number_in(logged.event) in (0, self._number):
+                fill_event(message, logged, self._viewer)
+            else:
+                getattr(message, KIND_FIELDS[type(logged.event).__name__]).SetInParent()
+            self._bytes += message.ByteSize()
+        _check_size(self._bytes)
+
+
+async def deal_proof(reader: Reader, game_id: str, deal: int, viewer: str, audit: bool) -> v1.Proof:
+    history = await History.open(reader, GAME, game_id)
+    excerpt, first = await history.deal_or_shoe(deal), await history.event(1)
+    assert isinstance(first.event, GameCreated)
+    proof = v1.Proof(game_id=game_id, number=deal, viewer=viewer)
+    events = _EventList(history, proof.game_events, deal, viewer)
+    events.extend([first, *excerpt.preparation])
+    if not excerpt.numbers:
+        return proof
+    evidence = DealEvidence(first.event, viewer)
+    async for page in history.pages(range(excerpt.previous_end + 1, excerpt.numbers.stop)):
+        for logged in page:
+            is_during = logged.number in excerpt.numbers
+            (evidence.during_deal if is_during else evidence.before_deal)(logged.event)
+        events.extend(logged for logged in page if logged.number in excerpt.numbers)
+    for pile in evidence.piles.values():
+        fill_fields(proof.piles.add(), pile, viewer)
+    proof.secret = evidence.secret
+    if seal := evidence.seal:
+        proof.by_marker.extend(seal.by_marker)
+        proof.by_card.extend(seal.by_card)
+        for opening in seal.openings(range(evidence.size) if audit else evidence.cards_seen):
+            proof.openings.add(**opening._asdict())
+    return proof
+
+
+async def shoe_proof(reader: Reader, table_id: str, shoe: int) -> v1.Proof:
+    history = await History.open(reader, TABLE, table_id)
+    preparation, numbers, _ = await history.deal_or_shoe(shoe)
+    if numbers:
+        numbers = range(await history.start_of_bets(numbers.start), numbers.stop)
+    proof = v1.Proof(table_id=table_id, number=shoe)
+    events = _EventList(history, proof.table_events, shoe)
+    events.extend([await history.event(1)])
+    events.extend(logged for logged in preparation if logged.number not in numbers)
+    async for page in history.pages(numbers):
+        events.extend(page)
+    proof.secret = bytes.fromhex(proof.table_events[-1].shoe_revealed.secret)
+    return proof
+
+
+async def signed(reader: Reader, proof: v1.Proof) -> v1.SignedProof:
+    _check_size(len(content := proof.SerializeToString()))
+    key = await signing_key(reader)
+    return v1.SignedProof(
+        proof=content,
+        signature=key.sign(b"croupier-proof-v1" + content),
+        public_key=key.public_key().public_bytes_raw(),
+    )
+
+
+async def signing_key(reader: Reader) -> Ed25519PrivateKey:
+    """The key is read each time, so a server follows its database through a restore or a copy."""
+    return _private_key(await key_sql.signing_key(reader))
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_PROOF_BYTES:
+        raise Refusal(
+            Reason.LIMIT_EXCEEDED,
+            f"The limit on bytes in a proof is {MAX_PROOF_BYTES:,}, and this one passes it; "
+            "verify the whole history instead, and keep later deals shorter.",
+        )

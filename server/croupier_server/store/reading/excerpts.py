@@ -1,0 +1,138 @@
+"""Finding one deal, shoe or round in a long history, without reading the rest of it."""
+
+from collections.abc import AsyncIterator
+from typing import NamedTuple
+
+from croupier_server.domain.errors import Reason, Refusal
+from croupier_server.store.backends import event_sql
+from croupier_server.store.kinds.journaled import AnyJournaledKind, LoggedEvent
+from croupier_server.store.reading.events import decode_rows, read_events, read_journal
+from croupier_server.store.reading.reader import Reader
+
+MAX_STORED_BYTES = 32 * 1024 * 1024
+"""What one call may read. Hidden cards take the same room whatever they are, so this is public."""
+
+_EVENTS_AT_ONCE = 200
+_MARKED_ROWS_AT_ONCE = 16
+"""One row can take a megabyte, and a deal for six players has about this many that name it."""
+
+
+class Excerpt(NamedTuple):
+    """Some scattered events, and then a range of consecutive ones."""
+
+    preparation: list[LoggedEvent]
+    """The events that name a deal or shoe before it starts: its commitment and its seeds."""
+    numbers: range
+    """From its start to its end, or to the latest event. This is empty if it has not started."""
+    previous_end: int = 0
+    """The event that ended the deal before, if there was one."""
+
+
+class History:
+    """One thing's events, up to the one that was latest when they were opened."""
+
+    def __init__(self, reader: Reader, kind: AnyJournaledKind, thing_id: str, latest: int) -> None:
+        self._reader, self.kind, self._id, self._latest = reader, kind, thing_id, latest
+        self._bytes_read = 0
+
+    @classmethod
+    async def open(cls, reader: Reader, kind: AnyJournaledKind, thing_id: str) -> "History":
+        return cls(reader, kind, thing_id, (await read_journal(reader, kind, thing_id)).latest)
+
+    async def event(self, number: int) -> LoggedEvent:
+        return (await self.page(range(number, number + 1)))[0]
+
+    async def page(self, numbers: range) -> list[LoggedEvent]:
+        """The first of these events, and as many more as fit in a page."""
+        page = await read_events(self._reader, self.kind, self._id, numbers.start - 1, len(numbers))
+        self._bytes_read += page.stored_bytes
+        if self._bytes_read > MAX_STORED_BYTES:
+            raise Refusal(
+                Reason.LIMIT_EXCEEDED,
+                f"The limit on stored bytes that one call reads is {MAX_STORED_BYTES:,}, and this "
+                "needs more; list the whole history instead.",
+            )
+        return page.events
+
+    async def pages(self, numbers: range) -> AsyncIterator[list[LoggedEvent]]:
+        while numbers:
+            yield (events := await self.page(numbers[:_EVENTS_AT_ONCE]))
+            numbers = numbers[len(events) :]
+
+    async def deal_or_shoe(self, number: int) -> Excerpt:
+        cycle = self.kind.life_cycle
+        _check_number(cycle.noun, number)
+        preparation: list[LoggedEvent] = []
+        start, end, previous_end = 0, self._latest, 0
+        async for logged in self._marked_from(number):
+            named, event = cycle.number_in(logged.event), logged.event
+            if named == number - 1 and isinstance(event, cycle.ended):
+                previous_end = logged.number
+            elif named == number and isinstance(event, cycle.started):
+                start = logged.number
+            elif named == number and not start:
+                preparation.append(logged)
+            elif named == number:
+                end = logged.number
+                break
+        if not preparation:
+            raise Refusal(
+                cycle.missing,
+                f"The {self.kind.name} has no {cycle.noun} {number}; get it to see its latest.",
+            )
+        return Excerpt(preparation, range(start, end + 1) if start else range(0), previous_end)
+
+    async def round(self, number: int) -> Excerpt:
+        """A round with its bets. Of the round that comes next, there are only the bets so far."""
+        _check_number("round", number)
+        start = await self._start_of_round(number)
+        first = await self.start_of_bets(start)
+        if start > self._latest:
+            ended = self.kind.round_ended_by((await self.event(first - 1)).event) or 0
+            if ended != number - 1:
+                raise Refusal(
+                    Reason.ROUND_NOT_FOUND,
+                    f"The {self.kind.name} has no round {number} yet; get it to see its latest.",
+                )
+        after = await self.start_of_bets(await self._start_of_round(number + 1))
+        return Excerpt([], range(first, after if after > start else self._latest + 1))
+
+    async def start_of_bets(self, before: int) -> int:
+        """The event after the last end of a round before that event, or after the creation."""
+        while before > 2:
+            numbers = range(max(before - _EVENTS_AT_ONCE, 2), before)
+            events = [logged async for page in self.pages(numbers) for logged in page]
+            for logged in reversed(events):
+                if self.kind.round_ended_by(logged.event):
+                    return logged.number + 1
+            before = numbers.start
+        return 2
+
+    async def _start_of_round(self, number: int) -> int:
+        """Find by bisection the event that started the round, or else the one after the latest."""
+        low, high = 1, self._latest + 1
+        while low < high:
+            middle = (low + high) // 2
+            if (await self.event(middle)).round < number:
+                low = middle + 1
+            else:
+                high = middle
+        return low
+
+    async def _marked_from(self, waiting: int) -> AsyncIterator[LoggedEvent]:
+        """The events of every change that names a deal or shoe, since that one was committed."""
+        number = 0
+        while rows := await event_sql.marked_after(
+            self._reader, self._id, waiting, number, _MARKED_ROWS_AT_ONCE
+        ):
+            for row in rows:
+                if row.last_number > self._latest:
+                    return
+                for logged in await decode_rows(self._reader, self.kind, [row]):
+                    yield logged
+            waiting, number = rows[-1].waiting or 0, rows[-1].last_number
+
+
+def _check_number(noun: str, number: int) -> None:
+    if number < 1:
+        raise Refusal(Reason.INVALID_REQUEST, f"Give the {noun}'s number, counting from 1.")
