@@ -6,10 +6,12 @@ It holds no game rules, and its results are the generated messages in `croupier.
 
 from croupier import aio, fairness, steps, v1
 from croupier._connection import DEFAULT_ADDRESS
+from croupier._game_parts import note, pile
 from croupier._local import local_server
 from croupier._names import RuleChanges, action_name, counting, index_play, rules
 from croupier._sync import Client, CommandStream, Deck, Game, Hand, Seat, Table
 from croupier._version import __version__
+from croupier._views import apply_event
 from croupier.errors import (
     AbortedError,
     AlreadyExistsError,
@@ -57,11 +59,14 @@ __all__ = [
     "__version__",
     "action_name",
     "aio",
+    "apply_event",
     "counting",
     "fairness",
     "index_play",
     "local_server",
     "new_seed",
+    "note",
+    "pile",
     "pledge",
     "rules",
     "steps",

@@ -64,6 +64,8 @@ ErrorReasonName = Literal[
     "DEAL_NOT_FOUND",
     "SHOE_NOT_FOUND",
     "ROUND_NOT_FOUND",
+    "PILE_NOT_EMPTY",
+    "CALLER_SEEDED",
 ]
 HoleCardName = Literal["peeked", "unpeeked", "none", "peeked_aces"]
 NaturalTakesName = Literal["all", "original", "original_and_busted"]

@@ -8,7 +8,17 @@ from croupier import v1
 from croupier._requests import Numbers, build, listed, wrong_type
 from croupier.errors import InvalidArgumentError
 
-__all__ = ["EVERYONE", "close_seeds", "deal", "move", "new_deal", "set_pile", "shuffle", "turn"]
+__all__ = [
+    "EVERYONE",
+    "close_seeds",
+    "deal",
+    "move",
+    "new_deal",
+    "remove_pile",
+    "set_pile",
+    "shuffle",
+    "turn",
+]
 
 
 class _Everyone(Enum):
@@ -38,13 +48,15 @@ def move(
     cards: GameCards | None = None,
     places: Numbers | None = None,
     to_bottom: bool = False,
+    to_place: int | None = None,
     face_up: bool = False,
 ) -> v1.Step:
     """Move cards to the top of a pile, or its bottom, in the order that they had.
 
     Choose them in one way: a `count` from the top, `from_bottom` or `at_random`; `all_but` the top
     few; `cards` that the viewer saw before the play; or `places`, from 0 at the top. With none of
-    these, it is the top card. A cut is a move `to_bottom` of the same pile.
+    these, it is the top card. A cut is a move `to_bottom` of the same pile. `to_place` lays them
+    with that many cards above them, counted after they have been taken out.
     """
     step = build(
         v1.MoveStep,
@@ -52,6 +64,7 @@ def move(
         to_pile=to_pile,
         choice=_choice(count, from_bottom, at_random, all_but, cards, places),
         to_bottom=to_bottom,
+        to_place=to_place,
         face_up=face_up,
     )
     return v1.Step(move=step)
@@ -86,20 +99,30 @@ def turn(
     return v1.Step(turn=build(v1.TurnStep, pile=pile, choice=choice, face_down=not face_up))
 
 
-def set_pile(pile: str, seen_by: Viewers = None) -> v1.Step:
-    """Add a pile, or change who sees one: `croupier.EVERYONE`, some players, or nobody."""
-    if seen_by is EVERYONE:
-        audience = v1.Audience(everyone=True)
-    else:
-        players = [] if seen_by is None else listed(seen_by)
-        if not all(isinstance(player, str) for player in players):
-            raise wrong_type("seen_by", "croupier.EVERYONE or a list of players' ids", seen_by)
-        audience = build(v1.Audience, players=players)
-    return v1.Step(set_pile=build(v1.PileSetting, name=pile, seen_by=audience))
+def set_pile(
+    pile: str, seen_by: Viewers = None, *, lasting: bool = False, secret_places: bool = False
+) -> v1.Step:
+    """Add a pile, or change who sees one: `croupier.EVERYONE`, some players, or nobody.
+
+    The next new deal undoes this, unless it is `lasting`. Only a new pile can get `secret_places`.
+    """
+    setting = build(
+        v1.PileSetting,
+        name=pile,
+        seen_by=audience(seen_by),
+        lasting=lasting,
+        secret_places=secret_places,
+    )
+    return v1.Step(set_pile=setting)
+
+
+def remove_pile(pile: str) -> v1.Step:
+    """Remove an empty pile for good."""
+    return v1.Step(remove_pile=build(v1.RemovePileStep, pile=pile))
 
 
 def new_deal(*, reveal: bool = True) -> v1.Step:
-    """Put the piles and cards back as they were created.
+    """Put the piles and cards back as they were created, apart from lasting changes.
 
     With `reveal`, the last deal's secret is published. That lets the deal be verified. Unless the
     game is sealed, it also shows where all its cards went, including folded hands. A withheld
@@ -140,6 +163,15 @@ def _choice(
     # The count goes through DealStep's field of that name, so that an error calls it `count`.
     amount = 1 if count is None else build(v1.DealStep, count=count).count
     return build(v1.CardChoice, **{way: amount})
+
+
+def audience(seen_by: Viewers) -> v1.Audience:
+    if seen_by is EVERYONE:
+        return v1.Audience(everyone=True)
+    players = [] if seen_by is None else listed(seen_by)
+    if not all(isinstance(player, str) for player in players):
+        raise wrong_type("seen_by", "croupier.EVERYONE or a list of players' ids", seen_by)
+    return build(v1.Audience, players=players)
 
 
 def card_names(cards: GameCards) -> list[str]:

@@ -5,9 +5,10 @@ from collections.abc import Generator, Iterable, Mapping
 
 from croupier import v1
 from croupier._call import Call, Metadata
-from croupier._requests import Seconds, build, from_dict, id_of, listed, pairs
+from croupier._game_parts import Notes, Piles, note_changes, pile_settings
+from croupier._requests import Seconds, build, from_dict, id_of, listed
 from croupier._sync._caller import Caller, Handle
-from croupier.steps import GameCards, Viewers, card_names, set_pile
+from croupier.steps import GameCards, card_names
 
 
 class Game(Handle):
@@ -26,15 +27,23 @@ class Game(Handle):
         *steps: v1.Step,
         viewer: str = "",
         note: str | None = None,
+        notes: Notes = None,
+        timer: Seconds = None,
         expected_version: int | None = None,
+        unchanged_piles: str | Iterable[str] = (),
+        unchanged_notes: str | Iterable[str] = (),
         request_id: str = "",
         timeout: Seconds = None,
         metadata: Metadata = None,
     ) -> v1.Game:
         """Make these `croupier.steps` in order and atomically, and return the game after them.
 
-        A `note` replaces the game's note, which is text for your own public state. With an
-        `expected_version`, the play is refused if the game has changed since you saw it.
+        A `note` replaces the game's note, which is text for your own public state. `notes` maps
+        names to public text, to a `croupier.note` that only some see, or to None to remove one.
+        `timer` sets the game's timer, or clears it with 0.
+
+        With an `expected_version`, the play is refused if the game has changed since you saw it.
+        `unchanged_piles` and `unchanged_notes` narrow that to the ones that they name.
         """
         request = build(
             v1.MakePlayRequest,
@@ -42,7 +51,11 @@ class Game(Handle):
             steps=steps,
             viewer=viewer,
             note=note,
+            notes=note_changes(notes),
+            timer=timer,
             expected_version=expected_version,
+            unchanged_piles=unchanged_piles,
+            unchanged_notes=[""] if unchanged_notes == "" else unchanged_notes,
             request_id=request_id,
         )
         reply = self._runner.run(Call(request, timeout, metadata), v1.MakePlayResponse)
@@ -183,7 +196,7 @@ class GameCalls(Caller):
     def create_game(
         self,
         *,
-        piles: Mapping[str, Viewers] | None = None,
+        piles: Piles = None,
         packs: int | None = None,
         ranks: str = "",
         cards: GameCards = (),
@@ -191,19 +204,21 @@ class GameCalls(Caller):
         labels: Mapping[str, int] | str | Iterable[str] = (),
         shuffle: bool = True,
         sealed: bool = False,
+        seed: int | None = None,
         key: str = "",
         request_id: str = "",
         timeout: Seconds = None,
         metadata: Metadata = None,
     ) -> Game:
-        """A new game, with all its cards in the first pile.
+        """A new game.
 
-        `piles` maps each name to who sees it: `croupier.EVERYONE`, or a list of players. The cards
-        are one pack, or `packs` of some `ranks`, or the given `cards`; then `jokers`; then custom
-        cards, as a list of `labels` or a count for each. A game with labels has no pack unless you
-        ask for one. With `shuffle` off, each deal starts with the cards in the order given, and the
-        game is marked as stacked. In a `sealed` game, checking a deal shows no card that the viewer
-        did not see.
+        `piles` maps each name to who sees it, which is `croupier.EVERYONE` or a list of players, or
+        to a `croupier.pile`. The first pile gets one pack, or `packs` of some `ranks`, or the given
+        `cards`; then `jokers`; then custom cards, as a list of `labels` or a count for each. A game
+        with labels has no pack unless you ask for one.
+
+        In a `sealed` game, checking a deal shows no card that the viewer did not see. Otherwise, a
+        `seed` makes every deal repeatable, and with `shuffle` off each starts in the order given.
         """
         if isinstance(labels, Mapping):
             custom = from_dict("labels", labels, v1.CustomCard, "label", "count")
@@ -211,7 +226,7 @@ class GameCalls(Caller):
             custom = [build(v1.CustomCard, label=label) for label in listed(labels or ())]
         request = build(
             v1.CreateGameRequest,
-            piles=[set_pile(*pile).set_pile for pile in pairs("piles", piles)],
+            piles=pile_settings(piles),
             packs=packs,
             ranks=ranks,
             cards=card_names(cards or ()),
@@ -219,6 +234,7 @@ class GameCalls(Caller):
             labels=custom,
             shuffle=shuffle,
             sealed=sealed,
+            seed=seed,
             key=key,
             request_id=request_id,
         )

@@ -1,4 +1,4 @@
-"""The feed of all your tables' events."""
+"""The feed of all your tables' and games' events."""
 
 from collections.abc import AsyncGenerator, Iterable, Iterator
 
@@ -14,6 +14,7 @@ class FeedCalls(Caller):
         *,
         after: str | None = None,
         kinds: str | Iterable[str] = (),
+        games: bool = False,
         timeout: Seconds = None,
         metadata: Metadata = None,
     ) -> AsyncGenerator[v1.FeedEntry, None]:
@@ -22,8 +23,11 @@ class FeedCalls(Caller):
         The feed starts `after` a cursor, or at its oldest entry. `kinds` keeps only some events,
         such as "player_left". It reconnects by itself, until it or the client is closed. To resume
         later, save each entry's `cursor` together with what you did about that entry.
+
+        With `games`, it also gives your games' events as a spectator sees them. Such an entry has a
+        `game_id` and a `game_event`.
         """
-        request = build(v1.WatchFeedRequest, after=after or "", kinds=kinds or ())
+        request = build(v1.WatchFeedRequest, after=after or "", kinds=kinds or (), games=games)
 
         def entries(reply: v1.WatchFeedResponse) -> Iterator[v1.FeedEntry]:
             yield from reply.entries
@@ -36,6 +40,7 @@ class FeedCalls(Caller):
         *,
         after: str | None = None,
         kinds: str | Iterable[str] = (),
+        games: bool = False,
         page_size: int = 0,
         timeout: Seconds = None,
         metadata: Metadata = None,
@@ -45,6 +50,10 @@ class FeedCalls(Caller):
         The cursor advances even when `kinds` filters out every entry, so it does not expire.
         """
         request = build(
-            v1.ListFeedRequest, after=after or "", kinds=kinds or (), page_size=page_size
+            v1.ListFeedRequest,
+            after=after or "",
+            kinds=kinds or (),
+            games=games,
+            page_size=page_size,
         )
         return await self._runner.run(Call(request, timeout, metadata), v1.ListFeedResponse)

@@ -3,12 +3,15 @@
 from dataclasses import dataclass, field
 
 from croupier import v1
-from croupier.fairness._pack import agrees_with_itself, describe, in_order
+from croupier.fairness._pack import agrees_with_itself, describe, in_order, starting_codes
 from croupier.fairness._piles import PileReplay
 from croupier.fairness._replay import Replay
 from croupier.fairness._seal import HEX_32, Markers, pledge
 
 _CARD_EVENTS = ("pile_shuffled", "cards_moved", "cards_dealt", "cards_turned")
+_PILE_EVENTS = ("pile_set", "pile_removed")
+_MOST_STARTING_CARDS = 10_000
+"""This is far more than a server allows, and keeps a forged count from filling the memory."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +34,7 @@ class DealReport:
     ended: bool = field(default=False, compare=False)
     pack: str = field(default="", compare=False)
     """What the game's cards are, in words. Check that they are the ones you were promised."""
+    caller_seeded: bool = field(default=False, compare=False)
 
 
 @dataclass(slots=True)
@@ -78,15 +82,16 @@ class GameReplay(Replay):
         self._require(allowed is None or kind in allowed, "the events are out of order")
         self._require(kind != "deal_committed" or bool(allowed), "a deal was committed out of turn")
         self.handle(event)
-        if self._under_way and (kind in _CARD_EVENTS or kind == "pile_set"):
+        if self._under_way and kind in _CARD_EVENTS + _PILE_EVENTS:
             self._unchecked_events.append(event)
-        elif kind == "pile_set":
+        elif kind in _PILE_EVENTS:
             self._piles.handle(event)
         else:
             self._require(kind not in _CARD_EVENTS, "cards were played outside a deal")
 
     def reports(self) -> list[DealReport]:
-        pack = describe(self._pack)
+        starting = [code for pile in self.created.piles for code in starting_codes(pile)]
+        pack = describe(self._pack + starting)
         return [
             DealReport(
                 number,
@@ -100,6 +105,7 @@ class GameReplay(Replay):
                 self.created.sealed,
                 deal.ended,
                 pack,
+                self.created.caller_seeded,
             )
             for number, deal in self.deals.items()
         ]
@@ -107,7 +113,11 @@ class GameReplay(Replay):
     def _on_game_created(self, created: v1.GameCreated) -> None:
         self._require(bool(created.piles and created.cards), "the game has no piles or no cards")
         self._require(all(map(agrees_with_itself, created.cards)), "a card contradicts itself")
-        self._require(not (created.sealed and created.stacked), "a sealed game is stacked")
+        counts = [card.count for pile in created.piles for card in pile.cards]
+        is_sound = min(counts, default=1) > 0 and sum(counts) <= _MOST_STARTING_CARDS
+        self._require(is_sound and not created.piles[0].cards, "the starting cards are amiss")
+        is_chosen = created.stacked or created.caller_seeded or counts
+        self._require(not (created.sealed and is_chosen), "a sealed game's cards were chosen")
         self._pack = [card.code for card in created.cards]
         if self._pack != in_order(self._pack):
             raise self._wrong(f"the pack is not in the specified order ({describe(self._pack)})")
@@ -176,7 +186,7 @@ class GameReplay(Replay):
 
     def _on_piles_reset(self, reset: v1.PilesReset) -> None:
         self._require(not self._under_way, "the piles were reset in mid-deal")
-        self._piles = PileReplay(self.created, self.created.piles)
+        self._piles = PileReplay(self.created, reset.piles or self.created.piles)
 
     def _check_cards(self, deal: Deal, ended: v1.DealEnded) -> None:
         self._require(not (ended.secret and ended.extended_secret), "there are two secrets")

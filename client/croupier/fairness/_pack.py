@@ -20,6 +20,15 @@ def agrees_with_itself(card: v1.GameCard) -> bool:
     return (card.rank, card.suit) == _STANDARD.get(card.code, (0, 0))
 
 
+def game_card(code: str) -> v1.GameCard:
+    rank, suit = _STANDARD.get(code, (0, 0))
+    return v1.GameCard(code=code, rank=v1.Rank.ValueType(rank), suit=v1.Suit.ValueType(suit))
+
+
+def starting_codes(pile: v1.PileSetting) -> list[str]:
+    return [card.code for card in pile.cards for _ in range(card.count)]
+
+
 def in_order(codes: Sequence[str]) -> list[str]:
     """Standard cards as in a new pack, then jokers, then labels by their code points.
 

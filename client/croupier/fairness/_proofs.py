@@ -18,6 +18,7 @@ from croupier.fairness._signature import check_signature
 
 _NO_KEY = "No public key was given, so anyone could have written this proof."
 _STACKED = "The {} is stacked, so its creator chose the order."
+_CALLER_SEEDED = "The {} was seeded by its creator, who could work out every card."
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,6 +103,7 @@ def _deal_report(proof: v1.Proof, kinds_seen: set[str], seed: str | None) -> Pro
         f"{missing} of {len(deal.pledges)} pledges were never revealed, which let the house choose "
         f"among up to {2 ** max(len(deal.pledges) - 1, 0):,} orders.": deal.started and missing,
         _STACKED.format("game"): created.stacked,
+        _CALLER_SEEDED.format("game"): created.caller_seeded,
         "The viewer saw no card, so none was checked.": deal.verified and not deal.cards,
     }
     return ProofReport(
@@ -130,7 +132,7 @@ def _shoe_report(proof: v1.Proof, kinds_seen: set[str], seed: str | None) -> Pro
         **dict.fromkeys(_seed_caveats("shoe", shoe.seeds, seed, pledged=False), True),
         _not_seen("commitment"): "shoe_committed" not in kinds_seen,
         _STACKED.format("shoe"): report.stacked,
-        "The table was seeded by its creator, who could work out every card.": report.caller_seeded,
+        _CALLER_SEEDED.format("table"): report.caller_seeded,
         f"Payouts were not checked. {report.payouts_caveat}": not report.payouts_checked,
     }
     return ProofReport(

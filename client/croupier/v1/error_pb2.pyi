@@ -156,6 +156,12 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """
     ERROR_REASON_ROUND_NOT_FOUND: _ErrorReason.ValueType  # 57
     """NOT_FOUND: the table has not reached that round. Get the table to see its round's number."""
+    ERROR_REASON_PILE_NOT_EMPTY: _ErrorReason.ValueType  # 58
+    """FAILED_PRECONDITION: only an empty pile can be removed. Move its cards first, or start a new
+    deal.
+    """
+    ERROR_REASON_CALLER_SEEDED: _ErrorReason.ValueType  # 59
+    """FAILED_PRECONDITION: the game was created with a seed, so it takes none from players."""
 
 class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
     """Why a call was refused. A refused call changed nothing.
@@ -301,6 +307,12 @@ numbers.
 """
 ERROR_REASON_ROUND_NOT_FOUND: ErrorReason.ValueType  # 57
 """NOT_FOUND: the table has not reached that round. Get the table to see its round's number."""
+ERROR_REASON_PILE_NOT_EMPTY: ErrorReason.ValueType  # 58
+"""FAILED_PRECONDITION: only an empty pile can be removed. Move its cards first, or start a new
+deal.
+"""
+ERROR_REASON_CALLER_SEEDED: ErrorReason.ValueType  # 59
+"""FAILED_PRECONDITION: the game was created with a seed, so it takes none from players."""
 Global___ErrorReason: _TypeAlias = ErrorReason  # noqa: Y015
 
 @_typing.final

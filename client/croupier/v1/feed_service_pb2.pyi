@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from croupier.v1 import event_pb2 as _event_pb2
+from croupier.v1 import game_event_pb2 as _game_event_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
@@ -21,7 +22,7 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class FeedEntry(_message.Message):
-    """One event of one table."""
+    """One event of one table or game."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -29,17 +30,25 @@ class FeedEntry(_message.Message):
     TABLE_ID_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     EVENT_FIELD_NUMBER: _builtins.int
+    GAME_ID_FIELD_NUMBER: _builtins.int
+    GAME_EVENT_FIELD_NUMBER: _builtins.int
     cursor: _builtins.str
     """An opaque cursor. Give it as `after` to resume after this entry."""
     table_id: _builtins.str
-    """The table, which may have been deleted since."""
+    """The table, which may have been deleted since. Unset for a game."""
     request_id: _builtins.str
     """The request id of the call that caused the event. Unset if the call had none, or if a timer or
     expiry was the cause.
     """
+    game_id: _builtins.str
+    """The game, which may have been deleted since. Unset for a table."""
     @_builtins.property
     def event(self) -> _event_pb2.Event:
-        """The event, just as ListEvents gives it."""
+        """A table's event, just as ListEvents gives it."""
+
+    @_builtins.property
+    def game_event(self) -> _game_event_pb2.GameEvent:
+        """A game's event, just as ListGameEvents gives it to a spectator."""
 
     def __init__(
         self,
@@ -48,10 +57,12 @@ class FeedEntry(_message.Message):
         table_id: _builtins.str = ...,
         request_id: _builtins.str = ...,
         event: _event_pb2.Event | None = ...,
+        game_id: _builtins.str = ...,
+        game_event: _game_event_pb2.GameEvent | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["event", b"event"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "game_event", b"game_event"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "event", b"event", "request_id", b"request_id", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "event", b"event", "game_event", b"game_event", "game_id", b"game_id", "request_id", b"request_id", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -66,13 +77,18 @@ class ListFeedRequest(_message.Message):
     AFTER_FIELD_NUMBER: _builtins.int
     KINDS_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    GAMES_FIELD_NUMBER: _builtins.int
     after: _builtins.str
     """Start after this cursor, from an entry or a reply. Unset starts at the oldest entry."""
     page_size: _builtins.int
     """The most entries to return. Unset, or anything above 1,000, is treated as 1,000."""
+    games: _builtins.bool
+    """Gives games' events too. Unset gives only tables'."""
     @_builtins.property
     def kinds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The kinds of event to give, by their fields in Event, such as "player_left". Unset gives all."""
+        """The kinds of event to give, by their fields in Event or GameEvent, such as "player_left". Unset
+        gives all.
+        """
 
     def __init__(
         self,
@@ -80,10 +96,11 @@ class ListFeedRequest(_message.Message):
         after: _builtins.str = ...,
         kinds: _abc.Iterable[_builtins.str] | None = ...,
         page_size: _builtins.int = ...,
+        games: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "kinds", b"kinds", "page_size", b"page_size"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "games", b"games", "kinds", b"kinds", "page_size", b"page_size"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -129,21 +146,27 @@ class WatchFeedRequest(_message.Message):
 
     AFTER_FIELD_NUMBER: _builtins.int
     KINDS_FIELD_NUMBER: _builtins.int
+    GAMES_FIELD_NUMBER: _builtins.int
     after: _builtins.str
     """Start after this cursor, from an entry or a reply. Unset starts at the oldest entry."""
+    games: _builtins.bool
+    """Gives games' events too. Unset gives only tables'."""
     @_builtins.property
     def kinds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The kinds of event to give, by their fields in Event, such as "player_left". Unset gives all."""
+        """The kinds of event to give, by their fields in Event or GameEvent, such as "player_left". Unset
+        gives all.
+        """
 
     def __init__(
         self,
         *,
         after: _builtins.str = ...,
         kinds: _abc.Iterable[_builtins.str] | None = ...,
+        games: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "kinds", b"kinds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "games", b"games", "kinds", b"kinds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -26,13 +26,14 @@ if _version_not_supported:
 
 
 class FeedServiceStub:
-    """The events of all your tables in one order, for a back end such as a wallet. Each table's events
-    are in their own order, and a change comes after any that had been answered before it was sent.
+    """The events of all your tables, and if you ask your games, in one order, for a back end such as a
+    wallet. The events of each are in their own order, and a change comes after any that had been
+    answered before it was sent.
 
     Save a cursor together with what you did about the entries up to it. Resuming from that cursor,
-    on any replica, gives no gap and no repeat. Entries last seven days, even if their table is
-    deleted. On INVALID_CURSOR or CURSOR_EXPIRED, entries have been lost to you: reconcile, and start
-    again without a cursor.
+    on any replica, gives no gap and no repeat. Entries last seven days, even if their table or game
+    is deleted. On INVALID_CURSOR or CURSOR_EXPIRED, entries have been lost to you: reconcile, and
+    start again without a cursor.
     """
 
     def __init__(self, channel):
@@ -54,13 +55,14 @@ class FeedServiceStub:
 
 
 class FeedServiceServicer:
-    """The events of all your tables in one order, for a back end such as a wallet. Each table's events
-    are in their own order, and a change comes after any that had been answered before it was sent.
+    """The events of all your tables, and if you ask your games, in one order, for a back end such as a
+    wallet. The events of each are in their own order, and a change comes after any that had been
+    answered before it was sent.
 
     Save a cursor together with what you did about the entries up to it. Resuming from that cursor,
-    on any replica, gives no gap and no repeat. Entries last seven days, even if their table is
-    deleted. On INVALID_CURSOR or CURSOR_EXPIRED, entries have been lost to you: reconcile, and start
-    again without a cursor.
+    on any replica, gives no gap and no repeat. Entries last seven days, even if their table or game
+    is deleted. On INVALID_CURSOR or CURSOR_EXPIRED, entries have been lost to you: reconcile, and
+    start again without a cursor.
     """
 
     def ListFeed(self, request, context):
@@ -101,13 +103,14 @@ def add_FeedServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class FeedService:
-    """The events of all your tables in one order, for a back end such as a wallet. Each table's events
-    are in their own order, and a change comes after any that had been answered before it was sent.
+    """The events of all your tables, and if you ask your games, in one order, for a back end such as a
+    wallet. The events of each are in their own order, and a change comes after any that had been
+    answered before it was sent.
 
     Save a cursor together with what you did about the entries up to it. Resuming from that cursor,
-    on any replica, gives no gap and no repeat. Entries last seven days, even if their table is
-    deleted. On INVALID_CURSOR or CURSOR_EXPIRED, entries have been lost to you: reconcile, and start
-    again without a cursor.
+    on any replica, gives no gap and no repeat. Entries last seven days, even if their table or game
+    is deleted. On INVALID_CURSOR or CURSOR_EXPIRED, entries have been lost to you: reconcile, and
+    start again without a cursor.
     """
 
     @staticmethod

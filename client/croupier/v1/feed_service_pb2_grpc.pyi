@@ -27,13 +27,14 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class FeedServiceStub:
-    """The events of all your tables in one order, for a back end such as a wallet. Each table's events
-    are in their own order, and a change comes after any that had been answered before it was sent.
+    """The events of all your tables, and if you ask your games, in one order, for a back end such as a
+    wallet. The events of each are in their own order, and a change comes after any that had been
+    answered before it was sent.
 
     Save a cursor together with what you did about the entries up to it. Resuming from that cursor,
-    on any replica, gives no gap and no repeat. Entries last seven days, even if their table is
-    deleted. On INVALID_CURSOR or CURSOR_EXPIRED, entries have been lost to you: reconcile, and start
-    again without a cursor.
+    on any replica, gives no gap and no repeat. Entries last seven days, even if their table or game
+    is deleted. On INVALID_CURSOR or CURSOR_EXPIRED, entries have been lost to you: reconcile, and
+    start again without a cursor.
     """
 
     @_typing.overload
@@ -50,13 +51,14 @@ class FeedServiceStub:
 
 @_typing.type_check_only
 class FeedServiceAsyncStub(FeedServiceStub):
-    """The events of all your tables in one order, for a back end such as a wallet. Each table's events
-    are in their own order, and a change comes after any that had been answered before it was sent.
+    """The events of all your tables, and if you ask your games, in one order, for a back end such as a
+    wallet. The events of each are in their own order, and a change comes after any that had been
+    answered before it was sent.
 
     Save a cursor together with what you did about the entries up to it. Resuming from that cursor,
-    on any replica, gives no gap and no repeat. Entries last seven days, even if their table is
-    deleted. On INVALID_CURSOR or CURSOR_EXPIRED, entries have been lost to you: reconcile, and start
-    again without a cursor.
+    on any replica, gives no gap and no repeat. Entries last seven days, even if their table or game
+    is deleted. On INVALID_CURSOR or CURSOR_EXPIRED, entries have been lost to you: reconcile, and
+    start again without a cursor.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -69,13 +71,14 @@ class FeedServiceAsyncStub(FeedServiceStub):
     """
 
 class FeedServiceServicer(metaclass=_abc_1.ABCMeta):
-    """The events of all your tables in one order, for a back end such as a wallet. Each table's events
-    are in their own order, and a change comes after any that had been answered before it was sent.
+    """The events of all your tables, and if you ask your games, in one order, for a back end such as a
+    wallet. The events of each are in their own order, and a change comes after any that had been
+    answered before it was sent.
 
     Save a cursor together with what you did about the entries up to it. Resuming from that cursor,
-    on any replica, gives no gap and no repeat. Entries last seven days, even if their table is
-    deleted. On INVALID_CURSOR or CURSOR_EXPIRED, entries have been lost to you: reconcile, and start
-    again without a cursor.
+    on any replica, gives no gap and no repeat. Entries last seven days, even if their table or game
+    is deleted. On INVALID_CURSOR or CURSOR_EXPIRED, entries have been lost to you: reconcile, and
+    start again without a cursor.
     """
 
     @_abc_1.abstractmethod

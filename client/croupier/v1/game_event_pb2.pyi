@@ -23,8 +23,8 @@ DESCRIPTOR: _descriptor.FileDescriptor
 @_typing.final
 class GameEvent(_message.Message):
     """One thing that happened in a game, as one viewer saw it then. Replaying the events rebuilds that
-    viewer's view. Every viewer gets the same events, except for their `cards`, which are given only
-    to a viewer who could see those cards just after the event.
+    viewer's view. Every viewer gets the same events, except for their `cards`, a note's `text` and
+    secret places, which are given only to a viewer who could see them just after the event.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -46,6 +46,11 @@ class GameEvent(_message.Message):
     PLAY_ENDED_FIELD_NUMBER: _builtins.int
     SEED_PLEDGED_FIELD_NUMBER: _builtins.int
     SEEDS_CLOSED_FIELD_NUMBER: _builtins.int
+    PILE_REMOVED_FIELD_NUMBER: _builtins.int
+    NOTE_SET_FIELD_NUMBER: _builtins.int
+    NOTE_REMOVED_FIELD_NUMBER: _builtins.int
+    TIMER_SET_FIELD_NUMBER: _builtins.int
+    TIMER_FIRED_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     """The event's number in its game, from 1 with no gaps."""
     @_builtins.property
@@ -80,7 +85,7 @@ class GameEvent(_message.Message):
 
     @_builtins.property
     def piles_reset(self) -> Global___PilesReset:
-        """The piles, their viewers and the cards went back to how GameCreated has them."""
+        """The piles, their viewers and the cards went back to how a deal finds them."""
 
     @_builtins.property
     def pile_set(self) -> Global___PileSet:
@@ -114,6 +119,26 @@ class GameEvent(_message.Message):
     def seeds_closed(self) -> Global___SeedsClosed:
         """The next deal takes no more pledges, and now takes their seeds."""
 
+    @_builtins.property
+    def pile_removed(self) -> Global___PileRemoved:
+        """An empty pile was removed for good."""
+
+    @_builtins.property
+    def note_set(self) -> Global___NoteSet:
+        """A named note was added or replaced."""
+
+    @_builtins.property
+    def note_removed(self) -> Global___NoteRemoved:
+        """A named note was removed."""
+
+    @_builtins.property
+    def timer_set(self) -> Global___TimerSet:
+        """The timer was set or cleared."""
+
+    @_builtins.property
+    def timer_fired(self) -> Global___TimerFired:
+        """The timer ran out."""
+
     def __init__(
         self,
         *,
@@ -134,12 +159,17 @@ class GameEvent(_message.Message):
         play_ended: Global___PlayEnded | None = ...,
         seed_pledged: Global___SeedPledged | None = ...,
         seeds_closed: Global___SeedsClosed | None = ...,
+        pile_removed: Global___PileRemoved | None = ...,
+        note_set: Global___NoteSet | None = ...,
+        note_removed: Global___NoteRemoved | None = ...,
+        timer_set: Global___TimerSet | None = ...,
+        timer_fired: Global___TimerFired | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["cards_dealt", b"cards_dealt", "cards_moved", b"cards_moved", "cards_turned", b"cards_turned", "deal_committed", b"deal_committed", "deal_ended", b"deal_ended", "deal_seeded", b"deal_seeded", "deal_started", b"deal_started", "game_created", b"game_created", "game_deleted", b"game_deleted", "kind", b"kind", "pile_set", b"pile_set", "pile_shuffled", b"pile_shuffled", "piles_reset", b"piles_reset", "play_ended", b"play_ended", "seed_pledged", b"seed_pledged", "seeds_closed", b"seeds_closed", "time", b"time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["cards_dealt", b"cards_dealt", "cards_moved", b"cards_moved", "cards_turned", b"cards_turned", "deal_committed", b"deal_committed", "deal_ended", b"deal_ended", "deal_seeded", b"deal_seeded", "deal_started", b"deal_started", "game_created", b"game_created", "game_deleted", b"game_deleted", "kind", b"kind", "note_removed", b"note_removed", "note_set", b"note_set", "pile_removed", b"pile_removed", "pile_set", b"pile_set", "pile_shuffled", b"pile_shuffled", "piles_reset", b"piles_reset", "play_ended", b"play_ended", "seed_pledged", b"seed_pledged", "seeds_closed", b"seeds_closed", "time", b"time", "timer_fired", b"timer_fired", "timer_set", b"timer_set"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cards_dealt", b"cards_dealt", "cards_moved", b"cards_moved", "cards_turned", b"cards_turned", "deal_committed", b"deal_committed", "deal_ended", b"deal_ended", "deal_seeded", b"deal_seeded", "deal_started", b"deal_started", "game_created", b"game_created", "game_deleted", b"game_deleted", "kind", b"kind", "number", b"number", "pile_set", b"pile_set", "pile_shuffled", b"pile_shuffled", "piles_reset", b"piles_reset", "play_ended", b"play_ended", "seed_pledged", b"seed_pledged", "seeds_closed", b"seeds_closed", "time", b"time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cards_dealt", b"cards_dealt", "cards_moved", b"cards_moved", "cards_turned", b"cards_turned", "deal_committed", b"deal_committed", "deal_ended", b"deal_ended", "deal_seeded", b"deal_seeded", "deal_started", b"deal_started", "game_created", b"game_created", "game_deleted", b"game_deleted", "kind", b"kind", "note_removed", b"note_removed", "note_set", b"note_set", "number", b"number", "pile_removed", b"pile_removed", "pile_set", b"pile_set", "pile_shuffled", b"pile_shuffled", "piles_reset", b"piles_reset", "play_ended", b"play_ended", "seed_pledged", b"seed_pledged", "seeds_closed", b"seeds_closed", "time", b"time", "timer_fired", b"timer_fired", "timer_set", b"timer_set"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["game_created", "game_deleted", "deal_committed", "deal_seeded", "deal_started", "deal_ended", "piles_reset", "pile_set", "pile_shuffled", "cards_moved", "cards_dealt", "cards_turned", "play_ended", "seed_pledged", "seeds_closed"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["game_created", "game_deleted", "deal_committed", "deal_seeded", "deal_started", "deal_ended", "piles_reset", "pile_set", "pile_shuffled", "cards_moved", "cards_dealt", "cards_turned", "play_ended", "seed_pledged", "seeds_closed", "pile_removed", "note_set", "note_removed", "timer_set", "timer_fired"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -154,20 +184,23 @@ class GameCreated(_message.Message):
     PILES_FIELD_NUMBER: _builtins.int
     STACKED_FIELD_NUMBER: _builtins.int
     SEALED_FIELD_NUMBER: _builtins.int
+    CALLER_SEEDED_FIELD_NUMBER: _builtins.int
     CARDS_FIELD_NUMBER: _builtins.int
     stacked: _builtins.bool
     """Whether each deal starts in an order that the game's creator chose."""
     sealed: _builtins.bool
     """Whether its deals are sealed."""
+    caller_seeded: _builtins.bool
+    """Whether the game's creator gave a seed, and so can work out every deal."""
     @_builtins.property
     def piles(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.PileSetting]:
-        """The piles, in order."""
+        """The piles, in order, with any starting cards."""
 
     @_builtins.property
     def cards(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.GameCard]:
-        """Every card, shown to every viewer: clubs, diamonds, hearts and spades, each from ace to king,
-        then X1 and X2, then labels by their code points. They lie in this order in the first pile
-        until a deal starts.
+        """The first pile's cards, shown to every viewer: clubs, diamonds, hearts and spades, each from
+        ace to king, then X1 and X2, then labels by their code points. They lie in this order until a
+        deal starts.
         """
 
     def __init__(
@@ -176,11 +209,12 @@ class GameCreated(_message.Message):
         piles: _abc.Iterable[_game_pb2.PileSetting] | None = ...,
         stacked: _builtins.bool = ...,
         sealed: _builtins.bool = ...,
+        caller_seeded: _builtins.bool = ...,
         cards: _abc.Iterable[_game_pb2.GameCard] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards", "piles", b"piles", "sealed", b"sealed", "stacked", b"stacked"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["caller_seeded", b"caller_seeded", "cards", b"cards", "piles", b"piles", "sealed", b"sealed", "stacked", b"stacked"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -370,7 +404,8 @@ class DealEnded(_message.Message):
     was withheld, and is never revealed.
     """
     extended_secret: _builtins.str
-    """The secret instead, if the deal is sealed. A verifier that knows only the basic scheme then
+    """The secret instead, if the game is sealed, has starting cards or has had a lasting change, or
+    if the deal used `to_place` or a secret place. A verifier that knows only the basic scheme then
     takes the deal to be withheld, and not false.
     """
     @_builtins.property
@@ -395,20 +430,53 @@ Global___DealEnded: _TypeAlias = DealEnded  # noqa: Y015
 
 @_typing.final
 class PilesReset(_message.Message):
-    """The piles, their viewers and the cards went back to how GameCreated has them."""
+    """The piles, their viewers and the cards went back to how a deal finds them. The cards now lie as
+    GameCreated has them.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    PILES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def piles(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.PileSetting]:
+        """The piles, in order, without their starting cards. Unset until the game's first lasting change,
+        as they are then those of GameCreated.
+        """
+
     def __init__(
         self,
+        *,
+        piles: _abc.Iterable[_game_pb2.PileSetting] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["piles", b"piles"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___PilesReset: _TypeAlias = PilesReset  # noqa: Y015
+
+@_typing.final
+class PileRemoved(_message.Message):
+    """An empty pile was removed for good."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PILE_FIELD_NUMBER: _builtins.int
+    pile: _builtins.str
+    """The pile."""
+    def __init__(
+        self,
+        *,
+        pile: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["pile", b"pile"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PileRemoved: _TypeAlias = PileRemoved  # noqa: Y015
 
 @_typing.final
 class PileSet(_message.Message):
@@ -418,9 +486,15 @@ class PileSet(_message.Message):
 
     PILE_FIELD_NUMBER: _builtins.int
     SEEN_BY_FIELD_NUMBER: _builtins.int
+    SECRET_PLACES_FIELD_NUMBER: _builtins.int
+    LASTING_FIELD_NUMBER: _builtins.int
     CARDS_FIELD_NUMBER: _builtins.int
     pile: _builtins.str
     """The pile. A new pile is empty, and comes last in the game's list."""
+    secret_places: _builtins.bool
+    """Whether the pile has secret places."""
+    lasting: _builtins.bool
+    """Whether new deals now go back to this too."""
     @_builtins.property
     def seen_by(self) -> _game_pb2.Audience:
         """Who sees it now."""
@@ -428,7 +502,7 @@ class PileSet(_message.Message):
     @_builtins.property
     def cards(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.GameCard]:
         """The whole pile, top first. Unset for a viewer outside `seen_by`, who now sees only its face-up
-        cards.
+        cards. Between deals it is also unset for a pile with starting cards, which GameCreated gives.
         """
 
     def __init__(
@@ -436,11 +510,13 @@ class PileSet(_message.Message):
         *,
         pile: _builtins.str = ...,
         seen_by: _game_pb2.Audience | None = ...,
+        secret_places: _builtins.bool = ...,
+        lasting: _builtins.bool = ...,
         cards: _abc.Iterable[_game_pb2.GameCard] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["seen_by", b"seen_by"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards", "pile", b"pile", "seen_by", b"seen_by"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards", "lasting", b"lasting", "pile", b"pile", "secret_places", b"secret_places", "seen_by", b"seen_by"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -490,6 +566,8 @@ class CardsMoved(_message.Message):
     AT_RANDOM_FIELD_NUMBER: _builtins.int
     TO_BOTTOM_FIELD_NUMBER: _builtins.int
     FACE_UP_FIELD_NUMBER: _builtins.int
+    TO_PLACE_FIELD_NUMBER: _builtins.int
+    VEIL_FIELD_NUMBER: _builtins.int
     CARDS_FIELD_NUMBER: _builtins.int
     from_pile: _builtins.str
     """The pile that the cards left."""
@@ -498,12 +576,22 @@ class CardsMoved(_message.Message):
     at_random: _builtins.bool
     """Whether the places were picked at random, by the deal's secret and seeds."""
     to_bottom: _builtins.bool
-    """Unset if they were laid on top."""
+    """Whether they were laid at the bottom. They were laid on top unless this, `to_place` or the
+    veil's `to_place` is set.
+    """
     face_up: _builtins.bool
     """Unset if they were laid face down."""
+    to_place: _builtins.int
+    """How many cards now lie above them, if the step gave that and it is not secret from the viewer."""
     @_builtins.property
     def places(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """The places that they left, in rising order from 0 at the top. Unset if there were none to move."""
+        """The places that they left, in rising order from 0 at the top. Unset if there were none to move,
+        or if they are secret from the viewer.
+        """
+
+    @_builtins.property
+    def veil(self) -> Global___Veil:
+        """The secret places. Unset if there are none."""
 
     @_builtins.property
     def cards(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.GameCard]:
@@ -518,15 +606,55 @@ class CardsMoved(_message.Message):
         at_random: _builtins.bool = ...,
         to_bottom: _builtins.bool = ...,
         face_up: _builtins.bool = ...,
+        to_place: _builtins.int | None = ...,
+        veil: Global___Veil | None = ...,
         cards: _abc.Iterable[_game_pb2.GameCard] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_to_place", b"_to_place", "to_place", b"to_place", "veil", b"veil"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["at_random", b"at_random", "cards", b"cards", "face_up", b"face_up", "from_pile", b"from_pile", "places", b"places", "to_bottom", b"to_bottom", "to_pile", b"to_pile"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_to_place", b"_to_place", "at_random", b"at_random", "cards", b"cards", "face_up", b"face_up", "from_pile", b"from_pile", "places", b"places", "to_bottom", b"to_bottom", "to_pile", b"to_pile", "to_place", b"to_place", "veil", b"veil"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__to_place: _TypeAlias = _typing.Literal["to_place"]  # noqa: Y015
+    _WhichOneofArgType__to_place: _TypeAlias = _typing.Literal["_to_place", b"_to_place"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__to_place) -> _WhichOneofReturnType__to_place | None: ...
 
 Global___CardsMoved: _TypeAlias = CardsMoved  # noqa: Y015
+
+@_typing.final
+class Veil(_message.Message):
+    """Secret places as every viewer gets them. They bind the server at once, and the deal's secret
+    unveils them, as the fairness page specifies.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NONCE_FIELD_NUMBER: _builtins.int
+    PLACES_FIELD_NUMBER: _builtins.int
+    TO_PLACE_FIELD_NUMBER: _builtins.int
+    nonce: _builtins.bytes
+    """16 random bytes."""
+    to_place: _builtins.int
+    """The event's `to_place`, veiled. Unset if there is none, or it is public."""
+    @_builtins.property
+    def places(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The event's `places`, veiled: one number below 1,024 for each. Unset if those are public."""
+
+    def __init__(
+        self,
+        *,
+        nonce: _builtins.bytes = ...,
+        places: _abc.Iterable[_builtins.int] | None = ...,
+        to_place: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_to_place", b"_to_place", "to_place", b"to_place"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_to_place", b"_to_place", "nonce", b"nonce", "places", b"places", "to_place", b"to_place"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__to_place: _TypeAlias = _typing.Literal["to_place"]  # noqa: Y015
+    _WhichOneofArgType__to_place: _TypeAlias = _typing.Literal["_to_place", b"_to_place"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__to_place) -> _WhichOneofReturnType__to_place | None: ...
+
+Global___Veil: _TypeAlias = Veil  # noqa: Y015
 
 @_typing.final
 class CardsDealt(_message.Message):
@@ -604,6 +732,7 @@ class CardsTurned(_message.Message):
     PLACES_FIELD_NUMBER: _builtins.int
     AT_RANDOM_FIELD_NUMBER: _builtins.int
     FACE_UP_FIELD_NUMBER: _builtins.int
+    VEIL_FIELD_NUMBER: _builtins.int
     CARDS_FIELD_NUMBER: _builtins.int
     pile: _builtins.str
     """The pile."""
@@ -613,7 +742,11 @@ class CardsTurned(_message.Message):
     """Unset if they were turned face down."""
     @_builtins.property
     def places(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """The cards' places, in rising order from 0 at the top."""
+        """The cards' places, in rising order from 0 at the top. Unset if they are secret from the viewer."""
+
+    @_builtins.property
+    def veil(self) -> Global___Veil:
+        """The secret places. Unset if there are none."""
 
     @_builtins.property
     def cards(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.GameCard]:
@@ -626,15 +759,118 @@ class CardsTurned(_message.Message):
         places: _abc.Iterable[_builtins.int] | None = ...,
         at_random: _builtins.bool = ...,
         face_up: _builtins.bool = ...,
+        veil: Global___Veil | None = ...,
         cards: _abc.Iterable[_game_pb2.GameCard] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["veil", b"veil"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["at_random", b"at_random", "cards", b"cards", "face_up", b"face_up", "pile", b"pile", "places", b"places"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["at_random", b"at_random", "cards", b"cards", "face_up", b"face_up", "pile", b"pile", "places", b"places", "veil", b"veil"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___CardsTurned: _TypeAlias = CardsTurned  # noqa: Y015
+
+@_typing.final
+class NoteSet(_message.Message):
+    """A named note was added or replaced, perhaps with the same text."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    SEEN_BY_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The note."""
+    text: _builtins.str
+    """Unset for a viewer outside `seen_by`."""
+    @_builtins.property
+    def seen_by(self) -> _game_pb2.Audience:
+        """Who sees its text. Unset is nobody."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        text: _builtins.str = ...,
+        seen_by: _game_pb2.Audience | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["seen_by", b"seen_by"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "seen_by", b"seen_by", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___NoteSet: _TypeAlias = NoteSet  # noqa: Y015
+
+@_typing.final
+class NoteRemoved(_message.Message):
+    """A named note was removed."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The note."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___NoteRemoved: _TypeAlias = NoteRemoved  # noqa: Y015
+
+@_typing.final
+class TimerSet(_message.Message):
+    """The timer was set or cleared."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DEADLINE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def deadline(self) -> _timestamp_pb2.Timestamp:
+        """When it fires. Unset if it was cleared."""
+
+    def __init__(
+        self,
+        *,
+        deadline: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TimerSet: _TypeAlias = TimerSet  # noqa: Y015
+
+@_typing.final
+class TimerFired(_message.Message):
+    """The timer ran out. Nothing else has changed, but every guard from an earlier version is now
+    stale.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VERSION_FIELD_NUMBER: _builtins.int
+    version: _builtins.int
+    """The game's version after this event."""
+    def __init__(
+        self,
+        *,
+        version: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TimerFired: _TypeAlias = TimerFired  # noqa: Y015
 
 @_typing.final
 class PlayEnded(_message.Message):

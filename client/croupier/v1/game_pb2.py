@@ -26,7 +26,7 @@ from croupier.v1 import card_pb2 as croupier_dot_v1_dot_card__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x63roupier/v1/game.proto\x12\x0b\x63roupier.v1\x1a\x16\x63roupier/v1/card.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x8d\x02\n\x04Game\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0b\n\x03key\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\x03\x12\x0c\n\x04note\x18\x04 \x01(\t\x12 \n\x05piles\x18\x05 \x03(\x0b\x32\x11.croupier.v1.Pile\x12\x1f\n\x04\x64\x65\x61l\x18\x06 \x01(\x0b\x32\x11.croupier.v1.Deal\x12$\n\tnext_deal\x18\x07 \x01(\x0b\x32\x11.croupier.v1.Deal\x12\x0f\n\x07stacked\x18\x08 \x01(\x08\x12\x12\n\nlast_event\x18\t \x01(\x03\x12/\n\x0b\x63reate_time\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06sealed\x18\x0b \x01(\x08\"p\n\x04Pile\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04size\x18\x02 \x01(\x05\x12&\n\x07seen_by\x18\x03 \x01(\x0b\x32\x15.croupier.v1.Audience\x12$\n\x05\x63\x61rds\x18\x0f \x03(\x0b\x32\x15.croupier.v1.GameCard\"C\n\x0bPileSetting\x12\x0c\n\x04name\x18\x01 \x01(\t\x12&\n\x07seen_by\x18\x02 \x01(\x0b\x32\x15.croupier.v1.Audience\"-\n\x08\x41udience\x12\x10\n\x08\x65veryone\x18\x01 \x01(\x08\x12\x0f\n\x07players\x18\x02 \x03(\t\"k\n\x08GameCard\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x1f\n\x04rank\x18\x02 \x01(\x0e\x32\x11.croupier.v1.Rank\x12\x1f\n\x04suit\x18\x03 \x01(\x0e\x32\x11.croupier.v1.Suit\x12\x0f\n\x07\x66\x61\x63\x65_up\x18\x04 \x01(\x08\"u\n\x04\x44\x65\x61l\x12\x0e\n\x06number\x18\x01 \x01(\x03\x12\x12\n\ncommitment\x18\x02 \x01(\t\x12\r\n\x05seeds\x18\x03 \x03(\t\x12$\n\x07pledges\x18\x04 \x03(\x0b\x32\x13.croupier.v1.Pledge\x12\x14\n\x0cseeds_closed\x18\x05 \x01(\x08\"=\n\x06Pledge\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0e\n\x06pledge\x18\x02 \x01(\t\x12\x10\n\x08revealed\x18\x03 \x01(\x08\x42+\n\x0f\x64\x65v.croupier.v1P\x01Z\x16\x63roupier/v1;croupierv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x63roupier/v1/game.proto\x12\x0b\x63roupier.v1\x1a\x16\x63roupier/v1/card.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf4\x02\n\x04Game\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0b\n\x03key\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\x03\x12\x0c\n\x04note\x18\x04 \x01(\t\x12 \n\x05piles\x18\x05 \x03(\x0b\x32\x11.croupier.v1.Pile\x12\x1f\n\x04\x64\x65\x61l\x18\x06 \x01(\x0b\x32\x11.croupier.v1.Deal\x12$\n\tnext_deal\x18\x07 \x01(\x0b\x32\x11.croupier.v1.Deal\x12\x0f\n\x07stacked\x18\x08 \x01(\x08\x12\x12\n\nlast_event\x18\t \x01(\x03\x12/\n\x0b\x63reate_time\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06sealed\x18\x0b \x01(\x08\x12\x15\n\rcaller_seeded\x18\x0c \x01(\x08\x12 \n\x05notes\x18\r \x03(\x0b\x32\x11.croupier.v1.Note\x12,\n\x08\x64\x65\x61\x64line\x18\x0e \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"J\n\x04Note\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12&\n\x07seen_by\x18\x03 \x01(\x0b\x32\x15.croupier.v1.Audience\"\x87\x01\n\x04Pile\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04size\x18\x02 \x01(\x05\x12&\n\x07seen_by\x18\x03 \x01(\x0b\x32\x15.croupier.v1.Audience\x12\x15\n\rsecret_places\x18\x04 \x01(\x08\x12$\n\x05\x63\x61rds\x18\x0f \x03(\x0b\x32\x15.croupier.v1.GameCard\"\x92\x01\n\x0bPileSetting\x12\x0c\n\x04name\x18\x01 \x01(\t\x12&\n\x07seen_by\x18\x02 \x01(\x0b\x32\x15.croupier.v1.Audience\x12\x15\n\rsecret_places\x18\x03 \x01(\x08\x12%\n\x05\x63\x61rds\x18\x04 \x03(\x0b\x32\x16.croupier.v1.CardCount\x12\x0f\n\x07lasting\x18\x05 \x01(\x08\"7\n\tCardCount\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x12\n\x05\x63ount\x18\x02 \x01(\x05H\x00\x88\x01\x01\x42\x08\n\x06_count\"-\n\x08\x41udience\x12\x10\n\x08\x65veryone\x18\x01 \x01(\x08\x12\x0f\n\x07players\x18\x02 \x03(\t\"k\n\x08GameCard\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x1f\n\x04rank\x18\x02 \x01(\x0e\x32\x11.croupier.v1.Rank\x12\x1f\n\x04suit\x18\x03 \x01(\x0e\x32\x11.croupier.v1.Suit\x12\x0f\n\x07\x66\x61\x63\x65_up\x18\x04 \x01(\x08\"u\n\x04\x44\x65\x61l\x12\x0e\n\x06number\x18\x01 \x01(\x03\x12\x12\n\ncommitment\x18\x02 \x01(\t\x12\r\n\x05seeds\x18\x03 \x03(\t\x12$\n\x07pledges\x18\x04 \x03(\x0b\x32\x13.croupier.v1.Pledge\x12\x14\n\x0cseeds_closed\x18\x05 \x01(\x08\"=\n\x06Pledge\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0e\n\x06pledge\x18\x02 \x01(\t\x12\x10\n\x08revealed\x18\x03 \x01(\x08\x42+\n\x0f\x64\x65v.croupier.v1P\x01Z\x16\x63roupier/v1;croupierv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,17 +35,21 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\017dev.croupier.v1P\001Z\026croupier/v1;croupierv1'
   _globals['_GAME']._serialized_start=97
-  _globals['_GAME']._serialized_end=366
-  _globals['_PILE']._serialized_start=368
-  _globals['_PILE']._serialized_end=480
-  _globals['_PILESETTING']._serialized_start=482
-  _globals['_PILESETTING']._serialized_end=549
-  _globals['_AUDIENCE']._serialized_start=551
-  _globals['_AUDIENCE']._serialized_end=596
-  _globals['_GAMECARD']._serialized_start=598
-  _globals['_GAMECARD']._serialized_end=705
-  _globals['_DEAL']._serialized_start=707
-  _globals['_DEAL']._serialized_end=824
-  _globals['_PLEDGE']._serialized_start=826
-  _globals['_PLEDGE']._serialized_end=887
+  _globals['_GAME']._serialized_end=469
+  _globals['_NOTE']._serialized_start=471
+  _globals['_NOTE']._serialized_end=545
+  _globals['_PILE']._serialized_start=548
+  _globals['_PILE']._serialized_end=683
+  _globals['_PILESETTING']._serialized_start=686
+  _globals['_PILESETTING']._serialized_end=832
+  _globals['_CARDCOUNT']._serialized_start=834
+  _globals['_CARDCOUNT']._serialized_end=889
+  _globals['_AUDIENCE']._serialized_start=891
+  _globals['_AUDIENCE']._serialized_end=936
+  _globals['_GAMECARD']._serialized_start=938
+  _globals['_GAMECARD']._serialized_end=1045
+  _globals['_DEAL']._serialized_start=1047
+  _globals['_DEAL']._serialized_end=1164
+  _globals['_PLEDGE']._serialized_start=1166
+  _globals['_PLEDGE']._serialized_end=1227
 # @@protoc_insertion_point(module_scope)

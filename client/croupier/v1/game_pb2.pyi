@@ -37,12 +37,17 @@ class Game(_message.Message):
     LAST_EVENT_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
     SEALED_FIELD_NUMBER: _builtins.int
+    CALLER_SEEDED_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
+    DEADLINE_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The id that other calls take as `game_id`."""
     key: _builtins.str
     """The key given at creation. Unset if there was none."""
     version: _builtins.int
-    """Starts at 1. Each play adds one. So does each seed, unless the game is sealed."""
+    """Starts at 1. Each play adds one, as does the timer when it fires. So does each seed, unless the
+    game is sealed.
+    """
     note: _builtins.str
     """Text for your own public state, from the latest play that set it."""
     stacked: _builtins.bool
@@ -53,6 +58,8 @@ class Game(_message.Message):
     """The number of the latest event. Watch after it to get every change since this view."""
     sealed: _builtins.bool
     """Whether its deals are sealed, so that checking one shows no card that the viewer did not see."""
+    caller_seeded: _builtins.bool
+    """Whether the game's creator gave a seed, and so can work out every deal."""
     @_builtins.property
     def piles(self) -> _containers.RepeatedCompositeFieldContainer[Global___Pile]:
         """The piles, in the order of their creation."""
@@ -69,6 +76,14 @@ class Game(_message.Message):
     def create_time(self) -> _timestamp_pb2.Timestamp:
         """When it was created."""
 
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Note]:
+        """The named notes, in the order in which they were first set."""
+
+    @_builtins.property
+    def deadline(self) -> _timestamp_pb2.Timestamp:
+        """When the timer fires. Unset if it is not running."""
+
     def __init__(
         self,
         *,
@@ -83,14 +98,49 @@ class Game(_message.Message):
         last_event: _builtins.int = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
         sealed: _builtins.bool = ...,
+        caller_seeded: _builtins.bool = ...,
+        notes: _abc.Iterable[Global___Note] | None = ...,
+        deadline: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "deal", b"deal", "next_deal", b"next_deal"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "deadline", b"deadline", "deal", b"deal", "next_deal", b"next_deal"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "deal", b"deal", "id", b"id", "key", b"key", "last_event", b"last_event", "next_deal", b"next_deal", "note", b"note", "piles", b"piles", "sealed", b"sealed", "stacked", b"stacked", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["caller_seeded", b"caller_seeded", "create_time", b"create_time", "deadline", b"deadline", "deal", b"deal", "id", b"id", "key", b"key", "last_event", b"last_event", "next_deal", b"next_deal", "note", b"note", "notes", b"notes", "piles", b"piles", "sealed", b"sealed", "stacked", b"stacked", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Game: _TypeAlias = Game  # noqa: Y015
+
+@_typing.final
+class Note(_message.Message):
+    """Text for your own state, such as a hidden bid, that only its audience sees."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    SEEN_BY_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The note's name, which is unique in its game."""
+    text: _builtins.str
+    """Unset for a viewer outside `seen_by`."""
+    @_builtins.property
+    def seen_by(self) -> Global___Audience:
+        """Who sees its text. Unset is nobody."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        text: _builtins.str = ...,
+        seen_by: Global___Audience | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["seen_by", b"seen_by"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "seen_by", b"seen_by", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Note: _TypeAlias = Note  # noqa: Y015
 
 @_typing.final
 class Pile(_message.Message):
@@ -101,11 +151,14 @@ class Pile(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     SIZE_FIELD_NUMBER: _builtins.int
     SEEN_BY_FIELD_NUMBER: _builtins.int
+    SECRET_PLACES_FIELD_NUMBER: _builtins.int
     CARDS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The pile's name, which is unique in its game."""
     size: _builtins.int
     """How many cards it holds."""
+    secret_places: _builtins.bool
+    """Whether the places at which cards come and go are hidden from those who don't see the pile."""
     @_builtins.property
     def seen_by(self) -> Global___Audience:
         """Who sees its cards. Everyone also sees any that are face up."""
@@ -120,11 +173,12 @@ class Pile(_message.Message):
         name: _builtins.str = ...,
         size: _builtins.int = ...,
         seen_by: Global___Audience | None = ...,
+        secret_places: _builtins.bool = ...,
         cards: _abc.Iterable[Global___GameCard] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["seen_by", b"seen_by"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards", "name", b"name", "seen_by", b"seen_by", "size", b"size"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards", "name", b"name", "secret_places", b"secret_places", "seen_by", b"seen_by", "size", b"size"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -138,36 +192,84 @@ class PileSetting(_message.Message):
 
     NAME_FIELD_NUMBER: _builtins.int
     SEEN_BY_FIELD_NUMBER: _builtins.int
+    SECRET_PLACES_FIELD_NUMBER: _builtins.int
+    CARDS_FIELD_NUMBER: _builtins.int
+    LASTING_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Up to 64 characters. Required."""
+    secret_places: _builtins.bool
+    """Hides each place that is chosen by name, by place, at random or by `to_place`, from those who
+    don't see the pile, until the deal ends. Such a pile refuses face-up cards. This is fixed when
+    the pile is made, so unset leaves an existing pile as it is.
+    """
+    lasting: _builtins.bool
+    """In a step, also changes what a new deal goes back to. Unset lasts only until the next new deal."""
     @_builtins.property
     def seen_by(self) -> Global___Audience:
         """Who sees the pile's cards. Unset is nobody."""
+
+    @_builtins.property
+    def cards(self) -> _containers.RepeatedCompositeFieldContainer[Global___CardCount]:
+        """In CreateGame, cards that start in this pile, top first, and go back to it at each new deal.
+        They add to the game's cards, their order is public, and they are not shuffled as a deal
+        starts. The first pile can't have any. Unset starts the pile empty.
+        """
 
     def __init__(
         self,
         *,
         name: _builtins.str = ...,
         seen_by: Global___Audience | None = ...,
+        secret_places: _builtins.bool = ...,
+        cards: _abc.Iterable[Global___CardCount] | None = ...,
+        lasting: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["seen_by", b"seen_by"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "seen_by", b"seen_by"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards", "lasting", b"lasting", "name", b"name", "secret_places", b"secret_places", "seen_by", b"seen_by"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___PileSetting: _TypeAlias = PileSetting  # noqa: Y015
 
 @_typing.final
+class CardCount(_message.Message):
+    """Copies of a card."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CODE_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    code: _builtins.str
+    """A card's code or a label. A request may name several cards here, in any notation. Required."""
+    count: _builtins.int
+    """Unset is 1."""
+    def __init__(
+        self,
+        *,
+        code: _builtins.str = ...,
+        count: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_count", b"_count", "count", b"count"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_count", b"_count", "code", b"code", "count", b"count"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__count: _TypeAlias = _typing.Literal["count"]  # noqa: Y015
+    _WhichOneofArgType__count: _TypeAlias = _typing.Literal["_count", b"_count"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__count) -> _WhichOneofReturnType__count | None: ...
+
+Global___CardCount: _TypeAlias = CardCount  # noqa: Y015
+
+@_typing.final
 class Audience(_message.Message):
-    """Who sees a pile. With neither field set, nobody does."""
+    """Who sees a pile or a note. With neither field set, nobody does."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     EVERYONE_FIELD_NUMBER: _builtins.int
     PLAYERS_FIELD_NUMBER: _builtins.int
     everyone: _builtins.bool
-    """Every player and spectator sees the pile. Don't also set `players`."""
+    """Every player and spectator sees it. Don't also set `players`."""
     @_builtins.property
     def players(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Up to 100 of your ids for players, each of up to 64 characters."""

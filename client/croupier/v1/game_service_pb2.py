@@ -25,9 +25,10 @@ _sym_db = _symbol_database.Default()
 from croupier.v1 import game_pb2 as croupier_dot_v1_dot_game__pb2
 from croupier.v1 import game_event_pb2 as croupier_dot_v1_dot_game__event__pb2
 from croupier.v1 import game_step_pb2 as croupier_dot_v1_dot_game__step__pb2
+from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x63roupier/v1/game_service.proto\x12\x0b\x63roupier.v1\x1a\x16\x63roupier/v1/game.proto\x1a\x1c\x63roupier/v1/game_event.proto\x1a\x1b\x63roupier/v1/game_step.proto\"9\n\nCustomCard\x12\r\n\x05label\x18\x01 \x01(\t\x12\x12\n\x05\x63ount\x18\x02 \x01(\x05H\x00\x88\x01\x01\x42\x08\n\x06_count\"\x94\x02\n\x11\x43reateGameRequest\x12\x12\n\x05packs\x18\x01 \x01(\x05H\x00\x88\x01\x01\x12\r\n\x05ranks\x18\x02 \x01(\t\x12\r\n\x05\x63\x61rds\x18\x03 \x03(\t\x12\x0e\n\x06jokers\x18\x04 \x01(\x05\x12\'\n\x06labels\x18\x05 \x03(\x0b\x32\x17.croupier.v1.CustomCard\x12\'\n\x05piles\x18\x06 \x03(\x0b\x32\x18.croupier.v1.PileSetting\x12\x14\n\x07shuffle\x18\x07 \x01(\x08H\x01\x88\x01\x01\x12\x0b\n\x03key\x18\x08 \x01(\t\x12\x0e\n\x06viewer\x18\t \x01(\t\x12\x12\n\nrequest_id\x18\n \x01(\t\x12\x0e\n\x06sealed\x18\x0b \x01(\x08\x42\x08\n\x06_packsB\n\n\x08_shuffle\"5\n\x12\x43reateGameResponse\x12\x1f\n\x04game\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Game\">\n\x0eGetGameRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x0b\n\x03key\x18\x02 \x01(\t\x12\x0e\n\x06viewer\x18\x03 \x01(\t\"2\n\x0fGetGameResponse\x12\x1f\n\x04game\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Game\"I\n\x10ListGamesRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\x12\x0e\n\x06viewer\x18\x03 \x01(\t\"c\n\x11ListGamesResponse\x12 \n\x05games\x18\x01 \x03(\x0b\x32\x11.croupier.v1.Game\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x13\n\x0b\x64\x61maged_ids\x18\x03 \x03(\t\"|\n\x11\x44\x65leteGameRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x0e\n\x06viewer\x18\x02 \x01(\t\x12\x1d\n\x10\x65xpected_version\x18\x03 \x01(\x03H\x00\x88\x01\x01\x12\x12\n\nrequest_id\x18\x04 \x01(\tB\x13\n\x11_expected_version\"<\n\x12\x44\x65leteGameResponse\x12&\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x16.croupier.v1.GameEvent\"\xb8\x01\n\x0fMakePlayRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12 \n\x05steps\x18\x02 \x03(\x0b\x32\x11.croupier.v1.Step\x12\x11\n\x04note\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x0e\n\x06viewer\x18\x04 \x01(\t\x12\x1d\n\x10\x65xpected_version\x18\x05 \x01(\x03H\x01\x88\x01\x01\x12\x12\n\nrequest_id\x18\x06 \x01(\tB\x07\n\x05_noteB\x13\n\x11_expected_version\"3\n\x10MakePlayResponse\x12\x1f\n\x04game\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Game\"~\n\x12\x41\x64\x64GameSeedRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12\x0c\n\x04seed\x18\x03 \x01(\t\x12\x12\n\ncommitment\x18\x04 \x01(\t\x12\x0e\n\x06viewer\x18\x05 \x01(\t\x12\x12\n\nrequest_id\x18\x06 \x01(\t\"6\n\x13\x41\x64\x64GameSeedResponse\x12\x1f\n\x04game\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Game\"\x7f\n\x11PledgeSeedRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12\x0e\n\x06pledge\x18\x03 \x01(\t\x12\x12\n\ncommitment\x18\x04 \x01(\t\x12\x0e\n\x06viewer\x18\x05 \x01(\t\x12\x12\n\nrequest_id\x18\x06 \x01(\t\"5\n\x12PledgeSeedResponse\x12\x1f\n\x04game\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Game\"|\n\x15ListGameEventsRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x02 \x01(\x03\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\x12\x0e\n\x06viewer\x18\x05 \x01(\t\x12\x0c\n\x04\x64\x65\x61l\x18\x06 \x01(\x03\"Y\n\x16ListGameEventsResponse\x12&\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x16.croupier.v1.GameEvent\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"H\n\x16WatchGameEventsRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x02 \x01(\x03\x12\x0e\n\x06viewer\x18\x03 \x01(\t\"A\n\x17WatchGameEventsResponse\x12&\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x16.croupier.v1.GameEvent2\xe2\x05\n\x0bGameService\x12M\n\nCreateGame\x12\x1e.croupier.v1.CreateGameRequest\x1a\x1f.croupier.v1.CreateGameResponse\x12\x44\n\x07GetGame\x12\x1b.croupier.v1.GetGameRequest\x1a\x1c.croupier.v1.GetGameResponse\x12J\n\tListGames\x12\x1d.croupier.v1.ListGamesRequest\x1a\x1e.croupier.v1.ListGamesResponse\x12M\n\nDeleteGame\x12\x1e.croupier.v1.DeleteGameRequest\x1a\x1f.croupier.v1.DeleteGameResponse\x12G\n\x08MakePlay\x12\x1c.croupier.v1.MakePlayRequest\x1a\x1d.croupier.v1.MakePlayResponse\x12P\n\x0b\x41\x64\x64GameSeed\x12\x1f.croupier.v1.AddGameSeedRequest\x1a .croupier.v1.AddGameSeedResponse\x12M\n\nPledgeSeed\x12\x1e.croupier.v1.PledgeSeedRequest\x1a\x1f.croupier.v1.PledgeSeedResponse\x12Y\n\x0eListGameEvents\x12\".croupier.v1.ListGameEventsRequest\x1a#.croupier.v1.ListGameEventsResponse\x12^\n\x0fWatchGameEvents\x12#.croupier.v1.WatchGameEventsRequest\x1a$.croupier.v1.WatchGameEventsResponse0\x01\x42+\n\x0f\x64\x65v.croupier.v1P\x01Z\x16\x63roupier/v1;croupierv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x63roupier/v1/game_service.proto\x12\x0b\x63roupier.v1\x1a\x16\x63roupier/v1/game.proto\x1a\x1c\x63roupier/v1/game_event.proto\x1a\x1b\x63roupier/v1/game_step.proto\x1a\x1egoogle/protobuf/duration.proto\"9\n\nCustomCard\x12\r\n\x05label\x18\x01 \x01(\t\x12\x12\n\x05\x63ount\x18\x02 \x01(\x05H\x00\x88\x01\x01\x42\x08\n\x06_count\"\xb0\x02\n\x11\x43reateGameRequest\x12\x12\n\x05packs\x18\x01 \x01(\x05H\x00\x88\x01\x01\x12\r\n\x05ranks\x18\x02 \x01(\t\x12\r\n\x05\x63\x61rds\x18\x03 \x03(\t\x12\x0e\n\x06jokers\x18\x04 \x01(\x05\x12\'\n\x06labels\x18\x05 \x03(\x0b\x32\x17.croupier.v1.CustomCard\x12\'\n\x05piles\x18\x06 \x03(\x0b\x32\x18.croupier.v1.PileSetting\x12\x14\n\x07shuffle\x18\x07 \x01(\x08H\x01\x88\x01\x01\x12\x0b\n\x03key\x18\x08 \x01(\t\x12\x0e\n\x06viewer\x18\t \x01(\t\x12\x12\n\nrequest_id\x18\n \x01(\t\x12\x0e\n\x06sealed\x18\x0b \x01(\x08\x12\x11\n\x04seed\x18\x0c \x01(\x04H\x02\x88\x01\x01\x42\x08\n\x06_packsB\n\n\x08_shuffleB\x07\n\x05_seed\"5\n\x12\x43reateGameResponse\x12\x1f\n\x04game\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Game\">\n\x0eGetGameRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x0b\n\x03key\x18\x02 \x01(\t\x12\x0e\n\x06viewer\x18\x03 \x01(\t\"2\n\x0fGetGameResponse\x12\x1f\n\x04game\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Game\"I\n\x10ListGamesRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\x12\x0e\n\x06viewer\x18\x03 \x01(\t\"c\n\x11ListGamesResponse\x12 \n\x05games\x18\x01 \x03(\x0b\x32\x11.croupier.v1.Game\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x13\n\x0b\x64\x61maged_ids\x18\x03 \x03(\t\"|\n\x11\x44\x65leteGameRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x0e\n\x06viewer\x18\x02 \x01(\t\x12\x1d\n\x10\x65xpected_version\x18\x03 \x01(\x03H\x00\x88\x01\x01\x12\x12\n\nrequest_id\x18\x04 \x01(\tB\x13\n\x11_expected_version\"<\n\x12\x44\x65leteGameResponse\x12&\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x16.croupier.v1.GameEvent\"\xbc\x02\n\x0fMakePlayRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12 \n\x05steps\x18\x02 \x03(\x0b\x32\x11.croupier.v1.Step\x12\x11\n\x04note\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x0e\n\x06viewer\x18\x04 \x01(\t\x12\x1d\n\x10\x65xpected_version\x18\x05 \x01(\x03H\x01\x88\x01\x01\x12\x12\n\nrequest_id\x18\x06 \x01(\t\x12&\n\x05notes\x18\x07 \x03(\x0b\x32\x17.croupier.v1.NoteChange\x12(\n\x05timer\x18\x08 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x17\n\x0funchanged_piles\x18\t \x03(\t\x12\x17\n\x0funchanged_notes\x18\n \x03(\tB\x07\n\x05_noteB\x13\n\x11_expected_version\"^\n\nNoteChange\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\x04text\x18\x02 \x01(\tH\x00\x88\x01\x01\x12&\n\x07seen_by\x18\x03 \x01(\x0b\x32\x15.croupier.v1.AudienceB\x07\n\x05_text\"3\n\x10MakePlayResponse\x12\x1f\n\x04game\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Game\"~\n\x12\x41\x64\x64GameSeedRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12\x0c\n\x04seed\x18\x03 \x01(\t\x12\x12\n\ncommitment\x18\x04 \x01(\t\x12\x0e\n\x06viewer\x18\x05 \x01(\t\x12\x12\n\nrequest_id\x18\x06 \x01(\t\"6\n\x13\x41\x64\x64GameSeedResponse\x12\x1f\n\x04game\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Game\"\x7f\n\x11PledgeSeedRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12\x0e\n\x06pledge\x18\x03 \x01(\t\x12\x12\n\ncommitment\x18\x04 \x01(\t\x12\x0e\n\x06viewer\x18\x05 \x01(\t\x12\x12\n\nrequest_id\x18\x06 \x01(\t\"5\n\x12PledgeSeedResponse\x12\x1f\n\x04game\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Game\"|\n\x15ListGameEventsRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x02 \x01(\x03\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\x12\x0e\n\x06viewer\x18\x05 \x01(\t\x12\x0c\n\x04\x64\x65\x61l\x18\x06 \x01(\x03\"Y\n\x16ListGameEventsResponse\x12&\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x16.croupier.v1.GameEvent\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"H\n\x16WatchGameEventsRequest\x12\x0f\n\x07game_id\x18\x01 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x02 \x01(\x03\x12\x0e\n\x06viewer\x18\x03 \x01(\t\"A\n\x17WatchGameEventsResponse\x12&\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x16.croupier.v1.GameEvent2\xe2\x05\n\x0bGameService\x12M\n\nCreateGame\x12\x1e.croupier.v1.CreateGameRequest\x1a\x1f.croupier.v1.CreateGameResponse\x12\x44\n\x07GetGame\x12\x1b.croupier.v1.GetGameRequest\x1a\x1c.croupier.v1.GetGameResponse\x12J\n\tListGames\x12\x1d.croupier.v1.ListGamesRequest\x1a\x1e.croupier.v1.ListGamesResponse\x12M\n\nDeleteGame\x12\x1e.croupier.v1.DeleteGameRequest\x1a\x1f.croupier.v1.DeleteGameResponse\x12G\n\x08MakePlay\x12\x1c.croupier.v1.MakePlayRequest\x1a\x1d.croupier.v1.MakePlayResponse\x12P\n\x0b\x41\x64\x64GameSeed\x12\x1f.croupier.v1.AddGameSeedRequest\x1a .croupier.v1.AddGameSeedResponse\x12M\n\nPledgeSeed\x12\x1e.croupier.v1.PledgeSeedRequest\x1a\x1f.croupier.v1.PledgeSeedResponse\x12Y\n\x0eListGameEvents\x12\".croupier.v1.ListGameEventsRequest\x1a#.croupier.v1.ListGameEventsResponse\x12^\n\x0fWatchGameEvents\x12#.croupier.v1.WatchGameEventsRequest\x1a$.croupier.v1.WatchGameEventsResponse0\x01\x42+\n\x0f\x64\x65v.croupier.v1P\x01Z\x16\x63roupier/v1;croupierv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,44 +36,46 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'croupier.v1.game_service_pb
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\017dev.croupier.v1P\001Z\026croupier/v1;croupierv1'
-  _globals['_CUSTOMCARD']._serialized_start=130
-  _globals['_CUSTOMCARD']._serialized_end=187
-  _globals['_CREATEGAMEREQUEST']._serialized_start=190
-  _globals['_CREATEGAMEREQUEST']._serialized_end=466
-  _globals['_CREATEGAMERESPONSE']._serialized_start=468
-  _globals['_CREATEGAMERESPONSE']._serialized_end=521
-  _globals['_GETGAMEREQUEST']._serialized_start=523
-  _globals['_GETGAMEREQUEST']._serialized_end=585
-  _globals['_GETGAMERESPONSE']._serialized_start=587
-  _globals['_GETGAMERESPONSE']._serialized_end=637
-  _globals['_LISTGAMESREQUEST']._serialized_start=639
-  _globals['_LISTGAMESREQUEST']._serialized_end=712
-  _globals['_LISTGAMESRESPONSE']._serialized_start=714
-  _globals['_LISTGAMESRESPONSE']._serialized_end=813
-  _globals['_DELETEGAMEREQUEST']._serialized_start=815
-  _globals['_DELETEGAMEREQUEST']._serialized_end=939
-  _globals['_DELETEGAMERESPONSE']._serialized_start=941
-  _globals['_DELETEGAMERESPONSE']._serialized_end=1001
-  _globals['_MAKEPLAYREQUEST']._serialized_start=1004
-  _globals['_MAKEPLAYREQUEST']._serialized_end=1188
-  _globals['_MAKEPLAYRESPONSE']._serialized_start=1190
-  _globals['_MAKEPLAYRESPONSE']._serialized_end=1241
-  _globals['_ADDGAMESEEDREQUEST']._serialized_start=1243
-  _globals['_ADDGAMESEEDREQUEST']._serialized_end=1369
-  _globals['_ADDGAMESEEDRESPONSE']._serialized_start=1371
-  _globals['_ADDGAMESEEDRESPONSE']._serialized_end=1425
-  _globals['_PLEDGESEEDREQUEST']._serialized_start=1427
-  _globals['_PLEDGESEEDREQUEST']._serialized_end=1554
-  _globals['_PLEDGESEEDRESPONSE']._serialized_start=1556
-  _globals['_PLEDGESEEDRESPONSE']._serialized_end=1609
-  _globals['_LISTGAMEEVENTSREQUEST']._serialized_start=1611
-  _globals['_LISTGAMEEVENTSREQUEST']._serialized_end=1735
-  _globals['_LISTGAMEEVENTSRESPONSE']._serialized_start=1737
-  _globals['_LISTGAMEEVENTSRESPONSE']._serialized_end=1826
-  _globals['_WATCHGAMEEVENTSREQUEST']._serialized_start=1828
-  _globals['_WATCHGAMEEVENTSREQUEST']._serialized_end=1900
-  _globals['_WATCHGAMEEVENTSRESPONSE']._serialized_start=1902
-  _globals['_WATCHGAMEEVENTSRESPONSE']._serialized_end=1967
-  _globals['_GAMESERVICE']._serialized_start=1970
-  _globals['_GAMESERVICE']._serialized_end=2708
+  _globals['_CUSTOMCARD']._serialized_start=162
+  _globals['_CUSTOMCARD']._serialized_end=219
+  _globals['_CREATEGAMEREQUEST']._serialized_start=222
+  _globals['_CREATEGAMEREQUEST']._serialized_end=526
+  _globals['_CREATEGAMERESPONSE']._serialized_start=528
+  _globals['_CREATEGAMERESPONSE']._serialized_end=581
+  _globals['_GETGAMEREQUEST']._serialized_start=583
+  _globals['_GETGAMEREQUEST']._serialized_end=645
+  _globals['_GETGAMERESPONSE']._serialized_start=647
+  _globals['_GETGAMERESPONSE']._serialized_end=697
+  _globals['_LISTGAMESREQUEST']._serialized_start=699
+  _globals['_LISTGAMESREQUEST']._serialized_end=772
+  _globals['_LISTGAMESRESPONSE']._serialized_start=774
+  _globals['_LISTGAMESRESPONSE']._serialized_end=873
+  _globals['_DELETEGAMEREQUEST']._serialized_start=875
+  _globals['_DELETEGAMEREQUEST']._serialized_end=999
+  _globals['_DELETEGAMERESPONSE']._serialized_start=1001
+  _globals['_DELETEGAMERESPONSE']._serialized_end=1061
+  _globals['_MAKEPLAYREQUEST']._serialized_start=1064
+  _globals['_MAKEPLAYREQUEST']._serialized_end=1380
+  _globals['_NOTECHANGE']._serialized_start=1382
+  _globals['_NOTECHANGE']._serialized_end=1476
+  _globals['_MAKEPLAYRESPONSE']._serialized_start=1478
+  _globals['_MAKEPLAYRESPONSE']._serialized_end=1529
+  _globals['_ADDGAMESEEDREQUEST']._serialized_start=1531
+  _globals['_ADDGAMESEEDREQUEST']._serialized_end=1657
+  _globals['_ADDGAMESEEDRESPONSE']._serialized_start=1659
+  _globals['_ADDGAMESEEDRESPONSE']._serialized_end=1713
+  _globals['_PLEDGESEEDREQUEST']._serialized_start=1715
+  _globals['_PLEDGESEEDREQUEST']._serialized_end=1842
+  _globals['_PLEDGESEEDRESPONSE']._serialized_start=1844
+  _globals['_PLEDGESEEDRESPONSE']._serialized_end=1897
+  _globals['_LISTGAMEEVENTSREQUEST']._serialized_start=1899
+  _globals['_LISTGAMEEVENTSREQUEST']._serialized_end=2023
+  _globals['_LISTGAMEEVENTSRESPONSE']._serialized_start=2025
+  _globals['_LISTGAMEEVENTSRESPONSE']._serialized_end=2114
+  _globals['_WATCHGAMEEVENTSREQUEST']._serialized_start=2116
+  _globals['_WATCHGAMEEVENTSREQUEST']._serialized_end=2188
+  _globals['_WATCHGAMEEVENTSRESPONSE']._serialized_start=2190
+  _globals['_WATCHGAMEEVENTSRESPONSE']._serialized_end=2255
+  _globals['_GAMESERVICE']._serialized_start=2258
+  _globals['_GAMESERVICE']._serialized_end=2996
 # @@protoc_insertion_point(module_scope)

@@ -8,6 +8,7 @@ from croupier.v1 import game_event_pb2 as _game_event_pb2
 from croupier.v1 import game_pb2 as _game_pb2
 from croupier.v1 import game_step_pb2 as _game_step_pb2
 from google.protobuf import descriptor as _descriptor
+from google.protobuf import duration_pb2 as _duration_pb2
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 import builtins as _builtins
@@ -51,7 +52,9 @@ Global___CustomCard: _TypeAlias = CustomCard  # noqa: Y015
 
 @_typing.final
 class CreateGameRequest(_message.Message):
-    """For CreateGame. A game has up to 1,000 cards: its packs or `cards`, then jokers, then labels."""
+    """For CreateGame. A game has up to 1,000 cards. The first pile gets its packs or `cards`, then
+    jokers, then labels. Other piles may have starting cards of their own.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -66,6 +69,7 @@ class CreateGameRequest(_message.Message):
     VIEWER_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     SEALED_FIELD_NUMBER: _builtins.int
+    SEED_FIELD_NUMBER: _builtins.int
     packs: _builtins.int
     """How many 52-card packs, from 1 to 8. Unset is 1, but it is none if `cards` is set, or if
     `labels` is set without `ranks`.
@@ -86,7 +90,12 @@ class CreateGameRequest(_message.Message):
     """
     sealed: _builtins.bool
     """Seals every deal: its proof opens only the cards that the viewer saw, and players pledge their
-    seeds before they reveal them. A sealed game can't be stacked.
+    seeds before they reveal them. A sealed game can't be stacked, or have a `seed` or starting
+    cards.
+    """
+    seed: _builtins.int
+    """Makes every deal repeatable, and marks the game `caller_seeded`. It then refuses players'
+    seeds. Whoever can guess this knows every card. Unset uses the system's randomness.
     """
     @_builtins.property
     def cards(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -116,17 +125,22 @@ class CreateGameRequest(_message.Message):
         viewer: _builtins.str = ...,
         request_id: _builtins.str = ...,
         sealed: _builtins.bool = ...,
+        seed: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_packs", b"_packs", "_shuffle", b"_shuffle", "packs", b"packs", "shuffle", b"shuffle"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_packs", b"_packs", "_seed", b"_seed", "_shuffle", b"_shuffle", "packs", b"packs", "seed", b"seed", "shuffle", b"shuffle"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_packs", b"_packs", "_shuffle", b"_shuffle", "cards", b"cards", "jokers", b"jokers", "key", b"key", "labels", b"labels", "packs", b"packs", "piles", b"piles", "ranks", b"ranks", "request_id", b"request_id", "sealed", b"sealed", "shuffle", b"shuffle", "viewer", b"viewer"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_packs", b"_packs", "_seed", b"_seed", "_shuffle", b"_shuffle", "cards", b"cards", "jokers", b"jokers", "key", b"key", "labels", b"labels", "packs", b"packs", "piles", b"piles", "ranks", b"ranks", "request_id", b"request_id", "sealed", b"sealed", "seed", b"seed", "shuffle", b"shuffle", "viewer", b"viewer"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__packs: _TypeAlias = _typing.Literal["packs"]  # noqa: Y015
     _WhichOneofArgType__packs: _TypeAlias = _typing.Literal["_packs", b"_packs"]  # noqa: Y015
+    _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
+    _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
     _WhichOneofReturnType__shuffle: _TypeAlias = _typing.Literal["shuffle"]  # noqa: Y015
     _WhichOneofArgType__shuffle: _TypeAlias = _typing.Literal["_shuffle", b"_shuffle"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__packs) -> _WhichOneofReturnType__packs | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seed) -> _WhichOneofReturnType__seed | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__shuffle) -> _WhichOneofReturnType__shuffle | None: ...
 
@@ -350,6 +364,10 @@ class MakePlayRequest(_message.Message):
     VIEWER_FIELD_NUMBER: _builtins.int
     EXPECTED_VERSION_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
+    TIMER_FIELD_NUMBER: _builtins.int
+    UNCHANGED_PILES_FIELD_NUMBER: _builtins.int
+    UNCHANGED_NOTES_FIELD_NUMBER: _builtins.int
     game_id: _builtins.str
     """The game. Required."""
     note: _builtins.str
@@ -364,7 +382,31 @@ class MakePlayRequest(_message.Message):
     """
     @_builtins.property
     def steps(self) -> _containers.RepeatedCompositeFieldContainer[_game_step_pb2.Step]:
-        """Up to 100 steps, whose events come to at most 1 MiB. Required, unless there is a note."""
+        """Up to 100 steps, whose events come to at most 1 MiB. Required, unless the play changes a note
+        or the timer.
+        """
+
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedCompositeFieldContainer[Global___NoteChange]:
+        """Named notes to set or remove, each named once. A game keeps up to 32, whose names and players
+        come to at most 32 KiB. Those that are not named here are left alone.
+        """
+
+    @_builtins.property
+    def timer(self) -> _duration_pb2.Duration:
+        """Sets the game's one timer, for up to 7 days, or clears it with 0. Unset leaves it alone."""
+
+    @_builtins.property
+    def unchanged_piles(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Narrows `expected_version`, which it needs: the play is stale only if a step, a new deal or a
+        removal has touched one of these piles since, or the timer has fired. Up to 100 names.
+        """
+
+    @_builtins.property
+    def unchanged_notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Narrows `expected_version` in the same way, to these notes. "" is the game's one `note`. Up to
+        100 names.
+        """
 
     def __init__(
         self,
@@ -375,10 +417,14 @@ class MakePlayRequest(_message.Message):
         viewer: _builtins.str = ...,
         expected_version: _builtins.int | None = ...,
         request_id: _builtins.str = ...,
+        notes: _abc.Iterable[Global___NoteChange] | None = ...,
+        timer: _duration_pb2.Duration | None = ...,
+        unchanged_piles: _abc.Iterable[_builtins.str] | None = ...,
+        unchanged_notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version", "_note", b"_note", "expected_version", b"expected_version", "note", b"note"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version", "_note", b"_note", "expected_version", b"expected_version", "note", b"note", "timer", b"timer"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version", "_note", b"_note", "expected_version", b"expected_version", "game_id", b"game_id", "note", b"note", "request_id", b"request_id", "steps", b"steps", "viewer", b"viewer"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version", "_note", b"_note", "expected_version", b"expected_version", "game_id", b"game_id", "note", b"note", "notes", b"notes", "request_id", b"request_id", "steps", b"steps", "timer", b"timer", "unchanged_notes", b"unchanged_notes", "unchanged_piles", b"unchanged_piles", "viewer", b"viewer"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__expected_version: _TypeAlias = _typing.Literal["expected_version"]  # noqa: Y015
     _WhichOneofArgType__expected_version: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version"]  # noqa: Y015
@@ -390,6 +436,42 @@ class MakePlayRequest(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__note) -> _WhichOneofReturnType__note | None: ...
 
 Global___MakePlayRequest: _TypeAlias = MakePlayRequest  # noqa: Y015
+
+@_typing.final
+class NoteChange(_message.Message):
+    """A named note to set or remove."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    SEEN_BY_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Up to 64 characters. Required."""
+    text: _builtins.str
+    """Up to 4 KiB. Unset removes the note, if there is one."""
+    @_builtins.property
+    def seen_by(self) -> _game_pb2.Audience:
+        """Who sees the text. Unset is everyone. The name, the audience and the fact of a change are
+        public.
+        """
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        text: _builtins.str | None = ...,
+        seen_by: _game_pb2.Audience | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_text", b"_text", "seen_by", b"seen_by", "text", b"text"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_text", b"_text", "name", b"name", "seen_by", b"seen_by", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__text: _TypeAlias = _typing.Literal["text"]  # noqa: Y015
+    _WhichOneofArgType__text: _TypeAlias = _typing.Literal["_text", b"_text"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__text) -> _WhichOneofReturnType__text | None: ...
+
+Global___NoteChange: _TypeAlias = NoteChange  # noqa: Y015
 
 @_typing.final
 class MakePlayResponse(_message.Message):

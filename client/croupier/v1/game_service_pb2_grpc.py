@@ -95,7 +95,7 @@ class GameServiceServicer:
     """
 
     def CreateGame(self, request, context):
-        """Creates a game, with every card in its first pile. On KEY_TAKEN, get the game by its key.
+        """Creates a game. On KEY_TAKEN, get the game by its key.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

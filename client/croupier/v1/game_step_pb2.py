@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from croupier.v1 import game_pb2 as croupier_dot_v1_dot_game__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x63roupier/v1/game_step.proto\x12\x0b\x63roupier.v1\x1a\x16\x63roupier/v1/game.proto\"\xc0\x02\n\x04Step\x12%\n\x04move\x18\x01 \x01(\x0b\x32\x15.croupier.v1.MoveStepH\x00\x12%\n\x04\x64\x65\x61l\x18\x02 \x01(\x0b\x32\x15.croupier.v1.DealStepH\x00\x12+\n\x07shuffle\x18\x03 \x01(\x0b\x32\x18.croupier.v1.ShuffleStepH\x00\x12%\n\x04turn\x18\x04 \x01(\x0b\x32\x15.croupier.v1.TurnStepH\x00\x12,\n\x08set_pile\x18\x05 \x01(\x0b\x32\x18.croupier.v1.PileSettingH\x00\x12,\n\x08new_deal\x18\x06 \x01(\x0b\x32\x18.croupier.v1.NewDealStepH\x00\x12\x32\n\x0b\x63lose_seeds\x18\x07 \x01(\x0b\x32\x1b.croupier.v1.CloseSeedsStepH\x00\x42\x06\n\x04kind\"{\n\x08MoveStep\x12\x11\n\tfrom_pile\x18\x01 \x01(\t\x12\x0f\n\x07to_pile\x18\x02 \x01(\t\x12\'\n\x06\x63hoice\x18\x03 \x01(\x0b\x32\x17.croupier.v1.CardChoice\x12\x11\n\tto_bottom\x18\x04 \x01(\x08\x12\x0f\n\x07\x66\x61\x63\x65_up\x18\x05 \x01(\x08\"^\n\x08\x44\x65\x61lStep\x12\x11\n\tfrom_pile\x18\x01 \x01(\t\x12\x10\n\x08to_piles\x18\x02 \x03(\t\x12\x12\n\x05\x63ount\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\x0f\n\x07\x66\x61\x63\x65_up\x18\x04 \x01(\x08\x42\x08\n\x06_count\"\x1b\n\x0bShuffleStep\x12\x0c\n\x04pile\x18\x01 \x01(\t\"T\n\x08TurnStep\x12\x0c\n\x04pile\x18\x01 \x01(\t\x12\'\n\x06\x63hoice\x18\x02 \x01(\x0b\x32\x17.croupier.v1.CardChoice\x12\x11\n\tface_down\x18\x03 \x01(\x08\"&\n\x0bNewDealStep\x12\x17\n\x0fwithhold_secret\x18\x01 \x01(\x08\"\x10\n\x0e\x43loseSeedsStep\"\xad\x01\n\nCardChoice\x12\r\n\x03top\x18\x01 \x01(\x05H\x00\x12\x10\n\x06\x62ottom\x18\x02 \x01(\x05H\x00\x12\x11\n\x07\x61ll_but\x18\x03 \x01(\x05H\x00\x12\x13\n\tat_random\x18\x04 \x01(\x05H\x00\x12\'\n\x05named\x18\x05 \x01(\x0b\x32\x16.croupier.v1.CardNamesH\x00\x12%\n\x02\x61t\x18\x06 \x01(\x0b\x32\x17.croupier.v1.CardPlacesH\x00\x42\x06\n\x04kind\"\x1a\n\tCardNames\x12\r\n\x05\x63\x61rds\x18\x01 \x03(\t\"\x1c\n\nCardPlaces\x12\x0e\n\x06places\x18\x01 \x03(\x05\x42+\n\x0f\x64\x65v.croupier.v1P\x01Z\x16\x63roupier/v1;croupierv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x63roupier/v1/game_step.proto\x12\x0b\x63roupier.v1\x1a\x16\x63roupier/v1/game.proto\"\xf4\x02\n\x04Step\x12%\n\x04move\x18\x01 \x01(\x0b\x32\x15.croupier.v1.MoveStepH\x00\x12%\n\x04\x64\x65\x61l\x18\x02 \x01(\x0b\x32\x15.croupier.v1.DealStepH\x00\x12+\n\x07shuffle\x18\x03 \x01(\x0b\x32\x18.croupier.v1.ShuffleStepH\x00\x12%\n\x04turn\x18\x04 \x01(\x0b\x32\x15.croupier.v1.TurnStepH\x00\x12,\n\x08set_pile\x18\x05 \x01(\x0b\x32\x18.croupier.v1.PileSettingH\x00\x12,\n\x08new_deal\x18\x06 \x01(\x0b\x32\x18.croupier.v1.NewDealStepH\x00\x12\x32\n\x0b\x63lose_seeds\x18\x07 \x01(\x0b\x32\x1b.croupier.v1.CloseSeedsStepH\x00\x12\x32\n\x0bremove_pile\x18\x08 \x01(\x0b\x32\x1b.croupier.v1.RemovePileStepH\x00\x42\x06\n\x04kind\"\x9f\x01\n\x08MoveStep\x12\x11\n\tfrom_pile\x18\x01 \x01(\t\x12\x0f\n\x07to_pile\x18\x02 \x01(\t\x12\'\n\x06\x63hoice\x18\x03 \x01(\x0b\x32\x17.croupier.v1.CardChoice\x12\x11\n\tto_bottom\x18\x04 \x01(\x08\x12\x0f\n\x07\x66\x61\x63\x65_up\x18\x05 \x01(\x08\x12\x15\n\x08to_place\x18\x06 \x01(\x05H\x00\x88\x01\x01\x42\x0b\n\t_to_place\"^\n\x08\x44\x65\x61lStep\x12\x11\n\tfrom_pile\x18\x01 \x01(\t\x12\x10\n\x08to_piles\x18\x02 \x03(\t\x12\x12\n\x05\x63ount\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\x0f\n\x07\x66\x61\x63\x65_up\x18\x04 \x01(\x08\x42\x08\n\x06_count\"\x1b\n\x0bShuffleStep\x12\x0c\n\x04pile\x18\x01 \x01(\t\"T\n\x08TurnStep\x12\x0c\n\x04pile\x18\x01 \x01(\t\x12\'\n\x06\x63hoice\x18\x02 \x01(\x0b\x32\x17.croupier.v1.CardChoice\x12\x11\n\tface_down\x18\x03 \x01(\x08\"&\n\x0bNewDealStep\x12\x17\n\x0fwithhold_secret\x18\x01 \x01(\x08\"\x10\n\x0e\x43loseSeedsStep\"\x1e\n\x0eRemovePileStep\x12\x0c\n\x04pile\x18\x01 \x01(\t\"\xad\x01\n\nCardChoice\x12\r\n\x03top\x18\x01 \x01(\x05H\x00\x12\x10\n\x06\x62ottom\x18\x02 \x01(\x05H\x00\x12\x11\n\x07\x61ll_but\x18\x03 \x01(\x05H\x00\x12\x13\n\tat_random\x18\x04 \x01(\x05H\x00\x12\'\n\x05named\x18\x05 \x01(\x0b\x32\x16.croupier.v1.CardNamesH\x00\x12%\n\x02\x61t\x18\x06 \x01(\x0b\x32\x17.croupier.v1.CardPlacesH\x00\x42\x06\n\x04kind\"\x1a\n\tCardNames\x12\r\n\x05\x63\x61rds\x18\x01 \x03(\t\"\x1c\n\nCardPlaces\x12\x0e\n\x06places\x18\x01 \x03(\x05\x42+\n\x0f\x64\x65v.croupier.v1P\x01Z\x16\x63roupier/v1;croupierv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,23 +34,25 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\017dev.croupier.v1P\001Z\026croupier/v1;croupierv1'
   _globals['_STEP']._serialized_start=69
-  _globals['_STEP']._serialized_end=389
-  _globals['_MOVESTEP']._serialized_start=391
-  _globals['_MOVESTEP']._serialized_end=514
-  _globals['_DEALSTEP']._serialized_start=516
-  _globals['_DEALSTEP']._serialized_end=610
-  _globals['_SHUFFLESTEP']._serialized_start=612
-  _globals['_SHUFFLESTEP']._serialized_end=639
-  _globals['_TURNSTEP']._serialized_start=641
-  _globals['_TURNSTEP']._serialized_end=725
-  _globals['_NEWDEALSTEP']._serialized_start=727
-  _globals['_NEWDEALSTEP']._serialized_end=765
-  _globals['_CLOSESEEDSSTEP']._serialized_start=767
-  _globals['_CLOSESEEDSSTEP']._serialized_end=783
-  _globals['_CARDCHOICE']._serialized_start=786
-  _globals['_CARDCHOICE']._serialized_end=959
-  _globals['_CARDNAMES']._serialized_start=961
-  _globals['_CARDNAMES']._serialized_end=987
-  _globals['_CARDPLACES']._serialized_start=989
-  _globals['_CARDPLACES']._serialized_end=1017
+  _globals['_STEP']._serialized_end=441
+  _globals['_MOVESTEP']._serialized_start=444
+  _globals['_MOVESTEP']._serialized_end=603
+  _globals['_DEALSTEP']._serialized_start=605
+  _globals['_DEALSTEP']._serialized_end=699
+  _globals['_SHUFFLESTEP']._serialized_start=701
+  _globals['_SHUFFLESTEP']._serialized_end=728
+  _globals['_TURNSTEP']._serialized_start=730
+  _globals['_TURNSTEP']._serialized_end=814
+  _globals['_NEWDEALSTEP']._serialized_start=816
+  _globals['_NEWDEALSTEP']._serialized_end=854
+  _globals['_CLOSESEEDSSTEP']._serialized_start=856
+  _globals['_CLOSESEEDSSTEP']._serialized_end=872
+  _globals['_REMOVEPILESTEP']._serialized_start=874
+  _globals['_REMOVEPILESTEP']._serialized_end=904
+  _globals['_CARDCHOICE']._serialized_start=907
+  _globals['_CARDCHOICE']._serialized_end=1080
+  _globals['_CARDNAMES']._serialized_start=1082
+  _globals['_CARDNAMES']._serialized_end=1108
+  _globals['_CARDPLACES']._serialized_start=1110
+  _globals['_CARDPLACES']._serialized_end=1138
 # @@protoc_insertion_point(module_scope)

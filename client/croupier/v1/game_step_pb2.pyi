@@ -36,6 +36,7 @@ class Step(_message.Message):
     SET_PILE_FIELD_NUMBER: _builtins.int
     NEW_DEAL_FIELD_NUMBER: _builtins.int
     CLOSE_SEEDS_FIELD_NUMBER: _builtins.int
+    REMOVE_PILE_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def move(self) -> Global___MoveStep:
         """Takes cards from a pile, and lays them on a pile."""
@@ -58,11 +59,17 @@ class Step(_message.Message):
 
     @_builtins.property
     def new_deal(self) -> Global___NewDealStep:
-        """Ends the deal, and puts the piles, their viewers and the cards back as they were created."""
+        """Ends the deal, and puts the piles, their viewers and the cards back as they were created,
+        apart from lasting changes.
+        """
 
     @_builtins.property
     def close_seeds(self) -> Global___CloseSeedsStep:
         """In a sealed game, closes the next deal's list of pledges."""
+
+    @_builtins.property
+    def remove_pile(self) -> Global___RemovePileStep:
+        """Removes an empty pile for good."""
 
     def __init__(
         self,
@@ -74,12 +81,13 @@ class Step(_message.Message):
         set_pile: _game_pb2.PileSetting | None = ...,
         new_deal: Global___NewDealStep | None = ...,
         close_seeds: Global___CloseSeedsStep | None = ...,
+        remove_pile: Global___RemovePileStep | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["close_seeds", b"close_seeds", "deal", b"deal", "kind", b"kind", "move", b"move", "new_deal", b"new_deal", "set_pile", b"set_pile", "shuffle", b"shuffle", "turn", b"turn"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["close_seeds", b"close_seeds", "deal", b"deal", "kind", b"kind", "move", b"move", "new_deal", b"new_deal", "remove_pile", b"remove_pile", "set_pile", b"set_pile", "shuffle", b"shuffle", "turn", b"turn"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["close_seeds", b"close_seeds", "deal", b"deal", "kind", b"kind", "move", b"move", "new_deal", b"new_deal", "set_pile", b"set_pile", "shuffle", b"shuffle", "turn", b"turn"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["close_seeds", b"close_seeds", "deal", b"deal", "kind", b"kind", "move", b"move", "new_deal", b"new_deal", "remove_pile", b"remove_pile", "set_pile", b"set_pile", "shuffle", b"shuffle", "turn", b"turn"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["move", "deal", "shuffle", "turn", "set_pile", "new_deal", "close_seeds"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["move", "deal", "shuffle", "turn", "set_pile", "new_deal", "close_seeds", "remove_pile"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -98,14 +106,17 @@ class MoveStep(_message.Message):
     CHOICE_FIELD_NUMBER: _builtins.int
     TO_BOTTOM_FIELD_NUMBER: _builtins.int
     FACE_UP_FIELD_NUMBER: _builtins.int
+    TO_PLACE_FIELD_NUMBER: _builtins.int
     from_pile: _builtins.str
     """Required."""
     to_pile: _builtins.str
     """Required."""
     to_bottom: _builtins.bool
-    """Unset lays them on top."""
+    """Lays them at the bottom. With neither this nor `to_place`, they are laid on top."""
     face_up: _builtins.bool
     """Unset lays them face down, where only the pile's viewers see them."""
+    to_place: _builtins.int
+    """Lays them with this many cards above them, counted after they have been taken out."""
     @_builtins.property
     def choice(self) -> Global___CardChoice:
         """Unset is the top card."""
@@ -118,12 +129,15 @@ class MoveStep(_message.Message):
         choice: Global___CardChoice | None = ...,
         to_bottom: _builtins.bool = ...,
         face_up: _builtins.bool = ...,
+        to_place: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["choice", b"choice"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_to_place", b"_to_place", "choice", b"choice", "to_place", b"to_place"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["choice", b"choice", "face_up", b"face_up", "from_pile", b"from_pile", "to_bottom", b"to_bottom", "to_pile", b"to_pile"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_to_place", b"_to_place", "choice", b"choice", "face_up", b"face_up", "from_pile", b"from_pile", "to_bottom", b"to_bottom", "to_pile", b"to_pile", "to_place", b"to_place"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__to_place: _TypeAlias = _typing.Literal["to_place"]  # noqa: Y015
+    _WhichOneofArgType__to_place: _TypeAlias = _typing.Literal["_to_place", b"_to_place"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__to_place) -> _WhichOneofReturnType__to_place | None: ...
 
 Global___MoveStep: _TypeAlias = MoveStep  # noqa: Y015
 
@@ -221,7 +235,9 @@ Global___TurnStep: _TypeAlias = TurnStep  # noqa: Y015
 
 @_typing.final
 class NewDealStep(_message.Message):
-    """Ends the deal, and puts the piles, their viewers and the cards back as they were created."""
+    """Ends the deal, and puts the piles, their viewers and the cards back as they were created, apart
+    from lasting changes.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -261,6 +277,28 @@ class CloseSeedsStep(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___CloseSeedsStep: _TypeAlias = CloseSeedsStep  # noqa: Y015
+
+@_typing.final
+class RemovePileStep(_message.Message):
+    """Removes an empty pile for good. The first pile, and any with starting cards, can't be removed."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PILE_FIELD_NUMBER: _builtins.int
+    pile: _builtins.str
+    """Required."""
+    def __init__(
+        self,
+        *,
+        pile: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["pile", b"pile"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RemovePileStep: _TypeAlias = RemovePileStep  # noqa: Y015
 
 @_typing.final
 class CardChoice(_message.Message):

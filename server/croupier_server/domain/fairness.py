@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from croupier_server.domain.errors import Reason, Refusal
+from croupier_server.domain.journal import Entropy
 from croupier_server.domain.limits import check_limit, check_name
 from croupier_server.domain.shuffling import Chance
 
@@ -57,6 +58,13 @@ class Committed:
                 f"That is not the next {type(self).__name__.lower()}'s commitment; "
                 "get the new one, save it, and choose a fresh seed.",
             )
+
+
+def new_secret(purpose: bytes, seed: int | None, number: int, entropy: Entropy) -> bytes:
+    """A shoe's or deal's secret. It follows from the creator's seed, if there is one."""
+    if seed is None:
+        return entropy(SECRET_BYTES)
+    return hashlib.sha256(purpose + seed.to_bytes(8, "big") + number.to_bytes(8, "big")).digest()
 
 
 def check_seed(seed: str) -> None:

@@ -16,6 +16,7 @@ MAX_REQUIREMENTS = 100
 MAX_NODES = 1000
 MAX_NODE_LISTS = 32
 MAX_CHIPS = 10**15
+MAX_TIMER_MILLISECONDS = 7 * 24 * 60 * 60 * 1000
 
 _CONTROL_CHARACTER = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
@@ -39,3 +40,9 @@ def check_name(what: str, name: str, limit: int = MAX_NAME_CHARACTERS) -> None:
         check_limit(f"characters in {what}", len(name), limit)
     if _CONTROL_CHARACTER.search(name):
         raise Refusal(Reason.INVALID_REQUEST, f"Remove the control characters from {what}.")
+
+
+def check_required(what: str, name: str) -> None:
+    if not name:
+        raise Refusal(Reason.INVALID_REQUEST, f"Give {what}; it can't be empty.")
+    check_name(what, name)

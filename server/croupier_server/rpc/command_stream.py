@@ -15,7 +15,7 @@ from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.limits import check_limit
 from croupier_server.rpc import errors
 from croupier_server.rpc.call import PARSED_BYTES_PER_BYTE, Call
-from croupier_server.rpc.service import METHODS_BY_REQUEST, parse
+from croupier_server.rpc.service import METHODS_BY_REQUEST, Method, parse
 
 Receive = Callable[[], Awaitable[bytes | None]]
 """A function that returns the next message, or None once the caller has finished or gone."""
@@ -24,7 +24,7 @@ Send = Callable[[bytes], Awaitable[None]]
 MAX_COMMANDS = 100
 
 _MOST_UNANSWERED = 256
-_TABLE_REPLY_BYTES, _GAME_REPLY_BYTES = 4 * 1024, 96 * 1024
+_TABLE_REPLY_BYTES, _GAME_REPLY_BYTES = 4 * 1024, 224 * 1024
 """Room for a large view is reserved before a command runs, as it can't be refused later."""
 _LENGTH_DELIMITED = 2
 _RESULTS = v1.StreamCommandsResponse.DESCRIPTOR.fields_by_name
@@ -33,6 +33,7 @@ _RESULTS = v1.StreamCommandsResponse.DESCRIPTOR.fields_by_name
 class _Pending(NamedTuple):
     call: Call
     command: str
+    method: Method | None
     reply: "asyncio.Future[bytes]"
     hold: Hold
 
@@ -48,6 +49,7 @@ class _Commands:
     async def _start(self, command: bytes | v1.StreamCommandsRequest) -> None:
         outer, name, hold = self._call, "", Hold(self._call.account)
         call = Call(outer.backend, outer.method, outer.traceparent, outer.owner, stream=self)
+        method: Method | None = None
         try:
             await call.account.turn()
             size = len(command) if isinstance(command, bytes) else 0
@@ -71,7 +73,7 @@ class _Commands:
         except asyncio.CancelledError:
             hold.resize(0)
             raise
-        self._pending.append(_Pending(call, name, reply, hold))
+        self._pending.append(_Pending(call, name, method, reply, hold))
 
     async def _earlier_changes(self) -> None:
         if self._last_change and not self._last_change.done():
@@ -176,6 +178,8 @@ async def _result(pending: _Pending) -> bytes:
     """A command's serialized StreamCommandsResponse."""
     try:
         reply = await pending.reply
+        if pending.method:
+            reply = await pending.method.completed(pending.call, reply)
         result = as_field(_RESULTS[pending.command].number, reply)
         pending.call.succeed()
     except Exception as error:

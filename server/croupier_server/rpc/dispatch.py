@@ -120,7 +120,7 @@ class Dispatch:
             try:
                 with self._backend.store.counted(call.owner.name, is_change=method.changes):
                     request = await _parsed(call, method, caller, raw, hold)
-                    reply: bytes = await method.start(call, request)
+                    reply = await method.completed(call, await method.start(call, request))
                     # A read can be refused for its reply's size, but a change has been made by now.
                     resize = hold.resize if method.changes else hold.reserve
                     resize(_size_while_written(caller, reply))

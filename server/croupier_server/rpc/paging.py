@@ -54,8 +54,12 @@ async def fill(
     reply: Any,
     view: Callable[[Stored[T]], Message],
     player_id: str = "",
+    added_later: Callable[[T], int] = lambda value: 0,
 ) -> None:
-    """Fill a list's reply with one page, which ends early if its things are large."""
+    """Fill a list's reply with one page, which ends early if its things are large.
+
+    `added_later` gives the most bytes that the caller will then add to a thing's view.
+    """
     check_name("player_id", player_id)
     left, room = page_size(request.page_size, usual=50, most=100), _BYTES_IN_PAGE
     last = place(kind.name, request.page_token) if request.page_token else (0, "")
@@ -67,6 +71,6 @@ async def fill(
             left, last = left - 1, (row.created, row.id)
             if stored := kind.unless_damaged(row):
                 getattr(reply, f"{kind.name}s").append(message := view(stored))
-                room -= message.ByteSize()
+                room -= message.ByteSize() + added_later(stored.value)
             else:
                 reply.damaged_ids.append(row.id)

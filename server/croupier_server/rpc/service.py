@@ -34,6 +34,8 @@ Result = TypeVar("Result")
 
 Decorator = Callable[[Callable[[Context, Any], Result]], None]
 """It registers a function that takes a `Context` and a request."""
+Completion = Callable[[Reader, type[Message], bytes], Awaitable[bytes]]
+"""It adds to a change's reply, after the commit, what is too large to store with a request id."""
 
 
 def rpc_name(function: Callable[..., Any]) -> str:
@@ -59,6 +61,7 @@ class Method:
     names: tuple[str, ...]
     run: Callable[[Call, Any], Any]
     changes: bool
+    completion: Completion | None
 
     @property
     def path(self) -> str:
@@ -72,6 +75,11 @@ class Method:
         """Return something to await, or for a stream of replies an asynchronous generator."""
         self.label(call, request)
         return self.run(call, request)
+
+    async def completed(self, call: Call, reply: bytes) -> bytes:
+        if not self.completion:
+            return reply
+        return await self.completion(call.reader(), self.reply_type, reply)
 
 
 METHODS_BY_REQUEST: dict[Descriptor, Method] = {}
@@ -103,12 +111,14 @@ class Service:
 
         return register
 
-    def change(self, *names: str, with_holders: bool = False) -> Decorator[Transaction, Message]:
+    def change(
+        self, *names: str, with_holders: bool = False, completion: Completion | None = None
+    ) -> Decorator[Transaction, Message]:
         """The method changes things, all or none, and once for each request id.
 
         `with_holders` lets it also change any hand that holds a card of its target, a deck.
         """
-        return lambda function: self._add_change(function, names, None, with_holders)
+        return lambda function: self._add_change(function, names, None, with_holders, completion)
 
     def creation(self, kind: Kind[Any]) -> Decorator[Transaction, Message]:
         """The method creates one thing of this kind, under the request's key if it has one."""
@@ -140,10 +150,11 @@ class Service:
         run: Callable[[Call, Any], Any],
         names: tuple[str, ...],
         changes: bool = False,
+        completion: Completion | None = None,
     ) -> None:
         descriptor = self.descriptor.methods_by_name[rpc_name(function)]
         request, reply = map(GetMessageClass, (descriptor.input_type, descriptor.output_type))
-        method = Method(descriptor, request, reply, names, run, changes)
+        method = Method(descriptor, request, reply, names, run, changes, completion)
         self.methods[descriptor.name] = METHODS_BY_REQUEST[descriptor.input_type] = method
 
     def _add_change(
@@ -152,6 +163,7 @@ class Service:
         names: tuple[str, ...],
         creates: Kind[Any] | None,
         with_holders: bool,
+        completion: Completion | None = None,
     ) -> None:
         def submit(call: Call, request: Any) -> "asyncio.Future[bytes]":
             def decide(tx: Transaction) -> bytes:
@@ -171,7 +183,7 @@ class Service:
                 command.holders_of = call.target
             return call.backend.store.scheduler.submit(command, call.stream)
 
-        self._add(function, submit, names, changes=True)
+        self._add(function, submit, names, changes=True, completion=completion)
 
 
 def _ids(request: Message, names: tuple[str, ...]) -> list[str]:

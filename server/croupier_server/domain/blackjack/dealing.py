@@ -2,11 +2,11 @@
 
 from croupier_server.domain.blackjack import events
 from croupier_server.domain.blackjack.move import Move
-from croupier_server.domain.blackjack.shoe import Shoe, seeded_secret
+from croupier_server.domain.blackjack.shoe import Shoe
 from croupier_server.domain.blackjack.table import Phase, Seat, SeatHand
 from croupier_server.domain.blackjack.totals import score_hand
 from croupier_server.domain.errors import Reason, Refusal
-from croupier_server.domain.fairness import SECRET_BYTES
+from croupier_server.domain.fairness import new_secret
 from croupier_server.domain.journal import Entropy
 
 
@@ -15,8 +15,7 @@ class OutOfCards(Exception):
 
 
 def new_shoe(number: int, seed: int | None, entropy: Entropy) -> Shoe:
-    secret = entropy(SECRET_BYTES) if seed is None else seeded_secret(seed, number)
-    return Shoe.from_secret(secret, number)
+    return Shoe.from_secret(new_secret(b"croupier-table-v1", seed, number, entropy), number)
 
 
 def publish_commitment(move: Move) -> None:

@@ -8,9 +8,8 @@ from croupier_server.domain.blackjack.rules import Rules
 from croupier_server.domain.blackjack.shoe import complete_stack
 from croupier_server.domain.blackjack.table import Table, Timers
 from croupier_server.domain.journal import Entropy
-from croupier_server.domain.limits import check_range
+from croupier_server.domain.limits import MAX_TIMER_MILLISECONDS, check_range
 
-MAX_TIMER_MILLISECONDS = 7 * 24 * 60 * 60 * 1000
 MAX_MISSED_BETS = 1000
 NO_TIMERS = Timers()
 

@@ -3,7 +3,6 @@
 The fairness page specifies `shoe_order` exactly, and verifiers in other languages depend on it.
 """
 
-import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -41,12 +40,6 @@ class Shoe(Committed):
         at = 2 * self.dealt
         self.dealt += 1
         return self.order[at : at + 2]
-
-
-def seeded_secret(seed: int, number: int) -> bytes:
-    """The secret of a shoe at a table whose caller chose the seed."""
-    words = seed.to_bytes(8, "big") + number.to_bytes(8, "big")
-    return hashlib.sha256(b"croupier-table-v1" + words).digest()
 
 
 def shoe_order(

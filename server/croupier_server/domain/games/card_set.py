@@ -9,7 +9,6 @@ which copy a viewer saw.
 """
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from itertools import cycle, islice
 
 from croupier_server.caching import MIB, cached
@@ -112,16 +111,39 @@ def all_cards(listed: Sequence[str], jokers: int, labels: Sequence[tuple[str, in
     return codes + [label for label, count in labels for _ in range(count)]
 
 
+def starting_cards(entries: Iterable[tuple[str, int]], room: int) -> list[str]:
+    """The codes of a pile's own cards, from texts that each come with a count.
+
+    A text is a label unless it reads as cards. `room` is how many more cards the game may have.
+    """
+    codes: list[str] = []
+    jokers = cycle(JOKERS)
+    for text, count in entries:
+        check_range("a starting card's count", count, 1, MAX_CARDS)
+        if not (read := _as_cards(text)):
+            _check_label(text)
+        listed = read or [text]
+        check_limit(
+            "cards in a game", MAX_CARDS - room + len(codes) + len(listed) * count, MAX_CARDS
+        )
+        codes += [next(jokers) if code == ANY_JOKER else code for code in listed * count]
+    return codes
+
+
+def _as_cards(text: str) -> list[str]:
+    try:
+        return parse_cards(text, jokers=True)
+    except Refusal:
+        return []
+
+
 def _check_label(label: str) -> None:
     check_name("a label", label, MAX_LABEL_CHARACTERS)
     if not label or label != label.strip():
         raise Refusal(
             Reason.INVALID_REQUEST, "Give each label some text, with no space at either end."
         )
-    read: list[str] = []
-    with suppress(Refusal):
-        read = parse_cards(label, jokers=True)
-    if read:
+    if _as_cards(label):
         raise Refusal(
             Reason.INVALID_CARD,
             f"The label {quote(label)} reads as a card or joker; choose another, "

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 
 from croupier_server.domain.errors import Reason, Refusal, quote
-from croupier_server.domain.fairness import SECRET_BYTES
+from croupier_server.domain.fairness import SECRET_BYTES, new_secret
 from croupier_server.domain.games import events, seeding
 from croupier_server.domain.games.card_set import card_set, numbered_run, sorted_lines, turned
 from croupier_server.domain.games.change import GameChange
-from croupier_server.domain.games.game import Deal, Game, Pile, PileSetting, check_layout
+from croupier_server.domain.games.game import Deal, Game
+from croupier_server.domain.games.piles import Pile, PileSetting, check_layout
 from croupier_server.domain.games.seal import Seal, cards_of_markers
 from croupier_server.domain.journal import Entropy
 
@@ -24,26 +25,27 @@ def open_game(
     *,
     stacked: bool = False,
     sealed: bool = False,
+    seed: int | None = None,
 ) -> GameChange:
-    if sealed and stacked:
+    """`codes` are the first pile's cards."""
+    layout = list(piles or _USUAL_LAYOUT)
+    _check_created(layout)
+    starting = {card.code for pile in layout for card in pile.cards}
+    if sealed and (stacked or starting or seed is not None):
         raise Refusal(
             Reason.INVALID_REQUEST,
-            "A sealed game is always shuffled; leave shuffle or sealed unset.",
+            "Nobody may choose where a sealed game's cards lie; leave out shuffle, seed and the "
+            "piles' starting cards.",
         )
-    layout = list(piles or _USUAL_LAYOUT)
-    for pile in layout:
-        pile.check()
-    check_layout(layout)
-    name, uses = Counter(pile.name for pile in layout).most_common(1)[0]
-    if uses > 1:
-        raise Refusal(Reason.INVALID_REQUEST, f"Two piles are called {quote(name)}; rename one.")
-    lines = sorted_lines(codes if sealed else set(codes))
+    lines = sorted_lines(codes if sealed else {*codes, *starting})
     given = numbered_run(range(len(codes))) if sealed else card_set(lines).run(codes)
-    first_deal = _new_deal(1, lines, entropy, sealed)
-    game = Game(lines, "".join(sorted(given)), given if stacked else "", layout, first_deal, {})
-    game.reset_piles()
-    change = GameChange(game, 0, entropy)
-    change.record(events.GameCreated(layout, stacked, change.publish(game.sorted_cards), sealed))
+    first_deal = _new_deal(1, lines, entropy, sealed, seed)
+    stack = given if stacked else ""
+    game = Game(lines, "".join(sorted(given)), stack, layout, first_deal, {}, seed=seed)
+    game.reset_piles(version=1)
+    change = GameChange(game, version=0, now=0, entropy=entropy)
+    cards = change.publish(game.sorted_cards)
+    change.record(events.GameCreated(layout, stacked, cards, sealed, seed is not None))
     _publish_commitment(change)
     return change
 
@@ -61,9 +63,9 @@ def start_deal(change: GameChange) -> None:
         seeding.check_closed(deal, "start the deal")
     seeds = deal.seed_texts
     change.record(events.DealStarted(deal.number, deal.commitment, seeds), *seeds)
-    game.next_deal = _new_deal(deal.number + 1, game.codes, change.entropy, game.sealed)
+    game.next_deal = _new_deal(deal.number + 1, game.codes, change.entropy, game.sealed, game.seed)
     _publish_commitment(change)
-    pile = game.first_pile
+    pile = change.touch(game.first_pile.name)
     if game.sealed:
         # Each card lies where its marker would, so the markers themselves need no tracking.
         change.spend(_SEAL_BYTES_PER_CARD * len(pile.cards))
@@ -89,15 +91,38 @@ def end_deal(change: GameChange, *, reveal: bool) -> None:
     if not deal:
         return
     ended = events.DealEnded(deal.number, "", events.NOTHING)
-    if reveal and game.sealed:
-        ended.extended_secret, ended.seal_key = deal.secret.hex(), events.Unpublished(deal.seal_key)
-    elif reveal:
-        ended.secret, ended.stack = deal.secret.hex(), change.publish(game.stack)
+    if reveal:
+        ended.stack = change.publish(game.stack)
+        ended.seal_key = events.Unpublished(deal.seal_key) if game.sealed else None
+        if _is_basic(game, deal):
+            ended.secret = deal.secret.hex()
+        else:
+            ended.extended_secret = deal.secret.hex()
     change.record(ended)
 
 
-def _new_deal(number: int, lines: str, entropy: Entropy, sealed: bool) -> Deal:
-    deal = Deal.from_secret(entropy(SECRET_BYTES), number)
+def _is_basic(game: Game, deal: Deal) -> bool:
+    """Whether a verifier that knows only the fairness page's basic scheme can replay the deal."""
+    has_starting_cards = any(pile.cards for pile in game.layout)
+    return not (game.sealed or has_starting_cards or game.layout_changed or deal.has_chosen_places)
+
+
+def _check_created(layout: Sequence[PileSetting]) -> None:
+    for pile in layout:
+        pile.seen_by.check("pile", pile.name)
+    check_layout(layout)
+    name, uses = Counter(pile.name for pile in layout).most_common(1)[0]
+    if uses > 1:
+        raise Refusal(Reason.INVALID_REQUEST, f"Two piles are called {quote(name)}; rename one.")
+    if layout[0].cards:
+        raise Refusal(
+            Reason.INVALID_REQUEST,
+            "The first pile holds the game's packs, cards and labels; give its cards there.",
+        )
+
+
+def _new_deal(number: int, lines: str, entropy: Entropy, sealed: bool, seed: int | None) -> Deal:
+    deal = Deal.from_secret(new_secret(b"croupier-game-v1", seed, number, entropy), number)
     if sealed:
         deal.seal_key, codes = entropy(SECRET_BYTES), card_set(lines).codes
         deal.commitment = Seal(deal.seal_key, len(codes)).commitment(codes, deal.secret)

@@ -1,13 +1,18 @@
-"""What happens in a game. An event is public, except for what is `Shown` or `Unpublished`.
+"""What happens in a game. An event is public, except for the parts that the first classes here hold.
 
-Events are stored under their class and field names, and the contract uses the same names.
+A hidden part takes the same number of bytes whatever it is, because an event's size decides where a
+page ends. Events are stored under their class and field names, and the contract uses the same.
 """
 
 from dataclasses import dataclass, field
 
 from croupier_server.domain.games.card_set import card_numbers
-from croupier_server.domain.games.game import NOBODY, Audience, PileSetting, Pledge
+from croupier_server.domain.games.game import Pledge
+from croupier_server.domain.games.piles import NOBODY, Audience, PileSetting
 from croupier_server.domain.journal import Event
+
+PADDING = b"\xff"
+"""No text in UTF-8 has this byte."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +32,35 @@ class Shown:
 
 
 @dataclass(frozen=True, slots=True)
+class ShownText:
+    """A note's text, and who may see it."""
+
+    to: Audience
+    padded: bytes
+    """The text in UTF-8. Unless everyone sees it, `PADDING` makes it as long as a note can be."""
+
+    @property
+    def text(self) -> str:
+        return self.padded.rstrip(PADDING).decode()
+
+
+@dataclass(frozen=True, slots=True)
+class SecretPlaces:
+    """Places in a pile, who is told them, and what everyone gets instead. Each takes two bytes."""
+
+    to: Audience
+    plain: bytes
+    veiled: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class Veil:
+    nonce: bytes
+    places: SecretPlaces | None
+    to_place: SecretPlaces | None
+
+
+@dataclass(frozen=True, slots=True)
 class Unpublished:
     """Bytes that are stored with an event, and that no viewer ever gets."""
 
@@ -42,6 +76,7 @@ class GameCreated(Event):
     stacked: bool
     cards: Shown
     sealed: bool = False
+    caller_seeded: bool = False
 
 
 @dataclass
@@ -95,7 +130,12 @@ class DealEnded(Event):
 
 @dataclass
 class PilesReset(Event):
-    pass
+    piles: list[PileSetting] = field(default_factory=list)
+
+
+@dataclass
+class PileRemoved(Event):
+    pile: str
 
 
 @dataclass
@@ -103,6 +143,8 @@ class PileSet(Event):
     pile: str
     seen_by: Audience
     cards: Shown
+    secret_places: bool = False
+    lasting: bool = False
 
 
 @dataclass
@@ -121,6 +163,8 @@ class CardsMoved(Event):
     to_bottom: bool
     face_up: bool
     cards: Shown
+    to_place: int | None = None
+    veil: Veil | None = None
 
 
 @dataclass
@@ -144,6 +188,29 @@ class CardsTurned(Event):
     at_random: bool
     face_up: bool
     cards: Shown
+    veil: Veil | None = None
+
+
+@dataclass
+class NoteSet(Event):
+    name: str
+    seen_by: Audience
+    text: ShownText
+
+
+@dataclass
+class NoteRemoved(Event):
+    name: str
+
+
+@dataclass
+class TimerSet(Event):
+    deadline: int | None
+
+
+@dataclass
+class TimerFired(Event):
+    version: int
 
 
 @dataclass

@@ -1,7 +1,9 @@
 """What a deal's proof holds besides its events."""
 
+from dataclasses import replace
+
 from croupier_server.domain.games import events
-from croupier_server.domain.games.game import PileSetting
+from croupier_server.domain.games.piles import PileSetting
 from croupier_server.domain.games.seal import Seal
 from croupier_server.domain.journal import Event
 
@@ -12,7 +14,8 @@ class DealEvidence:
     def __init__(self, created: events.GameCreated, viewer: str) -> None:
         self._viewer = viewer
         self.size = len(created.cards.faces)
-        self.piles = {pile.name: pile for pile in created.piles}
+        self._created_piles = [replace(pile, cards=()) for pile in created.piles]
+        self.piles = {pile.name: pile for pile in self._created_piles}
         """The piles as the deal found them."""
         self.cards_seen: set[int] = set()
         """In a sealed game, the numbers of the cards that the viewer saw during the deal."""
@@ -21,7 +24,11 @@ class DealEvidence:
 
     def before_deal(self, event: Event) -> None:
         if isinstance(event, events.PileSet):
-            self.piles[event.pile] = PileSetting(event.pile, event.seen_by)
+            self.piles[event.pile] = PileSetting(event.pile, event.seen_by, event.secret_places)
+        elif isinstance(event, events.PileRemoved):
+            del self.piles[event.pile]
+        elif isinstance(event, events.PilesReset):
+            self.piles = {pile.name: pile for pile in event.piles or self._created_piles}
 
     def during_deal(self, event: Event) -> None:
         if isinstance(event, events.DealEnded):

@@ -1,59 +1,25 @@
-"""A game as it is stored, and what a viewer may see of it."""
+"""A game as it is stored."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from croupier_server.domain.errors import Reason, Refusal, quote
 from croupier_server.domain.fairness import Committed, seeded_chance
-from croupier_server.domain.games.card_set import only_face_up
-from croupier_server.domain.limits import check_limit, check_name
+from croupier_server.domain.games.card_set import card_set
+from croupier_server.domain.games.piles import Audience, Pile, PileSetting
+from croupier_server.domain.limits import check_required
 from croupier_server.domain.shuffling import Chance
 
-MAX_PILES = 100
-MAX_PLAYERS_OF_PILE = 100
-MAX_LAYOUT_BYTES = 32 * 1024
-
 
 @dataclass(frozen=True, slots=True)
-class Audience:
-    everyone: bool = False
-    players: tuple[str, ...] = ()
+class Note:
+    """A named note. Its text stays in the event that set it, so that no other play rewrites it."""
 
-    def includes(self, viewer: str) -> bool:
-        """A spectator views under the empty name, which no player may have."""
-        return self.everyone or viewer in self.players
-
-
-EVERYONE = Audience(everyone=True)
-NOBODY = Audience()
-
-
-@dataclass(frozen=True, slots=True)
-class PileSetting:
-    name: str
-    seen_by: Audience = NOBODY
-
-    def check(self) -> None:
-        check_required("a pile's name", self.name)
-        for player in self.seen_by.players:
-            check_required("a player who sees a pile", player)
-        if self.seen_by.everyone and self.seen_by.players:
-            raise Refusal(
-                Reason.INVALID_REQUEST,
-                f"Let {quote(self.name)} be seen by everyone or by named players, not both.",
-            )
-
-
-@dataclass(slots=True)
-class Pile:
-    name: str
     seen_by: Audience
-    cards: str = ""
-    """The cards as a run: a string in the form that the `card_set` module describes."""
-
-    def as_seen_by(self, viewer: str) -> str:
-        """The cards in their places, with UNSEEN for each that this viewer can't see."""
-        return self.cards if self.seen_by.includes(viewer) else only_face_up(self.cards)
+    event: int
+    time: int
+    """The event's time tells it from another that took its number after a restore."""
+    touched: int
+    """The version made by the play that set it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +36,8 @@ class Deal(Committed):
     """This is empty unless the game is sealed."""
     pledges: list[Pledge] = field(default_factory=list)
     seeds_closed: bool = False
+    has_chosen_places: bool = False
+    """Whether it has used `to_place` or a secret place, which the basic scheme lacks."""
 
     @property
     def mixed_seeds(self) -> list[str]:
@@ -86,19 +54,38 @@ class Deal(Committed):
 
 
 @dataclass(slots=True)
+class Guards:
+    """The versions that narrow guards go by, besides the `touched` of each pile and note."""
+
+    earliest: int = 0
+    """A guard from before this is stale: the timer has fired since, or touches were not kept."""
+    pile_removed: int = 0
+    note_removed: int = 0
+    note_touched: int = 0
+    """When the game's one unnamed note was last set."""
+
+
+@dataclass(slots=True)
 class Game:
     codes: str
     """The game's card codes, one per line. `CardSet` decodes runs of cards with them."""
     sorted_cards: str
+    """The first pile's cards, as they lie until a deal starts."""
     stack: str
     """The order that each deal starts in. Empty if deals are shuffled."""
     layout: list[PileSetting]
-    """The piles as they were created."""
+    """The piles that a new deal goes back to."""
     next_deal: Deal
     piles: dict[str, Pile]
     deal: Deal | None = None
     note: str = ""
     last_event: int = 0
+    seed: int | None = None
+    layout_changed: bool = False
+    notes: dict[str, Note] = field(default_factory=dict)
+    deadline: int | None = None
+    """When the timer fires, in Unix milliseconds."""
+    guards: Guards = field(default_factory=Guards)
 
     @property
     def sealed(self) -> bool:
@@ -118,19 +105,16 @@ class Game:
             )
         return self.piles[name]
 
-    def reset_piles(self) -> None:
-        self.piles = {pile.name: Pile(pile.name, pile.seen_by) for pile in self.layout}
+    def has_starting_cards(self, name: str) -> bool:
+        return any(pile.cards for pile in self.layout if pile.name == name)
+
+    def reset_piles(self, version: int) -> None:
+        run = card_set(self.codes).run
+        self.piles = {
+            one.name: Pile(
+                one.name, one.seen_by, run(one.starting_codes), one.secret_places, version
+            )
+            for one in self.layout
+        }
         self.first_pile.cards = self.sorted_cards
-
-
-def check_required(what: str, name: str) -> None:
-    if not name:
-        raise Refusal(Reason.INVALID_REQUEST, f"Give {what}; it can't be empty.")
-    check_name(what, name)
-
-
-def check_layout(piles: Collection[Pile] | Collection[PileSetting]) -> None:
-    """Limit the piles and the total size of their names, because every view repeats them."""
-    check_limit("piles", len(piles), MAX_PILES)
-    size = sum(len("".join((pile.name, *pile.seen_by.players)).encode()) for pile in piles)
-    check_limit("bytes in the piles' names and players", size, MAX_LAYOUT_BYTES)
+        self.guards.pile_removed = version

@@ -3,7 +3,7 @@
 A name can only mean a card that the viewer saw before the play. Otherwise a cheat could send a
 play that draws a hidden card and then names a guess at it. A wrong guess would be refused and
 leave no trace, so the cheat could retry until it was right. This module therefore uses only what
-the viewer could see, and the places of cards, which are public.
+the viewer could see, and the places of cards, which the play itself decides.
 """
 
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from croupier_server.domain.cards.card import JOKERS
 from croupier_server.domain.cards.notation import ANY_JOKER, parse_cards
 from croupier_server.domain.errors import Reason, Refusal, quote
 from croupier_server.domain.games.card_set import MAX_CARDS, UNSEEN, CardSet
-from croupier_server.domain.games.game import Pile
+from croupier_server.domain.games.piles import Pile
 from croupier_server.domain.limits import MAX_CARDS_IN_REQUEST, check_limit
 
 _PLACES = "".join(map(chr, range(MAX_CARDS)))
@@ -50,9 +50,9 @@ class NamedCards:
         if (tracked := self._tracked.get(pile.name)) and tracked.origins:
             tracked.origins = without(tracked.origins, places)
 
-    def laid_on_top(self, pile: Pile, count: int) -> None:
+    def laid(self, pile: Pile, place: int, count: int) -> None:
         if (tracked := self._tracked.get(pile.name)) and tracked.origins:
-            tracked.origins = _ARRIVED * count + tracked.origins
+            tracked.origins = tracked.origins[:place] + _ARRIVED * count + tracked.origins[place:]
 
     def forget(self, pile: Pile) -> None:
         """After a shuffle or a random pick, no card of the pile can be named in this play."""

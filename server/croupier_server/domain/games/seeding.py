@@ -12,8 +12,8 @@ from croupier_server.domain.errors import Reason, Refusal, quote
 from croupier_server.domain.fairness import MAX_SEEDS, PlayerSeed, check_seed, framed
 from croupier_server.domain.games import events
 from croupier_server.domain.games.change import GameChange
-from croupier_server.domain.games.game import Deal, Pledge, check_required
-from croupier_server.domain.limits import check_limit
+from croupier_server.domain.games.game import Deal, Pledge
+from croupier_server.domain.limits import check_limit, check_required
 
 _PLEDGE = re.compile("[0-9a-fA-F]{64}")
 
@@ -21,6 +21,11 @@ _PLEDGE = re.compile("[0-9a-fA-F]{64}")
 def add_seed(change: GameChange, player_id: str, seed: str, commitment: str) -> None:
     check_required("player_id", player_id)
     deal = change.game.next_deal
+    if change.game.seed is not None:
+        raise Refusal(
+            Reason.CALLER_SEEDED,
+            "This game's deals follow from its creator's seed; create one without, to add seeds.",
+        )
     if change.game.sealed:
         _check_pledged(deal, player_id, seed, commitment)
         if PlayerSeed(player_id, seed) in deal.seeds:

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from croupier_server.domain.games.game import PileSetting
+from croupier_server.domain.games.notes import NoteChange
+from croupier_server.domain.games.piles import PileSetting
 
 
 @dataclass(slots=True)
@@ -47,6 +48,7 @@ class MoveCards:
     choice: Choice
     to_bottom: bool
     face_up: bool
+    to_place: int | None = None
 
 
 @dataclass(slots=True)
@@ -70,6 +72,17 @@ class Turn:
 
 
 @dataclass(slots=True)
+class SetPile:
+    setting: PileSetting
+    lasting: bool
+
+
+@dataclass(slots=True)
+class RemovePile:
+    pile: str
+
+
+@dataclass(slots=True)
 class NewDeal:
     reveal: bool
 
@@ -81,4 +94,14 @@ class CloseSeeds:
 
 CardStep = MoveCards | DealRound | Shuffle | Turn
 """A step that starts a deal, if none is under way."""
-Step = CardStep | PileSetting | NewDeal | CloseSeeds
+Step = CardStep | SetPile | RemovePile | NewDeal | CloseSeeds
+
+
+@dataclass(slots=True)
+class Play:
+    steps: Sequence[Step]
+    viewer: str
+    note: str | None
+    notes: Sequence[NoteChange]
+    timer: int | None
+    """The milliseconds to set the timer for, or 0 to clear it."""

@@ -8,8 +8,9 @@ from google.protobuf.message import Message
 
 from croupier import v1
 from croupier_server.domain.blackjack.events import Cause
-from croupier_server.domain.games.events import Shown, Unpublished
-from croupier_server.domain.games.game import NOBODY
+from croupier_server.domain.games.events import Shown, ShownText, Unpublished, Veil
+from croupier_server.domain.games.piles import NOBODY
+from croupier_server.domain.games.veils import unpacked
 from croupier_server.rpc.convert.cards import CARDS, card_messages
 from croupier_server.rpc.convert.games import card_field
 from croupier_server.rpc.convert.rules import ACTIONS, rules_message
@@ -71,6 +72,10 @@ def fill_fields(message: Any, source: Any, viewer: str) -> None:
             getattr(message, name).CopyFrom(value)
         elif not value or value == NOBODY or isinstance(value, Unpublished):
             continue
+        elif isinstance(value, ShownText):
+            message.text = value.text if value.to.includes(viewer) else ""
+        elif isinstance(value, Veil):
+            _fill_veil(message, value, viewer)
         elif is_dataclass(value):
             fill_fields(getattr(message, name), value, viewer)
         elif is_dataclass(value[0]):
@@ -78,3 +83,14 @@ def fill_fields(message: Any, source: Any, viewer: str) -> None:
                 fill_fields(getattr(message, name).add(), item, viewer)
         else:
             getattr(message, name).extend(value)
+
+
+def _fill_veil(message: Any, veil: Veil, viewer: str) -> None:
+    message.veil.nonce = veil.nonce
+    if left := veil.places:
+        message.veil.places.extend(unpacked(left.veiled))
+        message.places.extend(unpacked(left.plain) if left.to.includes(viewer) else ())
+    if laid := veil.to_place:
+        (message.veil.to_place,) = unpacked(laid.veiled)
+        if laid.to.includes(viewer):
+            (message.to_place,) = unpacked(laid.plain)

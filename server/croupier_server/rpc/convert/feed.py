@@ -9,23 +9,32 @@ from typing import TypeVar
 from croupier import v1
 from croupier_server.domain.blackjack.events import TABLE_EVENTS
 from croupier_server.domain.errors import Reason, Refusal, quote
+from croupier_server.domain.games.events import GAME_EVENTS
 from croupier_server.domain.limits import check_limit
 from croupier_server.rpc.convert.events import KIND_FIELDS, fill_event
+from croupier_server.store.kinds import GAME, TABLE
 from croupier_server.store.reading.feed import Cursor, EventTypes, FeedPage, not_from_this_feed
 
 Reply = TypeVar("Reply", v1.ListFeedResponse, v1.WatchFeedResponse)
 
 _MAX_KINDS = 100
 _CURSOR = struct.Struct(">qqHH")
-_KINDS = {KIND_FIELDS[kind.__name__]: kind for kind in TABLE_EVENTS}
+_TABLE_KINDS, _GAME_KINDS = (
+    {KIND_FIELDS[kind.__name__]: kind for kind in kinds} for kinds in (TABLE_EVENTS, GAME_EVENTS)
+)
 
 
 def with_feed_page(reply: Reply, owner: str, page: FeedPage) -> Reply:
     reply.cursor = _cursor_text(owner, page.cursor)
     for entry in page.entries:
-        message = reply.entries.add(table_id=entry.table_id, request_id=entry.request_id)
+        message = reply.entries.add(request_id=entry.request_id)
         message.cursor = _cursor_text(owner, entry.cursor)
-        fill_event(message.event, entry.event)
+        if isinstance(entry.event.event, GAME_EVENTS):
+            message.game_id = entry.thing_id
+            fill_event(message.game_event, entry.event)
+        else:
+            message.table_id = entry.thing_id
+            fill_event(message.event, entry.event)
     return reply
 
 
@@ -41,15 +50,21 @@ def read_cursor(owner: str, text: str) -> Cursor | None:
     return cursor
 
 
-def read_kinds(names: Sequence[str]) -> EventTypes:
+def read_kinds(names: Sequence[str], games: bool) -> EventTypes:
     check_limit("kinds", len(names), _MAX_KINDS)
     for name in names:
-        if name not in _KINDS:
+        if name in _GAME_KINDS and not games:
+            raise Refusal(Reason.INVALID_REQUEST, f"{quote(name)} is a game's event; set games.")
+        if name not in _TABLE_KINDS and name not in _GAME_KINDS:
+            choices = "the fields of Event and GameEvent" if games else ", ".join(_TABLE_KINDS)
             raise Refusal(
-                Reason.INVALID_REQUEST,
-                f"{quote(name)} is no kind of event; choose from {', '.join(_KINDS)}.",
+                Reason.INVALID_REQUEST, f"{quote(name)} is no kind of event; choose from {choices}."
             )
-    return {_KINDS[name] for name in names or _KINDS}
+    offered = {TABLE.name: _TABLE_KINDS, GAME.name: _GAME_KINDS if games else {}}
+    return {
+        thing: {kind for name, kind in kinds.items() if name in names or not names}
+        for thing, kinds in offered.items()
+    }
 
 
 def _cursor_text(owner: str, cursor: Cursor) -> str:

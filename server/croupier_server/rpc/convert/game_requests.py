@@ -1,6 +1,7 @@
-"""Reading what a game is made of, and the steps of a play."""
+"""Reading what a game is made of, and what a play asks for."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 from croupier import v1
 from croupier_server.domain.cards import notation
@@ -8,12 +9,21 @@ from croupier_server.domain.cards.card import RANKS
 from croupier_server.domain.cards.deck import packs
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.games import steps
-from croupier_server.domain.games.card_set import MAX_CARDS, all_cards
-from croupier_server.domain.games.game import MAX_PILES, MAX_PLAYERS_OF_PILE, Audience, PileSetting
+from croupier_server.domain.games.card_set import MAX_CARDS, all_cards, starting_cards
+from croupier_server.domain.games.guards import MAX_GUARDS
+from croupier_server.domain.games.notes import MAX_NOTES, NoteChange
+from croupier_server.domain.games.piles import (
+    EVERYONE,
+    MAX_PILES,
+    MAX_PLAYERS_IN_AUDIENCE,
+    Audience,
+    CardCount,
+    PileSetting,
+)
 from croupier_server.domain.games.play import MAX_STEPS
-from croupier_server.domain.limits import check_limit
+from croupier_server.domain.limits import check_limit, check_name
 from croupier_server.rpc.convert.cards import read_card_texts
-from croupier_server.rpc.convert.scalars import given
+from croupier_server.rpc.convert.scalars import given, milliseconds
 
 _COUNTS: dict[str | None, type[steps.Top | steps.Bottom | steps.AllBut | steps.AtRandom]] = {
     "top": steps.Top,
@@ -36,12 +46,39 @@ def read_contents(request: v1.CreateGameRequest) -> list[str]:
     return all_cards(listed, request.jokers, labels)
 
 
-def read_piles(messages: Sequence[v1.PileSetting]) -> list[PileSetting]:
+def read_piles(messages: Sequence[v1.PileSetting], room: int) -> list[PileSetting]:
+    """`room` is how many starting cards they may have in all."""
     check_limit("piles", len(messages), MAX_PILES)
-    return [_pile(message) for message in messages]
+    piles = []
+    for message in messages:
+        piles.append(pile := _pile(message, room))
+        room -= sum(card.count for card in pile.cards)
+    return piles
 
 
-def read_steps(messages: Sequence[v1.Step]) -> list[steps.Step]:
+def read_play(request: v1.MakePlayRequest) -> steps.Play:
+    notes, timer = [], None
+    if request.notes:
+        check_limit("notes that a play sets or removes", len(request.notes), 2 * MAX_NOTES)
+        notes = list(map(_note, request.notes))
+    if request.HasField("timer"):  # Only 0 clears the timer, so a fraction of 1 ms is rounded up.
+        timer = milliseconds(request.timer) or int(request.timer.nanos > 0)
+    return steps.Play(_steps(request.steps), request.viewer, given(request, "note"), notes, timer)
+
+
+def read_guards(request: v1.MakePlayRequest) -> tuple[Sequence[str], Sequence[str]] | None:
+    """The piles and the notes that must be unchanged, if the play names any."""
+    piles, notes = request.unchanged_piles, request.unchanged_notes
+    if not (piles or notes):
+        return None
+    for what, names in (("unchanged_piles", piles), ("unchanged_notes", notes)):
+        check_limit(f"names in {what}", len(names), MAX_GUARDS)
+        for name in names:
+            check_name(f"a name in {what}", name)
+    return piles, notes
+
+
+def _steps(messages: Sequence[v1.Step]) -> list[steps.Step]:
     check_limit("steps in a play", len(messages), MAX_STEPS)
     play = [_step(message, index) for index, message in enumerate(messages)]
     choices = [step.choice for step in play if isinstance(step, steps.MoveCards | steps.Turn)]
@@ -55,8 +92,9 @@ def _step(message: v1.Step, index: int) -> steps.Step:
     match message.WhichOneof("kind"):
         case "move":
             move, choice = message.move, _choice(message.move.choice)
+            to_place = given(move, "to_place")
             return steps.MoveCards(
-                move.from_pile, move.to_pile, choice, move.to_bottom, move.face_up
+                move.from_pile, move.to_pile, choice, move.to_bottom, move.face_up, to_place
             )
         case "deal":
             deal, count = message.deal, given(message.deal, "count", 1)
@@ -68,7 +106,9 @@ def _step(message: v1.Step, index: int) -> steps.Step:
             turn = message.turn
             return steps.Turn(turn.pile, _choice(turn.choice), face_up=not turn.face_down)
         case "set_pile":
-            return _pile(message.set_pile)
+            return steps.SetPile(_pile(message.set_pile, MAX_CARDS), message.set_pile.lasting)
+        case "remove_pile":
+            return steps.RemovePile(message.remove_pile.pile)
         case "new_deal":
             return steps.NewDeal(reveal=not message.new_deal.withhold_secret)
         case "close_seeds":
@@ -89,8 +129,21 @@ def _choice(message: v1.CardChoice) -> steps.Choice:
     return _COUNTS[kind](getattr(message, kind))
 
 
-def _pile(message: v1.PileSetting) -> PileSetting:
-    players = message.seen_by.players
-    check_limit("players who see a pile", len(players), MAX_PLAYERS_OF_PILE)
-    audience = Audience(message.seen_by.everyone, tuple(dict.fromkeys(players)))
-    return PileSetting(message.name, audience)
+def _pile(message: v1.PileSetting, room: int) -> PileSetting:
+    check_limit("a pile's starting cards", len(message.cards), MAX_CARDS)
+    notation.check_text_length(sum(len(card.code) for card in message.cards))
+    codes = starting_cards(((card.code, given(card, "count", 1)) for card in message.cards), room)
+    cards = tuple(CardCount(code, len(list(copies))) for code, copies in groupby(codes))
+    return PileSetting(
+        message.name, _audience(message.seen_by, "pile"), message.secret_places, cards
+    )
+
+
+def _note(message: v1.NoteChange) -> NoteChange:
+    seen_by = _audience(message.seen_by, "note") if message.HasField("seen_by") else EVERYONE
+    return NoteChange(message.name, given(message, "text"), seen_by)
+
+
+def _audience(message: v1.Audience, noun: str) -> Audience:
+    check_limit(f"players who see a {noun}", len(message.players), MAX_PLAYERS_IN_AUDIENCE)
+    return Audience(message.everyone, tuple(dict.fromkeys(message.players)))

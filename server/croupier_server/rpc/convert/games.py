@@ -10,29 +10,43 @@ from croupier import v1
 from croupier_server.caching import MIB, cached
 from croupier_server.domain.games.card_set import BYTES_PER_FACE, card_set, read_face
 from croupier_server.domain.games.game import Deal, Game
+from croupier_server.domain.games.piles import Audience
 from croupier_server.rpc.convert.cards import CARDS
 from croupier_server.rpc.convert.scalars import set_milliseconds
+from croupier_server.rpc.note_texts import reference_to
 from croupier_server.store.kinds.kind import Stored
 
 
 def fill_game(message: v1.Game, stored: Stored[Game], viewer: str) -> None:
+    """The named notes get only references to their texts, which `note_texts` then fills in."""
     game = stored.value
     message.id, message.key, message.version = stored.id, stored.key, stored.version
     message.note, message.stacked, message.last_event = game.note, bool(game.stack), game.last_event
     set_milliseconds(message.create_time, stored.created // 1000)
-    if game.sealed:
-        message.sealed = True
+    if game.sealed or game.seed is not None:
+        message.sealed, message.caller_seeded = game.sealed, game.seed is not None
+    if game.deadline:
+        set_milliseconds(message.deadline, game.deadline)
+    for name, note in game.notes.items():
+        text = reference_to(note) if note.seen_by.includes(viewer) else ""
+        _fill_audience(message.notes.add(name=name, text=text), note.seen_by)
     if game.deal:
         _fill_deal(message.deal, game.deal)
     _fill_deal(message.next_deal, game.next_deal)
     card_fields = _card_fields(game.codes)
     for pile in game.piles.values():
         shown = message.piles.add(name=pile.name, size=len(pile.cards))
-        if pile.seen_by.everyone:
-            shown.seen_by.everyone = True
-        elif pile.seen_by.players:
-            shown.seen_by.players.extend(pile.seen_by.players)
+        if pile.secret_places:
+            shown.secret_places = True
+        _fill_audience(shown, pile.seen_by)
         shown.MergeFromString(b"".join(map(card_fields.__getitem__, pile.as_seen_by(viewer))))
+
+
+def _fill_audience(message: v1.Pile | v1.Note, audience: Audience) -> None:
+    if audience.everyone:
+        message.seen_by.everyone = True
+    elif audience.players:
+        message.seen_by.players.extend(audience.players)
 
 
 def _fill_deal(message: v1.Deal, deal: Deal) -> None:

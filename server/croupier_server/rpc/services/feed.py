@@ -17,7 +17,8 @@ service = Service("FeedService")
 
 @service.read()
 async def list_feed(reader: Reader, request: v1.ListFeedRequest) -> v1.ListFeedResponse:
-    after, kinds = read_cursor(reader.owner, request.after), read_kinds(request.kinds)
+    after = read_cursor(reader.owner, request.after)
+    kinds = read_kinds(request.kinds, request.games)
     size = paging.page_size(request.page_size, usual=_ENTRIES_IN_PAGE, most=_ENTRIES_IN_PAGE)
     page = await read_feed(reader, after, kinds, size)
     return with_feed_page(v1.ListFeedResponse(more=page.more), reader.owner, page)
@@ -28,5 +29,6 @@ def watch_feed(call: Call, request: v1.WatchFeedRequest) -> AsyncGenerator[bytes
     def render(page: FeedPage) -> bytes:
         return with_feed_page(v1.WatchFeedResponse(), call.owner.name, page).SerializeToString()
 
-    after, kinds = read_cursor(call.owner.name, request.after), read_kinds(request.kinds)
+    after = read_cursor(call.owner.name, request.after)
+    kinds = read_kinds(request.kinds, request.games)
     return follow_feed(call.backend.store.watchers, call.reader(), after, kinds, render)

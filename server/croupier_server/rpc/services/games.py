@@ -5,16 +5,24 @@ from collections.abc import AsyncGenerator
 from typing import Any
 
 from croupier import v1
-from croupier_server.domain.games import deals, play, seeding
+from croupier_server.domain.games import deals, guards, play, seeding
+from croupier_server.domain.games.card_set import MAX_CARDS
 from croupier_server.domain.games.game import Game
+from croupier_server.domain.games.notes import MAX_NOTE_BYTES
 from croupier_server.domain.limits import check_name
 from croupier_server.rpc import paging
 from croupier_server.rpc.call import Call
 from croupier_server.rpc.convert.events import Reply, with_events
-from croupier_server.rpc.convert.game_requests import read_contents, read_piles, read_steps
+from croupier_server.rpc.convert.game_requests import (
+    read_contents,
+    read_guards,
+    read_piles,
+    read_play,
+)
 from croupier_server.rpc.convert.games import fill_game
 from croupier_server.rpc.convert.scalars import given
 from croupier_server.rpc.event_pages import event_page, watch
+from croupier_server.rpc.note_texts import fill_note_texts, with_note_texts
 from croupier_server.rpc.service import Service
 from croupier_server.store.kinds import GAME
 from croupier_server.store.kinds.kind import Stored, new_id
@@ -37,9 +45,15 @@ def _showing(reply: Reply, stored: Stored[Game], viewer: str) -> Reply:
 
 @service.creation(GAME)
 def create_game(tx: Transaction, request: v1.CreateGameRequest) -> v1.CreateGameResponse:
-    viewer, codes, piles = _viewer(request), read_contents(request), read_piles(request.piles)
-    stacked = not given(request, "shuffle", True)
-    opening = deals.open_game(codes, piles, os.urandom, stacked=stacked, sealed=request.sealed)
+    viewer, codes = _viewer(request), read_contents(request)
+    opening = deals.open_game(
+        codes,
+        read_piles(request.piles, room=MAX_CARDS - len(codes)),
+        os.urandom,
+        stacked=not given(request, "shuffle", True),
+        sealed=request.sealed,
+        seed=given(request, "seed"),
+    )
     stored = tx.create(GAME, new_id(), request.key, opening.game, opening)
     return _showing(v1.CreateGameResponse(), stored, viewer)
 
@@ -48,7 +62,9 @@ def create_game(tx: Transaction, request: v1.CreateGameRequest) -> v1.CreateGame
 async def get_game(reader: Reader, request: v1.GetGameRequest) -> v1.GetGameResponse:
     viewer = _viewer(request)
     found = await reader.find(GAME, request.game_id, request.key)
-    return _showing(v1.GetGameResponse(), found, viewer)
+    reply = _showing(v1.GetGameResponse(), found, viewer)
+    await fill_note_texts(reader, reply.game)
+    return reply
 
 
 @service.read()
@@ -59,7 +75,12 @@ async def list_games(reader: Reader, request: v1.ListGamesRequest) -> v1.ListGam
         fill_game(message := v1.Game(), stored, viewer)
         return message
 
-    await paging.fill(reader, GAME, request, reply, view)
+    def notes_size(game: Game) -> int:
+        return MAX_NOTE_BYTES * len(game.notes)
+
+    await paging.fill(reader, GAME, request, reply, view, added_later=notes_size)
+    for game in reply.games:
+        await fill_note_texts(reader, game)
     return reply
 
 
@@ -70,16 +91,19 @@ def delete_game(tx: Transaction, request: v1.DeleteGameRequest) -> v1.DeleteGame
     return with_events(v1.DeleteGameResponse(), closing, viewer)
 
 
-@service.change("game_id")
+@service.change("game_id", completion=with_note_texts)
 def make_play(tx: Transaction, request: v1.MakePlayRequest) -> v1.MakePlayResponse:
-    viewer, steps = _viewer(request), read_steps(request.steps)
-    stored, change = tx.begin(GAME, request.game_id, given(request, "expected_version"))
-    play.make_play(change, steps, viewer, given(request, "note"))
+    viewer, expected = _viewer(request), given(request, "expected_version")
+    asked, unchanged = read_play(request), read_guards(request)
+    stored, change = tx.begin(GAME, request.game_id, None if unchanged else expected)
+    if unchanged:
+        guards.check_unchanged(change, expected, *unchanged)
+    play.make_play(change, asked)
     tx.save(stored, change)
     return _showing(v1.MakePlayResponse(), stored, viewer)
 
 
-@service.change("game_id")
+@service.change("game_id", completion=with_note_texts)
 def add_game_seed(tx: Transaction, request: v1.AddGameSeedRequest) -> v1.AddGameSeedResponse:
     viewer = _viewer(request)
     stored, change = tx.begin(GAME, request.game_id)
@@ -88,7 +112,7 @@ def add_game_seed(tx: Transaction, request: v1.AddGameSeedRequest) -> v1.AddGame
     return _showing(v1.AddGameSeedResponse(), stored, viewer)
 
 
-@service.change("game_id")
+@service.change("game_id", completion=with_note_texts)
 def pledge_seed(tx: Transaction, request: v1.PledgeSeedRequest) -> v1.PledgeSeedResponse:
     viewer = _viewer(request)
     stored, change = tx.begin(GAME, request.game_id)

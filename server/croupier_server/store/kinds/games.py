@@ -3,6 +3,7 @@
 import os
 
 from croupier_server.domain.errors import Reason
+from croupier_server.domain.games import guards
 from croupier_server.domain.games.change import GameChange
 from croupier_server.domain.games.deals import close_game
 from croupier_server.domain.games.events import GAME_EVENTS, DealEnded, DealStarted
@@ -18,13 +19,19 @@ class _GameKind(JournaledKind[Game, GameChange]):
     page_bytes = 128 * 1024  # One event can show 1,000 cards.
 
     def begin(self, stored: Stored[Game], now: int) -> GameChange:
-        return GameChange(stored.value, stored.version, os.urandom)
+        return GameChange(stored.value, stored.version, now, os.urandom)
 
     def waiting(self, value: Game) -> int:
         return value.next_deal.number
 
     def close(self, change: GameChange) -> None:
         close_game(change)
+
+    def deadline(self, value: Game) -> int | None:
+        return value.deadline
+
+    def time_out(self, change: GameChange) -> None:
+        guards.time_out(change)
 
 
 GAME = _GameKind("game", Game, Reason.GAME_NOT_FOUND)

@@ -54,6 +54,7 @@ class JournaledKind(Kind[J], Generic[J, C], ABC):
     def close(self, change: C) -> None:
         """Make the last change, as the thing is deleted by its owner or by expiry."""
 
+    @abstractmethod
     def time_out(self, change: C) -> None:
         """Fire the timer, unless another server has already done so."""
 

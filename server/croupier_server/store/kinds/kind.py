@@ -43,9 +43,6 @@ class Stored(Generic[T]):
 class Kind(Generic[T]):
     """By default, a kind has no timer and is found only by its id or key."""
 
-    in_feed = False
-    """Whether any events that it has are copied to its owner's feed."""
-
     def __init__(self, name: str, shape: type[T], missing: Reason) -> None:
         self.name, self.missing = name, missing
         self.decoder = RecordDecoder(shape)

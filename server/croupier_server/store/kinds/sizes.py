@@ -9,7 +9,7 @@ def padding(value: object) -> int:
     In a game with over 63 distinct cards, some take two bytes. A pile's length in bytes then
     depends on its cards, and so does the size of the header that MessagePack gives it.
     """
-    if not isinstance(value, Game) or value.sorted_cards.isascii():
+    if not isinstance(value, Game) or value.codes.count("\n") < 63:
         return 0
     runs = [pile.cards for pile in value.piles.values()]
     return sum(_header_bytes(2 * len(run)) - _header_bytes(len(run.encode())) for run in runs)

@@ -1,4 +1,4 @@
-"""Blackjack tables. A table has a timer, is indexed by its players, and is in the feed."""
+"""Blackjack tables. A table is indexed by its players, and its events have rounds."""
 
 import os
 from collections.abc import Iterable
@@ -38,7 +38,6 @@ def _move_hands_to_spots(table: dict[str, Any]) -> bool:
 class _TableKind(JournaledKind[Table, Move]):
     event_decoder = EventDecoder(TABLE_EVENTS)
     life_cycle = LifeCycle("shoe", "shoe_number", ShoeStarted, ShoeRevealed, Reason.SHOE_NOT_FOUND)
-    in_feed = True
 
     def __init__(self) -> None:
         super().__init__("table", Table, Reason.TABLE_NOT_FOUND)

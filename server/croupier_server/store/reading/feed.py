@@ -1,8 +1,8 @@
-"""Listing and following the feed: all of an owner's table events, in one order."""
+"""Listing and following the feed: the events of all an owner's tables and games, in one order."""
 
 import asyncio
 import time
-from collections.abc import AsyncGenerator, Callable, Collection, Iterator
+from collections.abc import AsyncGenerator, Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -11,8 +11,8 @@ from croupier_server.domain.journal import Event
 from croupier_server.store.backends import feed_sql
 from croupier_server.store.backends.feed_sql import Chunk, ChunkSize
 from croupier_server.store.chunks import CHUNK, feed_topic
-from croupier_server.store.kinds import TABLE
-from croupier_server.store.kinds.journaled import LoggedEvent
+from croupier_server.store.kinds import KINDS
+from croupier_server.store.kinds.journaled import JournaledKind, LoggedEvent
 from croupier_server.store.reading.reader import Reader
 from croupier_server.store.reading.watchers import Watchers
 
@@ -24,7 +24,8 @@ _PAUSE_SECONDS = 0.02
 _POLL_SECONDS = 1
 _IDLE_REPLY_SECONDS = 25
 
-EventTypes = Collection[type[Event]]
+EventTypes = Mapping[str, Collection[type[Event]]]
+"""The events that a reader wants, by the name of the kind of thing that has them."""
 
 
 class Cursor(NamedTuple):
@@ -45,7 +46,7 @@ class Cursor(NamedTuple):
 
 class FeedEntry(NamedTuple):
     cursor: Cursor
-    table_id: str
+    thing_id: str
     request_id: str
     event: LoggedEvent
 
@@ -69,11 +70,10 @@ async def read_feed(reader: Reader, after: Cursor | None, kinds: EventTypes, siz
     cursor, last, more = await _extent(reader, after)
     entries: list[FeedEntry] = []
     for chunk in await _chunks(reader, cursor, last):
-        for entry in _entries(chunk, cursor):
-            if type(entry.event.event) in kinds:
-                if len(entries) == size:
-                    return FeedPage(entries, entries[-1].cursor, True)
-                entries.append(entry)
+        for entry in _entries(chunk, cursor, kinds):
+            if len(entries) == size:
+                return FeedPage(entries, entries[-1].cursor, True)
+            entries.append(entry)
         cursor = Cursor(chunk.position, chunk.time)
     return FeedPage(entries, cursor, more)
 
@@ -143,13 +143,16 @@ async def _chunks(reader: Reader, cursor: Cursor, last: int) -> list[Chunk]:
     return chunks
 
 
-def _entries(chunk: Chunk, after: Cursor) -> Iterator[FeedEntry]:
+def _entries(chunk: Chunk, after: Cursor, kinds: EventTypes) -> Iterator[FeedEntry]:
     changes = CHUNK.decode(chunk.record, f"chunk {chunk.position} of the feed")
     start = (after.changes, after.events) if after.position == chunk.position else (0, 0)
     for index, change in enumerate(changes[start[0] :], start=start[0]):
-        events = TABLE.logged_events(change.row())
+        kind, wanted = KINDS.get(change.kind), kinds.get(change.kind)
+        if not (wanted and isinstance(kind, JournaledKind)):
+            continue
+        events = kind.logged_events(change.row())
         for count, event in enumerate(events, start=1):
-            if (index, count) > start:
+            if (index, count) > start and type(event.event) in wanted:
                 is_last = (index + 1, count) == (len(changes), len(events))
                 inside = () if is_last else (index, count)
                 cursor = Cursor(chunk.position, chunk.time, *inside)

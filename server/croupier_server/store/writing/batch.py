@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from croupier_server.store import records
 from croupier_server.store.backends import rows, thing_sql
 from croupier_server.store.backends.database import Found, Session, Wanted
-from croupier_server.store.chunks import FeedChange, feed_topic
-from croupier_server.store.kinds import KINDS
+from croupier_server.store.chunks import FeedChange, feed_topic, in_chunks
 from croupier_server.store.writing.command import Command
 from croupier_server.store.writing.idempotency import compressed
 from croupier_server.store.writing.transaction import Snapshot, Transaction
@@ -81,7 +80,8 @@ class Batch:
         for index_writes in self._reindexed.values():
             yield from index_writes
         for owner, changes in self._feeds.items():
-            yield rows.NewChunk(owner, changes[-1].time, records.encode(changes))
+            for chunk in in_chunks(changes):
+                yield rows.NewChunk(owner, chunk[-1].time, records.encode(chunk))
         for owner, size in self._added_bytes.items():
             yield rows.CountChange(owner, self._added_things[owner], size)
 
@@ -113,8 +113,7 @@ class Batch:
         thing = self._snapshot.rows[events.thing_id]
         self._writes.append(events)
         self._new_events[thing.id].append(events)
-        if KINDS[thing.kind].in_feed:
-            self._feeds[thing.owner].append(FeedChange.of(events, request_id))
+        self._feeds[thing.owner].append(FeedChange.of(events, thing.kind, request_id))
 
     def _count(self, owner: str, things: int, size: int) -> None:
         self._snapshot.count(owner, things, size)
