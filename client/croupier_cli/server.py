@@ -1,16 +1,18 @@
 """Which server a command talks to."""
 
 import socket
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import typer
 
 import croupier
 from croupier_cli.output import note
+
+T = TypeVar("T")
 
 
 def _flag(name: str, help: str, metavar: str | None = None) -> object:
@@ -62,12 +64,20 @@ class Server:
 
 
 def table_named(client: croupier.Client, name: str) -> croupier.Table:
-    """The table with this key, or else with this id."""
+    return _named(client.find_table, client.table, name)
+
+
+def game_named(client: croupier.Client, name: str) -> croupier.Game:
+    return _named(client.find_game, client.game, name)
+
+
+def _named(by_key: Callable[[str], T], by_id: Callable[[str], T], name: str) -> T:
+    """The thing with this key, or else with this id."""
     try:
-        return client.find_table(name)
+        return by_key(name)
     except croupier.NotFoundError:
         if looks_like_id(name):
-            return client.table(name)
+            return by_id(name)
         raise
 
 

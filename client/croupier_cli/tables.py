@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from croupier import DamagedWarning, v1
+from croupier_cli.listing import noting_damage, print_damaged
 from croupier_cli.options import AsJson
 from croupier_cli.output import as_text, console, print_columns, print_json
 from croupier_cli.server import Server
@@ -21,12 +22,9 @@ def tables(
     as_json: AsJson = False,
 ) -> None:
     """List the server's tables, oldest first."""
-    with server.connect(for_a_table=True) as client, warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", DamagedWarning)
-        listed = v1.ListTablesResponse(tables=list(client.list_tables(player_id=player)))
-    for warning in caught:
-        if isinstance(warning.message, DamagedWarning):
-            listed.damaged_ids.extend(warning.message.args)
+    listed = v1.ListTablesResponse()
+    with server.connect(for_a_table=True) as client, noting_damage(listed):
+        listed.tables.extend(client.list_tables(player_id=player))
     if as_json:
         print_json(listed)
         return
@@ -39,10 +37,7 @@ def tables(
         console.print(f"{as_text(player)} sits at no table.")
     elif not listed.damaged_ids:
         console.print("No tables. Open one with: croupier play --table KEY --name NAME")
-    for damaged in listed.damaged_ids:
-        console.print(
-            f"{as_text(damaged)}  is damaged. Delete it, or restore a backup.", style="red"
-        )
+    print_damaged(listed)
 
 
 def _row(table: v1.Table) -> tuple[str, ...]:

@@ -6,7 +6,8 @@ import re
 import pytest
 
 import croupier
-from croupier_server.domain.blackjack.shoe import seeded_secret, shoe_order
+from croupier_server.domain.blackjack.dealing import new_shoe
+from croupier_server.domain.blackjack.shoe import shoe_order
 from croupier_server.domain.blackjack.totals import score
 from croupier_server.domain.cards.card import PACK
 from tests.harness.expect import kinds, stand_to_the_end
@@ -90,7 +91,7 @@ def nearly_empty_tables(client, last_cards, tell_apart):
     """Two tables with only `last_cards` left, whose next shoes differ but show the same cards."""
     seen = {}
     for seed in itertools.count():
-        shown, hidden = tell_apart(shoe_order(seeded_secret(seed, 2), [], 1, withheld=last_cards))
+        shown, hidden = tell_apart(shoe_order(new_shoe(2, seed, None).secret, [], 1, withheld=last_cards))
         if seen.setdefault(shown, (seed, hidden))[1] != hidden:
             break
     rest = [code for code in PACK if code not in last_cards]
@@ -107,7 +108,7 @@ def nearly_empty_tables(client, last_cards, tell_apart):
 
 def stack_that_ends_a_round(cards, seed):
     """An order of these cards that a player who always stands uses up exactly, if this one is."""
-    order = [code for code in shoe_order(seeded_secret(seed, 1), [], 1) if code in cards]
+    order = [code for code in shoe_order(new_shoe(1, seed, None).secret, [], 1) if code in cards]
     dealt = 0
     while dealt + 4 <= len(order):
         player, dealer = order[dealt : dealt + 4 : 2], order[dealt + 1 : dealt + 4 : 2]

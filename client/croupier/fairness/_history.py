@@ -72,10 +72,26 @@ def dump_proof(signed: v1.SignedProof) -> str:
 def load_proof(data: str | bytes) -> v1.SignedProof:
     """Read what `dump_proof` wrote, or what grpcurl or curl printed when asked for a proof."""
     with _refusing("a signed proof"):
-        match list(_documents(data)):
-            case [{"signedProof": fields} | {"signed_proof": fields} | fields] if "proof" in fields:
-                return json_format.ParseDict(fields, v1.SignedProof(), ignore_unknown_fields=True)
-        raise ValueError("it is not one object that holds a proof and its signature")
+        first, *more = [*_documents(data)] or [None]
+        if more or not (fields := _proof_in(first)):
+            raise ValueError("it is not one object that holds a proof and its signature")
+        return json_format.ParseDict(fields, v1.SignedProof(), ignore_unknown_fields=True)
+
+
+def load_saved(data: str | bytes) -> History | v1.SignedProof:
+    """Read a file that may hold either a history or a proof."""
+    with _refusing("a table's history, or a game's, or a proof,"):
+        is_proof = _proof_in(next(_documents(data), None))
+    return load_proof(data) if is_proof else load_history(data)
+
+
+def _proof_in(document: object) -> Any:
+    match document:
+        case {"signedProof": fields} | {"signed_proof": fields}:
+            return fields
+        case {"proof": _}:
+            return document
+    return None
 
 
 def _documents(data: str | bytes) -> Any:

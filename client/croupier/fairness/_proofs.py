@@ -51,23 +51,29 @@ def verify_proof(
     public_key: bytes | str | None = None,
     seen: Iterable[v1.GameEvent] | Iterable[v1.Event] = (),
     seed: str | None = None,
+    commitment: str | None = None,
 ) -> ProofReport:
     """Check one deal's or shoe's proof offline, and raise VerificationError if it is false.
 
     Give the operator's `public_key`, as bytes or in hex; the events that the player has `seen` as
-    they happened; and the player's `seed`. For each that is left out, there is a caveat. Checking a
-    signature needs the extra `proofs`.
+    they happened; and the player's `seed`. For each that is left out, there is a caveat. A saved
+    `commitment` stands in for its event. Checking a signature needs the extra `proofs`.
     """
     proof = read_proof(signed)
     if public_key is not None:
         check_signature(signed, _key_bytes(public_key))
     events: Sequence[Any] = proof.game_events or proof.table_events
     saw = _events_like(events[0], seen)
-    if seed is not None and not isinstance(seed, str):
-        raise wrong_type("seed", "text", seed)
+    for name, given in {"seed": seed, "commitment": commitment}.items():
+        if not isinstance(given, str | None):
+            raise wrong_type(name, "text", given)
     kinds_seen = {e.WhichOneof("kind") for e in saw if number_in(e) == proof.number}
+    if commitment is not None:
+        kinds_seen |= {"deal_committed", "shoe_committed"}
     report = (_deal_report if proof.game_events else _shoe_report)(proof, kinds_seen, seed)
     check_seen(events, proof.number, saw)
+    if commitment is not None and commitment.strip().lower() != report.commitment:
+        raise failure(f"The saved commitment {commitment} is not the one in the proof.")
     if public_key is None:
         report.caveats.append(_NO_KEY)
     return report

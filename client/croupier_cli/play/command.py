@@ -15,7 +15,7 @@ from croupier_cli.play.game_loop import GameLoop
 from croupier_cli.play.keyboard import open_keyboard
 from croupier_cli.server import Server, table_named
 from croupier_cli.typed.counting import counting_system
-from croupier_cli.verify import summary
+from croupier_cli.verify.histories import summary
 
 _DEFAULT_NAME = "player"
 

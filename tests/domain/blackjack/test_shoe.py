@@ -7,7 +7,8 @@ import pytest
 
 from croupier import fairness
 from croupier_server.domain import shuffling
-from croupier_server.domain.blackjack.shoe import complete_stack, seeded_secret, shoe_order
+from croupier_server.domain.blackjack.dealing import new_shoe
+from croupier_server.domain.blackjack.shoe import complete_stack, shoe_order
 from croupier_server.domain.cards.card import PACK
 from tests.harness.expect import refused
 from tests.harness.servers import ROOT
@@ -44,7 +45,7 @@ def sigmas_from_even(orders):
 
 
 def test_every_card_is_equally_likely_in_every_position():
-    orders = (shoe_order(seeded_secret(1, n), [], 1) for n in range(SHUFFLES))
+    orders = (shoe_order(new_shoe(n, 1, None).secret, [], 1) for n in range(SHUFFLES))
     assert abs(sigmas_from_even(orders)) < 3
 
 
@@ -72,7 +73,7 @@ def test_a_draw_has_no_modulo_bias():
 
 def test_withholding_one_copy_does_not_move_the_other():
     places = [
-        shoe_order(seeded_secret(2, n), [], 2, withheld=["AS"]).index("AS") for n in range(1000)
+        shoe_order(new_shoe(n, 2, None).secret, [], 2, withheld=["AS"]).index("AS") for n in range(1000)
     ]
     assert sum(places) / len(places) == pytest.approx(51, abs=3)
 

@@ -1,4 +1,4 @@
-"""What happens in a game. An event is public, except for the parts that the first classes here hold.
+"""What happens in a game. An event is public, except for its parts of the first few classes.
 
 A hidden part takes the same number of bytes whatever it is, because an event's size decides where a
 page ends. Events are stored under their class and field names, and the contract uses the same.

@@ -1,0 +1,137 @@
+"""Describes a game's events in sentences, as one viewer saw them."""
+
+from collections.abc import Sequence
+from datetime import UTC
+
+from google.protobuf.timestamp_pb2 import Timestamp
+
+from croupier import v1
+
+
+def sentences(event: v1.GameEvent) -> list[str]:
+    """What happened. Users' text is quoted, so that it can't pass for a sentence of ours."""
+    kind = event.WhichOneof("kind")
+    if kind is None:
+        return ["Something happened that this version of Croupier does not know."]
+    part = getattr(event, kind)
+    if getattr(part, "deal_number", None) == 0:
+        return []  # A proof leaves out what an event says about another deal.
+    match part:
+        case v1.CardsDealt():
+            return [_share(part, share) for share in part.shares]
+        case v1.PlayEnded():
+            return [f"The note is now {part.note!r}."] if part.HasField("note") else []
+        case v1.CardsMoved():
+            return [_moved(part)]
+    return [_about_deal(part) or _about_pile(part) or _about_state(part)]
+
+
+def moment(time: Timestamp) -> str:
+    return f"{time.ToDatetime(UTC):%Y-%m-%d %H:%M:%S} UTC"
+
+
+def audience_text(seen_by: v1.Audience) -> str:
+    return "everyone" if seen_by.everyone else ", ".join(map(repr, seen_by.players)) or "nobody"
+
+
+def _about_deal(part: object) -> str:
+    match part:
+        case v1.GameCreated(cards=cards, piles=piles):
+            size = len(cards) + sum(card.count for pile in piles for card in pile.cards)
+            marks = {"sealed": part.sealed, "stacked": part.stacked, "seeded": part.caller_seeded}
+            adjectives = "".join(f"{mark} " for mark, on in marks.items() if on)
+            return f"A {adjectives}game of {_counted(size)} is created."
+        case v1.GameDeleted():
+            return "The game is deleted."
+        case v1.DealCommitted():
+            return f"Deal {part.deal_number} is committed to as {part.commitment}."
+        case v1.SeedPledged():
+            return f"{part.player_id!r} pledges a seed for deal {part.deal_number}."
+        case v1.SeedsClosed():
+            return f"Deal {part.deal_number} closes its list, of {_counted(len(part.pledges), 'pledge')}."
+        case v1.DealSeeded():
+            return f"{part.player_id!r} adds the seed {part.seed!r} to deal {part.deal_number}."
+        case v1.DealStarted():
+            return f"Deal {part.deal_number} starts, with {_counted(len(part.seeds), 'seed')}."
+        case v1.DealEnded():
+            secret = part.secret or part.extended_secret
+            return f"Deal {part.deal_number} ends. Its secret is {secret or 'withheld'}."
+    return ""
+
+
+def _about_pile(part: object) -> str:
+    match part:
+        case v1.PilesReset():
+            return "The cards go back for a new deal."
+        case v1.PileSet():
+            span = "From now on" if part.lasting else "For this deal"
+            return f"{span}, {part.pile!r} is seen by {audience_text(part.seen_by)}{_list(part.cards)}."
+        case v1.PileRemoved():
+            return f"{part.pile!r} is removed."
+        case v1.PileShuffled():
+            return f"{part.pile!r} is {'stacked' if part.stacked else 'shuffled'}{_list(part.cards)}."
+        case v1.CardsTurned():
+            way = "face up" if part.face_up else "face down"
+            return f"Turned {way} in {part.pile!r}{_chosen(part)}: {_cards(part.cards, _count(part))}."
+    return ""
+
+
+def _about_state(part: object) -> str:
+    match part:
+        case v1.NoteSet() if part.seen_by.everyone:
+            return f"The note {part.name!r} is now {part.text!r}."
+        case v1.NoteSet():
+            text = f": {part.text!r}" if part.text else ""
+            return f"The note {part.name!r} is set, for {audience_text(part.seen_by)}{text}."
+        case v1.NoteRemoved():
+            return f"The note {part.name!r} is removed."
+        case v1.TimerSet() if part.HasField("deadline"):
+            return f"The timer is set for {moment(part.deadline)}."
+        case v1.TimerSet():
+            return "The timer is cleared."
+    return "The timer runs out."
+
+
+def _moved(moved: v1.CardsMoved) -> str:
+    target = repr(moved.to_pile)
+    if moved.HasField("to_place"):
+        target = f"place {moved.to_place} of {target}"
+    elif moved.to_bottom or moved.veil.HasField("to_place"):
+        target = f"{'the bottom' if moved.to_bottom else 'a secret place'} of {target}"
+    way = ", face up" if moved.face_up else ""
+    cards = _cards(moved.cards, _count(moved))
+    return f"From {moved.from_pile!r}{_chosen(moved)} to {target}{way}: {cards}."
+
+
+def _share(dealt: v1.CardsDealt, share: v1.DealtShare) -> str:
+    way, cards = ", face up" if dealt.face_up else "", _cards(share.cards, dealt.count)
+    return f"Dealt from {dealt.from_pile!r} to {share.pile!r}{way}: {cards}."
+
+
+def _chosen(part: v1.CardsMoved | v1.CardsTurned) -> str:
+    """Where the cards lay, unless it was on top."""
+    places = list(part.places)
+    if part.at_random:
+        return " (at random)"
+    if part.veil.places and not places:
+        return " (a secret place)" if len(part.veil.places) == 1 else " (secret places)"
+    if places == list(range(len(places))):
+        return ""
+    return f" (place{'s' * (len(places) > 1)} {', '.join(map(str, places))})"
+
+
+def _count(part: v1.CardsMoved | v1.CardsTurned) -> int:
+    return len(part.places or part.veil.places)
+
+
+def _list(cards: Sequence[v1.GameCard]) -> str:
+    return f": {_cards(cards, 0)}" if cards else ""
+
+
+def _cards(cards: Sequence[v1.GameCard], count: int) -> str:
+    shown = " ".join(card.code if card.rank else repr(card.code) for card in cards)
+    return shown or _counted(count, "unseen card" if count else "card")
+
+
+def _counted(count: int, noun: str = "card") -> str:
+    return f"{count or 'no'} {noun}{'s' * (count != 1)}"

@@ -1,0 +1,1 @@
+"""`croupier verify`, for whole histories and for signed proofs."""
