@@ -12,16 +12,18 @@ from croupier_cli import (
     analysis,
     charts,
     counts,
+    games,
+    history,
     planning,
     requirements,
     simulation,
     tables,
-    verify,
 )
 from croupier_cli.options import with_shared_flags
 from croupier_cli.output import as_text
 from croupier_cli.play import command as play
 from croupier_cli.report import command as report
+from croupier_cli.verify import command as verify
 
 app = typer.Typer(
     add_completion=False,
@@ -33,6 +35,9 @@ app = typer.Typer(
 for command in (
     play.play,
     tables.tables,
+    games.games,
+    history.watch,
+    history.history,
     report.report,
     analysis.edge,
     charts.chart,

@@ -48,7 +48,8 @@ def _about_deal(part: object) -> str:
         case v1.SeedPledged():
             return f"{part.player_id!r} pledges a seed for deal {part.deal_number}."
         case v1.SeedsClosed():
-            return f"Deal {part.deal_number} closes its list, of {_counted(len(part.pledges), 'pledge')}."
+            pledges = _counted(len(part.pledges), "pledge")
+            return f"The list for deal {part.deal_number} is closed, with {pledges}."
         case v1.DealSeeded():
             return f"{part.player_id!r} adds the seed {part.seed!r} to deal {part.deal_number}."
         case v1.DealStarted():
@@ -64,15 +65,19 @@ def _about_pile(part: object) -> str:
         case v1.PilesReset():
             return "The cards go back for a new deal."
         case v1.PileSet():
-            span = "From now on" if part.lasting else "For this deal"
-            return f"{span}, {part.pile!r} is seen by {audience_text(part.seen_by)}{_list(part.cards)}."
+            seen = f"{part.pile!r} is seen by {audience_text(part.seen_by)}{_list(part.cards)}"
+            return f"{'From now on' if part.lasting else 'For this deal'}, {seen}."
         case v1.PileRemoved():
             return f"{part.pile!r} is removed."
         case v1.PileShuffled():
-            return f"{part.pile!r} is {'stacked' if part.stacked else 'shuffled'}{_list(part.cards)}."
+            return (
+                f"{part.pile!r} is {'stacked' if part.stacked else 'shuffled'}{_list(part.cards)}."
+            )
         case v1.CardsTurned():
             way = "face up" if part.face_up else "face down"
-            return f"Turned {way} in {part.pile!r}{_chosen(part)}: {_cards(part.cards, _count(part))}."
+            return (
+                f"Turned {way} in {part.pile!r}{_chosen(part)}: {_cards(part.cards, _count(part))}."
+            )
     return ""
 
 

@@ -26,7 +26,9 @@ def games(server: Server, as_json: AsJson = False) -> None:
 
 
 def print_game(view: v1.Game) -> None:
-    console.print(f"Watching game {view.id}: deal {_deal(view)}, version {view.version}.", style="bold")
+    console.print(
+        f"Watching game {view.id}: deal {_deal(view)}, version {view.version}.", style="bold"
+    )
     rows = [
         (as_text(pile.name), str(pile.size), as_text(audience_text(pile.seen_by)), _cards(pile))
         for pile in view.piles

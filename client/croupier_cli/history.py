@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+import croupier
 from croupier import v1
 from croupier.fairness import read_proof
 from croupier_cli.evidence import Subject, read_saved, unknown_viewer
@@ -29,7 +30,9 @@ def history(
     subject: Subject,
     proof: Annotated[str, typer.Argument(metavar="[FILE]", help="A saved proof.")] = "",
     deal: Annotated[int, typer.Option(metavar="N", help="The game's deal.")] = 0,
-    round: Annotated[int, typer.Option(metavar="N", help="The table's, or the proof's, round.")] = 0,
+    round: Annotated[
+        int, typer.Option(metavar="N", help="The table's, or the proof's, round.")
+    ] = 0,
     as_json: AsJson = False,
 ) -> None:
     """Tell one deal or round as text that can be pasted to a player."""
@@ -62,22 +65,32 @@ def watch(
     subject.check_flags(for_table={}, for_game={"--viewer": subject.viewer})
     with server.connect(for_a_table=True) as client, suppress(KeyboardInterrupt):
         if subject.game:
-            game = game_named(client, subject.game)
-            view = game.get(viewer=subject.viewer)
-            events = game.watch(viewer=subject.viewer, after=view.last_event)
-            if as_json:
-                return _print_lines(events)
-            print_game(view)
-            _print_sentences(events)
+            _watch_game(game_named(client, subject.game), subject.viewer, as_json)
         else:
-            seen = (table := table_named(client, subject.table)).get()
-            if as_json:
-                return _print_lines(table.watch(after=seen.last_event))
-            console.print(f"Watching table {seen.id}.", style="bold")
-            (narrator := Narrator(seen, _NOBODY)).set_the_scene(seen)
-            for event in table.watch(after=seen.last_event):
-                narrator.tell(event)
-            console.print("The table is closed.")
+            _watch_table(table_named(client, subject.table), as_json)
+
+
+def _watch_game(game: croupier.Game, viewer: str, as_json: bool) -> None:
+    view = game.get(viewer=viewer)
+    events = game.watch(viewer=viewer, after=view.last_event)
+    if as_json:
+        _print_lines(events)
+    else:
+        print_game(view)
+        _print_sentences(events)
+
+
+def _watch_table(table: croupier.Table, as_json: bool) -> None:
+    view = table.get()
+    events = table.watch(after=view.last_event)
+    if as_json:
+        _print_lines(events)
+        return
+    console.print(f"Watching table {view.id}.", style="bold")
+    (narrator := Narrator(view, _NOBODY)).set_the_scene(view)
+    for event in events:
+        narrator.tell(event)
+    console.print("The table is closed.")
 
 
 def _tell_proof(path: Path, round_number: int, as_json: bool) -> None:
@@ -106,7 +119,8 @@ def _tell_deal(proof: v1.Proof, as_json: bool) -> None:
     if problem := unknown_viewer(proof.viewer, proof.game_events[1:], proof.piles):
         warn(problem)
     if as_json:
-        return _print_all(proof.game_events)
+        _print_all(proof.game_events)
+        return
     side = repr(proof.viewer) if proof.viewer else "a spectator"
     console.print(f"{title(proof)}, as {as_text(side)} saw it", style="bold")
     for event in proof.game_events:
@@ -118,7 +132,8 @@ def _tell_deal(proof: v1.Proof, as_json: bool) -> None:
 def _tell_rounds(heading: str, events: Sequence[v1.Event], as_json: bool) -> None:
     """The first event is the table's creation, which has its rules."""
     if as_json:
-        return _print_all(events)
+        _print_all(events)
+        return
     console.print(heading, style="bold")
     narrator = Narrator(v1.Table(rules=events[0].table_created.rules), _NOBODY)
     for event in events[1:]:

@@ -1,11 +1,10 @@
 """`croupier tables`."""
 
-import warnings
 from typing import Annotated
 
 import typer
 
-from croupier import DamagedWarning, v1
+from croupier import v1
 from croupier_cli.listing import noting_damage, print_damaged
 from croupier_cli.options import AsJson
 from croupier_cli.output import as_text, console, print_columns, print_json

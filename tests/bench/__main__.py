@@ -16,6 +16,7 @@ from tests.bench import (
     moves,
     over_http,
     planning,
+    proofs,
     scale,
     start,
 )
@@ -33,6 +34,7 @@ PARTS = {
     "http": over_http.report,
     "feed": feed.report,
     "games": games.report,
+    "proofs": proofs.report,
     "stores": moves.report_stores,
     "commits": moves.report_slow_commits,
     "fairness": fairness.report,

@@ -10,8 +10,8 @@ from tests.harness.load import Line, in_turns, ratio, run
 
 # Python runs a module of this name as it starts.
 WITHOUT_FEED = """
-from croupier_server.store.kinds import TABLE
-TABLE.in_feed = False
+from croupier_server.store.writing import batch
+batch.in_chunks = lambda changes: ()
 """
 
 

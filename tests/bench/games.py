@@ -1,6 +1,7 @@
 """What a one-step play costs the server, in moves at a table."""
 
 import asyncio
+import secrets
 import uuid
 from contextlib import asynccontextmanager
 
@@ -12,11 +13,12 @@ from tests.harness.load import CALLERS, PLAYER, Line, in_turns, ratio, run
 
 HISTORY = 1000
 GAMES = {
-    "52 cards": (1, 0),
-    f"52 cards after {HISTORY:,} plays": (1, HISTORY),
-    "520 cards": (10, 0),
+    "52 cards": {},
+    f"52 cards after {HISTORY:,} plays": {"history": HISTORY},
+    "520 cards": {"packs": 10},
+    "52 cards, sealed": {"sealed": True},
+    "52 cards and 32 full notes": {"notes": 32},
 }
-"""For each game, its number of packs and how many plays it has had before it is measured."""
 PILES = {"stock": [], "discard": EVERYONE, PLAYER: [PLAYER], "bob": ["bob"]}
 
 
@@ -52,7 +54,7 @@ async def watched_players(line):
             pass
 
     stub = GameServiceStub(line.channel)
-    games = [await _new_game(stub, 1, place) for place in range(CALLERS)]
+    games = [await _new_game(stub, place) for place in range(CALLERS)]
     watches = [asyncio.create_task(watch(game, who)) for game in games for who in (PLAYER, "bob")]
     try:
         yield _players(games, [lambda _, one: stub.MakePlay(one)] * CALLERS)
@@ -82,14 +84,21 @@ def next_play(game):
     )
 
 
-async def _new_game(stub, packs, place):
+async def _new_game(stub, place, packs=1, sealed=False, notes=0, history=0):
     """The games start with their discards at every height, as they would be in a long run."""
     piles = [steps.set_pile(*pile).set_pile for pile in PILES.items()]
-    made = await stub.CreateGame(v1.CreateGameRequest(cards=PACK * packs, piles=piles))
+    made = await stub.CreateGame(
+        v1.CreateGameRequest(cards=PACK * packs, piles=piles, sealed=sealed)
+    )
     deal = steps.deal("stock", [PLAYER, "bob"], count=7)
     discard = steps.move("stock", "discard", count=1 + (52 * packs - 15) * place // CALLERS)
     request = v1.MakePlayRequest(game_id=made.game.id, steps=[deal, discard], viewer=PLAYER)
-    return (await stub.MakePlay(request)).game
+    for name in range(notes):
+        request.notes.add(name=f"note {name}", text=secrets.token_hex(2048))
+    game = (await stub.MakePlay(request)).game
+    for _ in range(history):
+        game = (await stub.MakePlay(next_play(game))).game
+    return game
 
 
 def _players(games, senders):
@@ -106,11 +115,9 @@ async def _every_way(server):
             ("table", "unary"): await line.new_players(),
             ("table", "on streams"): await line.new_players(streams),
         }
-        for name, (packs, history) in GAMES.items():
-            games = [await _new_game(stub, packs, place) for place in range(CALLERS)]
+        for name, settings in GAMES.items():
+            games = await asyncio.gather(*(_new_game(stub, n, **settings) for n in range(CALLERS)))
             loads[name, "unary"] = _players(games, [lambda _, one: stub.MakePlay(one)] * CALLERS)
             loads[name, "on streams"] = _players(games, streams)
-            for _ in range(history):
-                await asyncio.gather(*(play() for play in loads[name, "on streams"]))
         on_server = {name: ([server], callers) for name, callers in loads.items()}
         return await in_turns(on_server, passes=7, seconds=0.5)

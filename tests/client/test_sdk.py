@@ -80,6 +80,10 @@ def tour(client):
     assert got.get_game.game == view
     client.game(game.id).delete()
     assert list(game.watch(viewer="ada")) == list(game.events(viewer="ada"))
+    assert croupier.verify_proof(game.proof(1), public_key=client.public_key()).verified
+    assert not croupier.verify_proof(client.create_table().proof(1)).verified
+    commitment = (sealed := client.create_game(sealed=True)).get().next_deal.commitment
+    assert sealed.pledge_seed("ada", "ab" * 32, commitment=commitment).next_deal.pledges
 
     assert -0.01 < client.house_edge(rules).expected_return < 0
     values = client.evaluate_hand(rules, "T 6", up="T", shoe=[4] * 9 + [16])

@@ -12,7 +12,7 @@ from croupier import v1
 from croupier_server.store import records
 from croupier_server.store.backends import schema
 from tests.harness.servers import Server, add_key, run
-from tests.release.record_games import fill_games
+from tests.release.record_games import fill_games, fill_games_since_schema_2
 
 HERE = Path(__file__).parent
 
@@ -124,7 +124,7 @@ def record():
         run("croupier-server", "keys", "quota", "acme", "--things", 77, "--database", path)
         with Server(path) as server, croupier.Client(server.address, api_key=key) as client:
             requests = fill(client) + fill_since_schema_1(client) + fill_games(client)
-            requests += fill_since_schema_2(client)
+            requests += fill_since_schema_2(client) + fill_games_since_schema_2(client)
             timed = client.create_table(stack="T 7 9 8", key="timed", turn_timeout=3)
             timed.join("ada").bet()
         assert run("croupier-server", "backup", target, "--database", path).returncode == 0

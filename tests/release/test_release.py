@@ -61,6 +61,22 @@ def check_what_an_upgrade_works_out(client):
         assert event.round == current
     assert current > 1
     assert all(next(table.events(after=one.number - 1)) == one for one in events[::7])
+    rounds = [event for number in range(1, current + 1) for event in table.events(round=number)]
+    assert rounds == events[1:]
+    for shoe in croupier.verify(events):
+        proved = croupier.verify_proof(table.proof(shoe.number), seen=events)
+        assert (proved.verified, proved.payouts_checked) == (shoe.verified, True)
+    for view in client.list_games():
+        check_a_stored_game(client.game(view.id), view)
+
+
+def check_a_stored_game(game, view):
+    events = list(game.events(viewer="ada"))
+    for deal in croupier.verify(events):
+        proved = croupier.verify_proof(game.proof(deal.number, viewer="ada"), seen=events)
+        assert proved.verified == (deal.ended and not deal.withheld)
+    with refused("STALE_VERSION"):
+        game.play(note="", expected_version=1, unchanged_piles="ada")
 
 
 @pytest.mark.parametrize("released", sorted(HERE.glob("*.sqlite")), ids=lambda path: path.stem)

@@ -27,6 +27,7 @@ from tests.harness.servers import ROOT, Server, add_key, free_port
 ANSWERS_AN_EMPTY_REQUEST = re.compile(
     "Create|List(?!(Game)?Events)|MakeCard|ParseCards|ScoreCards|.*Requirements|GetHouseEdge"
     "|GetChart|EvaluateInsurance|WatchFeed|GetIndices|GetEffectsOfRemoval|Plan|RunCommands"
+    "|GetPublicKey"
 )
 OTHER_WAYS = ["postgres", "json", "proto"]
 CARDS = [{"code": "AS"}]
@@ -42,6 +43,7 @@ SENSIBLE = {
     "rounds": 10,
     "chart": {"text": CHART},
     "seed": "1",
+    "pledge": "ab" * 32,
     "steps": [{"move": {"from_pile": "stock", "to_pile": "stock"}}],
 }
 PAST_THE_LIMIT = {
@@ -52,6 +54,8 @@ PAST_THE_LIMIT = {
     "piles": [{"name": str(n)} for n in range(101)],
     "labels": [{"label": "wool", "count": 1001}],
     "jokers": 1001,
+    "notes": [{"name": str(n), "text": ""} for n in range(33)],
+    **dict.fromkeys(["unchanged_piles", "unchanged_notes"], ["stock"] * 101),
     **dict.fromkeys(["cards", "stack", "hand"], CARDS * 1001),
     **dict.fromkeys(["chips", "amount"], 10**15 + 1),
     **dict.fromkeys(["shoe", "unseen"], [42] * 10),
@@ -65,12 +69,13 @@ PAST_THE_LIMIT = {
     "rules": {"preset": "vegas", "decks": 9},
     "chart": {"text": "x" * (256 * 1024 + 1)},
     "rounds": 10**11 + 1,
-    **dict.fromkeys(["bet_timeout", "turn_timeout"], "604801s"),
+    **dict.fromkeys(["bet_timeout", "turn_timeout", "timer"], "604801s"),
 }
 PAST_THE_LIMIT_IN = {
     "JoinTable": {"player_id": "x" * 65},
     "AddSeed": {"seed": "x" * 65},
     "AddGameSeed": {"seed": "x" * 65, "player_id": "x" * 65},
+    "PledgeSeed": {"player_id": "x" * 65},
     "CreateGame": {"cards": ["AS"] * 1001},
     "GetIndices": {"spread": 1001},
     "Plan": {"spread": 1001, "max_indices": 501},

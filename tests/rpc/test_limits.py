@@ -15,11 +15,14 @@ CHARACTERS = 300_007
 
 NEVER_READ = {"Card.text", "Requirement.text", "Requirement.description"}
 ONLY_LOOKED_UP = re.compile(
-    r".*\.((table|deck|game|hand|to_hand|player)_id|hand_ids|turn_token|page_token|commitment)"
+    r".*\.((table|deck|game|hand|to_hand|player)_id|hand_ids|turn_token|page_token|commitment|pledge)"
     r"|Rules\.blackjack_pays|CountingSystem\.name|IndexPlay\.hand|\w+FeedRequest\.(after|kinds)"
 )
 """Text that is compared with what exists and never kept, so any refusal will do."""
-STORED_IDS = {"JoinTableRequest.player_id", "NewPlayer.player_id", "AddGameSeedRequest.player_id"}
+STORED_IDS = {
+    f"{message}.player_id"
+    for message in ("JoinTableRequest", "NewPlayer", "AddGameSeedRequest", "PledgeSeedRequest")
+}
 GIVES_AN_ILLEGAL_CARD = {"MakeCard.card.code", "TakeCard.card.code"}
 EXACTLY_TEN = {"shoe", "unseen", "tags", "fractional_tags"}
 
@@ -40,6 +43,7 @@ SENSIBLE_PARTS = {
     "PileSetting": {"name": "stock"},
     "MoveStep": {"from_pile": "stock", "to_pile": "stock"},
     "DealStep": {"from_pile": "stock"},
+    "NoteChange": {"name": "bid", "text": ""},
     "TurnStep": {"pile": "stock"},
     "IndexPlay": {"hand": "16", "up": {"code": "T"}},
 }

@@ -91,7 +91,9 @@ def nearly_empty_tables(client, last_cards, tell_apart):
     """Two tables with only `last_cards` left, whose next shoes differ but show the same cards."""
     seen = {}
     for seed in itertools.count():
-        shown, hidden = tell_apart(shoe_order(new_shoe(2, seed, None).secret, [], 1, withheld=last_cards))
+        shown, hidden = tell_apart(
+            shoe_order(new_shoe(2, seed, None).secret, [], 1, withheld=last_cards)
+        )
         if seen.setdefault(shown, (seed, hidden))[1] != hidden:
             break
     rest = [code for code in PACK if code not in last_cards]

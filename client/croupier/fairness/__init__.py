@@ -1,7 +1,14 @@
 """Checking a table's shoes and a game's deals offline. This shares no code with the server."""
 
 from croupier.fairness._deals import DealReport
-from croupier.fairness._history import History, dump_history, dump_proof, load_history, load_proof, load_saved
+from croupier.fairness._history import (
+    History,
+    dump_history,
+    dump_proof,
+    load_history,
+    load_proof,
+    load_saved,
+)
 from croupier.fairness._order import shoe_order
 from croupier.fairness._proofs import ProofReport, read_proof, verify_proof
 from croupier.fairness._seal import new_seed, pledge

@@ -16,7 +16,7 @@ def check_seen(proved: Sequence[Any], number: int, seen: Sequence[Any]) -> None:
     which events belong to the deal is decided by what was seen, and not by the proof.
     """
     by_number = {event.number: event for event in proved}
-    during = _span(sorted(seen, key=lambda event: event.number), number)
+    during = _span(seen, number)
     for event in seen:
         about, found = number_in(event), by_number.get(event.number)
         if not (found or event.number == 1 or about == number or event.number in during):
@@ -35,7 +35,10 @@ def check_seen(proved: Sequence[Any], number: int, seen: Sequence[Any]) -> None:
 
 
 def _span(seen: Sequence[Any], number: int) -> range:
-    """From the deal's start to its end. If only one was seen, it runs on until there is a gap."""
+    """From the deal's start to its end. If only one was seen, it runs on until there is a gap.
+
+    A shoe's span starts with the bets of its first round.
+    """
     numbers = {event.number for event in seen}
     ours = {e.WhichOneof("kind"): e.number for e in seen if number_in(e) == number}
     start = next((ours[kind] for kind in _STARTS if kind in ours), 0)
@@ -44,8 +47,9 @@ def _span(seen: Sequence[Any], number: int) -> range:
         end = start
         while end + 1 in numbers:
             end += 1
-    elif not start and "deal_ended" in ours:  # A shoe can be revealed without having started.
-        start = end
+    if "shoe_started" in ours or ("deal_ended" in ours and not start):
+        start = start or end
+        numbers -= {e.number for e in seen if e.WhichOneof("kind") == "round_ended"}
         while start - 1 in numbers:
             start -= 1
     return range(start, end + 1) if start else range(0)

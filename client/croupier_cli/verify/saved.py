@@ -17,7 +17,9 @@ class Saved:
     ] = None
     public_key: Annotated[
         str | None,
-        typer.Option(metavar="HEX", help="For a proof: the operator's key, which must have signed."),
+        typer.Option(
+            metavar="HEX", help="For a proof: the operator's key, which must have signed."
+        ),
     ] = None
     seen: Annotated[
         Path | None, typer.Option(metavar="FILE", help="For a proof: the events that you saw.")

@@ -73,7 +73,8 @@ def test_a_draw_has_no_modulo_bias():
 
 def test_withholding_one_copy_does_not_move_the_other():
     places = [
-        shoe_order(new_shoe(n, 2, None).secret, [], 2, withheld=["AS"]).index("AS") for n in range(1000)
+        shoe_order(new_shoe(n, 2, None).secret, [], 2, withheld=["AS"]).index("AS")
+        for n in range(1000)
     ]
     assert sum(places) / len(places) == pytest.approx(51, abs=3)
 

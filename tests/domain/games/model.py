@@ -3,7 +3,9 @@
 import copy
 from dataclasses import dataclass
 
+from croupier import v1
 from croupier.fairness._chance import deal_chances
+from tests.domain.games.random_steps import VIEWERS
 
 UNSEEN = ("", False)
 
@@ -16,6 +18,7 @@ class Refused(Exception):
 class Card:
     code: str
     face_up: bool = False
+    number: int = 0
 
 
 def sees(audience, viewer):
@@ -23,19 +26,36 @@ def sees(audience, viewer):
 
 
 class Model:
-    """`secrets` gives each deal's secret and seeds, by number. Any will do for a refused play."""
+    """`secrets` gives each deal's secret and seeds, by number. Any will do for a refused play.
 
-    def __init__(self, created, stack=(), secrets=None):
+    In a sealed game, `seals` gives each deal's card for each marker.
+    """
+
+    def __init__(self, created, stack=(), secrets=None, seals=None):
         self.created, self.stack, self.secrets = created, stack, secrets or {}
+        self.seals, self.layout = seals or {}, {pile.name: pile for pile in created.piles}
         self.deals, self.chances_used, self.shown = 0, None, set()
+        self.seen = set()
+        """Each deal's number, with a viewer and the number of a card that they saw in it."""
         self.reset()
 
     def reset(self):
-        self.audiences = {pile.name: pile.seen_by for pile in self.created.piles}
+        self.audiences = {name: pile.seen_by for name, pile in self.layout.items()}
+        self.secret_places = {name for name, pile in self.layout.items() if pile.secret_places}
         self.piles = {name: [] for name in self.audiences}
+        for pile in self.created.piles:
+            if pile.cards:
+                self.piles[pile.name] = [Card(c.code) for c in pile.cards for _ in range(c.count)]
         self.first = self.created.piles[0].name
-        self.piles[self.first] = [Card(card.code) for card in self.created.cards]
+        cards = enumerate(self.created.cards)
+        self.piles[self.first] = [Card(card.code, number=number) for number, card in cards]
         self.chances_used = None
+
+    def look(self):
+        if self.seals and self.chances_used is not None:
+            for viewer in VIEWERS:
+                cards = [card for name in self.piles for card in self.visible(name, viewer)]
+                self.seen |= {(self.deals, viewer, card.number) for card in cards}
 
     def visible(self, name, viewer):
         everything = sees(self.audiences[name], viewer)
@@ -56,15 +76,19 @@ class Model:
         """A new model, whose `shown` has every code that the onlooker saw along the way."""
         new = copy.copy(self)
         new.audiences, new.shown = dict(self.audiences), set()
+        new.layout, new.seen = dict(self.layout), set(self.seen)
+        new.secret_places = set(self.secret_places)
         new.piles = {name: list(map(copy.copy, cards)) for name, cards in self.piles.items()}
         new.nameable = {name: new.visible(name, viewer) for name in new.piles}
         new.disturbed, new.viewer = set(), viewer
         for step in steps:
             kind = step.WhichOneof("kind")
-            opening = new.chances_used is None and kind not in ("set_pile", "new_deal")
+            opening = new.chances_used is None and kind in ("move", "deal", "shuffle", "turn")
             if opening:
                 new.start()
+                new.look()
             getattr(new, kind)(getattr(step, kind))
+            new.look()
             if opening:
                 new.disturbed.update(new.nameable[new.first])
             new.shown |= {card.code for name in new.piles for card in new.visible(name, onlooker)}
@@ -79,6 +103,7 @@ class Model:
                 pile[place] = next(card for card in spare if card.code == code)
                 spare.remove(pile[place])
         else:
+            pile[:] = [pile[number] for number in self.seals.get(self.deals, range(len(pile)))]
             self.chance().shuffle(pile)
         could_name = self.nameable[self.first]
         self.nameable[self.first] = [
@@ -132,14 +157,24 @@ class Model:
 
     def move(self, step):
         _, target = self.pile(step.from_pile), self.pile(step.to_pile)
+        self.check_way_up(step.to_pile, step.face_up)
         chosen = self.choose(step.from_pile, step.choice, moving=True)
         cards = [self.lift(step.from_pile, card, step.face_up) for card in chosen]
-        target[:] = target + cards if step.to_bottom else cards + target
+        if step.to_place > len(target):
+            raise Refused("NOT_ENOUGH_CARDS")
+        place = len(target) if step.to_bottom else step.to_place
+        target[place:place] = cards
+
+    def check_way_up(self, name, face_up):
+        if face_up and name in self.secret_places:
+            raise Refused("INVALID_REQUEST")
 
     def deal(self, step):
         source, targets = self.pile(step.from_pile), list(map(self.pile, step.to_piles))
         if step.count * len(targets) > len(source):
             raise Refused("NOT_ENOUGH_CARDS")
+        for name in step.to_piles:
+            self.check_way_up(name, step.face_up)
         for target in targets * step.count:
             target.insert(0, self.lift(step.from_pile, source[0], step.face_up))
 
@@ -151,12 +186,34 @@ class Model:
             card.face_up = False
 
     def turn(self, step):
+        self.pile(step.pile)
+        self.check_way_up(step.pile, not step.face_down)
         for card in self.choose(step.pile, step.choice, moving=False):
             card.face_up = not step.face_down
 
     def set_pile(self, step):
+        if step.secret_places:
+            if step.name in self.piles and step.name not in self.secret_places:
+                raise Refused("INVALID_REQUEST")
+            self.secret_places.add(step.name)
         self.piles.setdefault(step.name, [])
         self.audiences[step.name] = step.seen_by
+        if step.lasting:
+            is_secret = step.name in self.secret_places
+            self.layout[step.name] = v1.PileSetting(seen_by=step.seen_by, secret_places=is_secret)
+
+    def remove_pile(self, step):
+        cards = self.pile(step.pile)
+        if step.pile in [self.first, *(pile.name for pile in self.created.piles if pile.cards)]:
+            raise Refused("INVALID_REQUEST")
+        if cards:
+            raise Refused("PILE_NOT_EMPTY")
+        del self.piles[step.pile], self.audiences[step.pile]
+        self.layout.pop(step.pile, None)
+        self.secret_places.discard(step.pile)
+
+    def close_seeds(self, step):
+        pass
 
     def new_deal(self, step):
         self.disturbed.update(card for cards in self.nameable.values() for card in cards)

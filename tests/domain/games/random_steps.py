@@ -1,5 +1,6 @@
 """Games and steps at random. A fair share of the steps can't be made."""
 
+import croupier
 from croupier import EVERYONE, steps
 
 VIEWERS = ["", "ada", "bob", "cy"]
@@ -15,6 +16,37 @@ CONTENTS = [
 def random_game(client, rng, number):
     piles = {"stock": rng.choice([[], *AUDIENCES]), "table": EVERYONE, "ada": "ada", "bob": "bob"}
     return client.create_game(piles=piles, **CONTENTS[number % len(CONTENTS)])
+
+
+def random_extended_game(client, rng, number, *, sealed=False):
+    """A game with secret places. Unless it is sealed, it has a supply, and perhaps a seed."""
+    piles = {
+        "stock": croupier.pile(rng.choice([[], *AUDIENCES]), secret_places=rng.random() < 0.5),
+        "table": EVERYONE,
+        "ada": croupier.pile("ada", secret_places=True),
+        "bob": "bob",
+    }
+    contents = CONTENTS[number % len(CONTENTS)]
+    if sealed:
+        return client.create_game(piles=piles, sealed=True, **contents | {"shuffle": True})
+    piles["supply"] = croupier.pile(rng.choice(AUDIENCES), cards={"gold": 3, "AS 2C": 1})
+    return client.create_game(piles=piles, seed=rng.choice([None, None, 7]), **contents)
+
+
+def random_extended_step(rng, view, codes):
+    step, names = random_step(rng, view, codes), [pile.name for pile in view.piles]
+    if step.HasField("move") and not step.move.to_bottom and rng.random() < 0.4:
+        step.move.to_place = rng.choice([0, 0, 1, 2, 5])
+    elif step.HasField("set_pile"):
+        step.set_pile.lasting, step.set_pile.secret_places = rng.random() < 0.5, rng.random() < 0.2
+    elif rng.random() < 0.1:
+        return steps.remove_pile(rng.choice(names[4:] or names[:1]))
+    return step
+
+
+def random_notes(rng):
+    texts = [None, "", "public", croupier.note("hers", "ada"), croupier.note("ours", VIEWERS[2:])]
+    return {name: rng.choice(texts) for name in rng.sample("xyz", rng.choice([0, 0, 1, 2]))}
 
 
 def random_step(rng, view, codes):

@@ -6,57 +6,94 @@ from collections import Counter
 import pytest
 
 import croupier
-from croupier import steps
+from croupier import steps, v1
+from croupier.fairness import read_proof
 from tests.domain.games.model import Model, Refused, faces
-from tests.domain.games.random_steps import CONTENTS, VIEWERS, random_game, random_step
-from tests.domain.games.rebuild import views_by_version
+from tests.domain.games.random_steps import (
+    CONTENTS,
+    VIEWERS,
+    random_extended_game,
+    random_extended_step,
+    random_game,
+    random_notes,
+    random_step,
+)
 from tests.harness import effort
 from tests.harness.expect import codes
+from tests.harness.sealing import pledge_and_reveal
 
 
-def play_at_random(game, rng, plays):
+def play_at_random(game, rng, plays, make_step, new_deals=0.1):
     """For each play: its steps, its viewer, any reason for refusing it, and every view after it."""
     all_codes = codes(next(game.events()).game_created.cards)
     views, log = {viewer: game.get(viewer=viewer) for viewer in VIEWERS}, []
     for number in range(plays):
-        viewer, reason = rng.choice(VIEWERS), None
-        play = [random_step(rng, views[viewer], all_codes) for _ in range(rng.randint(1, 3))]
-        if rng.random() < 0.1:
+        viewer, reason, view = rng.choice(VIEWERS), None, views[""]
+        play = [make_step(rng, views[viewer], all_codes) for _ in range(rng.randint(1, 3))]
+        if rng.random() < new_deals:
             play.insert(rng.choice([0, 1, len(play)]), steps.new_deal())
-        seeded = number % 15 == 0 and len(views[""].next_deal.seeds) < 4
-        if seeded:
-            game.add_seed("ada", f"seed {number}")
+        if number % 5 == 0 and not (view.next_deal.seeds or view.caller_seeded):
+            if view.sealed:
+                pledge_and_reveal(game, rng.sample(VIEWERS[1:], 3), rng.sample(VIEWERS[1:], 3))
+            else:
+                game.add_seed("ada", f"seed {number}")
+            views = {viewer: game.get(viewer=viewer) for viewer in VIEWERS}
+        state = {"note": rng.choice([None, "", f"turn {number}"]), "notes": random_notes(rng)}
         try:
-            reply = game.play(*play, viewer=viewer, note=rng.choice([None, "", f"turn {number}"]))
+            reply = game.play(*play, viewer=viewer, timer=rng.choice([None, 0, 3600]), **state)
         except croupier.CroupierError as error:
             reason = error.reason
         before, views = views, {viewer: game.get(viewer=viewer) for viewer in VIEWERS}
         if reason:
-            assert seeded or views == before
+            assert views == before
         else:
-            assert (reply, reply.version) == (views[viewer], before[""].version + 1 + seeded)
+            assert (reply, reply.version) == (views[viewer], before[""].version + 1)
+            check_notes(before, state["notes"], views)
         log.append((play, viewer, reason, views))
     return log
 
 
-def model_of(events):
+def check_notes(before, changes, views):
+    for viewer, view in views.items():
+        expected = {note.name: note.text for note in before[viewer].notes} | changes
+        for name, given in expected.items():
+            if isinstance(given, v1.NoteChange):
+                expected[name] = given.text if viewer in given.seen_by.players else ""
+        texts = {note.name: note.text for note in view.notes}
+        assert texts == {name: text for name, text in expected.items() if text is not None}
+
+
+def model_of(game, events):
     seeds = {e.deal_started.deal_number: list(e.deal_started.seeds) for e in events}
     ends = [event.deal_ended for event in events if event.HasField("deal_ended")]
-    secrets = {end.deal_number: (bytes.fromhex(end.secret), seeds[end.deal_number]) for end in ends}
-    return Model(events[0].game_created, codes(ends[0].stack), secrets)
+    secrets, seals = {}, {}
+    for end in ends:
+        number = end.deal_number
+        if events[0].game_created.sealed:
+            audit = read_proof(game.proof(number, audit=True))
+            seals[number] = [opening.card for opening in audit.openings]
+            given = {e.deal_seeded.player_id: e.deal_seeded.seed for e in audit.game_events}
+            pledges = [one for e in audit.game_events for one in e.seeds_closed.pledges]
+            seeds[number] = [given[one.player_id] for one in pledges]
+        secrets[number] = (bytes.fromhex(end.secret or end.extended_secret), seeds[number])
+    return Model(events[0].game_created, codes(ends[0].stack), secrets, seals)
 
 
-@pytest.mark.parametrize("seed", range(effort.count(len(CONTENTS), 60)))
-def test_random_plays_do_what_the_plain_model_does(client, seed):
-    rng = random.Random(seed)
-    game = random_game(client, rng, seed)
-    log = play_at_random(game, rng, 50)
+def rebuilt_views(events, viewer):
+    view, views = v1.Game(), {}
+    for event in events:
+        croupier.apply_event(view, event, created=events[0], viewer=viewer)
+        views[event.number] = v1.Game.FromString(view.SerializeToString())
+    return views
+
+
+def check_against_model(game, log):
+    """Return the model as the game ended."""
     game.delete()
     events = {viewer: list(game.events(viewer=viewer)) for viewer in VIEWERS}
-    rebuilt = {viewer: views_by_version(events[viewer], viewer) for viewer in VIEWERS}
-    model = model_of(events[""])
-    every_card = Counter(codes(model.created.cards))
-
+    rebuilt = {viewer: rebuilt_views(events[viewer], viewer) for viewer in VIEWERS}
+    model = model_of(game, events[""])
+    every_card = Counter(card.code for pile in model.piles.values() for card in pile)
     for play, player, reason, views in log:
         try:
             model, expected = model.after(play, player), None
@@ -65,8 +102,51 @@ def test_random_plays_do_what_the_plain_model_does(client, seed):
         assert reason == expected, play
         assert Counter(card.code for pile in model.piles.values() for card in pile) == every_card
         for viewer, view in views.items():
-            assert faces(view) == model.view(viewer)
+            assert list(faces(view).items()) == list(model.view(viewer).items())
             view.ClearField("id")
             view.ClearField("create_time")
-            assert rebuilt[viewer][view.version] == view
+            assert rebuilt[viewer][view.last_event] == view
     assert 5 < sum(reason is None for _, _, reason, _ in log) < len(log)
+    return model
+
+
+def verified_proofs(game, key):
+    """Every viewer's proof of every deal, once both verifying functions have accepted it."""
+    for viewer in VIEWERS:
+        events = list(game.events(viewer=viewer))
+        *deals, _ = croupier.verify(events)
+        for deal in deals:
+            assert (deal.verified, deal.withheld) == (not deal.sealed, False)
+            signed = game.proof(deal.number, viewer=viewer)
+            assert croupier.verify_proof(signed, public_key=key, seen=events).verified
+            yield read_proof(signed)
+
+
+@pytest.mark.parametrize("seed", range(effort.count(2, 30)))
+def test_random_plays_do_what_the_plain_model_does(client, seed):
+    rng = random.Random(seed)
+    game = random_game(client, rng, seed)
+    check_against_model(game, play_at_random(game, rng, 50, random_step))
+
+
+@pytest.mark.parametrize("seed", range(effort.count(len(CONTENTS), 40)))
+def test_so_do_plays_with_secret_places_lasting_changes_and_starting_cards(client, seed):
+    rng = random.Random(seed)
+    game = random_extended_game(client, rng, seed)
+    check_against_model(game, play_at_random(game, rng, 50, random_extended_step))
+    assert list(verified_proofs(game, client.public_key()))
+
+
+def test_sealed_deals_verify_and_open_exactly_the_cards_that_each_viewer_saw(client):
+    rng, deals, games, key = random.Random(1), 0, 0, client.public_key()
+    while deals < effort.count(15, 200):
+        game = random_extended_game(client, rng, games := games + 1, sealed=True)
+        log = play_at_random(game, rng, 40, random_extended_step, new_deals=0.3)
+        model = check_against_model(game, log)  # It deletes the game, often in mid-deal.
+        opened = {
+            (proof.number, proof.viewer, opening.card)
+            for proof in verified_proofs(game, key)
+            for opening in proof.openings
+        }
+        assert opened == model.seen
+        deals += model.deals

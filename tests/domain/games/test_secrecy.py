@@ -17,19 +17,22 @@ LONG = "🂠" * 32
 
 
 def scrubbed(message):
-    """Less its ids, times and commitments."""
+    """Less its ids, times, commitments, nonces and veiled numbers."""
     for field, value in message.ListFields():
-        if field.name in ("id", "time", "create_time", "commitment"):
+        if field.name in ("id", "time", "create_time", "commitment", "nonce"):
             message.ClearField(field.name)
+        elif isinstance(message, v1.Veil):
+            message.ClearField(field.name)
+            message.MergeFrom(v1.Veil(**{field.name: [0] * len(value) if field.is_repeated else 0}))
         elif field.message_type:
             for part in value if field.is_repeated else [value]:
                 scrubbed(part)
     return message
 
 
-def outcome(game, play, viewer):
+def outcome(game, play, viewer, **state):
     try:
-        return scrubbed(game.play(*play, viewer=viewer))
+        return scrubbed(game.play(*play, viewer=viewer, **state))
     except croupier.CroupierError as error:
         return error.reason, str(error)
 
@@ -106,6 +109,68 @@ def test_neither_the_size_limit_nor_a_pages_end_tells_of_an_unseen_cards_length(
     assert results[0] == results[1]
     told, paged = results[0]
     assert (told[-1][0], len(paged) > 2) == ("LIMIT_EXCEEDED", True)
+
+
+def everything_told(client, game, plays):
+    """All that Bob and the feed are told, as Ada makes these plays and he makes some too."""
+    cursor, told = feed_end(client), []
+    for play, state in plays:
+        game.play(*play, viewer="ada", **state)
+        for step in (steps.move("stock", "bob", places=[1000]), steps.turn("ada", places=[0])):
+            told.append(outcome(game, [step], "bob"))
+        told.append(outcome(game, [], "bob", notes={"bob's": "turn"}))
+    page = v1.ListFeedResponse(cursor=cursor, more=True)
+    while page.more:
+        page = client.feed_page(after=page.cursor, games=True)
+        told.append([scrubbed(entry.game_event) for entry in page.entries])
+    receipt = v1.Proof.FromString(game.proof(1, viewer="bob").proof)
+    return told, pages(client, game, "bob"), list(map(scrubbed, receipt.game_events))
+
+
+def feed_end(client):
+    page = client.feed_page()
+    while page.more:
+        page = client.feed_page(after=page.cursor)
+    return page.cursor
+
+
+def test_games_that_differ_only_in_secret_places_look_alike(client):
+    def told(low):
+        hidden = {"stock": [], "ada": "ada"}
+        secret = {name: croupier.pile(who, secret_places=True) for name, who in hidden.items()}
+        game = client.create_game(piles=PILES | secret, labels={"x": 1000}, shuffle=False)
+        places, depth = (range(150), 0) if low else (range(500, 800, 2), 700)
+        there = steps.move("stock", "ada", places=places)
+        back = steps.move("ada", "stock", at_random=True, count=150, to_place=depth)
+        down = steps.turn("stock", places=places, face_up=False)
+        return everything_told(client, game, [([there, back, down] * 10, {})] * 8)
+
+    assert (one := told(low=True)) == told(low=False)
+    assert len(one[1]) > 1
+
+
+def test_a_card_led_by_name_does_not_show_where_it_lay(client):
+    def told(order):
+        piles = PILES | {"ada": croupier.pile("ada", secret_places=True)}
+        game = client.create_game(piles=piles, cards=order, shuffle=False)
+        lead = steps.move("ada", "table", cards="KH")
+        return everything_told(
+            client, game, [([steps.move("stock", "ada", count=3)], {}), ([lead], {})]
+        )
+
+    assert told("KH AS 2C") == told("2C AS KH")
+
+
+def test_games_that_differ_only_in_a_hidden_notes_text_look_alike(client):
+    def told(texts):
+        game = client.create_game(piles=PILES, shuffle=False)
+        notes = [{str(n): croupier.note(text, "ada") for n in range(20)} for text in texts]
+        return everything_told(
+            client, game, [([steps.move("stock", "ada")], {"notes": one}) for one in notes]
+        )
+
+    assert (one := told([""] * 4)) == told(["é" * 2048, "1", "2", "x" * 300])
+    assert len(one[1]) > 1
 
 
 @pytest.mark.parametrize(
