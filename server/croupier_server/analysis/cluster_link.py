@@ -49,7 +49,9 @@ class Link:
             job = self._client.submit(pickle.loads, remote.parcel(work), pure=False)
             result = asyncio.ensure_future(job.result())
             return cast(T, pickle.loads(await self._unless_lost(result)))
-        except Refusal:
+        except Refusal as refusal:
+            if refusal.message.startswith(remote.MISMATCH):
+                refusal.reason = Reason.CLUSTER_UNAVAILABLE
             raise
         except Exception as error:
             raise self._explain(error) from None

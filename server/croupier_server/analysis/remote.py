@@ -15,6 +15,9 @@ from typing import Any
 
 from croupier_server.domain.errors import Reason, Refusal
 
+MISMATCH = "A worker of the cluster runs Croupier"
+"""Versions number their reasons differently, so the server knows a mismatch by these words."""
+
 
 @cache
 def version() -> str:
@@ -51,7 +54,7 @@ def run_if_same(servers_version: str, work: bytes) -> bytes:
     if servers_version != version():
         raise Refusal(
             Reason.CLUSTER_UNAVAILABLE,
-            f"A worker of the cluster runs Croupier {version()}, and the server runs "
-            f"{servers_version}; install the same version on both, and restart them.",
+            f"{MISMATCH} {version()}, and the server runs {servers_version}; "
+            "install the same version on both, and restart them.",
         )
     return pickle.dumps(pickle.loads(work)())

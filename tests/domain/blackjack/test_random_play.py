@@ -3,8 +3,6 @@
 import random
 from collections import Counter
 
-import pytest
-
 import croupier
 from croupier import v1
 from croupier_server.domain.blackjack import dealing, events, opening, play, seats
@@ -70,7 +68,10 @@ class Casino:
         return True
 
     def join(self, player, chips, seat_number=0):
-        self.brought += chips * self.attempt(seats.join, player, chips, "", seat_number)
+        self._bring(chips, self.attempt(seats.join, player, chips, "", seat_number))
+
+    def _bring(self, chips, accepted):
+        self.brought += chips * accepted
 
     def random_step(self):
         rng, table = self.rng, self.table
@@ -94,9 +95,9 @@ class Casino:
                 rng.choice(PLAYERS), rng.choice([0, 12, 40, 500]), rng.choice([0, 0, 1, 3, 7])
             )
         elif roll < 0.815:
-            self.brought -= 12 * self.attempt(seats.remove_chips, player, 12)
+            self._bring(-12, self.attempt(seats.remove_chips, player, 12))
         elif roll < 0.84:
-            self.brought += 25 * self.attempt(seats.add_chips, player, 25)
+            self._bring(25, self.attempt(seats.add_chips, player, 25))
         elif roll < 0.9:
             self.attempt(rng.choice([seats.leave, seats.sit_out, seats.sit_in]), player)
         elif roll < 0.92:
@@ -176,10 +177,9 @@ class Casino:
                 self.replay.take(event)
 
 
-@pytest.mark.parametrize("first_seed", range(0, count(20, 80), 20))
-def test_random_play_keeps_every_promise(first_seed):
+def test_random_play_keeps_every_promise():
     seen = Counter()
-    for seed in range(first_seed, first_seed + 20):
+    for seed in range(count(20, 80)):
         rng = random.Random(seed)
         timers = Timers(rng.choice([None, 100]), rng.choice([None, 30]))
         casino = Casino(
