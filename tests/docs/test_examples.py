@@ -36,7 +36,7 @@ def programs():
             elif kind == "python continued":
                 found[-1][1] += text
             elif kind == "output":
-                found[-1][2] = text
+                found[-1][2] = (found[-1][2] or "") + text
     return [example(name, code, printed) for name, code, printed in found]
 
 

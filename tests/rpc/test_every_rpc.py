@@ -228,6 +228,8 @@ def test_with_input_past_each_limit(walk):
     things, tried = walk.things(), set()
     for method in walk.methods:
         limits = PAST_THE_LIMIT | PAST_THE_LIMIT_IN.get(method.name, {})
+        if method.name == "GetShoeProof":  # Its `shoe` is a number, and any may be asked for.
+            del limits["shoe"]
         for name in limits.keys() & method.input_type.fields_by_name.keys():
             fields = {**SENSIBLE, **things, name: limits[name]}
             if name == "key":
