@@ -34,8 +34,8 @@ from croupier.errors import InvalidArgumentError, WrongTypeError
 
 Preset = Literal["simple", "vegas", "european"]
 
-_BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True)
-_BOOLEANS |= dict.fromkeys(("false", "no", "off", "0"), False)
+_BOOLEANS = dict.fromkeys(("true", "yes", "y", "on", "1"), True)
+_BOOLEANS |= dict.fromkeys(("false", "no", "n", "off", "0"), False)
 _MAY_BE_NONE = ("max_bet", "charlie", "side_bets", "max_side_bet")
 
 

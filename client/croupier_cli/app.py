@@ -19,6 +19,7 @@ from croupier_cli import (
     simulation,
     tables,
 )
+from croupier_cli.compare import command as compare
 from croupier_cli.options import with_shared_flags
 from croupier_cli.output import as_text
 from croupier_cli.play import command as play
@@ -46,6 +47,7 @@ for command in (
     counts.effects,
     simulation.simulate,
     planning.plan,
+    compare.compare,
     verify.verify,
     requirements.requirements,
 ):

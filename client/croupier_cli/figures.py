@@ -62,6 +62,14 @@ def system_name(system: v1.CountingSystem) -> str:
     return system.name or ("tags " + ",".join(f"{tag:g}" for tag in tags) if tags else "hi_lo")
 
 
+def system_title(system: v1.CountingSystem) -> str:
+    """A system's name as books write it, such as Hi-Opt II."""
+    if not system.name:
+        return system_name(system).capitalize()
+    words = (w.upper() if w in ("ko", "i", "ii") else w.title() for w in system.name.split("_"))
+    return "-".join(words).replace("-I", " I")
+
+
 def counted_by(system: v1.CountingSystem, reply: Run | v1.GetIndicesResponse) -> Figure:
     start = f", which starts each shoe at {reply.starting_count:g}"
     how = f", by {count_name(reply.by_running_count)}{start if reply.by_running_count else ''}"

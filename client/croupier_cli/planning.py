@@ -25,7 +25,7 @@ from croupier_cli.figures import (
 )
 from croupier_cli.options import AsJson, Habits, House, Indices, Rounds, Seed, Stakes, System
 from croupier_cli.output import console, print_json, progress
-from croupier_cli.pictures import Plot, check_plot
+from croupier_cli.pictures import Card, Plot, check_plot
 from croupier_cli.results import can_draw, show_counts, show_figures, show_plays, warned
 from croupier_cli.server import Server
 from croupier_cli.typed.counting import counting_system, top_bet
@@ -107,11 +107,13 @@ def plan(
         typer.Option(metavar="FILE", help="Write the index plays as CSV, for simulate --indices."),
     ] = None,
     plot: Plot = None,
+    card: Card = None,
     as_json: AsJson = False,
 ) -> None:
     """Make a whole game plan: chart, indices, bets and risk."""
     request = plan_request(flags)
     check_plot(plot)
+    check_plot(card, "--card")
     if save_indices:
         files.check_writable(save_indices)
     with server.connect() as client, progress("Planning") as report:
@@ -125,6 +127,10 @@ def plan(
         files.write(save_indices, result.index_csv.encode())
     if plot and can_draw(result):
         _draw(plot, result, flags)
+    if card:
+        from croupier_cli.pictures.plan_card import draw_plan_card
+
+        draw_plan_card(card, result)
 
 
 def _overbetting(result: v1.PlanResponse) -> list[str]:

@@ -33,12 +33,16 @@ def warned(result: Result, house: House, more: Iterable[str] = ()) -> Iterator[N
 
     The terminal's own warnings are first added to the result, so that JSON output has them too.
     """
-    if not house.preset:
-        result.warnings.append(_CHANGED_DEFAULT_RULES if house.changes else _DEFAULT_RULES)
-    result.warnings.extend(more)
+    result.warnings.extend([*default_rules_warnings(house), *more])
     yield
     for warning in result.warnings:
         warn(warning)
+
+
+def default_rules_warnings(house: House) -> list[str]:
+    if house.preset:
+        return []
+    return [_CHANGED_DEFAULT_RULES if house.changes else _DEFAULT_RULES]
 
 
 def needs(flag: str, given: object, other: str, other_given: object) -> list[str]:

@@ -6,9 +6,11 @@ import pytest
 from matplotlib.image import imread
 
 import croupier
+from croupier import v1
 from croupier_cli.pictures import check_plot
 from croupier_cli.pictures.card import draw_card
 from croupier_cli.pictures.outlook import Outlook
+from croupier_cli.pictures.plan_card import index_marks
 from tests.harness.servers import ROOT, clean_environment, run
 
 SMALL = ["--rules", "vegas", "--set", "decks=1", "--seed", 1]
@@ -22,6 +24,47 @@ def test_a_card_has_every_play_and_joins_rows_that_are_alike(client, tmp_path):
     for words in ("5–8", "13–16", "A, A", "Ds", "H*", "split", "$1 to $5"):
         assert f"<!-- {words} -->" in drawn
     assert "surrender" not in drawn
+
+
+def test_a_plans_card_writes_each_index_as_a_departure_from_the_chart(client):
+    table = (
+        "Hand,Up,Index,Above,Below\nInsurance,A,3,Y,N\n13,2,-1,S,H\nA8,5,1,D,S\nTT,6,4,P,S\n"
+        "15,10,4,S,H\n15,10,0,R,H\n16,10,0,S,H\n17,A,2,S,R\n11,6,-9,S,H\n"
+    )
+    *_, run = client.simulate("H17 LS", 1, counting=croupier.counting(index_file=table))
+    assert index_marks(
+        v1.PlanResponse(chart=client.chart("H17 LS"), index_plays=run.index_plays)
+    ) == {
+        ("Hard 13", "2"): ("H<−1",),
+        ("Soft 19", "5"): ("D≥1",),
+        ("Pair 10", "6"): ("P≥4",),
+        ("Hard 15", "10"): ("U≥0", "S≥4"),
+        ("Hard 16", "10"): ("S≥0",),
+        ("Hard 17", "A"): ("U<2",),
+        ("Hard 11", "6"): ("S≥−9", "H<−9"),
+    }
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        (
+            ["--rules", "2D", "--system", "ko", "--bankroll", "$50,000", "--limits", "25-200"],
+            ["KO at 2D S17 DAS 75%", "2 3 4 5 6 7", "Start each shoe at", "−4", "25", "50,000"],
+        ),
+        (
+            [*SMALL[:4], "--max-indices", 500, "--enter-at", 1, "--leave-at", -1, "--spots", 2],
+            ["Join a shoe at", "Leave it at or below", "Spots", "Take it from"],
+        ),
+        (["--max-indices", 0], ["Hi-Lo at simple", "Bets in units"]),
+    ],
+    ids=["KO in money", "every index", "the simple game"],
+)
+def test_a_plan_is_drawn_as_a_card(croupier_says, tmp_path, flags, words):
+    croupier_says("plan", *flags, "--rounds", "1M", "--seed", 1, "--card", tmp_path / "card.svg")
+    drawn = (tmp_path / "card.svg").read_text()
+    assert [one for one in words if f"<!-- {one} -->" not in drawn] == []
 
 
 @pytest.mark.long

@@ -165,6 +165,7 @@ def test_a_table_fixed_at_five_chips_has_twice_the_edge(client):
     assert not client.house_edge(reply.rules).warnings
 
 
+ACE_LAST = [1, 1, 1, 1, 1, 0, 0, 0, -1, -1]
 I18 = {"illustrious_18": True}
 SURRENDER = croupier.index_play("15", "T", 0, "surrender", "hit")
 
@@ -180,6 +181,11 @@ SURRENDER = croupier.index_play("15", "T", 0, "surrender", "hit")
         ("H17", I18, "H17.*`indices`"),
         ("vegas", {**I18, "system": "zen"}, "Hi-Lo.*`indices`"),
         ("vegas", {**I18, "system": [-1, 1, 1, 1, 1, 1, 0, 0, 0, -1]}, None),
+        ("vegas", {"system": ACE_LAST}, "Hi-Lo with the ace last, but tags start at the ace"),
+        ("vegas", {"system": [2, 3, 3, 4, 3, 2, 0, -1, -3, -4]}, "mean -4,2,3,3,4,3,2,0,-1,-3"),
+        ("vegas", {"system": [1, -1, -1, -1, -1, -1, 0, 0, 0, 1]}, None),
+        ("vegas", {"index_file": "Hand,Up,TC,Play\n19,5,1,D"}, "hard 19 against 5 suits another"),
+        ("vegas", {"index_file": "Hand,Up,TC,Play\nSoft 19,5,1,D"}, None),
         ("vegas", {"ramp": {1: 12}}, "flat bet of 12 units.*`plan --spread 12`"),
         ("vegas", {"ramp": {2: 4, 4: 8}}, "bets 4 units at every count below 2"),
         ("vegas", {"ramp": {0: 8, 2: 1}}, "bets 8 units at every count below 0"),
@@ -202,6 +208,12 @@ SURRENDER = croupier.index_play("15", "T", 0, "surrender", "hit")
 def test_a_way_of_counting_that_misleads_is_warned_of(client, rules, counting, saying):
     reply = next(client.simulate(rules, 10, counting=croupier.counting(**counting)))
     assert_warned(reply.warnings, saying)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("method", ["indices", "effects_of_removal"])
+def test_tags_with_the_ace_last_are_warned_of_without_a_simulation(client, method):
+    assert_warned(getattr(client, method)("SD", system=ACE_LAST).warnings, "the ace last")
 
 
 def test_the_edge_says_what_it_assumes_and_gives_basic_strategys_on_request(client):

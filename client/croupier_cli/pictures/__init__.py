@@ -12,14 +12,18 @@ from croupier_cli.typed import bad_flag
 Plot = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Draw it too, as a .png, .svg or .pdf file.")
 ]
+Card = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Draw one page to learn from, as a .png, .svg or .pdf file."),
+]
 
 
-def check_plot(path: Path | None) -> None:
+def check_plot(path: Path | None, flag: str = "--plot") -> None:
     """Call this before the work, which may be long."""
     if path is None:
         return
     if path.suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise bad_flag(f"Give --plot a name that ends in .png, .svg or .pdf, not {path}.")
+        raise bad_flag(f"Give {flag} a name that ends in .png, .svg or .pdf, not {path}.")
     if importlib.util.find_spec("matplotlib") is None:
-        raise bad_flag("--plot needs matplotlib. In a checkout, run: pip install '.[plot]'")
+        raise bad_flag(f"{flag} needs matplotlib. In a checkout, run: pip install '.[plot]'")
     check_writable(path)

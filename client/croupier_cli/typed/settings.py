@@ -3,11 +3,12 @@
 import re
 from typing import Any
 
+import croupier
 from croupier_cli.typed import bad_flag, plain
 from croupier_cli.typed.numbers import share, whole_number
 from croupier_cli.typed.paytables import is_side_bet, paytables
 
-_YES, _NO = ("yes", "true", "on", "1"), ("no", "false", "off", "0")
+_YES, _NO = ("yes", "y", "true", "on", "1"), ("no", "n", "false", "off", "0")
 _NAMES = {
     "das": "double_after_split",
     "rsa": "resplit_aces",
@@ -63,19 +64,29 @@ def rule_changes(settings: list[str] | None) -> dict[str, Any]:
     return changes
 
 
+def rule_named(name: str) -> str | None:
+    """The rule or side bet that `--set` changes by this name, if any."""
+    rule = _SWITCHES[name][0] if name in _SWITCHES else _NAMES.get(name, name)
+    return rule if rule in croupier.RuleChanges.__annotations__ or is_side_bet(name) else None
+
+
+def yes_or_no(name: str, value: str) -> bool:
+    if plain(value) not in _YES + _NO:
+        raise bad_flag(f"Set {name} to yes or no, not {value!r}.")
+    return plain(value) in _YES
+
+
 def _change(setting: tuple[str, str]) -> tuple[str, str]:
-    name, value = _joined(setting[0]), plain(setting[1])
+    name, value = joined(setting[0]), plain(setting[1])
     if name in _SWITCHES:
         rule, if_yes, if_no = _SWITCHES[name]
-        if value not in _YES + _NO:
-            raise bad_flag(f"Set {name} to yes or no, not {value!r}.")
-        return rule, if_yes if value in _YES else if_no
+        return rule, if_yes if yes_or_no(name, value) else if_no
     if name == "peek" and value in _YES + _NO:
         value = "peeked" if value in _YES else "unpeeked"
     name = _NAMES.get(name, name)
     if name in _VALUES:
-        return name, _VALUES[name].get(_joined(value), _joined(value))
-    if name == "penetration" and not value.isalpha():
+        return name, _VALUES[name].get(joined(value), joined(value))
+    if name == "penetration":
         return name, repr(share(value, name))
     if name == "blackjack_pays":
         return name, re.sub(r"(?<=[0-9]) *(?:to|[/:-]) *(?=[0-9])", ":", value)
@@ -84,5 +95,5 @@ def _change(setting: tuple[str, str]) -> tuple[str, str]:
     return name, value
 
 
-def _joined(words: str) -> str:
+def joined(words: str) -> str:
     return re.sub(r"[\s-]+", "_", plain(words))

@@ -48,9 +48,12 @@ def rule_fields(
 
 
 def exact_fields(
-    request: _Question, rules: Rules, ignored: Ignored = idle_rules.EXACT
+    request: _Question,
+    rules: Rules,
+    ignored: Ignored = idle_rules.EXACT,
+    warnings: Iterable[str] = (),
 ) -> dict[str, Any]:
-    return rule_fields(request.rules, rules, _in_exact_work(request, rules, ignored))
+    return rule_fields(request.rules, rules, _in_exact_work(request, rules, ignored), warnings)
 
 
 def edge_fields(request: v1.GetHouseEdgeRequest, rules: Rules, house_edge: float) -> dict[str, Any]:

@@ -37,7 +37,9 @@ async def get_indices(call: Call, request: v1.GetIndicesRequest) -> v1.GetIndice
     indices = await planner.indices(analyst_for(call), brief)
     return v1.GetIndicesResponse(
         **convert.indices_fields(brief, indices),
-        **exact_fields(request, rules, idle_rules.INDICES),
+        **exact_fields(
+            request, rules, idle_rules.INDICES, cautions.about_the_system(player.system)
+        ),
     )
 
 
@@ -53,7 +55,7 @@ async def get_effects_of_removal(
         betting_correlation=correlation(system.tags, effects),
         insurance_correlation=correlation(system.tags, INSURANCE_EFFECTS),
         system=system_message(system),
-        **exact_fields(request, rules),
+        **exact_fields(request, rules, warnings=cautions.about_the_system(system)),
     )
 
 

@@ -1,0 +1,1 @@
+"""`croupier compare`: plans for several games, ranked."""
