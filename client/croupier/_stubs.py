@@ -11,6 +11,7 @@ from croupier.v1 import hand_service_pb2_grpc as hand
 from croupier.v1 import proof_service_pb2_grpc as proof
 from croupier.v1 import requirement_service_pb2_grpc as requirement
 from croupier.v1 import strategy_service_pb2_grpc as strategy
+from croupier.v1 import token_service_pb2_grpc as token
 
 Card_ = TypeVar("Card_")
 Hand_ = TypeVar("Hand_")
@@ -21,10 +22,11 @@ Strategy_ = TypeVar("Strategy_")
 Requirement_ = TypeVar("Requirement_")
 Game_ = TypeVar("Game_")
 Proof_ = TypeVar("Proof_")
+Token_ = TypeVar("Token_")
 
 
 class Stubs(
-    Generic[Card_, Hand_, Deck_, Blackjack_, Feed_, Strategy_, Requirement_, Game_, Proof_]
+    Generic[Card_, Hand_, Deck_, Blackjack_, Feed_, Strategy_, Requirement_, Game_, Proof_, Token_]
 ):
     """The generated stubs. Pass them `metadata=client.metadata` if the server needs a key."""
 
@@ -37,6 +39,7 @@ class Stubs(
     requirement: Requirement_
     game: Game_
     proof: Proof_
+    token: Token_
 
     def __init__(self, channel: Any) -> None:
         # Plain assignments would not type-check, as the attributes' types are generic.
@@ -50,6 +53,7 @@ class Stubs(
             requirement=requirement.RequirementServiceStub(channel),
             game=game.GameServiceStub(channel),
             proof=proof.ProofServiceStub(channel),
+            token=token.TokenServiceStub(channel),
         )
 
 
@@ -64,6 +68,7 @@ if TYPE_CHECKING:
         requirement.RequirementServiceStub,
         game.GameServiceStub,
         proof.ProofServiceStub,
+        token.TokenServiceStub,
     ]
     AsyncStubs = Stubs[
         card.CardServiceAsyncStub,
@@ -75,4 +80,5 @@ if TYPE_CHECKING:
         requirement.RequirementServiceAsyncStub,
         game.GameServiceAsyncStub,
         proof.ProofServiceAsyncStub,
+        token.TokenServiceAsyncStub,
     ]

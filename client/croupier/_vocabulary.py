@@ -66,6 +66,8 @@ ErrorReasonName = Literal[
     "ROUND_NOT_FOUND",
     "PILE_NOT_EMPTY",
     "CALLER_SEEDED",
+    "TOKEN_EXPIRED",
+    "TOKEN_NOT_ALLOWED",
 ]
 HoleCardName = Literal["peeked", "unpeeked", "none", "peeked_aces"]
 NaturalTakesName = Literal["all", "original", "original_and_busted"]

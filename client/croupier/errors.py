@@ -59,9 +59,15 @@ class FailedPreconditionError(CroupierError):
 
 
 class UnauthenticatedError(CroupierError):
-    """The server needs a live API key."""
+    """The server needs a live API key, or the player's token has expired or is not valid."""
 
     code = grpc.StatusCode.UNAUTHENTICATED
+
+
+class PermissionDeniedError(CroupierError):
+    """A player's token may not make that call."""
+
+    code = grpc.StatusCode.PERMISSION_DENIED
 
 
 class ResourceExhaustedError(CroupierError):

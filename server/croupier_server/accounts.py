@@ -12,6 +12,7 @@ from collections.abc import Callable, Coroutine, Generator
 from time import perf_counter
 from typing import Any, Self, TypeVar
 
+from croupier_server.allowances import Allowance
 from croupier_server.caching import MIB
 from croupier_server.domain.errors import Reason, Refusal
 
@@ -155,13 +156,15 @@ class Accounts(dict[str, Account]):
 class Hold:
     """Bytes that are counted against an account, until its block ends or it is resized to 0."""
 
-    __slots__ = ("_account", "size")
+    __slots__ = ("_account", "_allowance", "size")
 
-    def __init__(self, account: Account) -> None:
-        self._account, self.size = account, 0
+    def __init__(self, account: Account, allowance: Allowance | None = None) -> None:
+        self._account, self._allowance, self.size = account, allowance, 0
 
     def reserve(self, size: int) -> None:
         """Resize the hold, or refuse if the owner has no room for that."""
+        if size > SMALL_BYTES and self._allowance:
+            self._allowance.check_room(self.size)
         if size > SMALL_BYTES and self._account.held_bytes - self.size + size > MOST_BYTES:
             raise Refusal(
                 Reason.SERVER_BUSY,
@@ -173,6 +176,8 @@ class Hold:
     def resize(self, size: int) -> None:
         """Resize it regardless, for what can't be refused, such as a committed change's reply."""
         self._account.held_bytes += size - self.size
+        if self._allowance:
+            self._allowance.held_bytes += size - self.size
         self.size = size
 
     def __enter__(self) -> Self:

@@ -25,7 +25,7 @@ from tests.harness.databases import STORES, new_database
 from tests.harness.servers import ROOT, Server, add_key, free_port
 
 ANSWERS_AN_EMPTY_REQUEST = re.compile(
-    "Create|List(?!(Game)?Events)|MakeCard|ParseCards|ScoreCards|.*Requirements|GetHouseEdge"
+    "Create(?!Token)|List(?!(Game)?Events)|MakeCard|ParseCards|ScoreCards|.*Requirements|GetHouseEdge"
     "|GetChart|EvaluateInsurance|WatchFeed|GetIndices|GetEffectsOfRemoval|Plan|RunCommands"
     "|GetPublicKey"
 )
@@ -76,6 +76,7 @@ PAST_THE_LIMIT_IN = {
     "AddSeed": {"seed": "x" * 65},
     "AddGameSeed": {"seed": "x" * 65, "player_id": "x" * 65},
     "PledgeSeed": {"player_id": "x" * 65},
+    "CreateToken": {"player_id": "x" * 65, "ttl": "3601s"},
     "CreateGame": {"cards": ["AS"] * 1001},
     "GetIndices": {"spread": 1001},
     "Plan": {"spread": 1001, "max_indices": 501},
@@ -95,6 +96,7 @@ EXTREMES = {
 
 class Walk:
     def __init__(self, server, keys):
+        self.server = server
         self.keys, self.channel = keys, grpc.insecure_channel(server.address)
         self.client = croupier.Client(server.address, api_key=keys["owner"])
         reflected = ProtoReflectionDescriptorDatabase(self.channel)
@@ -117,6 +119,8 @@ class Walk:
     def request(self, method, fields):
         if method.name == "CreateGame" and fields.get("cards") == CARDS:
             fields = {**fields, "cards": ["AS"]}  # a game's cards are text
+        if method.name == "CreateToken":
+            fields = {**fields, "table_id": ""}  # it takes a game or a table, and not both
         message = message_factory.GetMessageClass(method.input_type)()
         return json_format.ParseDict(fields, message, ignore_unknown_fields=True)
 

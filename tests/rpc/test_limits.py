@@ -21,7 +21,13 @@ ONLY_LOOKED_UP = re.compile(
 """Text that is compared with what exists and never kept, so any refusal will do."""
 STORED_IDS = {
     f"{message}.player_id"
-    for message in ("JoinTableRequest", "NewPlayer", "AddGameSeedRequest", "PledgeSeedRequest")
+    for message in (
+        "JoinTableRequest",
+        "NewPlayer",
+        "AddGameSeedRequest",
+        "PledgeSeedRequest",
+        "CreateTokenRequest",
+    )
 }
 GIVES_AN_ILLEGAL_CARD = {"MakeCard.card.code", "TakeCard.card.code"}
 EXACTLY_TEN = {"shoe", "unseen", "tags", "fractional_tags"}

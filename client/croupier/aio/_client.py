@@ -13,17 +13,17 @@ from croupier._connection import (
     ChannelOptions,
     Connection,
 )
-from croupier._requests import Seconds, build
+from croupier._requests import Identified, Seconds, build, wrong_type
 from croupier.aio._cards import CardCalls
 from croupier.aio._commands import StreamRunner
 from croupier.aio._decks import DeckCalls
 from croupier.aio._feed import FeedCalls
-from croupier.aio._games import GameCalls
+from croupier.aio._games import Game, GameCalls
 from croupier.aio._hands import HandCalls
 from croupier.aio._requirements import RequirementCalls
 from croupier.aio._runner import Runner
 from croupier.aio._strategy import StrategyCalls
-from croupier.aio._tables import TableCalls
+from croupier.aio._tables import Table, TableCalls
 
 if TYPE_CHECKING:
     from croupier._stubs import AsyncStubs
@@ -118,6 +118,35 @@ class Client(
                 give_request_id(getattr(command, name))
         reply = await self._runner.run(Call(request, timeout, metadata), v1.RunCommandsResponse)
         return list(reply.results)
+
+    async def create_token(
+        self,
+        place: Identified,
+        player_id: str = "",
+        *,
+        ttl: Seconds = None,
+        after: int = 0,
+        can_play: bool = False,
+        timeout: Seconds = None,
+        metadata: Metadata = None,
+    ) -> str:
+        """Mint a token with which one player, or a spectator, can call about a game or a table.
+
+        It lasts for `ttl`, which is ten minutes by default and at most an hour. It reads only the
+        events `after` that number. At a table, `can_play` also lets it bet and act for its seat.
+        """
+        if not isinstance(place, Game | Table | v1.Game | v1.Table):
+            raise wrong_type("place", "a game or a table", place)
+        request = build(
+            v1.CreateTokenRequest,
+            **{"game_id" if isinstance(place, Game | v1.Game) else "table_id": place.id},
+            player_id=player_id,
+            ttl=ttl,
+            after=after,
+            can_play=can_play,
+        )
+        reply = await self._runner.run(Call(request, timeout, metadata), v1.CreateTokenResponse)
+        return reply.token
 
     async def public_key(self, *, timeout: Seconds = None, metadata: Metadata = None) -> bytes:
         """Get the key that checks the signature of every proof from this server's database."""

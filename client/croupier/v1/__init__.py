@@ -21,3 +21,4 @@ from croupier.v1.requirement_service_pb2 import *
 from croupier.v1.rules_pb2 import *
 from croupier.v1.strategy_service_pb2 import *
 from croupier.v1.table_pb2 import *
+from croupier.v1.token_service_pb2 import *

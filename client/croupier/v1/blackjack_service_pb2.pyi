@@ -1095,19 +1095,25 @@ class WatchEventsRequest(_message.Message):
 
     TABLE_ID_FIELD_NUMBER: _builtins.int
     AFTER_FIELD_NUMBER: _builtins.int
+    HEARTBEATS_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     """The table. Required."""
     after: _builtins.int
     """Start after this event, which must have happened. Unset starts at the first."""
+    heartbeats: _builtins.bool
+    """Sends an empty reply whenever 15 seconds pass without one, so that a silent connection can be
+    told from a quiet table. Unset sends only events.
+    """
     def __init__(
         self,
         *,
         table_id: _builtins.str = ...,
         after: _builtins.int = ...,
+        heartbeats: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "heartbeats", b"heartbeats", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1122,7 +1128,7 @@ class WatchEventsResponse(_message.Message):
     EVENTS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def events(self) -> _containers.RepeatedCompositeFieldContainer[_event_pb2.Event]:
-        """One or more events, in order."""
+        """One or more events, in order, or none in a heartbeat."""
 
     def __init__(
         self,

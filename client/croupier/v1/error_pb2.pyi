@@ -162,6 +162,10 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """
     ERROR_REASON_CALLER_SEEDED: _ErrorReason.ValueType  # 59
     """FAILED_PRECONDITION: the game was created with a seed, so it takes none from players."""
+    ERROR_REASON_TOKEN_EXPIRED: _ErrorReason.ValueType  # 60
+    """UNAUTHENTICATED: the player's token has expired. Get a new one, and retry or resume."""
+    ERROR_REASON_TOKEN_NOT_ALLOWED: _ErrorReason.ValueType  # 61
+    """PERMISSION_DENIED: a player's token may not make that call. Make it from the back end."""
 
 class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
     """Why a call was refused. A refused call changed nothing.
@@ -313,6 +317,10 @@ deal.
 """
 ERROR_REASON_CALLER_SEEDED: ErrorReason.ValueType  # 59
 """FAILED_PRECONDITION: the game was created with a seed, so it takes none from players."""
+ERROR_REASON_TOKEN_EXPIRED: ErrorReason.ValueType  # 60
+"""UNAUTHENTICATED: the player's token has expired. Get a new one, and retry or resume."""
+ERROR_REASON_TOKEN_NOT_ALLOWED: ErrorReason.ValueType  # 61
+"""PERMISSION_DENIED: a player's token may not make that call. Make it from the back end."""
 Global___ErrorReason: _TypeAlias = ErrorReason  # noqa: Y015
 
 @_typing.final

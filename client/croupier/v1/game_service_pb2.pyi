@@ -716,22 +716,28 @@ class WatchGameEventsRequest(_message.Message):
     GAME_ID_FIELD_NUMBER: _builtins.int
     AFTER_FIELD_NUMBER: _builtins.int
     VIEWER_FIELD_NUMBER: _builtins.int
+    HEARTBEATS_FIELD_NUMBER: _builtins.int
     game_id: _builtins.str
     """The game. Required."""
     after: _builtins.int
     """Start after this event, which must have happened. Unset starts at the first."""
     viewer: _builtins.str
     """The player whom the events are for. Unset is a spectator."""
+    heartbeats: _builtins.bool
+    """Sends an empty reply whenever 15 seconds pass without one, so that a silent connection can be
+    told from a quiet game. Unset sends only events.
+    """
     def __init__(
         self,
         *,
         game_id: _builtins.str = ...,
         after: _builtins.int = ...,
         viewer: _builtins.str = ...,
+        heartbeats: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "game_id", b"game_id", "viewer", b"viewer"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "game_id", b"game_id", "heartbeats", b"heartbeats", "viewer", b"viewer"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -746,7 +752,7 @@ class WatchGameEventsResponse(_message.Message):
     EVENTS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def events(self) -> _containers.RepeatedCompositeFieldContainer[_game_event_pb2.GameEvent]:
-        """One or more events, in order."""
+        """One or more events, in order, or none in a heartbeat."""
 
     def __init__(
         self,

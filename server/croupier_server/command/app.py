@@ -17,6 +17,7 @@ from croupier_server.serving.settings import (
     CannotServe,
     Settings,
     cluster_address,
+    web_origin,
 )
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -47,6 +48,10 @@ def serve(
     allow_anonymous: Annotated[
         bool, flag("allow-anonymous", "Listen beyond loopback although there are no API keys.")
     ] = False,
+    allow_origin: Annotated[
+        list[str] | None,
+        flag("allow-origin", "Let this site's pages call --http with tokens.", metavar="ORIGIN"),
+    ] = None,
     metrics: Annotated[
         str | None, flag("metrics", "Where to serve Prometheus metrics.", metavar="HOST:PORT")
     ] = None,
@@ -99,6 +104,9 @@ def serve(
         return
     if expire_after_days is not None and not 0 < expire_after_days <= 36_500:
         raise CannotServe("Set --expire-after-days to more than 0 and at most 36500.")
+    origins = [one for given in allow_origin or () for one in given.split(",") if one.strip()]
+    if origins and not http:
+        raise CannotServe("Browsers call the HTTP port, so give --http with --allow-origin.")
     from croupier_server.serving import lifecycle
     from croupier_server.serving.logs import start_logging
 
@@ -110,6 +118,7 @@ def serve(
         tls_cert=tls_cert,
         tls_key=tls_key,
         allow_anonymous=allow_anonymous,
+        origins=frozenset(map(web_origin, origins)),
         metrics=Address.parse(metrics) if metrics else None,
         workers=workers or usable_cores(),
         cluster=cluster_address(cluster) if cluster else None,

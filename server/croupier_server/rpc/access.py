@@ -1,25 +1,45 @@
-"""Who is calling. Once a database has had a key, every call needs a live one."""
+"""Who is calling. Once a database has had a key, every call needs a live one, or its token."""
 
 import hmac
+import os
+from typing import NamedTuple
 
 from croupier_server.domain.errors import Reason, Refusal
+from croupier_server.rpc.tokens import Token, TokenSigner, is_token
 from croupier_server.store import owners
 from croupier_server.store.backends import key_sql
 from croupier_server.store.backends.rows import ApiKey, Owner
 from croupier_server.store.owners import DEFAULT_OWNER
 from croupier_server.store.store import Store
 
-ANYONE = Owner(DEFAULT_OWNER)
+
+class Identity(NamedTuple):
+    """A caller is an owner's back end or, with a token, one of its players."""
+
+    owner: Owner
+    key_id: str = ""
+    token: Token | None = None
+
+
+ANYONE = Identity(Owner(DEFAULT_OWNER))
 
 _STRANGERS = ""
 """Callers with unknown keys share one owner's turns at the database."""
 
 
-def unauthenticated() -> Refusal:
-    return Refusal(
-        Reason.UNAUTHENTICATED,
-        "This server needs a live API key; send one in the header 'authorization: Bearer KEY'.",
+def unauthenticated(*, wants_token: bool) -> Refusal:
+    message = (
+        "This server needs a live API key; send one in the header 'authorization: Bearer KEY'."
     )
+    if wants_token:
+        message = (
+            "This call needs a live player's token, and never a key; get one from the back end."
+        )
+    return Refusal(Reason.UNAUTHENTICATED, message)
+
+
+def token_expired() -> Refusal:
+    return Refusal(Reason.TOKEN_EXPIRED, "The token has expired; get a new one, and resume.")
 
 
 def bearer_key(authorization: str) -> str:
@@ -34,25 +54,41 @@ class Keyring:
         self._store = store
         self._keys: dict[str, ApiKey] = {}
         self.required = False
+        self.signer = TokenSigner(os.urandom(32))  # It accepts nothing until the first refresh.
 
     async def refresh(self) -> None:
         keys = await key_sql.keys(self._store.database)
         # The copy is added to, not replaced, since `learn` may have found a newer key meanwhile.
         self._keys |= {key.id: key for key in keys}
         self.required = self.required or bool(keys)
+        signing_key = await key_sql.signing_key(self._store.database)
+        if signing_key != self.signer.signing_key:
+            self.signer = TokenSigner(signing_key)
 
     async def learn(self, presented: str) -> None:
         """Look up a key that is not in the copy, since it may have been made a moment ago."""
-        key_id = owners.key_id(presented)
+        token = self.signer.read(presented) if is_token(presented) else None
+        key_id = token.key_id if token else owners.key_id(presented)
         if key_id and key_id not in self._keys:
             with self._store.counted(_STRANGERS, is_change=False):
                 for key in await key_sql.keys(self._store.reader(_STRANGERS), key_id):
                     self._keys[key.id], self.required = key, True
 
-    def owner(self, presented: str) -> Owner | None:
+    def identity(self, presented: str) -> Identity | None:
+        """Who has this key or token, if it is live. A token's expiry is not checked here."""
+        if is_token(presented):
+            return self._players_identity(presented)
         if not self.required:
             return ANYONE
         key = self._keys.get(owners.key_id(presented))
         if key and hmac.compare_digest(key.digest, owners.key_digest(presented)):
-            return None if key.revoked else key.owner
+            return None if key.revoked else Identity(key.owner, key.id)
         return None
+
+    def _players_identity(self, presented: str) -> Identity | None:
+        if not (token := self.signer.read(presented)):
+            return None
+        if not (token.key_id or self.required):
+            return ANYONE._replace(token=token)
+        key = self._keys.get(token.key_id)
+        return Identity(key.owner, key.id, token) if key and not key.revoked else None

@@ -5,7 +5,10 @@ import time
 from collections.abc import Awaitable, Callable
 from functools import lru_cache
 
+from croupier_server.accounts import SMALL_BYTES
 from croupier_server.domain.errors import Reason, Refusal
+from croupier_server.domain.limits import check_limit
+from croupier_server.rpc.call import Call
 from croupier_server.rpc.dispatch import Caller, Dispatch
 from croupier_server.rpc.service import Method
 
@@ -13,26 +16,36 @@ _REQUEST_SECONDS = 30
 
 
 async def admit(
-    dispatch: Dispatch, method: Method, caller: Caller, receive: Callable[[str], Awaitable[bytes]]
+    dispatch: Dispatch, method: Method, caller: Caller, receive: Callable[[Call], Awaitable[bytes]]
 ) -> bytes:
-    """Return the request, which `receive` reads once it is given the owner's name.
+    """Return the request, which `receive` reads once the call's owner is known.
 
     A call that is refused here is counted and logged like any other.
     """
     call = dispatch.new_call(method.descriptor.name, caller)
     try:
-        call.owner = await dispatch.authenticate(caller.key)
-        async with asyncio.timeout(None) as deadline:
-            (waiting := _deadlines_of(int(time.monotonic()))).add(deadline)
-            try:
-                return await receive(call.owner.name)
-            finally:
-                waiting.remove(deadline)
+        await dispatch.authenticate(call, caller, method)
+        if not call.allowance:
+            return await _in_time(receive(call))
+        call.allowance.note_call()
+        with call.allowance.call():
+            raw = await _in_time(receive(call))
+        check_limit("bytes in a player's request", len(raw), SMALL_BYTES)
+        return raw
     except TimeoutError:
         message = "The request came too slowly; retry with the same request id."
         raise call.fail(Refusal(Reason.SERVER_BUSY, message)) from None
     except Exception as error:
         raise call.fail(error) from None
+
+
+async def _in_time(request: Awaitable[bytes]) -> bytes:
+    async with asyncio.timeout(None) as deadline:
+        (waiting := _deadlines_of(int(time.monotonic()))).add(deadline)
+        try:
+            return await request
+        finally:
+            waiting.remove(deadline)
 
 
 @lru_cache(1)

@@ -8,12 +8,15 @@ from dataclasses import dataclass, field
 
 from google.protobuf.message import Message
 
-from croupier_server.accounts import Account
+from croupier_server.accounts import Account, Hold
+from croupier_server.allowances import Allowance
 from croupier_server.analysis.analyst import Analyst
 from croupier_server.domain.errors import Reason, Refusal
+from croupier_server.rpc.access import Keyring
 from croupier_server.rpc.errors import as_refusal
+from croupier_server.rpc.tokens import Token
 from croupier_server.store.backends.rows import Owner
-from croupier_server.store.reading.reader import Reader
+from croupier_server.store.reading.reader import PlayersAccess, Reader
 from croupier_server.store.store import Store
 
 NOBODY = Owner("")
@@ -55,6 +58,7 @@ class Slots:
 @dataclass(frozen=True, slots=True)
 class Backend:
     store: Store
+    keyring: Keyring
     analyst: Analyst
     streams: Slots
     analyses: Slots
@@ -76,13 +80,23 @@ class Call:
     stream: Hashable | None = None
     """All the commands of one stream have the same value here."""
     started: float = field(default_factory=time.perf_counter)
+    key_id: str = ""
+    token: Token | None = None
+    allowance: Allowance | None = None
+    """This is set with `token`, when the caller is one of the owner's players."""
 
     @property
     def account(self) -> Account:
         return self.backend.store.accounts[self.owner.name]
 
     def reader(self) -> Reader:
+        if self.token and self.allowance:
+            access = PlayersAccess(self.allowance.reading, self.token.after)
+            return self.backend.store.reader(self.owner.name, access)
         return self.backend.store.reader(self.owner.name)
+
+    def hold(self) -> Hold:
+        return Hold(self.account, self.allowance)
 
     def stream_slot(self) -> AbstractContextManager[None]:
         quotas = self.owner.quotas

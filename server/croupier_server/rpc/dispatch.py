@@ -1,23 +1,25 @@
 """From a method, a key and a request's bytes to a reply or a refusal, whatever carried them.
 
-Every call passes through here, so keys, owners' accounts, errors and metrics are dealt with once.
+Every call passes through here, so keys, tokens, accounts, errors and metrics are dealt with once.
 """
 
 import asyncio
-from collections.abc import Callable, Coroutine, Hashable, Iterable
-from contextlib import aclosing
+from collections.abc import Callable, Coroutine, Hashable, Iterable, Iterator
+from contextlib import ExitStack, aclosing, contextmanager, nullcontext
 from typing import Any, NamedTuple
 
 from google.protobuf.message import Message
 
 from croupier_server.accounts import SMALL_BYTES, Hold, Overloaded
+from croupier_server.allowances import Allowances
 from croupier_server.caching import MIB, ByteCache
 from croupier_server.domain.errors import Reason, Refusal
-from croupier_server.rpc.access import Keyring, unauthenticated
+from croupier_server.rpc.access import token_expired, unauthenticated
 from croupier_server.rpc.call import PARSED_BYTES_PER_BYTE, Backend, Call
 from croupier_server.rpc.command_stream import CommandStream, Receive, Send
+from croupier_server.rpc.permissions import Who, check_method, narrow_request
 from croupier_server.rpc.service import Method, Service, parse
-from croupier_server.store.backends.rows import Owner
+from croupier_server.rpc.tokens import is_token
 
 Write = Callable[[type[Message], bytes], Iterable[bytes]]
 
@@ -40,13 +42,15 @@ class Caller(NamedTuple):
     when_sent: Callable[[Callable[[], None]], None] | None = None
     """This is given a function to call once a unary reply has been sent, or its caller has gone.
     Until then the reply counts against its owner's bytes."""
+    needs_token: bool = False
+    """Whether the call came from a web page, which must never hold a key."""
 
 
 class Dispatch:
     """Each way to call returns once the call has succeeded, and otherwise raises a `Refusal`."""
 
-    def __init__(self, backend: Backend, keyring: Keyring, services: Iterable[Service]) -> None:
-        self._backend, self._keyring = backend, keyring
+    def __init__(self, backend: Backend, services: Iterable[Service]) -> None:
+        self._backend, self._keyring, self._allowances = backend, backend.keyring, Allowances()
         self.methods = [method for service in services for method in service.methods.values()]
         self._streamed: ByteCache[tuple[Write, Method, bytes], bytes] = ByteCache(4 * MIB)
         self._stream_keys: dict[asyncio.Task[Any], str] = {}
@@ -56,21 +60,33 @@ class Dispatch:
     def new_call(self, method: str, caller: Caller, stream: Hashable | None = None) -> Call:
         return Call(self._backend, method, caller.traceparent, stream=stream)
 
-    async def authenticate(self, key: str) -> Owner:
-        """A transport can call this before it reads a request, to refuse a stranger early."""
-        if key:
-            await self._keyring.learn(key)
-        if not (owner := self._keyring.owner(key)):
-            raise unauthenticated()
-        return owner
+    async def authenticate(self, call: Call, caller: Caller, method: Method | None) -> None:
+        """Note who is calling, and refuse a stranger, or a token that may not call this method.
+
+        A transport can call this before it reads a request. The command stream has no `method`.
+        """
+        if caller.key:
+            await self._keyring.learn(caller.key)
+        identity = self._keyring.identity(caller.key)
+        if not identity or (caller.needs_token and not identity.token):
+            raise unauthenticated(wants_token=caller.needs_token or is_token(caller.key))
+        call.owner, call.key_id, call.token = identity
+        if token := call.token:
+            if token.seconds_left <= 0:
+                raise token_expired()
+            check_method(
+                token, method.who if method else Who.NOBODY_ELSE, method.names if method else ()
+            )
+            call.allowance = self._allowances[token.holder]
 
     async def call(self, method: Method, caller: Caller, raw: bytes) -> bytes:
         call = self.new_call(method.descriptor.name, caller)
         self._backend.store.scheduler.note_arrival()
         try:
-            call.owner = await self.authenticate(caller.key)
+            await self.authenticate(call, caller, method)
             call.account.note_arrival()
-            reply = await call.account.metered(self._answer(call, method, caller, raw))
+            with call.allowance.call() if call.allowance else nullcontext():
+                reply = await call.account.metered(self._answer(call, method, caller, raw))
         except Exception as error:
             raise call.fail(error) from None
         call.succeed()
@@ -78,7 +94,7 @@ class Dispatch:
 
     async def stream(self, method: Method, caller: Caller, raw: bytes, send: Send) -> None:
         async def send_all(call: Call) -> None:
-            with Hold(call.account) as request_hold, Hold(call.account) as reply_hold:
+            with call.hold() as request_hold, call.hold() as reply_hold:
                 request = await _parsed(call, method, caller, raw, request_hold)
                 async with aclosing(method.start(call, request)) as replies:
                     async for reply in replies:
@@ -89,19 +105,20 @@ class Dispatch:
                         reply = b""  # An idle watcher must not keep its last reply.
                         reply_hold.resize(0)
 
-        await self._as_stream(method.descriptor.name, caller, send_all)
+        await self._as_stream(method, caller, send_all)
 
     async def command_stream(self, caller: Caller, receive: Receive, send: Send) -> None:
         async def serve(call: Call) -> None:
             async def receive_as_owner() -> bytes | None:
                 """The owner's quotas may have changed since the stream opened."""
                 raw = await receive()
-                call.owner = self._keyring.owner(caller.key) or call.owner
+                if identity := self._keyring.identity(caller.key):
+                    call.owner = identity.owner
                 return raw
 
             await CommandStream(call).serve(receive_as_owner, send)
 
-        await self._as_stream("StreamCommands", caller, serve)
+        await self._as_stream(None, caller, serve)
 
     def end_streams(self) -> None:
         """An open stream would hold up a shutdown for its whole grace period."""
@@ -110,13 +127,16 @@ class Dispatch:
             self._end(task, _stopping())
 
     def end_streams_of_dead_keys(self) -> None:
-        live = {key for key in set(self._stream_keys.values()) if self._keyring.owner(key)}
+        live = {key for key in set(self._stream_keys.values()) if self._keyring.identity(key)}
         for task, key in self._stream_keys.items():
             if key not in live:
-                self._end(task, unauthenticated())
+                self._end(task, unauthenticated(wants_token=is_token(key)))
+
+    async def forget_idle_players(self) -> None:
+        self._allowances.drop_idle()
 
     async def _answer(self, call: Call, method: Method, caller: Caller, raw: bytes) -> bytes:
-        with Hold(call.account) as hold:
+        with call.hold() as hold:
             try:
                 with self._backend.store.counted(call.owner.name, is_change=method.changes):
                     request = await _parsed(call, method, caller, raw, hold)
@@ -133,7 +153,7 @@ class Dispatch:
                 await asyncio.sleep(call.account.refusal_delay())
                 raise
         if caller.when_sent and len(reply) > SMALL_BYTES:
-            (unsent := Hold(call.account)).resize(len(reply))
+            (unsent := call.hold()).resize(len(reply))
             caller.when_sent(lambda: unsent.resize(0))
         return reply
 
@@ -144,18 +164,21 @@ class Dispatch:
         return written
 
     async def _as_stream(
-        self, method: str, caller: Caller, serve: Callable[[Call], Coroutine[Any, Any, None]]
+        self,
+        method: Method | None,
+        caller: Caller,
+        serve: Callable[[Call], Coroutine[Any, Any, None]],
     ) -> None:
         """Count a call against the limits on streams, and let the server end it at any time."""
         task = asyncio.current_task()
         assert task is not None
-        call = self.new_call(method, caller, stream=task)
+        call = self.new_call(method.descriptor.name if method else "StreamCommands", caller, task)
         try:
-            call.owner = await self.authenticate(caller.key)
+            await self.authenticate(call, caller, method)
             if self._stopping:
                 raise _stopping()
             self._stream_keys[task] = caller.key
-            with call.stream_slot():
+            with self._until_expiry(call, task), call.stream_slot():
                 await call.account.metered(serve(call))
         except asyncio.CancelledError:
             if task not in self._endings:
@@ -169,6 +192,16 @@ class Dispatch:
             self._endings.pop(task, None)
         call.succeed()
 
+    @contextmanager
+    def _until_expiry(self, call: Call, task: "asyncio.Task[Any]") -> Iterator[None]:
+        """Count a player's stream against their allowance, and end it when their token expires."""
+        with ExitStack() as stack:
+            if call.token and call.allowance:
+                stack.enter_context(call.allowance.stream())
+                seconds, loop = call.token.seconds_left, task.get_loop()
+                stack.callback(loop.call_later(seconds, self._end, task, token_expired()).cancel)
+            yield
+
     def _end(self, task: "asyncio.Task[Any]", why: Refusal) -> None:
         if task not in self._endings:
             self._endings[task] = why
@@ -179,6 +212,8 @@ async def _parsed(call: Call, method: Method, caller: Caller, raw: bytes, hold: 
     hold.reserve(len(raw))
     await call.account.turn()
     request = caller.read(method.request_type, raw)
+    if call.token:
+        narrow_request(call.token, method.who, request)
     hold.reserve(len(raw) + PARSED_BYTES_PER_BYTE * request.ByteSize())
     return request
 

@@ -20,6 +20,11 @@ class EventsRequest(paging.PageRequest, Protocol):
     after: int
 
 
+class WatchRequest(Protocol):
+    after: int
+    heartbeats: bool
+
+
 async def event_page(
     reader: Reader,
     kind: AnyJournaledKind,
@@ -34,6 +39,7 @@ async def event_page(
     """
     size = paging.page_size(request.page_size, usual=_EVENTS_IN_PAGE, most=_EVENTS_IN_PAGE)
     after = paging.place(thing_id, request.page_token)[0] if request.page_token else request.after
+    after = _permitted(reader, after)
     if number:
         history = await History.open(reader, kind, thing_id)
         events, more = await _page_of(history, await find(history, number), after, size)
@@ -54,12 +60,22 @@ async def _page_of(
 
 
 def watch(
-    call: Call, kind: AnyJournaledKind, after: int, reply: type[Message], viewer: str = ""
+    call: Call,
+    kind: AnyJournaledKind,
+    request: WatchRequest,
+    reply: type[Message],
+    viewer: str = "",
 ) -> AsyncGenerator[bytes, None]:
     """Follow the events of the call's target, in replies of that type."""
 
     def render(events: list[LoggedEvent]) -> bytes:
         return with_events(reply(), events, viewer).SerializeToString()
 
-    watchers = call.backend.store.watchers
-    return watchers.follow(call.reader(), kind, call.target, after, render, viewer)
+    watchers, reader = call.backend.store.watchers, call.reader()
+    after = _permitted(reader, request.after)
+    return watchers.follow(reader, kind, call.target, after, render, viewer, request.heartbeats)
+
+
+def _permitted(reader: Reader, after: int) -> int:
+    """Move a place past the events that the caller's token may not read."""
+    return max(after, reader.after) if reader.after else after

@@ -13,6 +13,7 @@ from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.rpc import errors
 from croupier_server.rpc.access import bearer_key
 from croupier_server.rpc.admission import admit
+from croupier_server.rpc.call import Call
 from croupier_server.rpc.dispatch import Caller, Dispatch
 from croupier_server.rpc.service import Method
 
@@ -42,7 +43,8 @@ class _Uploads:
             lambda: asyncio.Semaphore(_UPLOADS_AT_ONCE)
         )
 
-    async def request(self, context: _Context, owner: str) -> bytes:
+    async def request(self, context: _Context, call: Call) -> bytes:
+        owner = call.owner.name
         if self._calls[owner] >= _UPLOADS_WAITING:
             raise Overloaded(_UPLOADS_WAITING)
         self._calls[owner] += 1

@@ -11,10 +11,11 @@ from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.games.events import GameCreated
 from croupier_server.domain.games.evidence import DealEvidence
 from croupier_server.rpc.convert.events import KIND_FIELDS, fill_event, fill_fields
+from croupier_server.rpc.permissions import not_allowed
 from croupier_server.store.backends import key_sql
 from croupier_server.store.kinds import GAME, TABLE
 from croupier_server.store.kinds.journaled import LoggedEvent
-from croupier_server.store.reading.excerpts import History
+from croupier_server.store.reading.excerpts import Excerpt, History
 from croupier_server.store.reading.reader import Reader
 
 MAX_PROOF_BYTES = 3 * 1024 * 1024
@@ -43,7 +44,7 @@ class _EventList:
 
 async def deal_proof(reader: Reader, game_id: str, deal: int, viewer: str, audit: bool) -> v1.Proof:
     history = await History.open(reader, GAME, game_id)
-    excerpt, first = await history.deal_or_shoe(deal), await history.event(1)
+    excerpt, first = await _permitted_excerpt(reader, history, deal), await history.event(1)
     assert isinstance(first.event, GameCreated)
     proof = v1.Proof(game_id=game_id, number=deal, viewer=viewer)
     events = _EventList(history, proof.game_events, deal, viewer)
@@ -69,7 +70,7 @@ async def deal_proof(reader: Reader, game_id: str, deal: int, viewer: str, audit
 
 async def shoe_proof(reader: Reader, table_id: str, shoe: int) -> v1.Proof:
     history = await History.open(reader, TABLE, table_id)
-    preparation, numbers, _ = await history.deal_or_shoe(shoe)
+    preparation, numbers, _ = await _permitted_excerpt(reader, history, shoe)
     if numbers:
         numbers = range(await history.start_of_bets(numbers.start), numbers.stop)
     proof = v1.Proof(table_id=table_id, number=shoe)
@@ -95,6 +96,13 @@ async def signed(reader: Reader, proof: v1.Proof) -> v1.SignedProof:
 async def signing_key(reader: Reader) -> Ed25519PrivateKey:
     """The key is read each time, so a server follows its database through a restore or a copy."""
     return _private_key(await key_sql.signing_key(reader))
+
+
+async def _permitted_excerpt(reader: Reader, history: History, number: int) -> Excerpt:
+    excerpt = await history.deal_or_shoe(number)
+    if excerpt.preparation[0].number <= reader.after:
+        raise not_allowed(f"get a proof that was committed before event {reader.after + 1}")
+    return excerpt
 
 
 def _check_size(size: int) -> None:

@@ -2,7 +2,8 @@
 
 A decorator's arguments are the fields of the request that name things, such as "deck_id". A change
 may load only those things. The first is the call's *target*, which is logged, and to which the
-request id belongs. A released method must therefore keep the same first field.
+request id belongs. A released method must therefore keep the same first field. `who` lets
+players' tokens call the method, which by default they may not.
 
 Every method ends up as a function from a call and a request to the reply's bytes, because a
 repeated request is answered with stored bytes.
@@ -22,6 +23,7 @@ from croupier_server.domain import limits
 from croupier_server.domain.cards.deck import MAX_HANDS_IN_DEAL
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.rpc.call import Call
+from croupier_server.rpc.permissions import Who
 from croupier_server.store.kinds.kind import ID, Kind
 from croupier_server.store.reading.reader import Reader
 from croupier_server.store.writing.command import Command, Creation
@@ -62,6 +64,7 @@ class Method:
     run: Callable[[Call, Any], Any]
     changes: bool
     completion: Completion | None
+    who: Who
 
     @property
     def path(self) -> str:
@@ -99,7 +102,9 @@ class Service:
 
         self._add(function, run, ())
 
-    def read(self, *names: str) -> Decorator[Reader, Awaitable[Message]]:
+    def read(
+        self, *names: str, who: Who = Who.NOBODY_ELSE
+    ) -> Decorator[Reader, Awaitable[Message]]:
         """The method looks at what is stored."""
 
         def register(function: Callable[[Reader, Any], Awaitable[Message]]) -> None:
@@ -107,18 +112,35 @@ class Service:
                 async with (reader := call.reader()).permit():
                     return (await function(reader, request)).SerializeToString()
 
+            self._add(function, run, names, who=who)
+
+        return register
+
+    def call(self, *names: str) -> Decorator[Call, Awaitable[Message]]:
+        """The method needs to know its caller, and changes nothing."""
+
+        def register(function: Callable[[Call, Any], Awaitable[Message]]) -> None:
+            async def run(call: Call, request: Message) -> bytes:
+                return (await function(call, request)).SerializeToString()
+
             self._add(function, run, names)
 
         return register
 
     def change(
-        self, *names: str, with_holders: bool = False, completion: Completion | None = None
+        self,
+        *names: str,
+        with_holders: bool = False,
+        completion: Completion | None = None,
+        who: Who = Who.NOBODY_ELSE,
     ) -> Decorator[Transaction, Message]:
         """The method changes things, all or none, and once for each request id.
 
         `with_holders` lets it also change any hand that holds a card of its target, a deck.
         """
-        return lambda function: self._add_change(function, names, None, with_holders, completion)
+        return lambda function: self._add_change(
+            function, names, None, with_holders, completion, who
+        )
 
     def creation(self, kind: Kind[Any]) -> Decorator[Transaction, Message]:
         """The method creates one thing of this kind, under the request's key if it has one."""
@@ -140,9 +162,11 @@ class Service:
         """The method runs other methods, which each declare what they name."""
         self._add(function, function, (), changes=True)
 
-    def stream(self, *names: str) -> Decorator[Call, AsyncGenerator[bytes, None]]:
+    def stream(
+        self, *names: str, who: Who = Who.NOBODY_ELSE
+    ) -> Decorator[Call, AsyncGenerator[bytes, None]]:
         """The method sends many replies to one request."""
-        return lambda function: self._add(function, function, names)
+        return lambda function: self._add(function, function, names, who=who)
 
     def _add(
         self,
@@ -151,10 +175,11 @@ class Service:
         names: tuple[str, ...],
         changes: bool = False,
         completion: Completion | None = None,
+        who: Who = Who.NOBODY_ELSE,
     ) -> None:
         descriptor = self.descriptor.methods_by_name[rpc_name(function)]
         request, reply = map(GetMessageClass, (descriptor.input_type, descriptor.output_type))
-        method = Method(descriptor, request, reply, names, run, changes, completion)
+        method = Method(descriptor, request, reply, names, run, changes, completion, who)
         self.methods[descriptor.name] = METHODS_BY_REQUEST[descriptor.input_type] = method
 
     def _add_change(
@@ -164,18 +189,21 @@ class Service:
         creates: Kind[Any] | None,
         with_holders: bool,
         completion: Completion | None = None,
+        who: Who = Who.NOBODY_ELSE,
     ) -> None:
         def submit(call: Call, request: Any) -> "asyncio.Future[bytes]":
             def decide(tx: Transaction) -> bytes:
                 return function(tx, request).SerializeToString()
 
-            command = Command(call.owner, _ids(request, names), decide)
+            command = Command(call.owner, _ids(request, names), decide, is_players=bool(call.token))
             if request_id := request.request_id:
                 limits.check_name("request_id", request_id, limits.MAX_REQUEST_ID_CHARACTERS)
                 # The request is serialized afresh, since callers may order its fields differently.
                 content = request.SerializeToString(deterministic=True)
-                owner = call.owner.name
-                command.request = Request.of(owner, call.method, call.target, request_id, content)
+                owner, player = call.owner.name, call.token.sub if call.token else ""
+                command.request = Request.of(
+                    owner, call.method, call.target, request_id, content, player
+                )
             if creates:
                 limits.check_name("key", request.key)
                 command.creates = Creation(creates, request.key)
@@ -183,7 +211,7 @@ class Service:
                 command.holders_of = call.target
             return call.backend.store.scheduler.submit(command, call.stream)
 
-        self._add(function, submit, names, changes=True, completion=completion)
+        self._add(function, submit, names, changes=True, completion=completion, who=who)
 
 
 def _ids(request: Message, names: tuple[str, ...]) -> list[str]:

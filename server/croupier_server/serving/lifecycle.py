@@ -34,6 +34,7 @@ _STORE_GRACE_SECONDS, _CALLS_GRACE_SECONDS = 3.5, 4.5
 _ALLOCATIONS_PER_COLLECTION = 20_000
 _CHECK_SECONDS = 0.5
 _CERTIFICATE_SECONDS = 1
+_IDLE_PLAYER_SECONDS = 10
 _CALLS_PER_HTTP2_CONNECTION = 250
 
 log = logging.getLogger(__name__)
@@ -56,14 +57,14 @@ class _Server:
         self._settings, self._store = settings, store
         self._backend = Backend(
             store,
+            (keyring := Keyring(store)),
             analyst,
             Slots("streams", settings.max_streams),
             Slots("analyses", settings.max_analyses),
             (monitor := Monitor()).observe,
         )
-        self._monitor = monitor
-        self._keyring = Keyring(store)
-        self._dispatch = Dispatch(self._backend, self._keyring, SERVICES)
+        self._monitor, self._keyring = monitor, keyring
+        self._dispatch = Dispatch(self._backend, SERVICES)
         self._health = Health(SERVICE_NAMES)
         secure = settings.tls_cert or settings.tls_key
         self._tls = Certificates(settings.tls_cert, settings.tls_key) if secure else None
@@ -73,6 +74,7 @@ class _Server:
         ports = await self._start()
         chores = [
             every(_CHECK_SECONDS, self._check_database),
+            every(_IDLE_PLAYER_SECONDS, self._dispatch.forget_idle_players),
             *store_chores(self._store, self._settings),
         ]
         if self._tls:
@@ -122,7 +124,9 @@ class _Server:
         from croupier_server.serving.http import connection, port, protocols
 
         site = connection.Site(
-            ConnectApp(self._dispatch, self._health.is_ready, self._may_be_exposed),
+            ConnectApp(
+                self._dispatch, self._health.is_ready, self._may_be_exposed, self._settings.origins
+            ),
             protocols.configuration(_CALLS_PER_HTTP2_CONNECTION),
             self._tls.for_http() if self._tls else None,
             self._settings.max_connection_age,

@@ -2,6 +2,7 @@
 
 import importlib.util
 import ipaddress
+import re
 import socket
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,6 +11,8 @@ from pathlib import Path
 import platformdirs
 
 DEFAULT_LISTEN = "127.0.0.1:50051"
+
+_ORIGIN = re.compile(r"([a-z][a-z0-9+.-]*)://([a-z0-9._-]+|\[[0-9a-f:]+\])(:[0-9]+)?/?")
 
 
 class CannotServe(Exception):
@@ -47,6 +50,7 @@ class Settings:
     tls_cert: Path | None = None
     tls_key: Path | None = None
     allow_anonymous: bool = False
+    origins: frozenset[str] = frozenset()
     metrics: Address | None = None
     workers: int
     cluster: str | None = None
@@ -56,6 +60,18 @@ class Settings:
     max_connection_age: int = 300
     expire_after_days: float | None = None
     stop_with_stdin: bool = False
+
+
+def web_origin(text: str) -> str:
+    """An origin as a browser sends it: in lower case, with no default port and no last slash."""
+    if not (match := _ORIGIN.fullmatch(text.strip().lower())):
+        raise CannotServe(
+            f"Write each --allow-origin in full, as https://play.example.com, with no path or *: "
+            f"{text!r}"
+        )
+    scheme, host, port = match.groups("")
+    is_usual = (scheme, port) in (("http", ":80"), ("https", ":443"))
+    return f"{scheme}://{host}{'' if is_usual else port}"
 
 
 def cluster_address(text: str) -> str:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from croupier_server.accounts import Accounts, Overloaded
 from croupier_server.store.backends.database import Database
-from croupier_server.store.reading.reader import Reader, ReadQueue
+from croupier_server.store.reading.reader import PlayersAccess, Reader, ReadQueue
 from croupier_server.store.reading.watchers import Watchers
 from croupier_server.store.writing.batch import Batch
 from croupier_server.store.writing.scheduler import Scheduler
@@ -19,8 +19,8 @@ class Store:
         self.watchers = Watchers()
         self._reads = ReadQueue(database)
 
-    def reader(self, owner: str) -> Reader:
-        return Reader(self._reads, owner, self.accounts[owner])
+    def reader(self, owner: str, player: PlayersAccess | None = None) -> Reader:
+        return Reader(self._reads, owner, self.accounts[owner], player)
 
     @contextmanager
     def counted(self, owner: str, *, is_change: bool) -> Iterator[None]:

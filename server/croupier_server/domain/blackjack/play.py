@@ -110,7 +110,7 @@ def _deal(move: Move) -> None:
     table.phase = Phase.INSURANCE
     table.dealer_cards = []
     for seat in table.seats:
-        seat.spots = _new_spots(seat)
+        seat.spots, seat.own_changes = _new_spots(seat), 0
     move.record(events.RoundStarted(table.round))
 
     _deal_to_every_spot(move)

@@ -14,6 +14,7 @@ from croupier_server.domain.limits import MAX_CHIPS, check_limit, check_name, ch
 
 MAX_BALANCE = 1000 * MAX_CHIPS
 """Winnings may pass MAX_CHIPS. Bets stop here, so that no payout overflows 64 bits."""
+MAX_OWN_CHANGES = 10
 
 
 def join(move: Move, player_id: str, chips: int, name: str = "", seat_number: int = 0) -> None:
@@ -71,6 +72,18 @@ def remove_chips(move: Move, player_id: str, amount: int) -> None:
     seat.chips -= amount
     move.record(events.ChipsRemoved(player_id, amount, seat.chips))
     _deal_if_ready(move)  # the table does not wait for a seat that can no longer bet
+
+
+def count_own_change(move: Move, player_id: str) -> None:
+    """Each change is an event in the shoe's proof, which one player must not make too large."""
+    seat = move.table.seat(player_id)
+    if seat.own_changes >= MAX_OWN_CHANGES:
+        raise Refusal(
+            Reason.QUOTA_EXCEEDED,
+            f"A player may bet, sit out or sit in {MAX_OWN_CHANGES} times a round; "
+            "wait for the next deal.",
+        )
+    seat.own_changes += 1
 
 
 def sit_out(move: Move, player_id: str) -> None:

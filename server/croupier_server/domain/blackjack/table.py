@@ -92,6 +92,8 @@ class Seat:
     turn_token: str = ""
     missed_bets: int = 0
     """How many rounds in a row were dealt while the table waited for this seat to bet."""
+    own_changes: int = 0
+    """How often since the last deal the player's own token has bet, sat out or sat in."""
 
     @property
     def spot(self) -> Spot:

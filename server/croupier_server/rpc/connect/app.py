@@ -1,8 +1,8 @@
-"""The ASGI application. It is for back ends, so it sends no CORS headers."""
+"""The ASGI application. It answers CORS only for the origins that the operator lists."""
 
 import asyncio
 import ipaddress
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import ExitStack, asynccontextmanager
 from functools import lru_cache
 from typing import Any
@@ -23,13 +23,29 @@ from croupier_server.rpc.service import Method
 
 LIVENESS, READINESS = "/livez", "/readyz"
 
+_PREFLIGHT_HEADERS = [
+    (b"access-control-allow-methods", b"POST"),
+    (
+        b"access-control-allow-headers",
+        b"authorization, content-type, content-encoding, connect-protocol-version, "
+        b"connect-timeout-ms, connect-content-encoding, connect-accept-encoding, traceparent, "
+        b"x-user-agent",
+    ),
+    (b"access-control-max-age", b"7200"),
+]
+
 
 class ConnectApp:
     """The port cancels a request's task if its caller hangs up."""
 
     def __init__(
-        self, dispatch: Dispatch, is_ready: Callable[[], bool], any_host: Callable[[], bool]
+        self,
+        dispatch: Dispatch,
+        is_ready: Callable[[], bool],
+        any_host: Callable[[], bool],
+        origins: Collection[str],
     ) -> None:
+        self._origins = origins
         self._dispatch, self._is_ready, self._any_host = dispatch, is_ready, any_host
         self._methods = {method.path: method for method in dispatch.methods}
         self._transfers = Transfers()
@@ -40,6 +56,12 @@ class ConnectApp:
             well = exchange.path == LIVENESS or self._is_ready()
             status, text = (200, b"ok\n") if well else (503, b"not ready\n")
             return await exchange.respond(status, "text/plain", text)
+        if (origin := exchange.header(b"origin")) in self._origins:
+            allowed = (b"access-control-allow-origin", origin.encode())
+            exchange.extra_headers = [allowed, (b"vary", b"origin")]
+            if exchange.verb == "OPTIONS":
+                exchange.extra_headers += _PREFLIGHT_HEADERS
+                return await exchange.respond(200, "text/plain", b"")
         try:
             self._check_host(exchange)
             method = self._method(exchange)
@@ -76,7 +98,7 @@ class ConnectApp:
             return codec.read(kind, codecs.unzipped(body) if zipped else body)
 
         with ExitStack() as once_sent:
-            caller = _caller(exchange, read, codec, once_sent.callback)
+            caller = self._caller(exchange, read, codec, once_sent.callback)
             async with _deadline(exchange):
                 body = await admit(self._dispatch, method, caller, exchange.body)
                 reply = await self._dispatch.call(method, caller, body)
@@ -95,7 +117,7 @@ class ConnectApp:
             except TimeoutError:
                 raise Refusal(Reason.SERVER_BUSY, "The stream was read too slowly.") from None
 
-        caller = _caller(exchange, read, codec)
+        caller = self._caller(exchange, read, codec)
         exchange.start_stream(content_type)
         try:
             _is_zipped(exchange.header(b"connect-content-encoding"))
@@ -107,6 +129,17 @@ class ConnectApp:
         except Failure as failure:
             ending = codecs.end_of_stream(failure)
         await exchange.finish(ending)
+
+    def _caller(
+        self,
+        exchange: Exchange,
+        read: Callable[[type[Message], bytes], Message],
+        codec: Codec,
+        when_sent: Callable[[Callable[[], None]], Any] | None = None,
+    ) -> Caller:
+        key, trace = bearer_key(exchange.header(b"authorization")), exchange.header(b"traceparent")
+        is_from_page = exchange.header(b"origin") in self._origins
+        return Caller(key, trace, read, codec.write, when_sent, needs_token=is_from_page)
 
 
 @asynccontextmanager
@@ -128,16 +161,6 @@ def _codec(exchange: Exchange, method: Method) -> tuple[str, Codec]:
     if content_type.startswith(prefix) and (codec := CODECS.get(content_type[len(prefix) :])):
         return content_type, codec
     raise Failure(415, "invalid_argument", f"Set content-type to {prefix}json or {prefix}proto.")
-
-
-def _caller(
-    exchange: Exchange,
-    read: Callable[[type[Message], bytes], Message],
-    codec: Codec,
-    when_sent: Callable[[Callable[[], None]], Any] | None = None,
-) -> Caller:
-    key = bearer_key(exchange.header(b"authorization"))
-    return Caller(key, exchange.header(b"traceparent"), read, codec.write, when_sent)
 
 
 def _is_zipped(encoding: str) -> bool:

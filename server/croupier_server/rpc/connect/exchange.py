@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from croupier_server.domain.limits import MAX_MESSAGE_BYTES, check_limit
+from croupier_server.rpc.call import Call
 from croupier_server.rpc.connect.transfers import Transfers
 
 Event = MutableMapping[str, Any]
@@ -33,7 +34,8 @@ class Exchange:
         self.verb: str = scope["method"]
         self.path: str = scope["path"]
         self._owner = ""
-        """Whose bytes these are. Callers with no accepted key count as one owner."""
+        """Whose bytes these are. Each player counts as an owner, and all strangers as one."""
+        self.extra_headers: list[tuple[bytes, bytes]] = []
         self._headers: dict[bytes, bytes] = dict(scope["headers"])
         self._receive, self._send, self._transfers = receive, send, transfers
         self._more_to_read = True
@@ -43,8 +45,8 @@ class Exchange:
     def header(self, name: bytes) -> str:
         return self._headers.get(name, b"").decode("latin-1")
 
-    async def body(self, owner: str) -> bytes:
-        self._owner = owner
+    async def body(self, call: Call) -> bytes:
+        owner = self._owner = f"\n{call.token.holder}" if call.token else call.owner.name
         if (declared := self.header(b"content-length")).isdecimal():
             _check_size(int(declared[:20]))
         body = bytearray()
@@ -60,13 +62,13 @@ class Exchange:
             body.clear()  # An error's traceback could keep it while the refusal is being sent.
 
     async def respond(self, status: int, content_type: str, body: bytes) -> None:
-        self._head = _head(status, content_type, (b"content-length", b"%d" % len(body)))
+        self._head = self._head_of(status, content_type, (b"content-length", b"%d" % len(body)))
         await self.finish(body)
 
     def start_stream(self, content_type: str) -> None:
         """The headers go out with the first write."""
         # This header asks a proxy such as nginx to pass each reply on at once.
-        self._head = _head(200, content_type, (b"x-accel-buffering", b"no"))
+        self._head = self._head_of(200, content_type, (b"x-accel-buffering", b"no"))
 
     async def write(self, data: bytes) -> None:
         """Send part of a stream. This waits, for any length of time, until the caller reads."""
@@ -104,10 +106,9 @@ class Exchange:
             await self._send({"type": "http.response.body", "body": piece, "more_body": True})
         self._cut_short = False
 
-
-def _head(status: int, content_type: str, *headers: tuple[bytes, bytes]) -> Event:
-    every_header = [(b"content-type", content_type.encode()), *headers]
-    return {"type": "http.response.start", "status": status, "headers": every_header}
+    def _head_of(self, status: int, content_type: str, header: tuple[bytes, bytes]) -> Event:
+        headers = [(b"content-type", content_type.encode()), header, *self.extra_headers]
+        return {"type": "http.response.start", "status": status, "headers": headers}
 
 
 def _check_size(size: int) -> None:

@@ -20,7 +20,8 @@ from croupier_server.rpc.convert.rules import ACTIONS, read_rules
 from croupier_server.rpc.convert.scalars import given, milliseconds
 from croupier_server.rpc.convert.tables import fill_table, read_spot_bets, table_message
 from croupier_server.rpc.event_pages import event_page, watch
-from croupier_server.rpc.service import Service, rpc_name
+from croupier_server.rpc.permissions import Who
+from croupier_server.rpc.service import Decorator, Service, rpc_name
 from croupier_server.store.kinds import TABLE
 from croupier_server.store.kinds.kind import new_id
 from croupier_server.store.reading.excerpts import History
@@ -30,18 +31,27 @@ from croupier_server.store.writing.transaction import Transaction
 service = Service("BlackjackService")
 
 
-def _move(make: Callable[[Move, Any], object]) -> None:
-    """Implement an RPC that makes one move at its `table_id`, and replies with the new view."""
-    reply_type = getattr(v1, f"{rpc_name(make)}Response")
+def _move(who: Who = Who.NOBODY_ELSE, *, rationed: bool = False) -> Decorator[Move, object]:
+    """Implement an RPC that makes one move at its `table_id`, and replies with the new view.
 
-    @service.change("table_id")
-    @wraps(make)
-    def change(tx: Transaction, request: Any) -> Any:
-        stored, move = tx.begin(TABLE, request.table_id)
-        make(move, request)
-        tx.save(stored, move)
-        fill_table((reply := reply_type()).table, stored)
-        return reply
+    A player's own token may make only a few `rationed` moves in a round.
+    """
+
+    def register(make: Callable[[Move, Any], object]) -> None:
+        reply_type = getattr(v1, f"{rpc_name(make)}Response")
+
+        @service.change("table_id", who=who)
+        @wraps(make)
+        def change(tx: Transaction, request: Any) -> Any:
+            stored, move = tx.begin(TABLE, request.table_id)
+            if rationed and tx.is_players:
+                seats.count_own_change(move, request.player_id)
+            make(move, request)
+            tx.save(stored, move)
+            fill_table((reply := reply_type()).table, stored)
+            return reply
+
+    return register
 
 
 @service.creation(TABLE)
@@ -66,7 +76,7 @@ def create_table(tx: Transaction, request: v1.CreateTableRequest) -> v1.CreateTa
     )
 
 
-@service.read("table_id")
+@service.read("table_id", who=Who.VIEWERS)
 async def get_table(reader: Reader, request: v1.GetTableRequest) -> v1.GetTableResponse:
     found = await reader.find(TABLE, request.table_id, request.key)
     return v1.GetTableResponse(table=table_message(found))
@@ -84,7 +94,7 @@ def delete_table(tx: Transaction, request: v1.DeleteTableRequest) -> v1.DeleteTa
     return with_events(v1.DeleteTableResponse(), tx.delete(TABLE, request.table_id))
 
 
-@_move
+@_move()
 def join_table(move: Move, request: v1.JoinTableRequest) -> None:
     seats.join(move, request.player_id, request.chips, request.name, request.seat_number)
 
@@ -100,54 +110,54 @@ def leave_table(tx: Transaction, request: v1.LeaveTableRequest) -> v1.LeaveTable
     )
 
 
-@_move
+@_move()
 def add_chips(move: Move, request: v1.AddChipsRequest) -> None:
     seats.add_chips(move, request.player_id, request.amount)
 
 
-@_move
+@_move()
 def remove_chips(move: Move, request: v1.RemoveChipsRequest) -> None:
     seats.remove_chips(move, request.player_id, request.amount)
 
 
-@_move
+@_move(Who.SEATS, rationed=True)
 def sit_out(move: Move, request: v1.SitOutRequest) -> None:
     seats.sit_out(move, request.player_id)
 
 
-@_move
+@_move(Who.SEATS, rationed=True)
 def sit_in(move: Move, request: v1.SitInRequest) -> None:
     seats.sit_in(move, request.player_id)
 
 
-@_move
+@_move(Who.SEATS, rationed=True)
 def place_bet(move: Move, request: v1.PlaceBetRequest) -> None:
     spots = read_spot_bets(request.spots, move.table.rules) if request.spots else ()
     seats.bet(move, request.player_id, given(request, "amount"), request.turn_token, spots)
 
 
-@_move
+@_move()
 def deal_round(move: Move, request: v1.DealRoundRequest) -> None:
     play.deal(move)
 
 
-@_move
+@_move(Who.SEATS)
 def act(move: Move, request: v1.ActRequest) -> None:
     action = ACTIONS.read(request.action, "action")
     play.act(move, request.player_id, action, request.turn_token, given(request, "amount"))
 
 
-@_move
+@_move(Who.PLAYERS)
 def add_seed(move: Move, request: v1.AddSeedRequest) -> None:
     dealing.add_seed(move, request.player_id, request.seed, request.commitment)
 
 
-@_move
+@_move()
 def retire_shoe(move: Move, request: v1.RetireShoeRequest) -> None:
     dealing.retire_shoe(move)
 
 
-@service.read("table_id")
+@service.read("table_id", who=Who.VIEWERS)
 async def list_events(reader: Reader, request: v1.ListEventsRequest) -> v1.ListEventsResponse:
     events, token = await event_page(
         reader, TABLE, request.table_id, request, History.round, request.round
@@ -155,9 +165,9 @@ async def list_events(reader: Reader, request: v1.ListEventsRequest) -> v1.ListE
     return with_events(v1.ListEventsResponse(next_page_token=token), events)
 
 
-@service.stream("table_id")
+@service.stream("table_id", who=Who.VIEWERS)
 def watch_events(call: Call, request: v1.WatchEventsRequest) -> AsyncGenerator[bytes, None]:
-    return watch(call, TABLE, request.after, v1.WatchEventsResponse)
+    return watch(call, TABLE, request, v1.WatchEventsResponse)
 
 
 @service.commands

@@ -23,6 +23,7 @@ from croupier_server.rpc.convert.games import fill_game
 from croupier_server.rpc.convert.scalars import given
 from croupier_server.rpc.event_pages import event_page, watch
 from croupier_server.rpc.note_texts import fill_note_texts, with_note_texts
+from croupier_server.rpc.permissions import Who
 from croupier_server.rpc.service import Service
 from croupier_server.store.kinds import GAME
 from croupier_server.store.kinds.kind import Stored, new_id
@@ -58,7 +59,7 @@ def create_game(tx: Transaction, request: v1.CreateGameRequest) -> v1.CreateGame
     return _showing(v1.CreateGameResponse(), stored, viewer)
 
 
-@service.read("game_id")
+@service.read("game_id", who=Who.VIEWERS)
 async def get_game(reader: Reader, request: v1.GetGameRequest) -> v1.GetGameResponse:
     viewer = _viewer(request)
     found = await reader.find(GAME, request.game_id, request.key)
@@ -103,7 +104,7 @@ def make_play(tx: Transaction, request: v1.MakePlayRequest) -> v1.MakePlayRespon
     return _showing(v1.MakePlayResponse(), stored, viewer)
 
 
-@service.change("game_id", completion=with_note_texts)
+@service.change("game_id", completion=with_note_texts, who=Who.PLAYERS)
 def add_game_seed(tx: Transaction, request: v1.AddGameSeedRequest) -> v1.AddGameSeedResponse:
     viewer = _viewer(request)
     stored, change = tx.begin(GAME, request.game_id)
@@ -112,7 +113,7 @@ def add_game_seed(tx: Transaction, request: v1.AddGameSeedRequest) -> v1.AddGame
     return _showing(v1.AddGameSeedResponse(), stored, viewer)
 
 
-@service.change("game_id", completion=with_note_texts)
+@service.change("game_id", completion=with_note_texts, who=Who.PLAYERS)
 def pledge_seed(tx: Transaction, request: v1.PledgeSeedRequest) -> v1.PledgeSeedResponse:
     viewer = _viewer(request)
     stored, change = tx.begin(GAME, request.game_id)
@@ -121,7 +122,7 @@ def pledge_seed(tx: Transaction, request: v1.PledgeSeedRequest) -> v1.PledgeSeed
     return _showing(v1.PledgeSeedResponse(), stored, viewer)
 
 
-@service.read("game_id")
+@service.read("game_id", who=Who.VIEWERS)
 async def list_game_events(
     reader: Reader, request: v1.ListGameEventsRequest
 ) -> v1.ListGameEventsResponse:
@@ -132,8 +133,8 @@ async def list_game_events(
     return with_events(v1.ListGameEventsResponse(next_page_token=token), events, viewer)
 
 
-@service.stream("game_id")
+@service.stream("game_id", who=Who.VIEWERS)
 def watch_game_events(
     call: Call, request: v1.WatchGameEventsRequest
 ) -> AsyncGenerator[bytes, None]:
-    return watch(call, GAME, request.after, v1.WatchGameEventsResponse, _viewer(request))
+    return watch(call, GAME, request, v1.WatchGameEventsResponse, _viewer(request))

@@ -2,6 +2,7 @@
 
 from croupier import v1
 from croupier_server.domain.limits import check_name
+from croupier_server.rpc.permissions import Who
 from croupier_server.rpc.proofs import deal_proof, shoe_proof, signed, signing_key
 from croupier_server.rpc.service import Service
 from croupier_server.store.reading.reader import Reader
@@ -9,7 +10,7 @@ from croupier_server.store.reading.reader import Reader
 service = Service("ProofService")
 
 
-@service.read("game_id")
+@service.read("game_id", who=Who.VIEWERS)
 async def get_deal_proof(
     reader: Reader, request: v1.GetDealProofRequest
 ) -> v1.GetDealProofResponse:
@@ -18,7 +19,7 @@ async def get_deal_proof(
     return v1.GetDealProofResponse(signed_proof=await signed(reader, proof))
 
 
-@service.read("table_id")
+@service.read("table_id", who=Who.VIEWERS)
 async def get_shoe_proof(
     reader: Reader, request: v1.GetShoeProofRequest
 ) -> v1.GetShoeProofResponse:
@@ -26,7 +27,7 @@ async def get_shoe_proof(
     return v1.GetShoeProofResponse(signed_proof=await signed(reader, proof))
 
 
-@service.read()
+@service.read(who=Who.ANY_TOKEN)
 async def get_public_key(
     reader: Reader, request: v1.GetPublicKeyRequest
 ) -> v1.GetPublicKeyResponse:

@@ -3,7 +3,6 @@
 import asyncio
 import time
 from collections.abc import AsyncGenerator, Callable, Collection, Iterator, Mapping
-from contextlib import suppress
 from typing import NamedTuple
 
 from croupier_server.domain.errors import Reason, Refusal
@@ -101,8 +100,7 @@ async def follow_feed(
             if more:
                 continue
             await asyncio.sleep(_PAUSE_SECONDS)
-            with suppress(TimeoutError):  # An announcement can be lost.
-                await asyncio.wait_for(topic.woken_since(waking), _POLL_SECONDS)
+            await topic.woken_since(waking, seconds=_POLL_SECONDS)  # An announcement can be lost.
 
 
 async def _extent(reader: Reader, after: Cursor | None) -> tuple[Cursor, int, bool]:

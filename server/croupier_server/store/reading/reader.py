@@ -1,9 +1,10 @@
 """Reading one owner's things. Owners take turns, at the database and on the event loop."""
 
+import asyncio
 import time
 from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import asynccontextmanager
-from typing import Any, TypeVar
+from contextlib import asynccontextmanager, nullcontext
+from typing import Any, NamedTuple, TypeVar
 
 from croupier_server.accounts import Account
 from croupier_server.domain.errors import Reason, Refusal
@@ -45,9 +46,21 @@ class ReadQueue:
         return rows
 
 
+class PlayersAccess(NamedTuple):
+    """How the reads of a player's token are narrower than its owner's."""
+
+    reading: asyncio.Lock
+    after: int
+
+
 class Reader:
-    def __init__(self, queue: ReadQueue, owner: str, account: Account) -> None:
+    def __init__(
+        self, queue: ReadQueue, owner: str, account: Account, player: PlayersAccess | None = None
+    ) -> None:
         self._queue, self._account = queue, account
+        self._players_turn = player.reading if player else nullcontext()
+        self.after = player.after if player else 0
+        """The caller may be given only the events after this one."""
         self._waiting_since = time.monotonic()
         self.owner = owner
 
@@ -55,7 +68,7 @@ class Reader:
     async def permit(self) -> AsyncIterator[None]:
         """Wait to be one of the owner's few reads under way. Keep it until the reply is built."""
         self._waiting_since = time.monotonic()
-        async with self._account.reading:
+        async with self._players_turn, self._account.reading:
             await self._account.turn()
             yield
 

@@ -24,6 +24,7 @@ from croupier_server.store.records import DECODED_BYTES_PER_BYTE
 
 _EVENTS_IN_PAGE = 100
 _IDS_IN_POLL = 500
+_HEARTBEAT_SECONDS = 15
 _LARGEST_HANDED_BYTES = 128 * 1024
 """More than this is read back in pages, so that no reply is too large."""
 _PAGES_BYTES, _REPLIES_BYTES = 16 * MIB, 4 * MIB
@@ -64,13 +65,17 @@ class Topic:
             if not sleeper.done():
                 sleeper.set_result(None)
 
-    async def woken_since(self, waking: int, seen: Revision = _NOTHING_SEEN) -> None:
+    async def woken_since(
+        self, waking: int, seen: Revision = _NOTHING_SEEN, seconds: float | None = None
+    ) -> bool:
+        """Wait for a waking after that one, and return False if none comes in time."""
         if waking == self.waking:
             self.sleepers[sleeper := asyncio.get_running_loop().create_future()] = seen
             try:
-                await sleeper
+                await (sleeper if seconds is None else asyncio.wait([sleeper], timeout=seconds))
             finally:
                 del self.sleepers[sleeper]
+        return waking != self.waking
 
 
 class Watchers:
@@ -114,11 +119,13 @@ class Watchers:
         after: int,
         render: Render,
         viewer: Hashable = None,
+        heartbeats: bool = False,
     ) -> AsyncGenerator[bytes, None]:
         """Yield every event after that number, until the thing is deleted.
 
-        Watchers with the same `viewer` must render events alike.
+        Watchers with the same `viewer` must render events alike. A heartbeat is empty.
         """
+        quiet_seconds = _HEARTBEAT_SECONDS if heartbeats else None
         seen = _NOTHING_SEEN
         with self.joining(thing_id) as topic:
             while True:
@@ -134,7 +141,8 @@ class Watchers:
                 if not page.more:
                     if page.deleted:
                         return
-                    await topic.woken_since(waking, seen)
+                    if not await topic.woken_since(waking, seen, quiet_seconds):
+                        yield b""
 
     @contextmanager
     def joining(self, name: str) -> Iterator[Topic]:

@@ -58,12 +58,12 @@ class Batch:
         request = command.request
         if request and (first := self._answered.get(request.scope)):
             return request.replay(first)
-        tx = Transaction(self._snapshot, command.owner)
+        tx = Transaction(self._snapshot, command.owner, command.is_players)
         reply = command.decide(tx)
         for row in tx.changed:
             self._change(row)
         for events in tx.logged:
-            self._log(events, request.id if request else "")
+            self._log(events, request.id if request and not command.is_players else "")
         self._reindexed |= tx.reindexed
         if request:
             answer = rows.RequestRow(request.scope, request.fingerprint, tx.now, compressed(reply))

@@ -28,6 +28,8 @@ class Command:
     creates: Creation | None = None
     holders_of: str = ""
     """A deck among `names`. The command may also load every hand that holds one of its cards."""
+    is_players: bool = False
+    """Whether it came with a player's token, and not from the owner's back end."""
     is_chore: bool = False
     """A timer or an expiry, which the server runs for the owner, and never refuses as too many."""
 

@@ -31,7 +31,11 @@ class Request(NamedTuple):
     """A hash of the whole request."""
 
     @classmethod
-    def of(cls, owner: str, method: str, target: str, request_id: str, content: bytes) -> "Request":
+    def of(
+        cls, owner: str, method: str, target: str, request_id: str, content: bytes, player: str = ""
+    ) -> "Request":
+        """The ids from a `player`'s token are apart from its owner's and from other players'."""
+        method = f"{method} by {player}" if player else method
         # Only the target can hold a newline, so no two scopes run together into the same text.
         scope = f"{owner}\n{method}\n{request_id}\n{target}".encode()
         return cls(request_id, blake2s(scope).digest()[:16], blake2s(content).digest()[:16])

@@ -42,11 +42,11 @@ class Snapshot:
 class Transaction:
     """Changes are only noted here, so a command that fails part way leaves nothing behind."""
 
-    def __init__(self, snapshot: Snapshot, owner: Owner) -> None:
+    def __init__(self, snapshot: Snapshot, owner: Owner, is_players: bool = False) -> None:
         self._snapshot = snapshot
         self._terms_at_load: dict[str, set[str]] = {}
         self._event_bytes: dict[str, int] = {}
-        self.owner = owner
+        self.owner, self.is_players = owner, is_players
         self.now = now()
         self.changed: list[ThingRow] = []
         self.logged: list[EventRow] = []
