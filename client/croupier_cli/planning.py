@@ -179,6 +179,7 @@ def _draw(path: Path, result: v1.PlanResponse, habits: Habits) -> None:
         setting=setting,
         headlines=prospects(result),
         by_count=result.by_count,
+        unit=result.unit,
         count_name=count_name(result.by_running_count),
         plays=result.index_plays,
         outlook=hourly_outlook(result),

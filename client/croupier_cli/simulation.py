@@ -191,6 +191,7 @@ def _draw(path: Path, result: v1.SimulateResponse, in_money: bool, played: list[
         setting=[*played, f"{result.rounds:,} rounds (seed {result.seed})"],
         headlines=prospects(result) if in_money else in_units,
         by_count=result.by_count,
+        unit=result.unit or 1,
         count_name=count_name(result.by_running_count),
         plays=result.index_plays,
         outlook=hourly_outlook(result) if in_money else by_rounds,

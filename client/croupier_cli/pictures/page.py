@@ -27,6 +27,7 @@ class ResultsPage:
     setting: Sequence[str]
     headlines: Sequence[Headline]
     by_count: Sequence[v1.CountResult]
+    unit: float
     count_name: str
     plays: Sequence[v1.IndexPlay]
     outlook: Outlook
@@ -38,8 +39,10 @@ def draw_page(path: Path, page: ResultsPage) -> None:
         left = figure.add_gridspec(3, left=_LEFT, right=0.46, top=0.735, bottom=0.07, hspace=0.42)
         right = figure.add_gridspec(2, left=0.55, right=_RIGHT, top=0.735, bottom=0.04, hspace=0.36)
         panels = [figure.add_subplot(place) for place in (left[0], left[1], left[2])]
-        for axes, draw in zip(panels, (_advantage, _frequency, _ramp), strict=True):
-            draw(axes, page.by_count)
+        _advantage(panels[0], page.by_count)
+        _frequency(panels[1], page.by_count)
+        _ramp(panels[2], page.by_count, page.unit)
+        for axes in panels:
             axes.set_xlim(page.by_count[0].count - 0.7, page.by_count[-1].count + 0.7)
             axes.xaxis.set_major_locator(MaxNLocator(14, integer=True, min_n_ticks=1))
             axes.xaxis.set_major_formatter(FuncFormatter(lambda at, _: count_text(round(at))))
@@ -89,22 +92,23 @@ def _frequency(axes: Axes, rows: Sequence[v1.CountResult]) -> None:
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
 
 
-def _ramp(axes: Axes, rows: Sequence[v1.CountResult]) -> None:
+def _ramp(axes: Axes, rows: Sequence[v1.CountResult], unit: float) -> None:
     several = any(row.spots > 1 for row in rows)
-    axes.set_title("Bet in units" + (", as spots × the bet on each" if several else ""))
-    totals = [row.units * row.spots for row in rows]
+    title = "Bet in units" if unit == 1 else "Bet in money"
+    axes.set_title(title + (", as spots × the bet on each" if several else ""))
+    totals = [row.units * unit * row.spots for row in rows]
     axes.bar([row.count for row in rows], totals, color=MIDDLE)
     before = None
     for row, total in zip(rows, totals, strict=True):
-        label = f"{row.spots}×{row.units}" if row.spots > 1 and total else str(total)
+        label = f"{row.spots}×" * bool(row.spots > 1 and total) + money(row.units * unit)
         if label != before:
             axes.annotate(
                 label,
                 (row.count, total),
-                (3 if len(label) > 2 else 0, 2),
+                (8 if len(label) > 3 else 0, 2),
                 textcoords="offset points",
-                ha="right" if len(label) > 2 else "center",
-                size=8,
+                ha="right" if len(label) > 3 else "center",
+                size=8 if len(label) < 3 else 7,
                 weight="bold",
             )
         before = label
