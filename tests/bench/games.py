@@ -13,12 +13,13 @@ from tests.harness.load import CALLERS, PLAYER, Line, in_turns, ratio, run
 
 HISTORY = 1000
 GAMES = {
-    "52 cards": {},
-    f"52 cards after {HISTORY:,} plays": {"history": HISTORY},
-    "520 cards": {"packs": 10},
-    "52 cards, sealed": {"sealed": True},
-    "52 cards and 32 full notes": {"notes": 32},
+    "52 cards": ({}, 0),
+    f"52 cards after {HISTORY:,} plays": ({}, HISTORY),
+    "520 cards": ({"packs": 10}, 0),
+    "52 cards, sealed": ({"sealed": True}, 0),
+    "52 cards and 32 full notes": ({"notes": 32}, 0),
 }
+"""For each game, its settings and how many plays it has had before it is measured."""
 PILES = {"stock": [], "discard": EVERYONE, PLAYER: [PLAYER], "bob": ["bob"]}
 
 
@@ -84,7 +85,7 @@ def next_play(game):
     )
 
 
-async def _new_game(stub, place, packs=1, sealed=False, notes=0, history=0):
+async def _new_game(stub, place, packs=1, sealed=False, notes=0):
     """The games start with their discards at every height, as they would be in a long run."""
     piles = [steps.set_pile(*pile).set_pile for pile in PILES.items()]
     made = await stub.CreateGame(
@@ -95,10 +96,7 @@ async def _new_game(stub, place, packs=1, sealed=False, notes=0, history=0):
     request = v1.MakePlayRequest(game_id=made.game.id, steps=[deal, discard], viewer=PLAYER)
     for name in range(notes):
         request.notes.add(name=f"note {name}", text=secrets.token_hex(2048))
-    game = (await stub.MakePlay(request)).game
-    for _ in range(history):
-        game = (await stub.MakePlay(next_play(game))).game
-    return game
+    return (await stub.MakePlay(request)).game
 
 
 def _players(games, senders):
@@ -115,9 +113,11 @@ async def _every_way(server):
             ("table", "unary"): await line.new_players(),
             ("table", "on streams"): await line.new_players(streams),
         }
-        for name, settings in GAMES.items():
-            games = await asyncio.gather(*(_new_game(stub, n, **settings) for n in range(CALLERS)))
+        for name, (settings, history) in GAMES.items():
+            games = [await _new_game(stub, place, **settings) for place in range(CALLERS)]
             loads[name, "unary"] = _players(games, [lambda _, one: stub.MakePlay(one)] * CALLERS)
             loads[name, "on streams"] = _players(games, streams)
+            for _ in range(history):
+                await asyncio.gather(*(play() for play in loads[name, "on streams"]))
         on_server = {name: ([server], callers) for name, callers in loads.items()}
         return await in_turns(on_server, passes=7, seconds=0.5)
