@@ -10,7 +10,7 @@ from google.protobuf.unknown_fields import UnknownFieldSet
 
 import croupier
 from croupier import v1
-from croupier_server.rpc.command_stream import as_field
+from croupier_server.rpc.wire import as_field
 from tests.harness.expect import refused
 from tests.harness.servers import Server
 

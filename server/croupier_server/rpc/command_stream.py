@@ -16,6 +16,7 @@ from croupier_server.domain.limits import check_limit
 from croupier_server.rpc import errors
 from croupier_server.rpc.call import PARSED_BYTES_PER_BYTE, Call
 from croupier_server.rpc.service import METHODS_BY_REQUEST, Method, parse
+from croupier_server.rpc.wire import as_field
 
 Receive = Callable[[], Awaitable[bytes | None]]
 """A function that returns the next message, or None once the caller has finished or gone."""
@@ -26,7 +27,6 @@ MAX_COMMANDS = 100
 _MOST_UNANSWERED = 256
 _TABLE_REPLY_BYTES, _GAME_REPLY_BYTES = 4 * 1024, 224 * 1024
 """Room for a large view is reserved before a command runs, as it can't be refused later."""
-_LENGTH_DELIMITED = 2
 _RESULTS = v1.StreamCommandsResponse.DESCRIPTOR.fields_by_name
 
 
@@ -151,17 +151,6 @@ class CommandList(_Commands):
     async def _collect(self, results: list[bytes]) -> None:
         for index in range(len(results), len(self._pending)):
             results.append(as_field(1, await _result(self._pending[index])))
-
-
-def as_field(number: int, message: bytes) -> bytes:
-    """Wrap a serialized message as a field of another, without parsing it again."""
-    header = bytearray()
-    for varint in (number << 3 | _LENGTH_DELIMITED, len(message)):
-        while varint >= 0x80:
-            header.append(varint & 0x7F | 0x80)
-            varint >>= 7
-        header.append(varint)
-    return bytes(header) + message
 
 
 def _settled(outcome: bytes | Exception) -> "asyncio.Future[bytes]":

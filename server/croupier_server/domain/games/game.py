@@ -17,7 +17,7 @@ class Note:
     seen_by: Audience
     event: int
     time: int
-    """The event's time tells it from another that took its number after a restore."""
+    """The number and time of the event that set it."""
     touched: int
     """The version made by the play that set it."""
 
@@ -94,6 +94,10 @@ class Game:
     @property
     def first_pile(self) -> Pile:
         return self.piles[self.layout[0].name]
+
+    @property
+    def note_audiences(self) -> list[tuple[str, Audience]]:
+        return [(name, note.seen_by) for name, note in self.notes.items()]
 
     def pile(self, name: str) -> Pile:
         if name not in self.piles:

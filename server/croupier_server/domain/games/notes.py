@@ -38,7 +38,7 @@ def change_notes(change: GameChange, changes: Sequence[NoteChange]) -> None:
     if len({one.name for one in changes}) < len(changes):
         raise Refusal(Reason.INVALID_REQUEST, "Name each note only once in a play.")
     check_limit("named notes", len(notes), MAX_NOTES)
-    check_names_size("notes", ((name, note.seen_by) for name, note in notes.items()))
+    check_names_size("notes", change.game.note_audiences)
 
 
 def _set(change: GameChange, name: str, text: str, seen_by: Audience) -> None:

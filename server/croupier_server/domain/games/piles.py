@@ -78,5 +78,8 @@ def check_layout(piles: Collection[Pile] | Collection[PileSetting]) -> None:
 
 def check_names_size(what: str, audiences: Iterable[tuple[str, Audience]]) -> None:
     """Every view repeats the names of the piles and notes, and of those who see them."""
-    size = sum(len("".join((name, *seen_by.players)).encode()) for name, seen_by in audiences)
-    check_limit(f"bytes in the {what}' names and players", size, MAX_NAMES_BYTES)
+    check_limit(f"bytes in the {what}' names and players", names_size(audiences), MAX_NAMES_BYTES)
+
+
+def names_size(audiences: Iterable[tuple[str, Audience]]) -> int:
+    return sum(len("".join((name, *seen_by.players)).encode()) for name, seen_by in audiences)

@@ -10,15 +10,13 @@ from croupier import v1
 from croupier_server.caching import MIB, cached
 from croupier_server.domain.games.card_set import BYTES_PER_FACE, card_set, read_face
 from croupier_server.domain.games.game import Deal, Game
-from croupier_server.domain.games.piles import Audience
 from croupier_server.rpc.convert.cards import CARDS
 from croupier_server.rpc.convert.scalars import set_milliseconds
-from croupier_server.rpc.note_texts import reference_to
 from croupier_server.store.kinds.kind import Stored
 
 
 def fill_game(message: v1.Game, stored: Stored[Game], viewer: str) -> None:
-    """The named notes get only references to their texts, which `note_texts` then fills in."""
+    """Fill in all but the named notes, which `rpc/notes.py` adds."""
     game = stored.value
     message.id, message.key, message.version = stored.id, stored.key, stored.version
     message.note, message.stacked, message.last_event = game.note, bool(game.stack), game.last_event
@@ -27,9 +25,6 @@ def fill_game(message: v1.Game, stored: Stored[Game], viewer: str) -> None:
         message.sealed, message.caller_seeded = game.sealed, game.seed is not None
     if game.deadline:
         set_milliseconds(message.deadline, game.deadline)
-    for name, note in game.notes.items():
-        text = reference_to(note) if note.seen_by.includes(viewer) else ""
-        _fill_audience(message.notes.add(name=name, text=text), note.seen_by)
     if game.deal:
         _fill_deal(message.deal, game.deal)
     _fill_deal(message.next_deal, game.next_deal)
@@ -38,15 +33,11 @@ def fill_game(message: v1.Game, stored: Stored[Game], viewer: str) -> None:
         shown = message.piles.add(name=pile.name, size=len(pile.cards))
         if pile.secret_places:
             shown.secret_places = True
-        _fill_audience(shown, pile.seen_by)
+        if pile.seen_by.everyone:
+            shown.seen_by.everyone = True
+        elif pile.seen_by.players:
+            shown.seen_by.players.extend(pile.seen_by.players)
         shown.MergeFromString(b"".join(map(card_fields.__getitem__, pile.as_seen_by(viewer))))
-
-
-def _fill_audience(message: v1.Pile | v1.Note, audience: Audience) -> None:
-    if audience.everyone:
-        message.seen_by.everyone = True
-    elif audience.players:
-        message.seen_by.players.extend(audience.players)
 
 
 def _fill_deal(message: v1.Deal, deal: Deal) -> None:

@@ -9,6 +9,7 @@ from croupier_server.domain.games import deals, guards, play, seeding
 from croupier_server.domain.games.card_set import MAX_CARDS
 from croupier_server.domain.games.game import Game
 from croupier_server.domain.games.notes import MAX_NOTE_BYTES
+from croupier_server.domain.games.piles import names_size
 from croupier_server.domain.limits import check_name
 from croupier_server.rpc import paging
 from croupier_server.rpc.call import Call
@@ -22,7 +23,7 @@ from croupier_server.rpc.convert.game_requests import (
 from croupier_server.rpc.convert.games import fill_game
 from croupier_server.rpc.convert.scalars import given
 from croupier_server.rpc.event_pages import event_page, watch
-from croupier_server.rpc.note_texts import fill_note_texts, with_note_texts
+from croupier_server.rpc.notes import add_placeholder, fill_notes, with_notes
 from croupier_server.rpc.permissions import Who
 from croupier_server.rpc.service import Service
 from croupier_server.store.kinds import GAME
@@ -40,8 +41,14 @@ def _viewer(request: Any) -> str:
 
 
 def _showing(reply: Reply, stored: Stored[Game], viewer: str) -> Reply:
-    fill_game(reply.game, stored, viewer)
+    _fill_view(reply.game, stored, viewer)
     return reply
+
+
+def _fill_view(message: v1.Game, stored: Stored[Game], viewer: str) -> None:
+    fill_game(message, stored, viewer)
+    if stored.value.notes:
+        add_placeholder(message, stored.value, viewer)
 
 
 @service.creation(GAME)
@@ -64,7 +71,7 @@ async def get_game(reader: Reader, request: v1.GetGameRequest) -> v1.GetGameResp
     viewer = _viewer(request)
     found = await reader.find(GAME, request.game_id, request.key)
     reply = _showing(v1.GetGameResponse(), found, viewer)
-    await fill_note_texts(reader, reply.game)
+    await fill_notes(reader, reply.game)
     return reply
 
 
@@ -73,15 +80,15 @@ async def list_games(reader: Reader, request: v1.ListGamesRequest) -> v1.ListGam
     viewer, reply = _viewer(request), v1.ListGamesResponse()
 
     def view(stored: Stored[Game]) -> v1.Game:
-        fill_game(message := v1.Game(), stored, viewer)
+        _fill_view(message := v1.Game(), stored, viewer)
         return message
 
     def notes_size(game: Game) -> int:
-        return MAX_NOTE_BYTES * len(game.notes)
+        return MAX_NOTE_BYTES * len(game.notes) + names_size(game.note_audiences)
 
     await paging.fill(reader, GAME, request, reply, view, added_later=notes_size)
     for game in reply.games:
-        await fill_note_texts(reader, game)
+        await fill_notes(reader, game)
     return reply
 
 
@@ -92,7 +99,7 @@ def delete_game(tx: Transaction, request: v1.DeleteGameRequest) -> v1.DeleteGame
     return with_events(v1.DeleteGameResponse(), closing, viewer)
 
 
-@service.change("game_id", completion=with_note_texts)
+@service.change("game_id", completion=with_notes)
 def make_play(tx: Transaction, request: v1.MakePlayRequest) -> v1.MakePlayResponse:
     viewer, expected = _viewer(request), given(request, "expected_version")
     asked, unchanged = read_play(request), read_guards(request)
@@ -104,7 +111,7 @@ def make_play(tx: Transaction, request: v1.MakePlayRequest) -> v1.MakePlayRespon
     return _showing(v1.MakePlayResponse(), stored, viewer)
 
 
-@service.change("game_id", completion=with_note_texts, who=Who.PLAYERS)
+@service.change("game_id", completion=with_notes, who=Who.PLAYERS)
 def add_game_seed(tx: Transaction, request: v1.AddGameSeedRequest) -> v1.AddGameSeedResponse:
     viewer = _viewer(request)
     stored, change = tx.begin(GAME, request.game_id)
@@ -113,7 +120,7 @@ def add_game_seed(tx: Transaction, request: v1.AddGameSeedRequest) -> v1.AddGame
     return _showing(v1.AddGameSeedResponse(), stored, viewer)
 
 
-@service.change("game_id", completion=with_note_texts, who=Who.PLAYERS)
+@service.change("game_id", completion=with_notes, who=Who.PLAYERS)
 def pledge_seed(tx: Transaction, request: v1.PledgeSeedRequest) -> v1.PledgeSeedResponse:
     viewer = _viewer(request)
     stored, change = tx.begin(GAME, request.game_id)
