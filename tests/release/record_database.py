@@ -125,7 +125,7 @@ def record():
         with Server(path) as server, croupier.Client(server.address, api_key=key) as client:
             requests = fill(client) + fill_since_schema_1(client) + fill_games(client)
             requests += fill_since_schema_2(client) + fill_games_since_schema_2(client)
-            timed = client.create_table(stack="T 7 9 8", key="timed", turn_timeout=3)
+            timed = client.create_table(stack="T 7 9 8 2", key="timed", turn_timeout=3)
             timed.join("ada").bet()
         assert run("croupier-server", "backup", target, "--database", path).returncode == 0
         shutil.copy(target, path)
