@@ -118,3 +118,9 @@ def test_a_released_history_file_still_verifies():
     events, last_event = croupier.fairness.load_history((HERE / "history-1.json").read_bytes())
     first, _ = croupier.verify(events, last_event=last_event)
     assert (first.verified, first.cards, last_event) == (True, 7, len(events))
+
+
+@pytest.mark.parametrize("saved", sorted(HERE.glob("proof-*.json")), ids=lambda path: path.stem)
+def test_a_released_proof_file_still_verifies(saved):
+    signed = croupier.fairness.load_proof(saved.read_bytes())
+    assert croupier.verify_proof(signed, public_key=signed.public_key).verified

@@ -81,6 +81,7 @@ def test_a_wallet_hears_every_play_once_and_a_feed_without_games_has_none(each_c
     entries = whole_feed(games=True)
     assert [entry.game_event for entry in entries if entry.game_id] == list(game.events())
     assert [entry for entry in entries if entry.table_id] == whole_feed()
+    assert list(client.feed_page().entries) == whole_feed()
     assert "hidden" not in str(entries)
     wanted = whole_feed(games=True, kinds=["play_ended", "chips_added"])
     assert [entry.request_id for entry in wanted[::2]] == [f"play {n}" for n in range(12)]

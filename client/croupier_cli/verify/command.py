@@ -25,8 +25,12 @@ def verify(
     history: Annotated[
         str, typer.Argument(metavar="[FILE]", help="A saved history or proof, checked offline.")
     ] = "",
-    deal: Annotated[int, typer.Option(metavar="N", help="Check only this deal's proof.")] = 0,
-    shoe: Annotated[int, typer.Option(metavar="N", help="Check only this shoe's proof.")] = 0,
+    deal: Annotated[
+        int, typer.Option(metavar="N", help="Check only this deal's proof.", show_default=False)
+    ] = 0,
+    shoe: Annotated[
+        int, typer.Option(metavar="N", help="Check only this shoe's proof.", show_default=False)
+    ] = 0,
     retire: Annotated[
         bool, typer.Option("--retire", help="First end the table's shoe, so that it is revealed.")
     ] = False,

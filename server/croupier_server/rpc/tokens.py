@@ -5,8 +5,6 @@ import secrets
 import time
 from typing import NamedTuple
 
-import jwt
-
 from croupier_server.caching import MIB, ByteCache
 
 USUAL_MILLISECONDS, MAX_MILLISECONDS = 10 * 60 * 1000, 60 * 60 * 1000
@@ -51,17 +49,23 @@ def new_token_id() -> str:
 
 
 class TokenSigner:
+    """PyJWT is imported on first use, since that would add a tenth to every server's start."""
+
     def __init__(self, signing_key: bytes) -> None:
         self.signing_key = signing_key
         self._secret = hmac.digest(signing_key, b"croupier-token-v1", "sha256")
         self._checked: ByteCache[str, Token] = ByteCache(4 * MIB)
 
     def sign(self, token: Token) -> str:
+        import jwt
+
         return jwt.encode({"iss": "croupier", **token._asdict()}, self._secret, _ALGORITHM)
 
     def read(self, text: str) -> Token | None:
         """Return the claims of a token that we signed, even if it has expired."""
         if (token := self._checked.get(text)) is None:
+            import jwt
+
             try:
                 claims = jwt.decode(text, self._secret, [_ALGORITHM], {"verify_exp": False})
             except jwt.InvalidTokenError:

@@ -85,7 +85,7 @@ def test_any_rules_and_tags_give_plays_that_are_allowed_and_read_back(seed):
     plays = Counting(system, index_plays=[index.play for index in ranked]).index_plays
     assert [index.gain for index in ranked] == sorted((i.gain for i in ranked), reverse=True)
     assert all(abs(index.crossing - index.play.index) <= 0.5 for index in ranked)
-    assert "never allow" not in "".join(about_index_plays(rules, plays))
+    assert list(about_index_plays(rules, plays)) == []
     chart = basic_strategy(rules, full_shoe(rules.decks))
     assert read_indices(write_indices(plays).encode(), chart) == plays
 

@@ -108,7 +108,8 @@ def about_index_plays(rules: Rules, plays: Sequence[IndexPlay]) -> Iterator[str]
             f"{_subjects(barred)}, so the count has no effect there; "
             "`indices` works out plays for these rules."
         )
-    if odd := [play for play in plays if _suits_another_kind(play)]:
+    is_usual_game = rules.dealer is not Dealer.CHASES and not rules.charlie
+    if odd := [play for play in plays if is_usual_game and _suits_another_kind(play)]:
         yield (
             f"The index play for {_subjects(odd)} suits another kind of hand; "
             "label each hand hard, soft or pair, as in 'Soft 19'."

@@ -60,7 +60,7 @@ def read_kinds(names: Sequence[str], games: bool) -> EventTypes:
             raise Refusal(
                 Reason.INVALID_REQUEST, f"{quote(name)} is no kind of event; choose from {choices}."
             )
-    offered = {TABLE.name: _TABLE_KINDS, GAME.name: _GAME_KINDS if games else {}}
+    offered = {TABLE.name: _TABLE_KINDS} | ({GAME.name: _GAME_KINDS} if games else {})
     return {
         thing: {kind for name, kind in kinds.items() if name in names or not names}
         for thing, kinds in offered.items()

@@ -9,7 +9,7 @@ from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.journal import Event
 from croupier_server.store.backends import feed_sql
 from croupier_server.store.backends.feed_sql import Chunk, ChunkSize
-from croupier_server.store.chunks import CHUNK, feed_topic
+from croupier_server.store.chunks import CHUNK, FeedChange, feed_topic
 from croupier_server.store.kinds import KINDS
 from croupier_server.store.kinds.journaled import JournaledKind, LoggedEvent
 from croupier_server.store.reading.reader import Reader
@@ -17,6 +17,8 @@ from croupier_server.store.reading.watchers import Watchers
 
 _CHUNKS_IN_PAGE = 500
 _BYTES_IN_PAGE = 64 * 1024
+_READS_IN_PAGE = 20
+"""Games' events must not crowd out a page of tables' alone, so it reads on past them this far."""
 _ENTRIES_IN_REPLY = 200
 _PAUSE_SECONDS = 0.02
 """A watcher that has caught up waits this long, so that under load each read finds plenty."""
@@ -66,14 +68,20 @@ def not_from_this_feed() -> Refusal:
 async def read_feed(reader: Reader, after: Cursor | None, kinds: EventTypes, size: int) -> FeedPage:
     """A page has every change that committed before the call, or else it says `more`."""
     await reader.number_feed()
-    cursor, last, more = await _extent(reader, after)
     entries: list[FeedEntry] = []
-    for chunk in await _chunks(reader, cursor, last):
-        for entry in _entries(chunk, cursor, kinds):
-            if len(entries) == size:
-                return FeedPage(entries, entries[-1].cursor, True)
-            entries.append(entry)
-        cursor = Cursor(chunk.position, chunk.time)
+    for _ in range(_READS_IN_PAGE):
+        cursor, last, more = await _extent(reader, after)
+        passed_over = False
+        for chunk in await _chunks(reader, cursor, last):
+            changes = CHUNK.decode(chunk.record, f"chunk {chunk.position} of the feed")
+            passed_over |= not all(change.kind in kinds for change in changes)
+            for entry in _entries(chunk, changes, cursor, kinds):
+                if len(entries) == size:
+                    return FeedPage(entries, entries[-1].cursor, True)
+                entries.append(entry)
+            after = cursor = Cursor(chunk.position, chunk.time)
+        if not (more and passed_over):
+            break
     return FeedPage(entries, cursor, more)
 
 
@@ -141,8 +149,9 @@ async def _chunks(reader: Reader, cursor: Cursor, last: int) -> list[Chunk]:
     return chunks
 
 
-def _entries(chunk: Chunk, after: Cursor, kinds: EventTypes) -> Iterator[FeedEntry]:
-    changes = CHUNK.decode(chunk.record, f"chunk {chunk.position} of the feed")
+def _entries(
+    chunk: Chunk, changes: list[FeedChange], after: Cursor, kinds: EventTypes
+) -> Iterator[FeedEntry]:
     start = (after.changes, after.events) if after.position == chunk.position else (0, 0)
     for index, change in enumerate(changes[start[0] :], start=start[0]):
         kind, wanted = KINDS.get(change.kind), kinds.get(change.kind)
