@@ -51,12 +51,18 @@ def _mark_deals_and_shoes(execute: Execute, dialect: Dialect) -> None:
     while rows := execute(walk, place).fetchall():
         for thing_id, last_number, record in rows:
             waiting, place = waiting if thing_id == place[0] else 0, (thing_id, last_number)
-            with suppress(Refusal):  # A damaged row names nothing.
-                events = [fields for _, fields in records.decode_plain(record)]
-                numbers = [one.get("deal_number") or one.get("shoe_number", 0) for one in events]
-                if any(numbers):
-                    waiting = max(waiting, *numbers)
-                    execute(mark, (waiting, *place))
+            if latest := _latest_named(record):
+                waiting = max(waiting, latest)
+                execute(mark, (waiting, *place))
+
+
+def _latest_named(record: object) -> int:
+    """The highest number of a deal or shoe in a row of events, or 0. A damaged row has none."""
+    if isinstance(record, bytes) and (b"deal_number" in record or b"shoe_number" in record):
+        with suppress(Refusal):
+            events = [fields for _, fields in records.decode_plain(record)]
+            return int(max(one.get("deal_number") or one.get("shoe_number", 0) for one in events))
+    return 0
 
 
 def _make_signing_key(execute: Execute, dialect: Dialect) -> None:
