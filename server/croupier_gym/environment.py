@@ -1,21 +1,17 @@
-"""The Gymnasium environment. An episode is a round, and the shoe lasts from one to the next."""
+"""`croupier/Blackjack-v0`. An episode is a round, and the shoe lasts from one to the next."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-import croupier
 from croupier import v1
 from croupier_gym import observations
-from croupier_gym.observations import ACTIONS, Observation, chosen, mask, observe
+from croupier_gym.observations import ACTIONS, Observation, chosen, mask, observe, reset_needed
+from croupier_gym.settings import Count, read_settings, read_stack
 from croupier_gym.solo_table import SoloTable
 from croupier_server.domain.blackjack.rules import Action
-from croupier_server.domain.errors import Refusal
-from croupier_server.domain.strategy.counting import CountingSystem, counting_system
-from croupier_server.rpc.convert.rules import read_rules
 
 _ONLY_STAND = (Action.STAND,)
 
@@ -29,16 +25,11 @@ class BlackjackEnv(gymnasium.Env[Observation, int]):
     def __init__(
         self,
         rules: str | v1.Rules = "vegas",
-        count: str | Sequence[float] | None = None,
+        count: Count = None,
         render_mode: None = None,
     ) -> None:
-        if render_mode is not None:
-            raise TypeError("This environment draws nothing; leave render_mode out.")
-        try:
-            self.rules = read_rules(rules if isinstance(rules, v1.Rules) else croupier.rules(rules))
-            self.system = None if count is None else _system(count)
-        except Refusal as refusal:
-            raise croupier.InvalidArgumentError(refusal.message, refusal.reason.name) from None
+        self.settings = read_settings(rules, count, render_mode)
+        self.rules, self.system = self.settings.rules, self.settings.system
         self.action_space = gymnasium.spaces.Discrete(len(ACTIONS))  # type: ignore[assignment]
         self.observation_space = observations.observation_space(counted=self.system is not None)
         self._table: SoloTable | None = None
@@ -47,10 +38,11 @@ class BlackjackEnv(gymnasium.Env[Observation, int]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        """Deal a round: with a seed, from a new shoe, and otherwise from the one in use."""
+        """Deal a round. A seed, a stack or a new `np_random` starts a new shoe."""
+        stack = read_stack(options, self.rules)
         super().reset(seed=seed)
-        if seed is not None or self._table is None:
-            self._table = SoloTable(self.rules, self.np_random, self.system)
+        if stack is not None or self._table is None or self._table.generator is not self.np_random:
+            self._table = SoloTable(self.rules, self.np_random, self.system, stack or [])
         self._table.deal()
         self._in_episode = True
         return _seen(self._table)
@@ -58,7 +50,7 @@ class BlackjackEnv(gymnasium.Env[Observation, int]):
     def step(self, action: int) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         table = self._table
         if table is None or not self._in_episode:
-            raise gymnasium.error.ResetNeeded("No round is being played; call reset to deal one.")
+            raise reset_needed()
         choice = chosen(action, table.offered)
         if table.offered:
             table.act(choice)
@@ -71,12 +63,6 @@ class BlackjackEnv(gymnasium.Env[Observation, int]):
         """The action mask from `info`, under the method name that maskable agents call."""
         offered = self._table.offered if self._table else ()
         return mask(offered or _ONLY_STAND).astype(np.bool_)
-
-
-def _system(count: str | Sequence[float]) -> CountingSystem:
-    if not isinstance(count, str | Sequence):
-        raise TypeError(f"Give `count` as a system's name, like 'hi_lo', or tags, not {count!r}.")
-    return counting_system(count) if isinstance(count, str) else CountingSystem(tuple(count))
 
 
 def _seen(table: SoloTable) -> tuple[Observation, dict[str, Any]]:

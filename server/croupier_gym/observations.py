@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
 from croupier_server.domain.blackjack.holding import BUST, Holding
@@ -23,10 +24,11 @@ ACTIONS = (
 )
 """The actions by number. The first two are as in Gymnasium's own blackjack."""
 
-PLAY, INSURANCE, NO_DECISION = range(3)
+PLAY, INSURANCE, NO_DECISION, BET = range(4)
+"""The kinds of decision. Only v1 has bets."""
 
 Observation = tuple[int, ...]
-"""Total, up card, soft, pair, cards, hands, decision, and then the count if one is kept."""
+"""In v0: total, up card, soft, pair, cards, hands, decision, and then the count if one is kept."""
 
 Mask = NDArray[np.int8]
 
@@ -57,7 +59,15 @@ def _mask(legal: tuple[Action, ...]) -> Mask:
 def chosen(number: int, legal: tuple[Action, ...]) -> Action:
     """The action with that number. An illegal choice becomes standing, or declining insurance."""
     if not 0 <= number < len(ACTIONS):
-        raise ValueError(f"Choose an action from 0 to {len(ACTIONS) - 1}, not {number}.")
+        raise no_such_action(number, len(ACTIONS))
     if (action := ACTIONS[number]) in legal:
         return action
     return Action.DECLINE if Action.DECLINE in legal else Action.STAND
+
+
+def no_such_action(number: int, actions: int) -> ValueError:
+    return ValueError(f"Choose an action from 0 to {actions - 1}, not {number}.")
+
+
+def reset_needed() -> ResetNeeded:
+    return ResetNeeded("No round is being played; call reset to deal one.")

@@ -19,15 +19,16 @@ class QuickShoe(Shoe):
         self._generator = generator
 
     def start(self, decks: int, withheld: list[str]) -> None:
-        cards = _cards(decks, withheld) if withheld else _new_packs(decks).copy()
+        taken = self.stack + withheld
+        cards = _cards(decks, taken) if taken else _new_packs(decks).copy()
         self._generator.shuffle(cards)
-        self.withheld, self.order = withheld, cards.tobytes().decode()
+        self.withheld, self.order = withheld, "".join(self.stack) + cards.tobytes().decode()
 
 
-def _cards(decks: int, withheld: list[str]) -> NDArray[np.uint16]:
-    """The cards that are not withheld, with each code's two letters packed into one number."""
+def _cards(decks: int, taken: list[str]) -> NDArray[np.uint16]:
+    """The cards that are not taken, with each code's two letters packed into one number."""
     codes = list(PACK) * decks
-    for code in withheld:
+    for code in taken:
         codes.remove(code)
     return np.frombuffer("".join(codes).encode(), dtype=np.uint16).copy()
 

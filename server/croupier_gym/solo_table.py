@@ -11,10 +11,9 @@ from croupier_server.domain.blackjack.move import Move
 from croupier_server.domain.blackjack.opening import open_table
 from croupier_server.domain.blackjack.rules import Action, HoleCard, Rules
 from croupier_server.domain.blackjack.shoe import Shoe
-from croupier_server.domain.blackjack.table import Table
 from croupier_server.domain.blackjack.totals import ACE, POINTS
 from croupier_server.domain.blackjack.view import shown_counts
-from croupier_server.domain.journal import Entropy
+from croupier_server.domain.journal import Event
 from croupier_server.domain.limits import MAX_CHIPS
 from croupier_server.domain.strategy.counting import CountingSystem, running_count, true_count
 
@@ -24,9 +23,8 @@ _PLAYER = "agent"
 class _UnnumberedMove(Move):
     """Saves numbering events and making turn tokens, which only storage and retries need."""
 
-    def __init__(self, table: Table, now: int, entropy: Entropy) -> None:
-        super().__init__(table, now, entropy)
-        self.record = self.events.append  # type: ignore[method-assign, assignment]
+    def record(self, event: Event) -> None:
+        self.events.append(event)
 
     def new_token(self) -> str:
         return ""
@@ -34,13 +32,19 @@ class _UnnumberedMove(Move):
 
 class SoloTable:
     def __init__(
-        self, rules: Rules, generator: np.random.Generator, system: CountingSystem | None
+        self,
+        rules: Rules,
+        generator: np.random.Generator,
+        system: CountingSystem | None,
+        stack: list[str],
     ) -> None:
         # The table's own shoes are replaced unplayed, so their secrets can be zeros from
         # `bytes(n)`.
         self._move = _UnnumberedMove(open_table(rules, now=0, entropy=bytes).table, 0, bytes)
-        self._generator = generator
+        self.generator = generator
         self._table = self._move.table
+        self._table.next_shoe = QuickShoe(self._table.next_shoe.number, generator)
+        self._table.next_shoe.stack = stack
         seats.join(self._move, _PLAYER, MAX_CHIPS)
         self._seat = self._table.seat(_PLAYER)
         self._chips_before = self._seat.chips
@@ -58,7 +62,7 @@ class SoloTable:
         while self._seat.offered:
             play.pass_turns(self._move, [self._seat], events.Cause.PLAYER)
         if not isinstance(self._table.next_shoe, QuickShoe):
-            self._table.next_shoe = QuickShoe(self._table.next_shoe.number, self._generator)
+            self._table.next_shoe = QuickShoe(self._table.next_shoe.number, self.generator)
         self._chips_before = self._seat.chips
         self._seat.bet = self._stake
         self._seat.chips -= self._stake

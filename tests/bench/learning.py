@@ -1,34 +1,51 @@
-"""Steps of the learning environment, beside those of Gymnasium's own blackjack."""
+"""Steps of the learning environments, beside those of Gymnasium's own blackjack."""
 
 import random
 import statistics
 import time
+from functools import partial
 
 import gymnasium
+import numpy as np
 
-OURS = "croupier_gym:croupier/Blackjack-v0"
-GAMES = {
-    "vegas": {"rules": "vegas"},
-    "vegas with a count": {"rules": "vegas", "count": "hi_lo"},
-    "one deck": {"rules": "SD H17"},
-    "a new shoe for every round": {"rules": "CSM"},
+V0, V1 = "croupier_gym:croupier/Blackjack-v0", "croupier_gym:croupier/Blackjack-v1"
+COUNTED = {"rules": "vegas", "count": "hi_lo"}
+VECTORS = {
+    "a count": COUNTED,
+    "a count and bets": COUNTED | {"bets": [1, 2, 4, 8]},
+    "a count and the unseen cards": COUNTED | {"unseen_cards": True},
+    "a count and same-step autoreset": COUNTED | {"autoreset_mode": "SameStep"},
 }
-STEPS, TURNS = 3000, 9
+SINGLES = {
+    "v1, one table, a count": (V1, COUNTED),
+    "v0, one table, a count": (V0, COUNTED),
+    "v0, one table, a new shoe for every round": (V0, {"rules": "CSM"}),
+}
+TABLES, BATCHES, STEPS, TURNS = 1024, 500, 3000, 9
 
 
 def report():
+    for name, settings in VECTORS.items():
+        envs = gymnasium.make_vec(V1, TABLES, **settings)
+        envs.reset(seed=1)
+        yield f"v1, {TABLES:,} tables, {name}", _beside_theirs(partial(vector_rate, envs))
+    for name, (version, settings) in SINGLES.items():
+        env = gymnasium.make(version, **settings)
+        env.reset(seed=1)
+        yield name, _beside_theirs(partial(single_rate, env))
+
+
+def _beside_theirs(our_rate):
     theirs = gymnasium.make("Blackjack-v1").unwrapped  # since ours is made without wrappers
     theirs.reset(seed=1)
-    for name, settings in GAMES.items():
-        ours = gymnasium.make(OURS, **settings)
-        ours.reset(seed=1)
-        turns = [(_steps_a_second(ours), _steps_a_second(theirs)) for _ in range(TURNS)]
-        rate = statistics.median(our for our, _ in turns)
-        ratio = statistics.median(our / their for our, their in turns)
-        yield f"steps, {name}", f"{rate:,.0f} a second, {ratio:.2f} times Blackjack-v1's"
+    our_rate()  # This compiles the kernels, or loads them.
+    turns = [(our_rate(), single_rate(theirs)) for _ in range(TURNS)]
+    rate = statistics.median(our for our, _ in turns)
+    ratio = statistics.median(our / their for our, their in turns)
+    return f"{rate:,.0f} steps a second, {ratio:.1f} times Blackjack-v1's"
 
 
-def _steps_a_second(env):
+def single_rate(env):
     """Both get the same random hits and stands, and the resets between rounds are timed too."""
     actions = random.Random(1).choices((0, 1), k=STEPS)
     env.reset()
@@ -37,3 +54,19 @@ def _steps_a_second(env):
         if env.step(action)[2]:
             env.reset()
     return STEPS / (time.process_time() - started)
+
+
+def vector_rate(envs):
+    """Picking a random legal action from each mask is timed too.
+
+    Every table's step counts. With next-step autoreset, that includes the step that resets it.
+    """
+    _, info = envs.reset()
+    # The legal action with the highest priority is taken. Like the single environments' actions,
+    # the priorities are drawn beforehand.
+    shape = (BATCHES, *info["action_mask"].shape)
+    priorities = np.random.default_rng(1).integers(1, 2**15, shape, np.int16)
+    started = time.process_time()
+    for priority in priorities:
+        *_, info = envs.step((priority * info["action_mask"]).argmax(axis=1))
+    return BATCHES * TABLES / (time.process_time() - started)

@@ -1,50 +1,47 @@
+"""`croupier/Blackjack-v0`."""
+
+import copy
+import hashlib
 import math
 import pickle
 import random
 import statistics
 import subprocess
 import sys
-import warnings
 from collections import Counter
 
 import gymnasium
 import numpy as np
 import pytest
-from gymnasium.utils.env_checker import check_env
 
 import croupier
 from croupier_gym import ACTIONS, policy_chart
 from croupier_gym.observations import INSURANCE, NO_DECISION, PLAY
 from croupier_gym.quick_shoe import QuickShoe
-from croupier_server.domain.blackjack.holding import Holding
-from croupier_server.domain.blackjack.rules import Action
 from croupier_server.domain.blackjack.view import shown_counts
-from croupier_server.domain.cards.card import PACK
+from croupier_server.domain.cards.card import PACK, RANKS
 from croupier_server.domain.strategy.chart import HandKind, Row
 from croupier_server.domain.strategy.comparison import differing_cells
 from croupier_server.domain.strategy.counting import Counting, running_count
 from croupier_server.files import play_code, read_chart
 from tests.files.sample_chart import CHART
+from tests.gym.games import (
+    DECLINE,
+    DOUBLE,
+    EXPECTED_WARNINGS,
+    GAMES,
+    HIT,
+    INSURE,
+    SPLIT,
+    STAND,
+    SURRENDER,
+    assert_no_fault,
+    following,
+    legal,
+)
 from tests.harness import effort
 
-STAND, HIT, DOUBLE, SPLIT, SURRENDER, INSURE, DECLINE = range(7)
-GAMES = {
-    "vegas": "vegas",
-    "european": "european",
-    "simple": "simple",
-    "shorthand": "2D H17 LS RSA 6:5",
-    "early surrender": "ES CSM",
-    "dealt to the last card": croupier.rules("SD", penetration=1, charlie=7, min_bet=25),
-    "a casino's table": croupier.rules(
-        "vegas",
-        hole_card="peeked_aces",
-        max_spots=3,
-        side_bets={"perfect_pairs": [25, 12, 6]},
-        bet_step=5,
-        even_money=True,
-        double_for_less=True,
-    ),
-}
+pytestmark = EXPECTED_WARNINGS
 
 
 def make(rules="vegas", **settings):
@@ -61,27 +58,10 @@ def stacked(monkeypatch, ranks, rules="vegas", **settings):
     return make(rules, **settings)
 
 
-def legal(info):
-    return np.flatnonzero(info["action_mask"]).tolist()
-
-
-def following(chart):
-    def policy(observation, mask):
-        total, up, soft, pair, *_ = observation
-        actions = [action for action, allowed in zip(ACTIONS, mask, strict=True) if allowed]
-        if Action.DECLINE in actions or len(actions) == 1:
-            return STAND
-        return ACTIONS.index(chart.choice(Holding(total, soft, pair=pair), up, actions))
-
-    return policy
-
-
 @pytest.mark.parametrize("count", [None, "halves"])
 @pytest.mark.parametrize("game", GAMES)
 def test_gymnasium_finds_no_fault(game, count):
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")
-        check_env(make(GAMES[game], count=count).unwrapped)
+    assert_no_fault(make(GAMES[game], count=count))
 
 
 @pytest.mark.parametrize(
@@ -178,11 +158,63 @@ def test_a_quick_shoe_holds_every_card_that_is_not_on_the_table():
     assert Counter(cards) + Counter(["AS", "AS", "TH"]) == Counter(PACK * 2)
 
 
-def test_a_saved_environment_goes_on_as_the_first_does():
-    env = make("SD", count="hi_lo")
+def played(env, steps=100):
+    """What the environment shows and pays for a fixed run of actions, from a new round on."""
+    chance, seen = random.Random(1), [env.reset()[0]]
+    for _ in range(steps):
+        observation, reward, over, _, info = env.step(chance.randrange(len(ACTIONS)))
+        seen += [observation, reward, legal(info), over and env.reset()[0]]
+    return seen
+
+
+def test_a_seed_gives_the_rounds_that_it_always_has():
+    env = make("SD H17 LS", count="hi_lo")
     env.reset(seed=1)
-    saved = pickle.loads(pickle.dumps(env))
-    assert [saved.reset()[0] for _ in range(30)] == [env.reset()[0] for _ in range(30)]
+    assert hashlib.sha256(repr(played(env, 500)).encode()).hexdigest()[:16] == "125e3558de8f66f6"
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_copy_and_its_original_go_on_as_if_there_were_no_copy(clone):
+    env, undisturbed = make("SD", count="hi_lo"), make("SD", count="hi_lo")
+    env.reset(seed=1), undisturbed.reset(seed=1)
+    assert played(clone(env)) == played(env) == played(undisturbed)
+
+
+def test_a_new_generator_shuffles_the_next_round():
+    def rounds(first_seed, seed):
+        env = make()
+        env.reset(seed=first_seed)
+        env.np_random = np.random.default_rng(seed)
+        return played(env, 10)
+
+    assert rounds(1, seed=5) == rounds(2, seed=5) != rounds(2, seed=6)
+
+
+def test_a_stack_starts_a_new_shoe():
+    env = make(count="ko")
+    env.reset(seed=1)
+    assert env.reset(options={"stack": "T 9 6 7 KH"})[0] == (16, 7, 0, 0, 2, 1, PLAY, -19)
+    assert env.step(HIT)[1] == -1
+    assert Counter(env.unwrapped._table._table.shoe.order[::2]) == dict.fromkeys(RANKS, 24)
+
+
+def test_an_unknown_option_is_refused():
+    with pytest.raises(croupier.InvalidArgumentError, match=r"'stak'.*stack"):
+        make().reset(options={"stak": "T 9 6 7"})
+
+
+def test_tags_may_be_an_array():
+    tags = np.array([-1, 1, 1, 1, 1, 1, 0, 0, 0, -1])
+    assert make(count=tags).reset(seed=1)[0] == make(count="hi_lo").reset(seed=1)[0]
+
+
+def test_a_policy_is_charted_on_the_observations_of_its_wrappers():
+    env = gymnasium.wrappers.FlattenObservation(make())
+
+    def policy(flat, mask):
+        return following(CHART)(gymnasium.spaces.unflatten(env.env.observation_space, flat), mask)
+
+    assert policy_chart(env, policy) == policy_chart(make(), following(CHART))
 
 
 def test_copies_run_side_by_side():

@@ -107,13 +107,13 @@ class _DiskCache:
 
 @cache
 def _stamp(source: Path, module: str) -> bytes:
-    """A digest of Numba's version, a module's source and all that it imports from its package."""
+    """A digest of Numba's version, a module, and all it imports from its package or this one."""
     root = source.parents[module.count(".") + (source.stem == "__init__")]
-    package = module.partition(".")[0]
+    packages = {module.partition(".")[0], __name__.partition(".")[0]}
     sources, pending = {source}, [source]
     while pending:
         for name in _imports(pending.pop()):
-            if name.partition(".")[0] == package:
+            if name.partition(".")[0] in packages:
                 stem = root.joinpath(*name.split("."))
                 paths = {stem.with_suffix(".py"), stem / "__init__.py"} - sources
                 found = [path for path in paths if path.is_file()]

@@ -50,7 +50,7 @@ SOFT = 32
 DEALER_NATURAL = 0
 
 _CARDS = TEN + 1
-_MOST_HANDS = 2048
+MOST_HANDS = 2048
 _MOST_ENDINGS = 256
 _MOST_ROWS_BY_COUNT = 4096
 
@@ -66,9 +66,9 @@ _HOUSE = np.dtype(
         ("most_seats", np.int64),
         # A player's hands.
         ("two_cards", np.uint16, (MAX_HANDS + 1, _CARDS, _CARDS)),  # [seat's hands, card, card]
-        ("with_card", np.uint16, (_MOST_HANDS, _CARDS)),  # [hand, card] is the hand it becomes
-        ("endings", np.uint8, (_MOST_HANDS, len(ACTIONS), 2)),  # [hand, last action, seat's first]
-        ("even_money", np.uint8, _MOST_HANDS),  # [hand] is its ending on taking even money, or 0
+        ("with_card", np.uint16, (MOST_HANDS, _CARDS)),  # [hand, card] is the hand it becomes
+        ("endings", np.uint8, (MOST_HANDS, len(ACTIONS), 2)),  # [hand, last action, seat's first]
+        ("even_money", np.uint8, MOST_HANDS),  # [hand] is its ending on taking even money, or 0
         # The dealer's hand, and settlement.
         ("natural_card", np.uint8, _CARDS),  # [up card] makes a natural with it, or is NO_CARD
         ("dealer_with_card", np.uint8, (2 * SOFT, _CARDS)),  # [dealer's hand, card]
@@ -81,7 +81,7 @@ _HOUSE = np.dtype(
         ("count_scale", np.float64, LARGEST_SHOE + 1),  # [unseen cards]
         ("count_offset", np.float64, 2),  # [whether the running count is negative]
         # The strategy.
-        ("choices", np.uint16, (2, _CARDS, _MOST_HANDS)),  # [OTHERS or PLAYER, up card, hand]
+        ("choices", np.uint16, (2, _CARDS, MOST_HANDS)),  # [OTHERS or PLAYER, up card, hand]
         ("by_count", np.uint8, (_MOST_ROWS_BY_COUNT, COUNTS)),  # [row, column] is an action
         ("insures", np.uint8, COUNTS),  # [column]
         ("spots", np.uint8, COUNTS),  # [column]

@@ -46,13 +46,13 @@ def write_strategy(house: House, simulation: Simulation, legal: Legal) -> None:
     house["spots"] = [player.spots_at(count) for count in _COUNTS]
     house["enters"] = [player.enters(count) for count in _COUNTS]
     house["leaves"] = [player.leaves(count) for count in _COUNTS]
-    _write_count(house, player, rules.decks)
+    write_count(house, player, rules.decks)
     _write_choices(house, PLAYER, legal, simulation.chart, player)
     if simulation.other_players:
         _write_choices(house, OTHERS, legal, simulation.basic or simulation.chart, Counting())
 
 
-def _write_count(house: House, player: Counting, decks: int) -> None:
+def write_count(house: House, player: Counting, decks: int) -> None:
     """The kernels keep twice the running count, and `count_scale` takes that back out."""
     system = player.system
     house["initial_count"] = 2 * system.initial_count(decks)

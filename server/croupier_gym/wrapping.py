@@ -1,0 +1,59 @@
+"""Take an observation out through an environment's wrappers, and an action back in."""
+
+import copy
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import vector, wrappers
+from gymnasium.vector.utils import concatenate, create_empty_array, iterate
+
+from croupier_gym.observations import Mask
+
+AnyEnv = gymnasium.Env[Any, Any] | vector.VectorEnv[Any, Any, Any]
+
+_NORMALIZERS = (wrappers.NormalizeObservation, wrappers.vector.NormalizeObservation)
+
+
+class Wrappers:
+    """A copy of the wrappers, around a stand-in whose `reset` gives a chosen observation.
+
+    That serves for wrappers of any kind, and leaves the real environment as it was.
+    """
+
+    def __init__(self, env: AnyEnv) -> None:
+        self._stand_in: Any = copy.copy(env.unwrapped)
+        try:
+            self._env = copy.deepcopy(env, {id(env.unwrapped): self._stand_in})
+        except TypeError as error:
+            raise TypeError(
+                f"A wrapper cannot be copied ({error}). Give the environment without the "
+                "wrappers that only record, such as a monitor that writes to a file."
+            ) from None
+        self._layers: list[Any] = [self._env]
+        while self._layers[-1] is not self._stand_in:
+            self._layers.append(self._layers[-1].env)
+        for layer in self._layers:
+            if isinstance(layer, _NORMALIZERS):
+                layer.update_running_mean = False
+
+    def observation(self, observation: Any, mask: Mask) -> Any:
+        env = self._env
+        if isinstance(env, vector.VectorEnv):
+            observation, mask = (np.tile(row, (env.num_envs, 1)) for row in (observation, mask))
+        self._stand_in.reset = lambda **_: (observation, {"action_mask": mask})
+        shown, _ = env.reset()
+        if isinstance(env, vector.VectorEnv):
+            return next(iterate(env.observation_space, shown))
+        return shown
+
+    def action(self, action: Any) -> Any:
+        for layer in self._layers:
+            if isinstance(layer, gymnasium.ActionWrapper):
+                action = layer.action(action)
+            elif isinstance(layer, vector.VectorActionWrapper):
+                space, size = layer.single_action_space, layer.num_envs
+                empty: Any = create_empty_array(space, size)
+                batch = concatenate(space, [action] * size, empty)
+                action = next(iterate(layer.env.action_space, layer.actions(batch)))
+        return action
