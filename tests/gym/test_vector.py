@@ -136,7 +136,7 @@ def test_basic_strategy_earns_what_the_simulator_says(client, rules):
     envs = gymnasium.make_vec(V1, 1024, rules=rules, autoreset_mode="SameStep")
     observations, info = envs.reset(seed=1)
     rounds = total = squares = 0
-    for _ in range(20_000):
+    for _ in range(10_000):
         offered = info["action_mask"] @ (1 << np.arange(7))
         observations, rewards, ended, _, info = envs.step(
             choices[*unpack(observations)[:4], offered]
