@@ -10,7 +10,7 @@ import pytest
 from croupier_gym import ACTIONS, BET, INSURANCE, NO_DECISION, PLAY, unpack
 from croupier_server.domain.blackjack import play, seats
 from croupier_server.domain.blackjack.opening import open_table
-from croupier_server.domain.blackjack.rules import VEGAS, Action, HoleCard
+from croupier_server.domain.blackjack.rules import VEGAS, Action, HoleCard, NaturalTakes
 from croupier_server.domain.blackjack.shoe import Shoe
 from croupier_server.domain.blackjack.totals import POINTS
 from croupier_server.domain.blackjack.view import shown_counts
@@ -157,3 +157,11 @@ def test_resplits_and_charlies_are_as_at_a_table():
     met = sum((played_alike(rules, 0, 10, stack) for stack in stacks), Counter())
     assert met["four hands"]
     assert met["five cards"]
+
+
+@pytest.mark.parametrize("natural_takes", NaturalTakes)
+def test_a_natural_takes_from_split_hands_as_at_a_table(natural_takes):
+    rules = replace(VEGAS, decks=8, hole_card=HoleCard.UNPEEKED, natural_takes=natural_takes)
+    # Eights against a natural, which the dealer turns only after they have been played.
+    met = played_alike(rules, 0, 0, "8 A 8 T" + " 8" * 12)
+    assert met["four hands"]
