@@ -12,6 +12,12 @@ from croupier_gym.observations import Mask
 
 AnyEnv = gymnasium.Env[Any, Any] | vector.VectorEnv[Any, Any, Any]
 
+_CHANGERS = (
+    gymnasium.ObservationWrapper,
+    gymnasium.ActionWrapper,
+    vector.VectorObservationWrapper,
+    vector.VectorActionWrapper,
+)
 _NORMALIZERS = (wrappers.NormalizeObservation, wrappers.vector.NormalizeObservation)
 
 
@@ -23,19 +29,25 @@ class Wrappers:
 
     def __init__(self, env: AnyEnv) -> None:
         self._stand_in: Any = copy.copy(env.unwrapped)
+        self._layers: list[Any] = []
+        self._env = self._copy(env)
+
+    def _copy(self, env: Any) -> Any:
+        """Copy the wrappers from this one inwards, and add them to `_layers`, outermost first."""
+        if env is env.unwrapped:
+            return self._stand_in
+        inner = self._copy(env.env)
         try:
-            self._env = copy.deepcopy(env, {id(env.unwrapped): self._stand_in})
-        except TypeError as error:
-            raise TypeError(
-                f"A wrapper cannot be copied ({error}). Give the environment without the "
-                "wrappers that only record, such as a monitor that writes to a file."
-            ) from None
-        self._layers: list[Any] = [self._env]
-        while self._layers[-1] is not self._stand_in:
-            self._layers.append(self._layers[-1].env)
-        for layer in self._layers:
-            if isinstance(layer, _NORMALIZERS):
-                layer.update_running_mean = False
+            layer = copy.deepcopy(env, {id(env.unwrapped): self._stand_in, id(env.env): inner})
+        except TypeError:  # It holds something that cannot be copied, such as an open log file.
+            if env.observation_space == inner.observation_space and not isinstance(env, _CHANGERS):
+                return inner
+            layer = copy.copy(env)
+            layer.env = inner
+        if isinstance(layer, _NORMALIZERS):
+            layer.update_running_mean = False
+        self._layers.insert(0, layer)
+        return layer
 
     def observation(self, observation: Any, mask: Mask) -> Any:
         env = self._env

@@ -164,16 +164,22 @@ def test_a_second_change_of_play_is_left_out_with_a_warning():
     assert play == croupier.index_play("soft 13", 6, 1, "double", "hit")
 
 
-def test_what_cannot_be_graded_is_refused(tmp_path):
+def test_what_cannot_be_graded_is_refused():
     with pytest.raises(croupier.InvalidArgumentError, match="keeps no count"):
         policy_counting(make_v1(), by_the_chart)
     with pytest.raises(TypeError, match="croupier/Blackjack"):
         policy_chart(gymnasium.make("Blackjack-v1"), by_the_chart)
     with pytest.raises(ValueError, match="from 0 to 6"):
         policy_chart(make_v1(), lambda *_: len(ACTIONS))
+
+
+def test_wrappers_may_hold_open_files(tmp_path):
     monitor = gymnasium.Wrapper(make_v1())
-    with (tmp_path / "log").open("w") as monitor.log, pytest.raises(TypeError, match="monitor"):
-        policy_chart(monitor, by_the_chart)
+    env = wrappers.TransformObservation(monitor, lambda row: 2 * row, None)
+    with (tmp_path / "log").open("w") as log:
+        monitor.log = env.log = log
+        chart = policy_chart(env, lambda row, mask: by_the_chart(row / 2, mask))
+    assert chart == policy_chart(make_v1(), by_the_chart)
 
 
 @pytest.mark.long
