@@ -2,6 +2,8 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 STUBS ?= client
+NODE_BIN := client/typescript/node_modules/.bin
+TYPESCRIPT := client/typescript/src client/examples/*/src tests/interop/typescript/src
 
 # Stamps: each set of packages is installed once, and again when pyproject.toml changes.
 PRODUCT := $(VENV)/.product
@@ -11,7 +13,7 @@ TOOLS := $(VENV)/.tools
 IN_PARALLEL = --numprocesses $(shell $(PYTHON) -c 'import os; print(min(os.cpu_count() + 1, 8))') --dist loadfile
 
 .DEFAULT_GOAL := help
-.PHONY: help run play test test-all lint proto stubs proto-check bench interop
+.PHONY: help run play test test-all lint proto stubs proto-check bench browser interop
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
@@ -54,9 +56,19 @@ proto-check: $(TOOLS) ## Check that the generated files are up to date
 bench: $(TOOLS) ## Measure speed and memory (ARGS picks parts, such as moves or analysis)
 	$(BIN)/python -m tests.bench $(ARGS)
 
-interop: $(TOOLS) ## Run the Go, Java and TypeScript examples against a real server (needs go, a JDK and npm)
-	$(MAKE) -C client/examples
-	$(BIN)/pytest -m interop tests/interop
+# The server stops when the example's back end does, which closes the pipe between them.
+browser: $(PRODUCT) ## Serve the poker example for browsers on http://127.0.0.1:8000 (needs npm)
+	@$(MAKE) -s -C client/examples browser
+	@data=$$(mktemp -d) && trap 'rm -rf "$$data"' EXIT && trap : INT && \
+		node client/examples/browser/dist/backend.js | $(BIN)/croupier-server --stop-with-stdin \
+		--database "$$data/croupier.db" --listen 127.0.0.1:0 --http 127.0.0.1:8001 \
+		--allow-origin http://127.0.0.1:8000 --log-level warning >/dev/null
+
+interop: $(TOOLS) ## Test the TypeScript SDK and the examples (needs go, a JDK, npm and Chromium)
+	$(MAKE) -C client/examples all ../../tests/interop/typescript/dist/.stamp
+	$(NODE_BIN)/eslint --config client/typescript/eslint.config.js $(TYPESCRIPT)
+	$(NODE_BIN)/prettier --print-width 100 --check $(TYPESCRIPT)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m interop tests/interop $(ARGS)
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Croupier needs Python 3.11 or later: set PYTHON to one.")'

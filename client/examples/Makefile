@@ -3,15 +3,19 @@ BUF ?= ../../.venv/bin/buf
 # The recipes change directory, so a relative path to buf must be made absolute.
 buf := $(if $(findstring /,$(BUF)),$(abspath $(BUF)),$(BUF))
 PROTOS := $(wildcard ../../proto/croupier/v1/*.proto)
+SDK := ../typescript
 
-.PHONY: all go typescript clean
+.PHONY: all go typescript browser clean
+.PRECIOUS: %/node_modules/.stamp
 .DELETE_ON_ERROR:
 
-all: go typescript
+all: go typescript browser
 
 go: go/play
 
-typescript: typescript/dist/play.js
+typescript: typescript/dist/.stamp
+
+browser: browser/dist/.stamp
 
 go/gen/.stamp: $(PROTOS) go/buf.gen.yaml go/go.mod
 	cd go && go mod download && "$(buf)" generate
@@ -22,19 +26,20 @@ go/play: go/gen/.stamp $(wildcard go/*.go)
 	cd go && go vet . && go build -o play .
 	@touch $@
 
-typescript/node_modules/.stamp: typescript/package.json typescript/package-lock.json
-	cd typescript && npm ci --no-audit --no-fund
+%/node_modules/.stamp: %/package.json %/package-lock.json
+	cd $* && npm ci --no-audit --no-fund --loglevel=error
 	@touch $@
 
-typescript/src/gen/.stamp: $(PROTOS) $(wildcard typescript/proto/google/rpc/*.proto) \
-		typescript/buf.gen.yaml typescript/node_modules/.stamp
-	cd typescript && "$(buf)" generate
+$(SDK)/dist/.stamp: $(SDK)/node_modules/.stamp $(PROTOS) $(SDK)/tsconfig.json \
+		$(wildcard $(SDK)/src/*.ts $(SDK)/src/fairness/*.ts)
+	cd $(SDK) && npm run --silent build
 	@touch $@
 
-typescript/dist/play.js: typescript/src/gen/.stamp typescript/tsconfig.json \
-		$(wildcard typescript/src/*.ts)
-	cd typescript && npm run --silent build
+# Any package that is built on the SDK.
+.SECONDEXPANSION:
+%/dist/.stamp: %/node_modules/.stamp %/tsconfig.json $$(wildcard $$*/src/*) $(SDK)/dist/.stamp
+	cd $* && npm run --silent build
 	@touch $@
 
 clean:
-	rm -rf go/gen go/play typescript/dist typescript/node_modules typescript/src/gen
+	rm -rf go/gen go/play */dist */node_modules

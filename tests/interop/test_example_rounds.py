@@ -234,7 +234,8 @@ def test_typescript_notices_a_server_that_swaps_its_seed(stacked):
     with call_relay(stacked, AddSeed=swap_the_seed) as relay:
         result = run(TYPESCRIPT_PLAY, relay)
 
-    assert (result.returncode, result.stderr) == (1, "shoe 1 lacks your seed\n")
+    assert result.returncode == 1
+    assert result.stderr.startswith("The shuffle lacks your seed")
 
 
 @pytest.fixture(scope="module")

@@ -186,12 +186,12 @@ def test_looks_for_the_saved_seed_in_the_shoe_with_the_saved_commitment(events, 
 
     assert_every_shoe_verified(verify(events, second["commitment"], second["seeds"][0]), events)
     assert_refused(verify(events, second["commitment"], first["seeds"][0]), "lacks your seed")
-    assert_refused(verify(events, OTHER_HEX), "no shoe has the commitment")
+    assert_refused(verify(events, OTHER_HEX), "No shoe or deal has the commitment")
 
 
 def test_refuses_a_history_with_a_gap_or_cut_short(events, verify):
-    assert_refused(verify(events[:9] + events[10:]), "event 10 should be here")
-    assert_refused(verify(events[:-1], last_event=len(events)), "the history stops before")
+    assert_refused(verify(events[:9] + events[10:]), "Event 10 is missing")
+    assert_refused(verify(events[:-1], last_event=len(events)), "The history stops before")
 
 
 ACE = {"rank": "RANK_ACE", "suit": "SUIT_SPADES", "code": "AS"}
@@ -201,7 +201,7 @@ ACE = {"rank": "RANK_ACE", "suit": "SUIT_SPADES", "code": "AS"}
     ("kinds", "change", "complaint"),
     [
         ("cardDealt", {"card": ACE}, "card 1 was AS"),
-        ("cardDealt", {"card": ACE | {"code": "2C"}}, "2C has the rank and suit of AS"),
+        ("cardDealt", {"card": ACE | {"code": "2C"}}, "2C has another card's rank or suit"),
         ("cardDealt", {"faceDown": True}, "a face-down card is shown"),
         ("holeCardRevealed", {"card": ACE}, "card 4 was AS"),
         ("seedAdded", {"seed": "x"}, "the seeds are not those that were added"),
@@ -232,11 +232,11 @@ def renumbered(events):
 @pytest.mark.parametrize(
     ("kind", "complaint"),
     [
-        ("tableCreated", "a table is created first"),
+        ("tableCreated", "The first event is not"),
         ("shoeCommitted", "shoe 1 is not the one waiting"),
         ("seedAdded", "the seeds are not those that were added"),
         ("shoeStarted", "the shoe before has not started"),
-        ("roundStarted", "a card is dealt between rounds"),
+        ("roundStarted", "a shoe starts between rounds"),
         ("cardDealt", "the shoe before is neither empty nor revealed"),
         ("holeCardRevealed", "the hole card was never shown"),
         ("roundEnded", "the round before has not ended"),

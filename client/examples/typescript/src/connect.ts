@@ -1,22 +1,13 @@
 import { readFileSync } from "node:fs";
-import { type Client, createClient, type Interceptor } from "@connectrpc/connect";
 import { createGrpcTransport } from "@connectrpc/connect-node";
-import { retry } from "./errors.js";
-import { BlackjackService } from "./gen/croupier/v1/blackjack_service_pb.js";
+import { Client } from "croupier-client";
 
-export type Blackjack = Client<typeof BlackjackService>;
-
-/** Uses TLS if CROUPIER_CA_FILE is set, and sends any key in CROUPIER_API_KEY. */
-export function connect(address: string): Blackjack {
-  const { CROUPIER_API_KEY: key, CROUPIER_CA_FILE: caFile } = process.env;
-  const authorize: Interceptor = (next) => (request) => {
-    if (key) request.header.set("authorization", `Bearer ${key}`);
-    return next(request);
-  };
+/** Connects to the gRPC port. Uses TLS if CROUPIER_CA_FILE is set, and any CROUPIER_API_KEY. */
+export function connect(address: string): Client {
+  const { CROUPIER_API_KEY: apiKey, CROUPIER_CA_FILE: caFile } = process.env;
   const transport = createGrpcTransport({
     baseUrl: `${caFile ? "https" : "http"}://${address}`,
     nodeOptions: caFile ? { ca: readFileSync(caFile) } : {},
-    interceptors: [authorize, retry],
   });
-  return createClient(BlackjackService, transport);
+  return new Client(transport, { apiKey });
 }

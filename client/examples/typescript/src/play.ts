@@ -2,44 +2,33 @@
 
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
-import { equals } from "@bufbuild/protobuf";
-import { ConnectError } from "@connectrpc/connect";
-import { type Blackjack, connect } from "./connect.js";
-import { reason } from "./errors.js";
-import type { Event } from "./gen/croupier/v1/event_pb.js";
-import { Action } from "./gen/croupier/v1/rules_pb.js";
-import { type Seat, type Table, TableSchema } from "./gen/croupier/v1/table_pb.js";
-import { narrate } from "./narrate.js";
-import { describe, verify } from "./verifier.js";
-import { watch } from "./watch.js";
-
-const playerId = "ada";
+import { isDeepStrictEqual } from "node:util";
+import { CroupierError, newSeed, type Seat, type Table, v1, verify } from "croupier-client";
+import { connect } from "./connect.js";
+import { describe, fail, narrate } from "./narrate.js";
 
 async function main(address: string): Promise<void> {
-  const client = connect(address);
-  const { table } = await client.createTable({
-    rules: { preset: "vegas" },
-    players: [{ playerId, chips: 100n }],
-    requestId: randomUUID(),
-  });
-  assert(table?.nextShoe);
-  const tableId = table.id;
-  console.log(`Opened table ${tableId}`);
+  const table = await connect(address).createTable("vegas", { players: { ada: 100 } });
+  const seat = table.seat("ada");
+  console.log(`Opened table ${table.id}`);
 
   // The seed is chosen after the commitment is saved, so the server cannot have planned for it.
-  const saved = { commitment: table.nextShoe.commitment, seed: randomUUID() };
-  await client.addSeed({ tableId, playerId, ...saved, requestId: randomUUID() });
+  const { nextShoe } = await table.get();
+  assert(nextShoe);
+  const [commitment, seed] = [nextShoe.commitment, newSeed()];
+  await seat.addSeed(seed, { commitment });
 
-  const [events, lastEvent] = await Promise.all([record(client, tableId), play(client, tableId)]);
-  const shoes = verify(events, lastEvent, [saved]);
-  const ours = shoes.find((shoe) => shoe.commitment === saved.commitment);
+  const [events, lastEvent] = await Promise.all([record(table), play(table, seat)]);
+  const shoes = await verify(events, { commitments: [commitment], seeds: [seed], lastEvent });
+  const ours = shoes.find((shoe) => shoe.commitment === commitment);
   assert(ours?.verified, "the shoe was never revealed");
-  console.log(describe(ours));
+  console.log(describe(ours, "Shoe"));
 }
 
-async function record(client: Blackjack, tableId: string): Promise<Event[]> {
+async function record(table: Table): Promise<v1.Event[]> {
   const events = [];
-  for await (const event of watch(client, tableId)) {
+  const onRetry = (_: unknown, after: bigint) => console.error(`Resuming after event ${after}`);
+  for await (const event of table.watch({ onRetry })) {
     narrate(event);
     events.push(event);
   }
@@ -47,59 +36,49 @@ async function record(client: Blackjack, tableId: string): Promise<Event[]> {
 }
 
 /** Plays a round, closes the table, and returns the number of its last event. */
-async function play(client: Blackjack, tableId: string): Promise<bigint> {
-  await betTooMuch(client, tableId);
-  let [seat] = (await betTwice(client, tableId)).seats;
-  while (seat.legalActions.length > 0) {
-    const { table } = await client.act({
-      tableId,
-      playerId,
-      action: choose(seat),
-      turnToken: seat.turnToken,
-      requestId: randomUUID(),
-    });
-    assert(table);
-    [seat] = table.seats;
+async function play(table: Table, seat: Seat): Promise<bigint> {
+  await betTooMuch(seat);
+  let [view] = (await betTwice(table, seat)).seats;
+  while (view.legalActions.length > 0) {
+    [view] = (await seat.act(choose(view), { turnToken: view.turnToken })).seats;
   }
-  const { events } = await client.deleteTable({ tableId, requestId: randomUUID() });
+  const events = await table.delete();
   return events[events.length - 1].number;
 }
 
 /** Shows how to tell one refusal from another. */
-async function betTooMuch(client: Blackjack, tableId: string): Promise<void> {
+async function betTooMuch(seat: Seat): Promise<void> {
   try {
-    await client.placeBet({ tableId, playerId, amount: 500n, requestId: randomUUID() });
+    await seat.bet(500);
   } catch (error) {
-    if (reason(error) !== "NOT_ENOUGH_CHIPS") throw error;
-    console.log(`Refused with NOT_ENOUGH_CHIPS: ${ConnectError.from(error).rawMessage}`);
+    if (!(error instanceof CroupierError && error.reason === "NOT_ENOUGH_CHIPS")) throw error;
+    console.log(`Refused with NOT_ENOUGH_CHIPS: ${error.message}`);
     return;
   }
   throw new Error("a bet of more than the balance was accepted");
 }
 
-/** Sends one bet twice, as a client does when the first reply is lost. */
-async function betTwice(client: Blackjack, tableId: string): Promise<Table> {
-  const bet = { tableId, playerId, amount: 10n, requestId: randomUUID() };
-  const { table: first } = await client.placeBet(bet);
-  const { table: repeat } = await client.placeBet(bet);
-  const { table: now } = await client.getTable({ tableId });
-  assert(first && repeat && now);
-  if (!equals(TableSchema, repeat, first) || !equals(TableSchema, now, first)) {
+/** Sends one bet twice under one request id, as the SDK does when the first reply is lost. */
+async function betTwice(table: Table, seat: Seat): Promise<v1.Table> {
+  const requestId = randomUUID();
+  const first = await seat.bet(10, { requestId });
+  const repeat = await seat.bet(10, { requestId });
+  const now = await table.get();
+  if (!isDeepStrictEqual(repeat, first) || !isDeepStrictEqual(now, first)) {
     throw new Error("the repeated bet was taken as a new one");
   }
   console.log("The repeated bet got the first reply and changed nothing");
   return now;
 }
 
-function choose(seat: Seat): Action {
-  if (seat.legalActions.includes(Action.DECLINE)) return Action.DECLINE;
-  return seat.hands[seat.handIndex].total < 17 ? Action.HIT : Action.STAND;
+function choose(seat: v1.Seat): v1.Action {
+  if (seat.legalActions.includes(v1.Action.DECLINE)) return v1.Action.DECLINE;
+  return seat.hands[seat.handIndex].total < 17 ? v1.Action.HIT : v1.Action.STAND;
 }
 
 try {
   assert(process.argv.length === 3, "usage: play.js HOST:PORT");
   await main(process.argv[2]);
 } catch (error) {
-  console.error(error instanceof Error ? error.message : error);
-  process.exit(1);
+  fail(error);
 }

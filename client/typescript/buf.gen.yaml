@@ -1,9 +1,9 @@
 version: v2
 clean: true
 inputs:
-  - directory: ../../../proto
+  - directory: ../../proto
   - directory: proto
 plugins:
-  - local: node_modules/.bin/protoc-gen-es
+  - local: protoc-gen-es
     out: src/gen
     opt: [target=ts, import_extension=js]

@@ -1,0 +1,101 @@
+import type { DescService } from "@bufbuild/protobuf";
+import * as connect from "@connectrpc/connect";
+import { createConnectTransport } from "@connectrpc/connect-web";
+import {
+  type CallOptions,
+  callOptions,
+  type ClientOptions,
+  Connection,
+  duration,
+  int64,
+  type Integer,
+} from "./connection.js";
+import { invalid, required } from "./errors.js";
+import { createGameRequest, Game, type GameOptions } from "./games.js";
+import { createTableRequest, type Rules, Table, type TableOptions } from "./tables.js";
+import { BlackjackService, GameService, ProofService, TokenService } from "./v1.js";
+
+export interface TokenOptions extends CallOptions {
+  /** The seconds that it lasts: ten minutes by default, and at most an hour. */
+  ttl?: number;
+  /** The token reads only the events after this number. */
+  after?: Integer;
+  /** At a table, lets the token bet and act for its own seat. */
+  canPlay?: boolean;
+}
+
+/** The way in to a Croupier server. It holds no resource, so it needs no closing. */
+export class Client {
+  readonly #connection: Connection;
+
+  /** `server` is the URL of the server's `--http` port, or any Connect transport, such as gRPC. */
+  constructor(server: string | connect.Transport, options: ClientOptions = {}) {
+    if (typeof server === "string") {
+      if (!/^https?:\/\//.test(server)) {
+        throw invalid(
+          `Give the URL of the --http port, as in http://127.0.0.1:8080, not ${server}.`,
+        );
+      }
+      server = createConnectTransport({ baseUrl: server, useBinaryFormat: true });
+    }
+    this.#connection = new Connection(server, options);
+  }
+
+  /** The generated client of any service, with this client's credentials, retries and errors. */
+  service<S extends DescService>(service: S): connect.Client<S> {
+    return connect.createClient(service, this.#connection);
+  }
+
+  /** The game with this id. */
+  game(gameId: string): Game {
+    return new Game(this.#connection, gameId);
+  }
+
+  /** A new game, by default of one pack in one pile. */
+  async createGame(options: GameOptions = {}): Promise<Game> {
+    const request = createGameRequest(options);
+    const { game } = await this.service(GameService).createGame(request, callOptions(options));
+    return this.game(required(game).id);
+  }
+
+  /** The game that was created with this key. */
+  async findGame(key: string, options: CallOptions = {}): Promise<Game> {
+    const { game } = await this.service(GameService).getGame({ key }, callOptions(options));
+    return this.game(required(game).id);
+  }
+
+  /** The table with this id. */
+  table(tableId: string): Table {
+    return new Table(this.#connection, tableId);
+  }
+
+  /** A new blackjack table, with a preset's name or with rules such as `{ preset, decks }`. */
+  async createTable(rules: Rules = {}, options: TableOptions = {}): Promise<Table> {
+    const request = createTableRequest(rules, options);
+    const reply = await this.service(BlackjackService).createTable(request, callOptions(options));
+    return new Table(this.#connection, required(reply.table).id, reply.warnings);
+  }
+
+  /** The table that was created with this key. */
+  async findTable(key: string, options: CallOptions = {}): Promise<Table> {
+    const { table } = await this.service(BlackjackService).getTable({ key }, callOptions(options));
+    return this.table(required(table).id);
+  }
+
+  /** Mints a token with which one player, or a spectator, can call about a game or a table. */
+  async createToken(place: Game | Table, playerId = "", options: TokenOptions = {}) {
+    const request = {
+      ...(place instanceof Game ? { gameId: place.id } : { tableId: place.id }),
+      playerId,
+      ttl: duration(options.ttl),
+      after: int64(options.after),
+      canPlay: options.canPlay,
+    };
+    return (await this.service(TokenService).createToken(request, callOptions(options))).token;
+  }
+
+  /** The key that checks this server's proofs. Players should get it from elsewhere. */
+  async publicKey(options: CallOptions = {}): Promise<Uint8Array> {
+    return (await this.service(ProofService).getPublicKey({}, callOptions(options))).publicKey;
+  }
+}

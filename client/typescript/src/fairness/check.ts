@@ -1,0 +1,19 @@
+import { VerificationError } from "../errors.js";
+
+export function check(condition: unknown, complaint: string): asserts condition {
+  if (!condition) throw new VerificationError(complaint);
+}
+
+/** Runs the checks of one event, and adds its number to any complaint. */
+export async function atEvent<T>(number: bigint, checks: () => T | Promise<T>): Promise<T> {
+  try {
+    return await checks();
+  } catch (error) {
+    if (!(error instanceof VerificationError) || error.message.startsWith("At event")) throw error;
+    throw new VerificationError(`At event ${number}, ${error.message}.`);
+  }
+}
+
+export function same<T>(one: ArrayLike<T>, other: ArrayLike<T>): boolean {
+  return one.length === other.length && Array.from(one).every((item, i) => item === other[i]);
+}

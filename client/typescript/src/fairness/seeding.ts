@@ -1,0 +1,63 @@
+// How one deal gets its seeds: straight away, or in a sealed game by pledge, list and reveal.
+
+import type * as v1 from "../v1.js";
+import { fromHex } from "./bytes.js";
+import { check, same } from "./check.js";
+import { pledge } from "./seal.js";
+
+export class Seeding {
+  /** In the order of arrival. */
+  readonly seeds: string[] = [];
+  /** By player, in the order given. */
+  readonly #pledges = new Map<string, { pledge: string; seed?: string }>();
+  isClosed = false;
+
+  constructor(
+    private readonly commitment: string,
+    private readonly isSealed: boolean,
+  ) {}
+
+  get pledged(): number {
+    return this.#pledges.size;
+  }
+
+  /** The seeds in the order that the deal mixes them. */
+  get mixed(): string[] {
+    if (!this.isSealed) return this.seeds;
+    return [...this.#pledges.values()].flatMap(({ seed }) => seed ?? []);
+  }
+
+  pledge({ playerId, pledge }: v1.SeedPledged): void {
+    check(this.isSealed, "a game that is not sealed takes a pledge");
+    check(!this.isClosed, "a pledge comes after the list has closed");
+    check(!this.#pledges.has(playerId), "a player pledges twice");
+    check(fromHex(pledge), "the pledge is not 32 bytes of hex");
+    this.#pledges.set(playerId, { pledge });
+  }
+
+  close({ pledges }: v1.SeedsClosed): void {
+    check(!this.isClosed, "the list of pledges closes twice");
+    const listed = pledges.flatMap(({ playerId, pledge }) => [playerId, pledge]);
+    const given = [...this.#pledges].flatMap(([playerId, { pledge }]) => [playerId, pledge]);
+    check(same(listed, given), "the closed list is not the pledges that were given");
+    this.isClosed = true;
+  }
+
+  async add({ playerId, seed }: v1.DealSeeded): Promise<void> {
+    if (this.isSealed) {
+      const promised = this.#pledges.get(playerId);
+      check(this.isClosed, "a seed comes before the list has closed");
+      const hash = await pledge(this.commitment, playerId, seed);
+      check(promised?.pledge === hash, "the seed is not the one that was pledged");
+      check(promised.seed === undefined, "a player reveals twice");
+      promised.seed = seed;
+    }
+    this.seeds.push(seed);
+  }
+
+  start({ commitment, seeds }: v1.DealStarted): void {
+    check(commitment === this.commitment, "the commitment has changed");
+    check(same(seeds, this.seeds), "the seeds are not those that were added");
+    check(this.isClosed || this.pledged === 0, "the deal starts before its list has closed");
+  }
+}

@@ -1,0 +1,17 @@
+export { Code } from "@connectrpc/connect";
+export { Client, type TokenOptions } from "./client.js";
+export type { CallOptions, ChangeOptions, ClientOptions, Integer } from "./connection.js";
+export { CroupierError, type Reason, VerificationError } from "./errors.js";
+export { type Report, verify, type VerifyOptions } from "./fairness/histories.js";
+export { type ProofOptions, type ProofResult, readProof, verifyProof } from "./fairness/proofs.js";
+export { newSeed, pledge } from "./fairness/seal.js";
+export type { FollowOptions, GameUpdate } from "./following.js";
+export { EVERYONE, type GameCards, note, pile, type Viewers } from "./game-parts.js";
+export { Game, type GameOptions, type PlayOptions } from "./games.js";
+export type { DealCheck, SealedOptions } from "./sealed-player.js";
+export { type ActionName, Seat } from "./seats.js";
+export * as steps from "./steps.js";
+export { Table, type TableOptions } from "./tables.js";
+export * as v1 from "./v1.js";
+export { applyEvent } from "./views.js";
+export type { WatchOptions } from "./watching.js";

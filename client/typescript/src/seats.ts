@@ -1,0 +1,140 @@
+// One player's seat at a table.
+
+import { type Client, Code, createClient } from "@connectrpc/connect";
+import {
+  type CallOptions,
+  callOptions,
+  type ChangeOptions,
+  type Connection,
+  int64,
+  type Integer,
+} from "./connection.js";
+import { CroupierError, invalid, required } from "./errors.js";
+import * as v1 from "./v1.js";
+
+export type ActionName = Lowercase<Exclude<keyof typeof v1.Action, "UNSPECIFIED">>;
+
+interface MoveOptions extends ChangeOptions {
+  /** Refuses the move with STALE_TURN unless this is still the seat's token. */
+  turnToken?: string;
+}
+
+type SideStakes = Record<string, Integer>;
+
+/** One player's place at a table. Each change returns the table after it. */
+export class Seat {
+  readonly #rpc: Client<typeof v1.BlackjackService>;
+
+  constructor(
+    connection: Connection,
+    readonly tableId: string,
+    readonly playerId: string,
+  ) {
+    this.#rpc = createClient(v1.BlackjackService, connection);
+  }
+
+  /** The seat as it stands. */
+  async get(options: CallOptions = {}): Promise<v1.Seat> {
+    const table = await tableOf(
+      this.#rpc.getTable({ tableId: this.tableId }, callOptions(options)),
+    );
+    const seat = table.seats.find(({ playerId }) => playerId === this.playerId);
+    if (seat) return seat;
+    const why = `No player "${this.playerId}" sits at this table; join it first.`;
+    throw new CroupierError(why, Code.NotFound, "PLAYER_NOT_SEATED");
+  }
+
+  /** The names of the actions that `act` accepts now: none unless it is this seat's turn. */
+  async legalActions(options: CallOptions = {}): Promise<ActionName[]> {
+    const known = (await this.get(options)).legalActions.filter((action) => action in v1.Action);
+    return known.map((action) => v1.Action[action].toLowerCase() as ActionName);
+  }
+
+  /**
+   * Places a bet, by default the minimum. A list of amounts bets on that many spots. `side` gives
+   * the side bets for each of them, as in `{ perfect_pairs: 5 }`, or is a list with one for each.
+   */
+  async bet(
+    amount?: Integer | Integer[],
+    options: MoveOptions & { side?: SideStakes | SideStakes[] } = {},
+  ): Promise<v1.Table> {
+    const { side = {}, turnToken } = options;
+    const amounts = [amount].flat();
+    const sides = Array.isArray(side) ? side : amounts.map(() => side);
+    if (amounts.length === 0 || sides.length !== amounts.length) {
+      throw invalid("Give an amount for each spot, and side bets for all of them or for each.");
+    }
+    const spots = amounts.map((main, spot) => ({
+      amount: int64(main),
+      sideBets: Object.entries(sides[spot]).map(([name, chips]) => ({
+        name,
+        amount: int64(chips),
+      })),
+    }));
+    const isPlain = spots.length === 1 && spots[0].sideBets.length === 0;
+    const stakes = isPlain ? { amount: spots[0].amount } : { spots };
+    const request = { ...this.#change(options), ...stakes, turnToken };
+    return tableOf(this.#rpc.placeBet(request, callOptions(options)));
+  }
+
+  /** Takes an action. At a table with `doubleForLess`, `amount` is the chips that a double adds. */
+  async act(
+    action: ActionName | v1.Action,
+    options: MoveOptions & { amount?: Integer } = {},
+  ): Promise<v1.Table> {
+    const request = {
+      ...this.#change(options),
+      action: typeof action === "string" ? actionNamed(action) : action,
+      amount: int64(options.amount),
+      turnToken: options.turnToken,
+    };
+    return tableOf(this.#rpc.act(request, callOptions(options)));
+  }
+
+  /** Adds to the balance. */
+  async addChips(amount: Integer, options: ChangeOptions = {}): Promise<v1.Table> {
+    const request = { ...this.#change(options), amount: BigInt(amount) };
+    return tableOf(this.#rpc.addChips(request, callOptions(options)));
+  }
+
+  /** Takes from the balance, while the seat is not in a round. */
+  async removeChips(amount: Integer, options: ChangeOptions = {}): Promise<v1.Table> {
+    const request = { ...this.#change(options), amount: BigInt(amount) };
+    return tableOf(this.#rpc.removeChips(request, callOptions(options)));
+  }
+
+  /** Mixes unguessable text into the next shoe, which must have this `commitment` if given. */
+  addSeed(seed: string, options: ChangeOptions & { commitment?: string } = {}): Promise<v1.Table> {
+    const request = { ...this.#change(options), seed, commitment: options.commitment };
+    return tableOf(this.#rpc.addSeed(request, callOptions(options)));
+  }
+
+  /** Lets the table deal without this seat, until it sits in or bets. */
+  sitOut(options: ChangeOptions = {}): Promise<v1.Table> {
+    return tableOf(this.#rpc.sitOut(this.#change(options), callOptions(options)));
+  }
+
+  /** Has the table wait for this seat's bet again. */
+  sitIn(options: ChangeOptions = {}): Promise<v1.Table> {
+    return tableOf(this.#rpc.sitIn(this.#change(options), callOptions(options)));
+  }
+
+  /** Gives up the seat. The reply has the player's `chips`, final unless a hand is in play. */
+  leave(options: ChangeOptions = {}): Promise<v1.LeaveTableResponse> {
+    return this.#rpc.leaveTable(this.#change(options), callOptions(options));
+  }
+
+  #change({ requestId }: ChangeOptions) {
+    return { tableId: this.tableId, playerId: this.playerId, requestId };
+  }
+}
+
+async function tableOf(reply: Promise<{ table?: v1.Table }>): Promise<v1.Table> {
+  return required((await reply).table);
+}
+
+function actionNamed(name: string): v1.Action {
+  const action = v1.Action[name.toUpperCase() as keyof typeof v1.Action];
+  if (typeof action !== "number") throw invalid(`"${name}" is not an action, such as "hit".`);
+  return action;
+}

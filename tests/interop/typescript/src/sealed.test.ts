@@ -1,0 +1,211 @@
+// `playSealed` against an honest server, and against one whose replies are changed on their way.
+
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { create, isMessage, type Message } from "@bufbuild/protobuf";
+import { ConnectError } from "@connectrpc/connect";
+import { Client, Code, type DealCheck, type Game, steps, v1 } from "croupier-client";
+import { eventually, Server } from "./harness.js";
+
+const server = await Server.start();
+after(() => server.close());
+const house = new Client(server.url);
+const publicKey = await house.publicKey();
+
+interface Lies {
+  event?: (event: v1.GameEvent) => void;
+  proofRequest?: (request: v1.GetDealProofRequest) => void;
+}
+
+const newGame = () => house.createGame({ sealed: true, piles: { deck: [], ada: "ada" } });
+const DEAL = steps.move("deck", "ada", { count: 2 });
+
+/** Starts Ada's part, and waits until she has her first view. */
+async function join(game: Game, lies: Lies = {}, after = 0n) {
+  const sent: Message[] = [];
+  const transport = server.through((next) => async (request) => {
+    if (!request.stream) sent.push(request.message);
+    if (isMessage(request.message, v1.GetDealProofRequestSchema)) {
+      lies.proofRequest?.(request.message);
+    }
+    const response = await next(request);
+    if (!response.stream) return response;
+    const changed = async function* () {
+      for await (const reply of response.message) {
+        for (const event of (reply as v1.WatchGameEventsResponse).events) lies.event?.(event);
+        yield reply;
+      }
+    };
+    return { ...response, message: changed() };
+  });
+  const apiKey = await house.createToken(game, "ada", { after });
+  const ada = {
+    checks: [] as DealCheck[],
+    lastEvent: 0n,
+    error: undefined as unknown,
+    pledges: () => sent.filter((one) => isMessage(one, v1.PledgeSeedRequestSchema)),
+    reveals: () => sent.filter((one) => isMessage(one, v1.AddGameSeedRequestSchema)),
+  };
+  const stop = new AbortController();
+  const playing = new Client(transport, { apiKey })
+    .game(game.id)
+    .playSealed("ada", {
+      publicKey,
+      signal: stop.signal,
+      onView: (view) => (ada.lastEvent = view.lastEvent),
+      onDeal: (check) => ada.checks.push(check),
+    })
+    .catch((error: unknown) => (ada.error = error));
+  await eventually(() => ada.lastEvent);
+
+  return Object.assign(ada, {
+    /** Makes a play, and waits until Ada has done all that she does about it. */
+    async see(step: v1.Step | v1.Step[]) {
+      await game.play(step, { note: "" });
+      const { lastEvent } = await game.play([], { note: "" });
+      await eventually(() => ada.lastEvent >= lastEvent || ada.error);
+    },
+    async hand(reveal = true) {
+      await this.see([]);
+      for (const step of [steps.closeSeeds(), DEAL, steps.newDeal({ reveal })])
+        await this.see(step);
+    },
+    async leave() {
+      stop.abort();
+      await playing;
+    },
+    async finish() {
+      await game.delete();
+      await playing;
+      return ada.checks.map(({ verdict, caveats }) => `${verdict}: ${caveats.join(" ")}`);
+    },
+  });
+}
+
+void test("each deal gets a fresh seed, and is verified with no caveat", async () => {
+  const ada = await join(await newGame());
+  await ada.hand();
+  await ada.hand();
+
+  assert.deepEqual(await ada.finish(), ["verified: ", "verified: "]);
+  assert.equal(ada.checks[0].pack, "52 cards: 1 standard pack");
+  assert.equal(new Set(ada.reveals().map(({ seed }) => seed)).size, 2);
+  assert.equal(new Set(ada.pledges().map(({ commitment }) => commitment)).size, 3);
+});
+
+void test("the seed stays secret while the list is open, or if it has another pledge", async () => {
+  const ada = await join(await newGame(), {
+    event({ kind }) {
+      if (kind.case === "seedsClosed") kind.value.pledges[0].pledge = "ab".repeat(32);
+    },
+  });
+  await ada.hand();
+
+  assert.match((await ada.finish())[0], /^false: /);
+  assert.deepEqual(ada.reveals(), []);
+});
+
+void test("a card that was shown and is not the proof's makes the deal false", async () => {
+  const ada = await join(await newGame(), {
+    event({ kind }) {
+      if (kind.case === "cardsMoved") kind.value.cards.reverse();
+    },
+  });
+  await ada.hand();
+
+  assert.match((await ada.finish())[0], /^false: Event \d+ of the proof is not the one that you/);
+});
+
+void test("an earlier deal's true proof does not pass for this one's", async () => {
+  const ada = await join(await newGame(), { proofRequest: (request) => (request.deal = 1n) });
+  await ada.hand();
+  await ada.hand();
+
+  assert.match((await ada.finish())[1], /^false: The proof is of another/);
+});
+
+const commitment = "ab".repeat(32);
+const UNPROVABLE = {
+  "commits to a deal for the second time": {
+    case: "dealCommitted",
+    value: { dealNumber: 1n, commitment },
+  },
+  "is for a deal that is not the next": {
+    case: "dealCommitted",
+    value: { dealNumber: 2n, commitment },
+  },
+  "closes a list of pledges for the second time": {
+    case: "seedsClosed",
+    value: { dealNumber: 1n },
+  },
+  "moves cards outside any deal": { case: "pileShuffled", value: { pile: "deck" } },
+  "starts a deal out of turn": { case: "dealStarted", value: { dealNumber: 7n } },
+  "ends a deal that is not under way": { case: "dealEnded", value: { dealNumber: 1n } },
+} as const;
+
+for (const [complaint, kind] of Object.entries(UNPROVABLE)) {
+  void test(`she stops at an event that ${complaint}`, async () => {
+    const ada = await join(await newGame(), {
+      event(event) {
+        if (event.kind.case === "dealSeeded")
+          event.kind = create(v1.GameEventSchema, { kind }).kind;
+      },
+    });
+    await ada.hand();
+
+    assert.deepEqual(await ada.finish(), []);
+    assert.match(String(ada.error), new RegExp(`^VerificationError: Event \\d+ ${complaint}`));
+    assert.deepEqual([ada.pledges().length, ada.reveals().length], [1, 1]);
+  });
+}
+
+void test("a refused proof and a withheld deal are unchecked, and play goes on", async () => {
+  const ada = await join(await newGame(), {
+    proofRequest({ deal }) {
+      if (deal === 1n) throw new ConnectError("No.", Code.PermissionDenied);
+    },
+  });
+  await ada.hand();
+  await ada.hand(false);
+  await ada.hand();
+
+  const [refused, withheld, last] = await ada.finish();
+  assert.match(refused, /^unchecked: The server gave no proof/);
+  assert.match(withheld, /^unchecked: .*withheld/);
+  assert.equal(last, "verified: ");
+});
+
+void test("after a reload, one deal is unchecked and the next lacks her seed", async () => {
+  const game = await newGame();
+  const before = await join(game);
+  await before.hand();
+  await before.see(steps.closeSeeds());
+  await before.see(DEAL);
+  await before.leave();
+  const ada = await join(game);
+  await ada.see(steps.newDeal());
+  await ada.hand();
+  await ada.hand();
+
+  const [underWay, next, last] = await ada.finish();
+  assert.match(underWay, /^unchecked: You joined or reloaded too late/);
+  assert.match(next, /^verified: No seed of yours.* 1 of 1 pledges.* after a reload/);
+  assert.equal(last, "verified: ");
+});
+
+void test("a token that starts after a commitment checks the deals that follow", async () => {
+  const game = await newGame();
+  const ada = await join(game, {}, (await game.get()).lastEvent);
+  await ada.hand();
+  await ada.hand();
+
+  const [first, second] = await ada.finish();
+  assert.match(first, /^unchecked: You joined or reloaded too late.*gave no proof/);
+  assert.equal(second, "verified: ");
+});
+
+void test("a game that is not sealed is refused", async () => {
+  const playing = (await house.createGame()).playSealed("ada", { publicKey, onDeal() {} });
+
+  await assert.rejects(playing, { reason: "GAME_NOT_SEALED" });
+});
