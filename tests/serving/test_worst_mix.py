@@ -74,6 +74,8 @@ def worst_fields(client):
         "LeaveTable": {"player_id": PLAYERS[0]["player_id"]},
         "AddSeed": {"seed": NAME, "commitment": "stale"},
         "AddGameSeed": {"seed": NAME, "commitment": "stale"},
+        "PledgeSeed": {"pledge": "ab" * 32, "commitment": "stale"},
+        "CreateToken": {"table_id": "", "player_id": NAME},
         "DeleteTable": {"table_id": heavy.long_table(client).id},
         "DeleteDeck": {"deck_id": client.create_deck(cards=["AS"] * 1000).id},
         "DeleteHand": {"hand_id": client.create_hand().id},
@@ -90,6 +92,8 @@ def worst_fields(client):
         },
         "CreateGame": {"labels": [{"label": one} for one in heavy.LONG_LABELS], "piles": PILES},
         "GetGame": {"game_id": labelled.id},
+        "GetDealProof": {"deal": 1},
+        "GetShoeProof": {"shoe": 1},
         "MakePlay": PLAY,
         "RunCommands": {
             "commands": [{"get_game": {"game_id": labelled.id}}] * 90
