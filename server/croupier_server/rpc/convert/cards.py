@@ -1,4 +1,4 @@
-"""Cards, hands and decks."""
+"""Cards, and the chance that a request shuffles them with."""
 
 import os
 from collections.abc import Callable, Iterable, Sequence
@@ -10,13 +10,10 @@ from google.protobuf.message import Message
 from croupier import v1
 from croupier_server.domain.cards import notation
 from croupier_server.domain.cards.card import PACK, RANKS, SUITS, Card
-from croupier_server.domain.cards.deck import Deck
-from croupier_server.domain.cards.hand import Hand
 from croupier_server.domain.errors import Reason, Refusal, quote
 from croupier_server.domain.limits import MAX_CARDS_IN_REQUEST, check_limit
 from croupier_server.domain.shuffling import Chance
-from croupier_server.rpc.convert.scalars import given, timestamp
-from croupier_server.store.kinds.kind import Stored
+from croupier_server.rpc.convert.scalars import given
 
 T = TypeVar("T")
 
@@ -74,32 +71,6 @@ def system_chance() -> Chance:
 def chance(request: Message) -> Chance:
     seed = given(request, "seed")
     return system_chance() if seed is None else Chance.from_seed(seed)
-
-
-def hand_message(stored: Stored[Hand]) -> v1.Hand:
-    hand = stored.value
-    return v1.Hand(
-        id=stored.id,
-        key=stored.key,
-        version=stored.version,
-        cards=card_messages(card.code for card in hand.held),
-        num_cards=hand.num_cards,
-        text=str(hand),
-        create_time=timestamp(stored.created // 1000),
-    )
-
-
-def deck_message(stored: Stored[Deck]) -> v1.Deck:
-    remaining, out = len(stored.value.remaining), stored.value.out
-    return v1.Deck(
-        id=stored.id,
-        key=stored.key,
-        version=stored.version,
-        size=remaining + len(out),
-        remaining=remaining,
-        out=card_messages(out),
-        create_time=timestamp(stored.created // 1000),
-    )
 
 
 def _read_list(

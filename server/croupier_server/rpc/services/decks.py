@@ -13,7 +13,7 @@ from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.limits import check_range
 from croupier_server.rpc import paging
 from croupier_server.rpc.convert import cards
-from croupier_server.rpc.convert.cards import deck_message, hand_message
+from croupier_server.rpc.convert.decks import deck_message, hand_message
 from croupier_server.rpc.convert.scalars import given
 from croupier_server.rpc.service import Service
 from croupier_server.store.kinds import DECK, HAND

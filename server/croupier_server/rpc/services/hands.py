@@ -8,7 +8,8 @@ from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.limits import MAX_CARDS_IN_REQUEST, check_limit
 from croupier_server.rpc import paging
 from croupier_server.rpc.convert import cards
-from croupier_server.rpc.convert.cards import card_message, hand_message
+from croupier_server.rpc.convert.cards import card_message
+from croupier_server.rpc.convert.decks import hand_message
 from croupier_server.rpc.convert.scalars import given
 from croupier_server.rpc.service import Service
 from croupier_server.store.kinds import HAND
