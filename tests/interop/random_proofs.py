@@ -93,10 +93,11 @@ def random_table(client, rng):
         seen = some_of(rng, list(table.events()))
         cases.append(Case(v1.Proof.FromString(table.proof(shoe).proof), seen, seeds.get(shoe)))
 
-    for _ in range(8):
+    # The players take turns, so that none passes the limit on their seeds for one shoe.
+    for seeder in [*players, *players, "ada", "bob"]:
         if rng.random() < 0.4:
             seed = croupier.new_seed()
-            seeds.setdefault(table.seat("ada").add_seed(seed).next_shoe.number, seed)
+            seeds.setdefault(table.seat(seeder).add_seed(seed).next_shoe.number, seed)
         for player in players:
             view = table.seat(player).bet()
         while seat := next((seat for seat in view.seats if seat.legal_actions), None):
