@@ -8,6 +8,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 import croupier
 from croupier import v1
+from tests.harness.databases import connect, execute
 from tests.harness.expect import refused
 from tests.harness.servers import (
     BIN,
@@ -138,6 +139,23 @@ def test_callers_that_hang_up_at_any_moment_are_not_logged_as_faults(tmp_path):
         watches = [client.create_table().watch() for _ in range(50)]
         assert all(map(next, watches))
         server.process.terminate()
+        client.close()
+        assert server.process.wait(30) == 0
+        assert [entry["message"] for entry in server.log_entries] == ["Serving", "Stopped"]
+
+
+@pytest.mark.long
+def test_reads_that_are_cancelled_during_a_shutdown_end_before_the_server_does(postgres):
+    url = postgres.new_database()
+    blocked = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = ?"
+    with Server(url) as server, croupier.Client(server.address) as client, connect(url) as holder:
+        request = v1.ListEventsRequest(table_id=client.create_table().id)
+        holder.execute("BEGIN; LOCK events IN ACCESS EXCLUSIVE MODE")
+        calls = [client.stubs.blackjack.ListEvents.future(request) for _ in range(20)]
+        eventually(lambda: execute(url, blocked, "relation"))
+        server.process.terminate()
+        for call in calls:
+            call.cancel()
         client.close()
         assert server.process.wait(30) == 0
         assert [entry["message"] for entry in server.log_entries] == ["Serving", "Stopped"]

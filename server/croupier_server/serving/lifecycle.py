@@ -6,6 +6,7 @@ import logging
 import os
 import signal
 import threading
+import time
 from contextlib import AsyncExitStack, suppress
 from typing import TYPE_CHECKING
 
@@ -30,7 +31,7 @@ if TYPE_CHECKING:  # A server with no HTTP port starts sooner for not importing 
     from croupier_server.serving.http.port import HttpPort
 
 # A server exits within five seconds of being told to.
-_STORE_GRACE_SECONDS, _CALLS_GRACE_SECONDS = 3.5, 4.5
+_STORE_GRACE_SECONDS, _CALLS_GRACE_SECONDS, _TASKS_GRACE_SECONDS = 3.5, 4.5, 4.7
 _ALLOCATIONS_PER_COLLECTION = 20_000
 _CHECK_SECONDS = 0.5
 _CERTIFICATE_SECONDS = 1
@@ -48,7 +49,8 @@ async def serve(settings: Settings) -> None:
         cleanup.push_async_callback(store.close)
         analyst = Analyst.open(settings.workers, settings.cluster)
         cleanup.push_async_callback(analyst.close)
-        await _Server(settings, store, analyst).serve_until(stopping)
+        told_at = await _Server(settings, store, analyst).serve_until(stopping)
+    await _wait_for_other_tasks(until=told_at + _TASKS_GRACE_SECONDS)
     log.info("Stopped")
 
 
@@ -69,7 +71,8 @@ class _Server:
         secure = settings.tls_cert or settings.tls_key
         self._tls = Certificates(settings.tls_cert, settings.tls_key) if secure else None
 
-    async def serve_until(self, stopping: asyncio.Event) -> None:
+    async def serve_until(self, stopping: asyncio.Event) -> float:
+        """Serve, stop the ports and the store, and return the time when `stopping` was set."""
         await self._keyring.refresh()
         ports = await self._start()
         chores = [
@@ -81,6 +84,7 @@ class _Server:
             chores.append(every(_CERTIFICATE_SECONDS, self._tls.reload))
         tasks = [asyncio.create_task(chore) for chore in chores]
         await stopping.wait()
+        told_at = time.monotonic()
         await self._health.report_stopping()
         self._dispatch.end_streams()
         stops = [asyncio.create_task(port.stop(_CALLS_GRACE_SECONDS)) for port in ports]
@@ -91,6 +95,7 @@ class _Server:
         for task in tasks:
             task.cancel()
         await asyncio.gather(*stops)
+        return told_at
 
     async def _start(self) -> "list[GrpcPort | HttpPort]":
         settings, max_age = self._settings, self._settings.max_connection_age
@@ -168,6 +173,15 @@ class _Server:
         else:
             await self._health.report_database(up=True)
             self._dispatch.end_streams_of_dead_keys()
+
+
+async def _wait_for_other_tasks(until: float) -> None:
+    """A port stops once its callers have gone, but their cancelled calls may still be cleaning up.
+
+    Closing the event loop would cancel those calls again, which gRPC logs as an error.
+    """
+    if tasks := asyncio.all_tasks() - {asyncio.current_task()}:
+        await asyncio.wait(tasks, timeout=until - time.monotonic())
 
 
 def _stop_signal(settings: Settings) -> asyncio.Event:
