@@ -62,6 +62,41 @@ def test_a_call_is_charged_for_its_steps_and_not_for_its_waits():
     assert account.seconds_to_wait() == pytest.approx(0.02)
 
 
+@pytest.mark.parametrize(
+    ("owners", "seconds_ago", "compete"),
+    [
+        pytest.param(["loud", "loud"], 1, False, id="one owner"),
+        pytest.param(["loud", "quiet", "loud", "loud"], 59, True, id="two owners"),
+        pytest.param(["loud", "quiet", "loud"], 61, False, id="the other owner has gone"),
+    ],
+)
+def test_owners_compete_for_a_minute_after_two_have_worked(owners, seconds_ago, compete):
+    accounts = Accounts(clock := Clock())
+    for owner in owners:
+        work(accounts[owner], clock, 1)
+    clock.time += seconds_ago
+    assert accounts.competition.is_on() is compete
+
+
+@pytest.mark.parametrize(("other", "wait"), [("loud", 0.02), ("quiet", 0.145)])
+def test_sending_is_charged_twice_only_while_owners_compete(other, wait):
+    accounts = Accounts(clock := Clock())
+    work(accounts[other], clock, 0)
+    work(account := accounts["loud"], clock, 0)
+
+    async def send():
+        clock.time += 0.1
+
+    async def stream():
+        await account.sending(send())
+
+    async def run():
+        await account.metered(stream())
+
+    asyncio.run(run())
+    assert account.seconds_to_wait() == pytest.approx(wait)
+
+
 def test_an_overdrawn_owners_calls_go_in_order_once_it_has_paid_and_another_goes_at_once():
     accounts, order = Accounts(clock := Clock()), []
 

@@ -8,7 +8,7 @@ its next turn, while the others go straight ahead. An owner that holds too many 
 import asyncio
 import types
 from collections import Counter, deque
-from collections.abc import Callable, Coroutine, Generator
+from collections.abc import Awaitable, Callable, Coroutine, Generator
 from time import perf_counter
 from typing import Any, Self, TypeVar
 
@@ -23,6 +23,8 @@ BUSY_SHARE = 0.8
 another owner's call needs a dozen turns of the loop, and each would otherwise wait behind them."""
 OVERDRAFT_SECONDS = 0.005
 """At that share, an owner can work for 20 ms on end before it waits: more than a batch of moves."""
+COMPETITION_SECONDS = 60
+"""An owner whose player moves once a minute still counts as using the server."""
 
 LONG_STEP_SECONDS = 0.008
 """A move takes under a tenth of this, and a page of 1,000 events more."""
@@ -60,9 +62,30 @@ class Overloaded(Refusal):
         )
 
 
+class Competition:
+    """Whether more than one owner has used the event loop lately.
+
+    Some rules protect a quiet owner by slowing a busy one, so they apply only at such times.
+    """
+
+    def __init__(self, clock: Callable[[], float]) -> None:
+        self._clock, self._ends = clock, 0.0
+        self._last_charged: Account | None = None
+
+    def note_charge(self, account: "Account") -> None:
+        if self._last_charged not in (account, None):
+            self._ends = self._clock() + COMPETITION_SECONDS
+        self._last_charged = account
+
+    def is_on(self) -> bool:
+        return self._clock() < self._ends
+
+
 class Account:
-    def __init__(self, overdrawn: set["Account"], clock: Callable[[], float]) -> None:
-        self._overdrawn, self._clock = overdrawn, clock
+    def __init__(
+        self, overdrawn: set["Account"], competition: Competition, clock: Callable[[], float]
+    ) -> None:
+        self._overdrawn, self._competition, self._clock = overdrawn, competition, clock
         self._paid_until = self._refusing_until = self._yielding_until = 0.0
         self._waiting: deque[asyncio.Future[None]] = deque()
         self.reading = asyncio.Semaphore(READS_AT_ONCE)
@@ -72,6 +95,7 @@ class Account:
 
     def charge(self, started: float) -> None:
         """Charge for work that began at that time and has just ended."""
+        self._competition.note_charge(self)
         seconds, sharers = self._clock() - started, len(self._overdrawn) or 1
         self._paid_until = max(self._paid_until, started) + seconds * sharers / BUSY_SHARE
         if seconds > LONG_STEP_SECONDS:
@@ -121,6 +145,14 @@ class Account:
             except BaseException as error:
                 resume, value = work.throw, error
 
+    def sending(self, send: Coroutine[Any, Any, None]) -> Awaitable[None]:
+        """A metered stream sends through this, which charges twice while owners compete.
+
+        The transport spends about as long again on each message, where nothing can meter it.
+        Without the second charge, thousands of watchers would leave the loop no idle time.
+        """
+        return self.metered(send) if self._competition.is_on() else send
+
     def refusal_delay(self) -> float:
         """How long to hold back an `Overloaded`, so that the owner's refusals are spaced out."""
         moment = self._clock()
@@ -146,10 +178,10 @@ class Accounts(dict[str, Account]):
 
     def __init__(self, clock: Callable[[], float] = perf_counter) -> None:
         self._overdrawn: set[Account] = set()
-        self._clock = clock
+        self._clock, self.competition = clock, Competition(clock)
 
     def __missing__(self, owner: str) -> Account:
-        self[owner] = Account(self._overdrawn, self._clock)
+        self[owner] = Account(self._overdrawn, self.competition, self._clock)
         return self[owner]
 
 

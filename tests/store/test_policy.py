@@ -86,9 +86,16 @@ def test_a_command_is_overdue_after_five_seconds_with_no_progress(
 )
 def test_when_a_batch_gathers(last_batch, queued, since_gathering, arrived_then, gathers):
     policy = after_commits(1)
-    policy.gathering(32, 0).after_tick(arrived_then, 0)
+    policy.gathering(32, 0, owners_compete=False).after_tick(arrived_then, 0)
     policy.clock.time += since_gathering
-    assert (policy.gathering(last_batch, queued) is not None) is gathers
+    assert (policy.gathering(last_batch, queued, owners_compete=False) is not None) is gathers
+
+
+def test_while_owners_compete_a_full_batch_gathers_too_but_a_lone_caller_does_not():
+    policy = after_commits(1)
+    policy.gathering(32, 0, owners_compete=True).after_tick(0, 0)
+    assert policy.gathering(32, 32, owners_compete=True) is not None
+    assert policy.gathering(2, 1, owners_compete=True) is None
 
 
 @pytest.mark.parametrize(

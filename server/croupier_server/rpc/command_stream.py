@@ -6,8 +6,8 @@ waiting for earlier replies, so that they can share a commit, and are answered i
 
 import asyncio
 from collections import deque
-from collections.abc import Awaitable, Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from typing import Any, NamedTuple
 
 from croupier import v1
 from croupier_server.accounts import CROWDED_BYTES, Hold
@@ -20,7 +20,7 @@ from croupier_server.rpc.wire import as_field
 
 Receive = Callable[[], Awaitable[bytes | None]]
 """A function that returns the next message, or None once the caller has finished or gone."""
-Send = Callable[[bytes], Awaitable[None]]
+Send = Callable[[bytes], Coroutine[Any, Any, None]]
 
 MAX_COMMANDS = 100
 

@@ -101,7 +101,7 @@ class Dispatch:
                         reply_hold.reserve(_size_while_written(caller, reply))
                         if caller.write:
                             reply = await self._written_once(call, method, caller.write, reply)
-                        await send(reply)
+                        await call.account.sending(send(reply))
                         reply = b""  # An idle watcher must not keep its last reply.
                         reply_hold.resize(0)
 

@@ -64,10 +64,16 @@ class BatchPolicy:
             self.clock() - (since if locked else max(since, self._last_commit)) > PATIENCE_SECONDS
         )
 
-    def gathering(self, last_batch: int, queued: int) -> "Gathering | None":
-        """The pause before the next batch, or None if it should start at once."""
+    def gathering(
+        self, last_batch: int, queued: int, *, owners_compete: bool
+    ) -> "Gathering | None":
+        """The pause before the next batch, or None if it should start at once.
+
+        While owners compete, even a full batch pauses, because the backlog that builds up between
+        probes would double a quiet owner's latency.
+        """
         is_recent = self.clock() - self._gathered_at < PROBE_SECONDS
-        is_calm = is_recent and not self._gathering.found_backlog
+        is_calm = is_recent and not self._gathering.found_backlog and not owners_compete
         if last_batch <= LONE_COMMANDS or (queued >= self.size and is_calm):
             return None
         self._gathering, self._gathered_at = Gathering(self.size), self.clock()

@@ -22,7 +22,7 @@ class Scheduler:
     def __init__(
         self, database: Database, accounts: Accounts, max_queued: int, committed: Committed
     ) -> None:
-        self._max_queued = max_queued
+        self._max_queued, self._competition = max_queued, accounts.competition
         self._policy = policy.BatchPolicy(time.perf_counter, database.batches_at_once)
         self._committer = Committer(database, accounts, self._policy, committed)
         self._lock_waits = LockWaits(self._committer)
@@ -75,7 +75,9 @@ class Scheduler:
         tickets: list[Ticket] = []
         while True:
             await self._has_queued.wait()
-            gathering = self._policy.gathering(len(tickets), len(self._queue))
+            gathering = self._policy.gathering(
+                len(tickets), len(self._queue), owners_compete=self._competition.is_on()
+            )
             tickets = self._next_batch(
                 await self._gather(gathering) if gathering else self._policy.size
             )
