@@ -52,6 +52,8 @@ def history(client, request):
     game.play(steps.deal("stock", ["ada", "bob"], count=9), steps.move("stock", "table"))
     game.play(steps.move("stock", "bob", count=3, at_random=True), steps.shuffle("ada"))
     game.play(steps.turn("bob", count=2, at_random=True), steps.set_pile("bob", EVERYONE))
+    # Unless its order is shown again, one history in 66 is still true without Ada's shuffle.
+    game.play(steps.move("ada", "table", count=9))
     game.delete()
     events = list(game.events(viewer="ada"))
     assert set(kinds(events)) == {one.name for one in v1.GameEvent.DESCRIPTOR.oneofs[0].fields[:13]}
@@ -76,7 +78,7 @@ def rejected(events, saying=None, **saved):
 
 
 def test_any_changed_card_is_rejected(history):
-    assert len(list(shown_cards(history))) == 9 + 1 + 9 + 2 + 12
+    assert len(list(shown_cards(history))) == 9 + 1 + 9 + 2 + 12 + 9
     for index, original in enumerate(shown_cards(history)):
         forgeries = [
             v1.GameCard(code="X2", face_up=original.face_up),
@@ -112,7 +114,7 @@ def test_a_changed_secret_is_rejected(history):
 @pytest.mark.parametrize("kind", ["cards_moved", "cards_turned"])
 def test_a_changed_random_pick_is_rejected(history, kind):
     events = copy.deepcopy(history)
-    places = parts(events, kind)[-1].places
+    places = next(part for part in parts(events, kind) if part.at_random).places
     places[:] = sorted([*places[1:], min(set(range(4)) - set(places))])
     rejected(events, "random pick")
 
