@@ -24,7 +24,7 @@ another owner's call needs a dozen turns of the loop, and each would otherwise w
 OVERDRAFT_SECONDS = 0.005
 """At that share, an owner can work for 20 ms on end before it waits: more than a batch of moves."""
 COMPETITION_SECONDS = 60
-"""An owner whose player moves once a minute still counts as using the server."""
+"""Owners compete for this long after two have worked, since a player may move once a minute."""
 
 LONG_STEP_SECONDS = 0.008
 """A move takes under a tenth of this, and a page of 1,000 events more."""
@@ -146,10 +146,11 @@ class Account:
                 resume, value = work.throw, error
 
     def sending(self, send: Coroutine[Any, Any, None]) -> Awaitable[None]:
-        """A metered stream sends through this, which charges twice while owners compete.
+        """Wrap a stream's `send`, so that its time is charged twice while owners compete.
 
-        The transport spends about as long again on each message, where nothing can meter it.
-        Without the second charge, thousands of watchers would leave the loop no idle time.
+        The whole stream already runs under `metered`, which makes the first charge. The second
+        stands for the transport's later work on the message, which takes about as long and cannot
+        be timed. Without it, thousands of watchers would leave the loop no idle time.
         """
         return self.metered(send) if self._competition.is_on() else send
 

@@ -52,7 +52,8 @@ def history(client, request):
     game.play(steps.deal("stock", ["ada", "bob"], count=9), steps.move("stock", "table"))
     game.play(steps.move("stock", "bob", count=3, at_random=True), steps.shuffle("ada"))
     game.play(steps.turn("bob", count=2, at_random=True), steps.set_pile("bob", EVERYONE))
-    # Unless its order is shown again, one history in 66 is still true without Ada's shuffle.
+    # This shows Ada's shuffled order again. Otherwise a forgery that drops her shuffle would change
+    # only the pick of 2 from Bob's 12 cards, and would be a true history once in 66 deals.
     game.play(steps.move("ada", "table", count=9))
     game.delete()
     events = list(game.events(viewer="ada"))
