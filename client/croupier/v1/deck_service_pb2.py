@@ -27,7 +27,7 @@ from croupier.v1 import hand_service_pb2 as croupier_dot_v1_dot_hand__service__p
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x63roupier/v1/deck_service.proto\x12\x0b\x63roupier.v1\x1a\x16\x63roupier/v1/card.proto\x1a\x1e\x63roupier/v1/hand_service.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa2\x01\n\x04\x44\x65\x63k\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0b\n\x03key\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\x03\x12\x0c\n\x04size\x18\x04 \x01(\x05\x12\x11\n\tremaining\x18\x05 \x01(\x05\x12\x1e\n\x03out\x18\x06 \x03(\x0b\x32\x11.croupier.v1.Card\x12/\n\x0b\x63reate_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\xc1\x01\n\x11\x43reateDeckRequest\x12\x12\n\x05packs\x18\x01 \x01(\x05H\x00\x88\x01\x01\x12\r\n\x05ranks\x18\x02 \x01(\t\x12 \n\x05\x63\x61rds\x18\x03 \x03(\x0b\x32\x11.croupier.v1.Card\x12\x14\n\x07shuffle\x18\x04 \x01(\x08H\x01\x88\x01\x01\x12\x11\n\x04seed\x18\x05 \x01(\x04H\x02\x88\x01\x01\x12\x0b\n\x03key\x18\x06 \x01(\t\x12\x12\n\nrequest_id\x18\x07 \x01(\tB\x08\n\x06_packsB\n\n\x08_shuffleB\x07\n\x05_seed\"5\n\x12\x43reateDeckResponse\x12\x1f\n\x04\x64\x65\x63k\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Deck\".\n\x0eGetDeckRequest\x12\x0f\n\x07\x64\x65\x63k_id\x18\x01 \x01(\t\x12\x0b\n\x03key\x18\x02 \x01(\t\"2\n\x0fGetDeckResponse\x12\x1f\n\x04\x64\x65\x63k\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Deck\"9\n\x10ListDecksRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"c\n\x11ListDecksResponse\x12 \n\x05\x64\x65\x63ks\x18\x01 \x03(\x0b\x32\x11.croupier.v1.Deck\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x13\n\x0b\x64\x61maged_ids\x18\x03 \x03(\t\"l\n\x11\x44\x65leteDeckRequest\x12\x0f\n\x07\x64\x65\x63k_id\x18\x01 \x01(\t\x12\x1d\n\x10\x65xpected_version\x18\x02 \x01(\x03H\x00\x88\x01\x01\x12\x12\n\nrequest_id\x18\x03 \x01(\tB\x13\n\x11_expected_version\"\x14\n\x12\x44\x65leteDeckResponse\"\x89\x01\n\x12ShuffleDeckRequest\x12\x0f\n\x07\x64\x65\x63k_id\x18\x01 \x01(\t\x12\x11\n\x04seed\x18\x02 \x01(\x04H\x00\x88\x01\x01\x12\x1d\n\x10\x65xpected_version\x18\x03 \x01(\x03H\x01\x88\x01\x01\x12\x12\n\nrequest_id\x18\x04 \x01(\tB\x07\n\x05_seedB\x13\n\x11_expected_version\"6\n\x13ShuffleDeckResponse\x12\x1f\n\x04\x64\x65\x63k\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Deck\"\x8d\x01\n\x0e\x43utDeckRequest\x12\x0f\n\x07\x64\x65\x63k_id\x18\x01 \x01(\t\x12\x15\n\x08position\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x1d\n\x10\x65xpected_version\x18\x03 \x01(\x03H\x01\x88\x01\x01\x12\x12\n\nrequest_id\x18\x04 \x01(\tB\x0b\n\t_positionB\x13\n\x11_expected_version\"2\n\x0f\x43utDeckResponse\x12\x1f\n\x04\x64\x65\x63k\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Deck\"\x9e\x01\n\x10\x44rawCardsRequest\x12\x0f\n\x07\x64\x65\x63k_id\x18\x01 \x01(\t\x12\x12\n\x05\x63ount\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x13\n\x0b\x66rom_bottom\x18\x03 \x01(\x08\x12\x1d\n\x10\x65xpected_version\x18\x04 \x01(\x03H\x01\x88\x01\x01\x12\x12\n\nrequest_id\x18\x05 \x01(\tB\x08\n\x06_countB\x13\n\x11_expected_version\"V\n\x11\x44rawCardsResponse\x12\x1f\n\x04\x64\x65\x63k\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Deck\x12 \n\x05\x63\x61rds\x18\x02 \x03(\x0b\x32\x11.croupier.v1.Card\"\x9b\x01\n\x10\x44\x65\x61lCardsRequest\x12\x0f\n\x07\x64\x65\x63k_id\x18\x01 \x01(\t\x12\x10\n\x08hand_ids\x18\x02 \x03(\t\x12\x12\n\x05\x63ount\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\x1d\n\x10\x65xpected_version\x18\x04 \x01(\x03H\x01\x88\x01\x01\x12\x12\n\nrequest_id\x18\x05 \x01(\tB\x08\n\x06_countB\x13\n\x11_expected_version\"V\n\x11\x44\x65\x61lCardsResponse\x12\x1f\n\x04\x64\x65\x63k\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Deck\x12 \n\x05hands\x18\x02 \x03(\x0b\x32\x11.croupier.v1.Hand\"\xe0\x01\n\x12ReturnCardsRequest\x12\x0f\n\x07\x64\x65\x63k_id\x18\x01 \x01(\t\x12 \n\x05\x63\x61rds\x18\x02 \x03(\x0b\x32\x11.croupier.v1.Card\x12\x11\n\tto_bottom\x18\x03 \x01(\x08\x12\x0f\n\x07hand_id\x18\x04 \x01(\t\x12\x1d\n\x10\x65xpected_version\x18\x05 \x01(\x03H\x00\x88\x01\x01\x12\x12\n\nrequest_id\x18\x06 \x01(\t\x12\x0f\n\x07shuffle\x18\x07 \x01(\x08\x12\x11\n\x04seed\x18\x08 \x01(\x04H\x01\x88\x01\x01\x42\x13\n\x11_expected_versionB\x07\n\x05_seed\"6\n\x13ReturnCardsResponse\x12\x1f\n\x04\x64\x65\x63k\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Deck\"\x89\x01\n\x12GatherCardsRequest\x12\x0f\n\x07\x64\x65\x63k_id\x18\x01 \x01(\t\x12\x11\n\x04seed\x18\x02 \x01(\x04H\x00\x88\x01\x01\x12\x1d\n\x10\x65xpected_version\x18\x03 \x01(\x03H\x01\x88\x01\x01\x12\x12\n\nrequest_id\x18\x04 \x01(\tB\x07\n\x05_seedB\x13\n\x11_expected_version\"6\n\x13GatherCardsResponse\x12\x1f\n\x04\x64\x65\x63k\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Deck2\x91\x06\n\x0b\x44\x65\x63kService\x12M\n\nCreateDeck\x12\x1e.croupier.v1.CreateDeckRequest\x1a\x1f.croupier.v1.CreateDeckResponse\x12\x44\n\x07GetDeck\x12\x1b.croupier.v1.GetDeckRequest\x1a\x1c.croupier.v1.GetDeckResponse\x12J\n\tListDecks\x12\x1d.croupier.v1.ListDecksRequest\x1a\x1e.croupier.v1.ListDecksResponse\x12M\n\nDeleteDeck\x12\x1e.croupier.v1.DeleteDeckRequest\x1a\x1f.croupier.v1.DeleteDeckResponse\x12P\n\x0bShuffleDeck\x12\x1f.croupier.v1.ShuffleDeckRequest\x1a .croupier.v1.ShuffleDeckResponse\x12\x44\n\x07\x43utDeck\x12\x1b.croupier.v1.CutDeckRequest\x1a\x1c.croupier.v1.CutDeckResponse\x12J\n\tDrawCards\x12\x1d.croupier.v1.DrawCardsRequest\x1a\x1e.croupier.v1.DrawCardsResponse\x12J\n\tDealCards\x12\x1d.croupier.v1.DealCardsRequest\x1a\x1e.croupier.v1.DealCardsResponse\x12P\n\x0bReturnCards\x12\x1f.croupier.v1.ReturnCardsRequest\x1a .croupier.v1.ReturnCardsResponse\x12P\n\x0bGatherCards\x12\x1f.croupier.v1.GatherCardsRequest\x1a .croupier.v1.GatherCardsResponseB+\n\x0f\x64\x65v.croupier.v1P\x01Z\x16\x63roupier/v1;croupierv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x63roupier/v1/deck_service.proto\x12\x0b\x63roupier.v1\x1a\x16\x63roupier/v1/card.proto\x1a\x1e\x63roupier/v1/hand_service.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa2\x01\n\x04\x44\x65\x63k\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0b\n\x03key\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\x03\x12\x0c\n\x04size\x18\x04 \x01(\x05\x12\x11\n\tremaining\x18\x05 \x01(\x05\x12\x1e\n\x03out\x18\x06 \x03(\x0b\x32\x11.croupier.v1.Card\x12/\n\x0b\x63reate_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\xc1\x01\n\x11\x43reateDeckRequest\x12\x12\n\x05packs\x18\x01 \x01(\x05H\x00\x88\x01\x01\x12\r\n\x05ranks\x18\x02 \x01(\t\x12 \n\x05\x63\x61rds\x18\x03 \x03(\x0b\x32\x11.croupier.v1.Card\x12\x14\n\x07shuffle\x18\x04 \x01(\x08H\x01\x88\x01\x01\x12\x11\n\x04seed\x18\x05 \x01(\x04H\x02\x88\x01\x01\x12\x0b\n\x03key\x18\x06 \x01(\t\x12\x12\n\nrequest_id\x18\x07 \x01(\tB\x08\n\x06_packsB\n\n\x08_shuffleB\x07\n\x05_seed\"5\n\x12\x43reateDeckResponse\x12\x1f\n\x04\x64\x65\x63k\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Deck\".\n\x0eGetDeckRequest\x12\x0f\n\x07\x64\x65\x63k_id\x18\x01 \x01(\t\x12\x0b\n\x03key\x18\x02 \x01(\t\"2\n\x0fGetDeckResponse\x12\x1f\n\x04\x64\x65\x63k\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Deck\"M\n\x10ListDecksRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\x12\x12\n\nkey_prefix\x18\x03 \x01(\t\"c\n\x11ListDecksResponse\x12 \n\x05\x64\x65\x63ks\x18\x01 \x03(\x0b\x32\x11.croupier.v1.Deck\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x13\n\x0b\x64\x61maged_ids\x18\x03 \x03(\t\"l\n\x11\x44\x65leteDeckRequest\x12\x0f\n\x07\x64\x65\x63k_id\x18\x01 \x01(\t\x12\x1d\n\x10\x65xpected_version\x18\x02 \x01(\x03H\x00\x88\x01\x01\x12\x12\n\nrequest_id\x18\x03 \x01(\tB\x13\n\x11_expected_version\"\x14\n\x12\x44\x65leteDeckResponse\"\x89\x01\n\x12ShuffleDeckRequest\x12\x0f\n\x07\x64\x65\x63k_id\x18\x01 \x01(\t\x12\x11\n\x04seed\x18\x02 \x01(\x04H\x00\x88\x01\x01\x12\x1d\n\x10\x65xpected_version\x18\x03 \x01(\x03H\x01\x88\x01\x01\x12\x12\n\nrequest_id\x18\x04 \x01(\tB\x07\n\x05_seedB\x13\n\x11_expected_version\"6\n\x13ShuffleDeckResponse\x12\x1f\n\x04\x64\x65\x63k\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Deck\"\x8d\x01\n\x0e\x43utDeckRequest\x12\x0f\n\x07\x64\x65\x63k_id\x18\x01 \x01(\t\x12\x15\n\x08position\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x1d\n\x10\x65xpected_version\x18\x03 \x01(\x03H\x01\x88\x01\x01\x12\x12\n\nrequest_id\x18\x04 \x01(\tB\x0b\n\t_positionB\x13\n\x11_expected_version\"2\n\x0f\x43utDeckResponse\x12\x1f\n\x04\x64\x65\x63k\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Deck\"\x9e\x01\n\x10\x44rawCardsRequest\x12\x0f\n\x07\x64\x65\x63k_id\x18\x01 \x01(\t\x12\x12\n\x05\x63ount\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x13\n\x0b\x66rom_bottom\x18\x03 \x01(\x08\x12\x1d\n\x10\x65xpected_version\x18\x04 \x01(\x03H\x01\x88\x01\x01\x12\x12\n\nrequest_id\x18\x05 \x01(\tB\x08\n\x06_countB\x13\n\x11_expected_version\"V\n\x11\x44rawCardsResponse\x12\x1f\n\x04\x64\x65\x63k\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Deck\x12 \n\x05\x63\x61rds\x18\x02 \x03(\x0b\x32\x11.croupier.v1.Card\"\x9b\x01\n\x10\x44\x65\x61lCardsRequest\x12\x0f\n\x07\x64\x65\x63k_id\x18\x01 \x01(\t\x12\x10\n\x08hand_ids\x18\x02 \x03(\t\x12\x12\n\x05\x63ount\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\x1d\n\x10\x65xpected_version\x18\x04 \x01(\x03H\x01\x88\x01\x01\x12\x12\n\nrequest_id\x18\x05 \x01(\tB\x08\n\x06_countB\x13\n\x11_expected_version\"V\n\x11\x44\x65\x61lCardsResponse\x12\x1f\n\x04\x64\x65\x63k\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Deck\x12 \n\x05hands\x18\x02 \x03(\x0b\x32\x11.croupier.v1.Hand\"\xe0\x01\n\x12ReturnCardsRequest\x12\x0f\n\x07\x64\x65\x63k_id\x18\x01 \x01(\t\x12 \n\x05\x63\x61rds\x18\x02 \x03(\x0b\x32\x11.croupier.v1.Card\x12\x11\n\tto_bottom\x18\x03 \x01(\x08\x12\x0f\n\x07hand_id\x18\x04 \x01(\t\x12\x1d\n\x10\x65xpected_version\x18\x05 \x01(\x03H\x00\x88\x01\x01\x12\x12\n\nrequest_id\x18\x06 \x01(\t\x12\x0f\n\x07shuffle\x18\x07 \x01(\x08\x12\x11\n\x04seed\x18\x08 \x01(\x04H\x01\x88\x01\x01\x42\x13\n\x11_expected_versionB\x07\n\x05_seed\"6\n\x13ReturnCardsResponse\x12\x1f\n\x04\x64\x65\x63k\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Deck\"\x89\x01\n\x12GatherCardsRequest\x12\x0f\n\x07\x64\x65\x63k_id\x18\x01 \x01(\t\x12\x11\n\x04seed\x18\x02 \x01(\x04H\x00\x88\x01\x01\x12\x1d\n\x10\x65xpected_version\x18\x03 \x01(\x03H\x01\x88\x01\x01\x12\x12\n\nrequest_id\x18\x04 \x01(\tB\x07\n\x05_seedB\x13\n\x11_expected_version\"6\n\x13GatherCardsResponse\x12\x1f\n\x04\x64\x65\x63k\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Deck2\x91\x06\n\x0b\x44\x65\x63kService\x12M\n\nCreateDeck\x12\x1e.croupier.v1.CreateDeckRequest\x1a\x1f.croupier.v1.CreateDeckResponse\x12\x44\n\x07GetDeck\x12\x1b.croupier.v1.GetDeckRequest\x1a\x1c.croupier.v1.GetDeckResponse\x12J\n\tListDecks\x12\x1d.croupier.v1.ListDecksRequest\x1a\x1e.croupier.v1.ListDecksResponse\x12M\n\nDeleteDeck\x12\x1e.croupier.v1.DeleteDeckRequest\x1a\x1f.croupier.v1.DeleteDeckResponse\x12P\n\x0bShuffleDeck\x12\x1f.croupier.v1.ShuffleDeckRequest\x1a .croupier.v1.ShuffleDeckResponse\x12\x44\n\x07\x43utDeck\x12\x1b.croupier.v1.CutDeckRequest\x1a\x1c.croupier.v1.CutDeckResponse\x12J\n\tDrawCards\x12\x1d.croupier.v1.DrawCardsRequest\x1a\x1e.croupier.v1.DrawCardsResponse\x12J\n\tDealCards\x12\x1d.croupier.v1.DealCardsRequest\x1a\x1e.croupier.v1.DealCardsResponse\x12P\n\x0bReturnCards\x12\x1f.croupier.v1.ReturnCardsRequest\x1a .croupier.v1.ReturnCardsResponse\x12P\n\x0bGatherCards\x12\x1f.croupier.v1.GatherCardsRequest\x1a .croupier.v1.GatherCardsResponseB+\n\x0f\x64\x65v.croupier.v1P\x01Z\x16\x63roupier/v1;croupierv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -46,37 +46,37 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETDECKRESPONSE']._serialized_start=600
   _globals['_GETDECKRESPONSE']._serialized_end=650
   _globals['_LISTDECKSREQUEST']._serialized_start=652
-  _globals['_LISTDECKSREQUEST']._serialized_end=709
-  _globals['_LISTDECKSRESPONSE']._serialized_start=711
-  _globals['_LISTDECKSRESPONSE']._serialized_end=810
-  _globals['_DELETEDECKREQUEST']._serialized_start=812
-  _globals['_DELETEDECKREQUEST']._serialized_end=920
-  _globals['_DELETEDECKRESPONSE']._serialized_start=922
-  _globals['_DELETEDECKRESPONSE']._serialized_end=942
-  _globals['_SHUFFLEDECKREQUEST']._serialized_start=945
-  _globals['_SHUFFLEDECKREQUEST']._serialized_end=1082
-  _globals['_SHUFFLEDECKRESPONSE']._serialized_start=1084
-  _globals['_SHUFFLEDECKRESPONSE']._serialized_end=1138
-  _globals['_CUTDECKREQUEST']._serialized_start=1141
-  _globals['_CUTDECKREQUEST']._serialized_end=1282
-  _globals['_CUTDECKRESPONSE']._serialized_start=1284
-  _globals['_CUTDECKRESPONSE']._serialized_end=1334
-  _globals['_DRAWCARDSREQUEST']._serialized_start=1337
-  _globals['_DRAWCARDSREQUEST']._serialized_end=1495
-  _globals['_DRAWCARDSRESPONSE']._serialized_start=1497
-  _globals['_DRAWCARDSRESPONSE']._serialized_end=1583
-  _globals['_DEALCARDSREQUEST']._serialized_start=1586
-  _globals['_DEALCARDSREQUEST']._serialized_end=1741
-  _globals['_DEALCARDSRESPONSE']._serialized_start=1743
-  _globals['_DEALCARDSRESPONSE']._serialized_end=1829
-  _globals['_RETURNCARDSREQUEST']._serialized_start=1832
-  _globals['_RETURNCARDSREQUEST']._serialized_end=2056
-  _globals['_RETURNCARDSRESPONSE']._serialized_start=2058
-  _globals['_RETURNCARDSRESPONSE']._serialized_end=2112
-  _globals['_GATHERCARDSREQUEST']._serialized_start=2115
-  _globals['_GATHERCARDSREQUEST']._serialized_end=2252
-  _globals['_GATHERCARDSRESPONSE']._serialized_start=2254
-  _globals['_GATHERCARDSRESPONSE']._serialized_end=2308
-  _globals['_DECKSERVICE']._serialized_start=2311
-  _globals['_DECKSERVICE']._serialized_end=3096
+  _globals['_LISTDECKSREQUEST']._serialized_end=729
+  _globals['_LISTDECKSRESPONSE']._serialized_start=731
+  _globals['_LISTDECKSRESPONSE']._serialized_end=830
+  _globals['_DELETEDECKREQUEST']._serialized_start=832
+  _globals['_DELETEDECKREQUEST']._serialized_end=940
+  _globals['_DELETEDECKRESPONSE']._serialized_start=942
+  _globals['_DELETEDECKRESPONSE']._serialized_end=962
+  _globals['_SHUFFLEDECKREQUEST']._serialized_start=965
+  _globals['_SHUFFLEDECKREQUEST']._serialized_end=1102
+  _globals['_SHUFFLEDECKRESPONSE']._serialized_start=1104
+  _globals['_SHUFFLEDECKRESPONSE']._serialized_end=1158
+  _globals['_CUTDECKREQUEST']._serialized_start=1161
+  _globals['_CUTDECKREQUEST']._serialized_end=1302
+  _globals['_CUTDECKRESPONSE']._serialized_start=1304
+  _globals['_CUTDECKRESPONSE']._serialized_end=1354
+  _globals['_DRAWCARDSREQUEST']._serialized_start=1357
+  _globals['_DRAWCARDSREQUEST']._serialized_end=1515
+  _globals['_DRAWCARDSRESPONSE']._serialized_start=1517
+  _globals['_DRAWCARDSRESPONSE']._serialized_end=1603
+  _globals['_DEALCARDSREQUEST']._serialized_start=1606
+  _globals['_DEALCARDSREQUEST']._serialized_end=1761
+  _globals['_DEALCARDSRESPONSE']._serialized_start=1763
+  _globals['_DEALCARDSRESPONSE']._serialized_end=1849
+  _globals['_RETURNCARDSREQUEST']._serialized_start=1852
+  _globals['_RETURNCARDSREQUEST']._serialized_end=2076
+  _globals['_RETURNCARDSRESPONSE']._serialized_start=2078
+  _globals['_RETURNCARDSRESPONSE']._serialized_end=2132
+  _globals['_GATHERCARDSREQUEST']._serialized_start=2135
+  _globals['_GATHERCARDSREQUEST']._serialized_end=2272
+  _globals['_GATHERCARDSRESPONSE']._serialized_start=2274
+  _globals['_GATHERCARDSRESPONSE']._serialized_end=2328
+  _globals['_DECKSERVICE']._serialized_start=2331
+  _globals['_DECKSERVICE']._serialized_end=3116
 # @@protoc_insertion_point(module_scope)

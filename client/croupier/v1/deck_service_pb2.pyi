@@ -216,19 +216,25 @@ class ListDecksRequest(_message.Message):
 
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    KEY_PREFIX_FIELD_NUMBER: _builtins.int
     page_size: _builtins.int
     """The most items to return. Unset is 50, and anything above 100 is treated as 100."""
     page_token: _builtins.str
     """The `next_page_token` of the page before. Unset starts at the oldest."""
+    key_prefix: _builtins.str
+    """Lists only the decks whose keys start with exactly this text, in the order of their keys' code
+    points. Give it again with each `page_token`. Unset lists all.
+    """
     def __init__(
         self,
         *,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        key_prefix: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["key_prefix", b"key_prefix", "page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -247,7 +253,7 @@ class ListDecksResponse(_message.Message):
     """The token for the next page. Unset on the last page."""
     @_builtins.property
     def decks(self) -> _containers.RepeatedCompositeFieldContainer[Global___Deck]:
-        """Oldest first."""
+        """Oldest first, or with a `key_prefix` in the order of their keys."""
 
     @_builtins.property
     def damaged_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:

@@ -27,7 +27,7 @@ from croupier.v1 import game_event_pb2 as croupier_dot_v1_dot_game__event__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x63roupier/v1/feed_service.proto\x12\x0b\x63roupier.v1\x1a\x17\x63roupier/v1/event.proto\x1a\x1c\x63roupier/v1/game_event.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa1\x01\n\tFeedEntry\x12\x0e\n\x06\x63ursor\x18\x01 \x01(\t\x12\x10\n\x08table_id\x18\x02 \x01(\t\x12\x12\n\nrequest_id\x18\x03 \x01(\t\x12!\n\x05\x65vent\x18\x04 \x01(\x0b\x32\x12.croupier.v1.Event\x12\x0f\n\x07game_id\x18\x05 \x01(\t\x12*\n\ngame_event\x18\x06 \x01(\x0b\x32\x16.croupier.v1.GameEvent\"t\n\x0fListFeedRequest\x12\r\n\x05\x61\x66ter\x18\x01 \x01(\t\x12\r\n\x05kinds\x18\x02 \x03(\t\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\r\n\x05games\x18\x04 \x01(\x08\x12\x10\n\x08table_id\x18\x05 \x01(\t\x12\x0f\n\x07game_id\x18\x06 \x01(\t\"\x8e\x01\n\x10ListFeedResponse\x12\'\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x16.croupier.v1.FeedEntry\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\x12\x0c\n\x04more\x18\x03 \x01(\x08\x12\x33\n\x0f\x65xpired_through\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"b\n\x10WatchFeedRequest\x12\r\n\x05\x61\x66ter\x18\x01 \x01(\t\x12\r\n\x05kinds\x18\x02 \x03(\t\x12\r\n\x05games\x18\x03 \x01(\x08\x12\x10\n\x08table_id\x18\x04 \x01(\t\x12\x0f\n\x07game_id\x18\x05 \x01(\t\"L\n\x11WatchFeedResponse\x12\'\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x16.croupier.v1.FeedEntry\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t2\xa4\x01\n\x0b\x46\x65\x65\x64Service\x12G\n\x08ListFeed\x12\x1c.croupier.v1.ListFeedRequest\x1a\x1d.croupier.v1.ListFeedResponse\x12L\n\tWatchFeed\x12\x1d.croupier.v1.WatchFeedRequest\x1a\x1e.croupier.v1.WatchFeedResponse0\x01\x42+\n\x0f\x64\x65v.croupier.v1P\x01Z\x16\x63roupier/v1;croupierv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x63roupier/v1/feed_service.proto\x12\x0b\x63roupier.v1\x1a\x17\x63roupier/v1/event.proto\x1a\x1c\x63roupier/v1/game_event.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa1\x01\n\tFeedEntry\x12\x0e\n\x06\x63ursor\x18\x01 \x01(\t\x12\x10\n\x08table_id\x18\x02 \x01(\t\x12\x12\n\nrequest_id\x18\x03 \x01(\t\x12!\n\x05\x65vent\x18\x04 \x01(\x0b\x32\x12.croupier.v1.Event\x12\x0f\n\x07game_id\x18\x05 \x01(\t\x12*\n\ngame_event\x18\x06 \x01(\x0b\x32\x16.croupier.v1.GameEvent\"\x83\x01\n\x0fListFeedRequest\x12\r\n\x05\x61\x66ter\x18\x01 \x01(\t\x12\r\n\x05kinds\x18\x02 \x03(\t\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\r\n\x05games\x18\x04 \x01(\x08\x12\x10\n\x08table_id\x18\x05 \x01(\t\x12\x0f\n\x07game_id\x18\x06 \x01(\t\x12\r\n\x05house\x18\x07 \x01(\x08\"\x8e\x01\n\x10ListFeedResponse\x12\'\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x16.croupier.v1.FeedEntry\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\x12\x0c\n\x04more\x18\x03 \x01(\x08\x12\x33\n\x0f\x65xpired_through\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"q\n\x10WatchFeedRequest\x12\r\n\x05\x61\x66ter\x18\x01 \x01(\t\x12\r\n\x05kinds\x18\x02 \x03(\t\x12\r\n\x05games\x18\x03 \x01(\x08\x12\x10\n\x08table_id\x18\x04 \x01(\t\x12\x0f\n\x07game_id\x18\x05 \x01(\t\x12\r\n\x05house\x18\x06 \x01(\x08\"L\n\x11WatchFeedResponse\x12\'\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x16.croupier.v1.FeedEntry\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t2\xa4\x01\n\x0b\x46\x65\x65\x64Service\x12G\n\x08ListFeed\x12\x1c.croupier.v1.ListFeedRequest\x1a\x1d.croupier.v1.ListFeedResponse\x12L\n\tWatchFeed\x12\x1d.croupier.v1.WatchFeedRequest\x1a\x1e.croupier.v1.WatchFeedResponse0\x01\x42+\n\x0f\x64\x65v.croupier.v1P\x01Z\x16\x63roupier/v1;croupierv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,14 +37,14 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._serialized_options = b'\n\017dev.croupier.v1P\001Z\026croupier/v1;croupierv1'
   _globals['_FEEDENTRY']._serialized_start=136
   _globals['_FEEDENTRY']._serialized_end=297
-  _globals['_LISTFEEDREQUEST']._serialized_start=299
-  _globals['_LISTFEEDREQUEST']._serialized_end=415
-  _globals['_LISTFEEDRESPONSE']._serialized_start=418
-  _globals['_LISTFEEDRESPONSE']._serialized_end=560
-  _globals['_WATCHFEEDREQUEST']._serialized_start=562
-  _globals['_WATCHFEEDREQUEST']._serialized_end=660
-  _globals['_WATCHFEEDRESPONSE']._serialized_start=662
-  _globals['_WATCHFEEDRESPONSE']._serialized_end=738
-  _globals['_FEEDSERVICE']._serialized_start=741
-  _globals['_FEEDSERVICE']._serialized_end=905
+  _globals['_LISTFEEDREQUEST']._serialized_start=300
+  _globals['_LISTFEEDREQUEST']._serialized_end=431
+  _globals['_LISTFEEDRESPONSE']._serialized_start=434
+  _globals['_LISTFEEDRESPONSE']._serialized_end=576
+  _globals['_WATCHFEEDREQUEST']._serialized_start=578
+  _globals['_WATCHFEEDREQUEST']._serialized_end=691
+  _globals['_WATCHFEEDRESPONSE']._serialized_start=693
+  _globals['_WATCHFEEDRESPONSE']._serialized_end=769
+  _globals['_FEEDSERVICE']._serialized_start=772
+  _globals['_FEEDSERVICE']._serialized_end=936
 # @@protoc_insertion_point(module_scope)

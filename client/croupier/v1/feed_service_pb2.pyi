@@ -49,7 +49,7 @@ class FeedEntry(_message.Message):
 
     @_builtins.property
     def game_event(self) -> _game_event_pb2.GameEvent:
-        """A game's event, just as ListGameEvents gives it to a spectator."""
+        """A game's event, just as ListGameEvents gives it to a spectator, or if you asked to the house."""
 
     def __init__(
         self,
@@ -81,6 +81,7 @@ class ListFeedRequest(_message.Message):
     GAMES_FIELD_NUMBER: _builtins.int
     TABLE_ID_FIELD_NUMBER: _builtins.int
     GAME_ID_FIELD_NUMBER: _builtins.int
+    HOUSE_FIELD_NUMBER: _builtins.int
     after: _builtins.str
     """Start after this cursor, from an entry or a reply. Unset starts at the oldest entry."""
     page_size: _builtins.int
@@ -91,6 +92,10 @@ class ListFeedRequest(_message.Message):
     """Gives only this table's events, even if it has been deleted. Leave `games` and `game_id` unset."""
     game_id: _builtins.str
     """Gives only this game's events, even if it has been deleted. It does not need `games`."""
+    house: _builtins.bool
+    """Gives games' events in the house's view, which has every note and each pile that any player
+    sees. It needs `games` or `game_id`. Unset gives them as a spectator sees them.
+    """
     @_builtins.property
     def kinds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The kinds of event to give, by their fields in Event or GameEvent, such as "player_left". Unset
@@ -106,10 +111,11 @@ class ListFeedRequest(_message.Message):
         games: _builtins.bool = ...,
         table_id: _builtins.str = ...,
         game_id: _builtins.str = ...,
+        house: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "game_id", b"game_id", "games", b"games", "kinds", b"kinds", "page_size", b"page_size", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "game_id", b"game_id", "games", b"games", "house", b"house", "kinds", b"kinds", "page_size", b"page_size", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -164,6 +170,7 @@ class WatchFeedRequest(_message.Message):
     GAMES_FIELD_NUMBER: _builtins.int
     TABLE_ID_FIELD_NUMBER: _builtins.int
     GAME_ID_FIELD_NUMBER: _builtins.int
+    HOUSE_FIELD_NUMBER: _builtins.int
     after: _builtins.str
     """Start after this cursor, from an entry or a reply. Unset starts at the oldest entry."""
     games: _builtins.bool
@@ -172,6 +179,10 @@ class WatchFeedRequest(_message.Message):
     """Gives only this table's events, even if it has been deleted. Leave `games` and `game_id` unset."""
     game_id: _builtins.str
     """Gives only this game's events, even if it has been deleted. It does not need `games`."""
+    house: _builtins.bool
+    """Gives games' events in the house's view, which has every note and each pile that any player
+    sees. It needs `games` or `game_id`. Unset gives them as a spectator sees them.
+    """
     @_builtins.property
     def kinds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The kinds of event to give, by their fields in Event or GameEvent, such as "player_left". Unset
@@ -186,10 +197,11 @@ class WatchFeedRequest(_message.Message):
         games: _builtins.bool = ...,
         table_id: _builtins.str = ...,
         game_id: _builtins.str = ...,
+        house: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "game_id", b"game_id", "games", b"games", "kinds", b"kinds", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "game_id", b"game_id", "games", b"games", "house", b"house", "kinds", b"kinds", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

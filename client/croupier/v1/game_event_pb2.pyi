@@ -832,7 +832,7 @@ class NoteSet(_message.Message):
     name: _builtins.str
     """The note."""
     text: _builtins.str
-    """Unset for a viewer outside `seen_by`."""
+    """Unset for a viewer outside `seen_by`. The house always gets it."""
     @_builtins.property
     def seen_by(self) -> _game_pb2.Audience:
         """Who sees its text. Unset is nobody."""
@@ -901,7 +901,7 @@ Global___TimerSet: _TypeAlias = TimerSet  # noqa: Y015
 @_typing.final
 class TimerFired(_message.Message):
     """The timer ran out. Nothing else has changed, but every guard from an earlier version is now
-    stale.
+    stale. The game's `timer_fired` is set until the next play.
     """
 
     DESCRIPTOR: _descriptor.Descriptor

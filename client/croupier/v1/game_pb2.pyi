@@ -40,6 +40,7 @@ class Game(_message.Message):
     CALLER_SEEDED_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
     DEADLINE_FIELD_NUMBER: _builtins.int
+    TIMER_FIRED_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The id that other calls take as `game_id`."""
     key: _builtins.str
@@ -60,6 +61,10 @@ class Game(_message.Message):
     """Whether its deals are sealed, so that checking one shows no card that the viewer did not see."""
     caller_seeded: _builtins.bool
     """Whether the game's creator gave a seed, and so can work out every deal."""
+    timer_fired: _builtins.bool
+    """Whether the timer has fired and no play has followed. Any play clears this, so a back end that
+    starts up can act on it, with `expected_version` in case another instance does too.
+    """
     @_builtins.property
     def piles(self) -> _containers.RepeatedCompositeFieldContainer[Global___Pile]:
         """The piles, in the order of their creation."""
@@ -101,10 +106,11 @@ class Game(_message.Message):
         caller_seeded: _builtins.bool = ...,
         notes: _abc.Iterable[Global___Note] | None = ...,
         deadline: _timestamp_pb2.Timestamp | None = ...,
+        timer_fired: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "deadline", b"deadline", "deal", b"deal", "next_deal", b"next_deal"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["caller_seeded", b"caller_seeded", "create_time", b"create_time", "deadline", b"deadline", "deal", b"deal", "id", b"id", "key", b"key", "last_event", b"last_event", "next_deal", b"next_deal", "note", b"note", "notes", b"notes", "piles", b"piles", "sealed", b"sealed", "stacked", b"stacked", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["caller_seeded", b"caller_seeded", "create_time", b"create_time", "deadline", b"deadline", "deal", b"deal", "id", b"id", "key", b"key", "last_event", b"last_event", "next_deal", b"next_deal", "note", b"note", "notes", b"notes", "piles", b"piles", "sealed", b"sealed", "stacked", b"stacked", "timer_fired", b"timer_fired", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -122,10 +128,10 @@ class Note(_message.Message):
     name: _builtins.str
     """The note's name, which is unique in its game."""
     text: _builtins.str
-    """Unset for a viewer outside `seen_by`."""
+    """Unset for a viewer outside `seen_by`. The house always gets it."""
     @_builtins.property
     def seen_by(self) -> Global___Audience:
-        """Who sees its text. Unset is nobody."""
+        """Who sees its text. Unset is nobody, which makes the note the house's own."""
 
     def __init__(
         self,
@@ -286,7 +292,9 @@ Global___CardCount: _TypeAlias = CardCount  # noqa: Y015
 
 @_typing.final
 class Audience(_message.Message):
-    """Who sees a pile or a note. With neither field set, nobody does."""
+    """Who sees a pile or a note. With neither field set, nobody does. The house sees a pile if either
+    is set, and a note in any case.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 

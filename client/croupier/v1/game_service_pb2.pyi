@@ -70,6 +70,7 @@ class CreateGameRequest(_message.Message):
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     SEALED_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
+    HOUSE_FIELD_NUMBER: _builtins.int
     packs: _builtins.int
     """How many 52-card packs, from 1 to 8. Unset is 1, but it is none if `cards` is set, or if
     `labels` is set without `ranks`.
@@ -96,6 +97,8 @@ class CreateGameRequest(_message.Message):
     """Makes every deal repeatable, and marks the game `caller_seeded`. It then refuses players'
     seeds. Whoever can guess this knows every card. Unset uses the system's randomness.
     """
+    house: _builtins.bool
+    """Gives the house's view, so keep it from the players. Leave `viewer` unset."""
     @_builtins.property
     def cards(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Instead of packs: cards and jokers in any notation. One entry may name several ("AS KH X1")."""
@@ -125,10 +128,11 @@ class CreateGameRequest(_message.Message):
         request_id: _builtins.str = ...,
         sealed: _builtins.bool | None = ...,
         seed: _builtins.int | None = ...,
+        house: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_packs", b"_packs", "_sealed", b"_sealed", "_seed", b"_seed", "_shuffle", b"_shuffle", "packs", b"packs", "sealed", b"sealed", "seed", b"seed", "shuffle", b"shuffle"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_packs", b"_packs", "_sealed", b"_sealed", "_seed", b"_seed", "_shuffle", b"_shuffle", "cards", b"cards", "jokers", b"jokers", "key", b"key", "labels", b"labels", "packs", b"packs", "piles", b"piles", "ranks", b"ranks", "request_id", b"request_id", "sealed", b"sealed", "seed", b"seed", "shuffle", b"shuffle", "viewer", b"viewer"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_packs", b"_packs", "_sealed", b"_sealed", "_seed", b"_seed", "_shuffle", b"_shuffle", "cards", b"cards", "house", b"house", "jokers", b"jokers", "key", b"key", "labels", b"labels", "packs", b"packs", "piles", b"piles", "ranks", b"ranks", "request_id", b"request_id", "sealed", b"sealed", "seed", b"seed", "shuffle", b"shuffle", "viewer", b"viewer"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__packs: _TypeAlias = _typing.Literal["packs"]  # noqa: Y015
     _WhichOneofArgType__packs: _TypeAlias = _typing.Literal["_packs", b"_packs"]  # noqa: Y015
@@ -182,22 +186,26 @@ class GetGameRequest(_message.Message):
     GAME_ID_FIELD_NUMBER: _builtins.int
     KEY_FIELD_NUMBER: _builtins.int
     VIEWER_FIELD_NUMBER: _builtins.int
+    HOUSE_FIELD_NUMBER: _builtins.int
     game_id: _builtins.str
     """The id. Set this or `key`."""
     key: _builtins.str
     """The key given at creation. Set this or the id."""
     viewer: _builtins.str
     """The player whom the reply is for. Unset is a spectator."""
+    house: _builtins.bool
+    """Gives the house's view, so keep it from the players. Leave `viewer` unset."""
     def __init__(
         self,
         *,
         game_id: _builtins.str = ...,
         key: _builtins.str = ...,
         viewer: _builtins.str = ...,
+        house: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game_id", b"game_id", "key", b"key", "viewer", b"viewer"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game_id", b"game_id", "house", b"house", "key", b"key", "viewer", b"viewer"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -236,6 +244,8 @@ class ListGamesRequest(_message.Message):
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     VIEWER_FIELD_NUMBER: _builtins.int
+    HOUSE_FIELD_NUMBER: _builtins.int
+    KEY_PREFIX_FIELD_NUMBER: _builtins.int
     page_size: _builtins.int
     """The most games to return. Unset is 50, and anything above 100 is treated as 100. A page of
     large games holds fewer.
@@ -244,16 +254,24 @@ class ListGamesRequest(_message.Message):
     """The `next_page_token` of the page before. Unset starts at the oldest."""
     viewer: _builtins.str
     """The player whom the reply is for. Unset is a spectator."""
+    house: _builtins.bool
+    """Gives the house's view, so keep it from the players. Leave `viewer` unset."""
+    key_prefix: _builtins.str
+    """Lists only the games whose keys start with exactly this text, in the order of their keys' code
+    points. Give it again with each `page_token`. Unset lists all.
+    """
     def __init__(
         self,
         *,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
         viewer: _builtins.str = ...,
+        house: _builtins.bool = ...,
+        key_prefix: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "viewer", b"viewer"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["house", b"house", "key_prefix", b"key_prefix", "page_size", b"page_size", "page_token", b"page_token", "viewer", b"viewer"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -272,7 +290,7 @@ class ListGamesResponse(_message.Message):
     """The token for the next page. Unset on the last page."""
     @_builtins.property
     def games(self) -> _containers.RepeatedCompositeFieldContainer[_game_pb2.Game]:
-        """Oldest first."""
+        """Oldest first, or with a `key_prefix` in the order of their keys."""
 
     @_builtins.property
     def damaged_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -303,6 +321,7 @@ class DeleteGameRequest(_message.Message):
     VIEWER_FIELD_NUMBER: _builtins.int
     EXPECTED_VERSION_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    HOUSE_FIELD_NUMBER: _builtins.int
     game_id: _builtins.str
     """The game. Required."""
     viewer: _builtins.str
@@ -313,6 +332,8 @@ class DeleteGameRequest(_message.Message):
     """An idempotency key: a retry with the same id gets the first reply. If unset, every call is a
     new change.
     """
+    house: _builtins.bool
+    """Gives the house's view, so keep it from the players. Leave `viewer` unset."""
     def __init__(
         self,
         *,
@@ -320,10 +341,11 @@ class DeleteGameRequest(_message.Message):
         viewer: _builtins.str = ...,
         expected_version: _builtins.int | None = ...,
         request_id: _builtins.str = ...,
+        house: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version", "expected_version", b"expected_version"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version", "expected_version", b"expected_version", "game_id", b"game_id", "request_id", b"request_id", "viewer", b"viewer"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version", "expected_version", b"expected_version", "game_id", b"game_id", "house", b"house", "request_id", b"request_id", "viewer", b"viewer"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__expected_version: _TypeAlias = _typing.Literal["expected_version"]  # noqa: Y015
     _WhichOneofArgType__expected_version: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version"]  # noqa: Y015
@@ -371,6 +393,7 @@ class MakePlayRequest(_message.Message):
     TIMER_FIELD_NUMBER: _builtins.int
     UNCHANGED_PILES_FIELD_NUMBER: _builtins.int
     UNCHANGED_NOTES_FIELD_NUMBER: _builtins.int
+    HOUSE_FIELD_NUMBER: _builtins.int
     game_id: _builtins.str
     """The game. Required."""
     note: _builtins.str
@@ -382,6 +405,10 @@ class MakePlayRequest(_message.Message):
     request_id: _builtins.str
     """An idempotency key: a retry with the same id gets the first reply. If unset, every call is a
     new change.
+    """
+    house: _builtins.bool
+    """Gives the house's view, so keep it from the players. The steps may then name any card that the
+    house sees. Leave `viewer` unset.
     """
     @_builtins.property
     def steps(self) -> _containers.RepeatedCompositeFieldContainer[_game_step_pb2.Step]:
@@ -424,10 +451,11 @@ class MakePlayRequest(_message.Message):
         timer: _duration_pb2.Duration | None = ...,
         unchanged_piles: _abc.Iterable[_builtins.str] | None = ...,
         unchanged_notes: _abc.Iterable[_builtins.str] | None = ...,
+        house: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version", "_note", b"_note", "expected_version", b"expected_version", "note", b"note", "timer", b"timer"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version", "_note", b"_note", "expected_version", b"expected_version", "game_id", b"game_id", "note", b"note", "notes", b"notes", "request_id", b"request_id", "steps", b"steps", "timer", b"timer", "unchanged_notes", b"unchanged_notes", "unchanged_piles", b"unchanged_piles", "viewer", b"viewer"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version", "_note", b"_note", "expected_version", b"expected_version", "game_id", b"game_id", "house", b"house", "note", b"note", "notes", b"notes", "request_id", b"request_id", "steps", b"steps", "timer", b"timer", "unchanged_notes", b"unchanged_notes", "unchanged_piles", b"unchanged_piles", "viewer", b"viewer"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__expected_version: _TypeAlias = _typing.Literal["expected_version"]  # noqa: Y015
     _WhichOneofArgType__expected_version: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version"]  # noqa: Y015
@@ -512,6 +540,7 @@ class AddGameSeedRequest(_message.Message):
     COMMITMENT_FIELD_NUMBER: _builtins.int
     VIEWER_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    HOUSE_FIELD_NUMBER: _builtins.int
     game_id: _builtins.str
     """The game. Required."""
     player_id: _builtins.str
@@ -526,6 +555,8 @@ class AddGameSeedRequest(_message.Message):
     """An idempotency key: a retry with the same id gets the first reply. If unset, every call is a
     new change.
     """
+    house: _builtins.bool
+    """Gives the house's view, so keep it from the players. Leave `viewer` unset."""
     def __init__(
         self,
         *,
@@ -535,10 +566,11 @@ class AddGameSeedRequest(_message.Message):
         commitment: _builtins.str = ...,
         viewer: _builtins.str = ...,
         request_id: _builtins.str = ...,
+        house: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["commitment", b"commitment", "game_id", b"game_id", "player_id", b"player_id", "request_id", b"request_id", "seed", b"seed", "viewer", b"viewer"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["commitment", b"commitment", "game_id", b"game_id", "house", b"house", "player_id", b"player_id", "request_id", b"request_id", "seed", b"seed", "viewer", b"viewer"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -580,6 +612,7 @@ class PledgeSeedRequest(_message.Message):
     COMMITMENT_FIELD_NUMBER: _builtins.int
     VIEWER_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    HOUSE_FIELD_NUMBER: _builtins.int
     game_id: _builtins.str
     """The game. Required."""
     player_id: _builtins.str
@@ -594,6 +627,8 @@ class PledgeSeedRequest(_message.Message):
     """An idempotency key: a retry with the same id gets the first reply. If unset, a repeat of the
     same pledge changes nothing.
     """
+    house: _builtins.bool
+    """Gives the house's view, so keep it from the players. Leave `viewer` unset."""
     def __init__(
         self,
         *,
@@ -603,10 +638,11 @@ class PledgeSeedRequest(_message.Message):
         commitment: _builtins.str = ...,
         viewer: _builtins.str = ...,
         request_id: _builtins.str = ...,
+        house: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["commitment", b"commitment", "game_id", b"game_id", "player_id", b"player_id", "pledge", b"pledge", "request_id", b"request_id", "viewer", b"viewer"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["commitment", b"commitment", "game_id", b"game_id", "house", b"house", "player_id", b"player_id", "pledge", b"pledge", "request_id", b"request_id", "viewer", b"viewer"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -648,6 +684,7 @@ class ListGameEventsRequest(_message.Message):
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     VIEWER_FIELD_NUMBER: _builtins.int
     DEAL_FIELD_NUMBER: _builtins.int
+    HOUSE_FIELD_NUMBER: _builtins.int
     game_id: _builtins.str
     """The game. Required."""
     after: _builtins.int
@@ -664,6 +701,8 @@ class ListGameEventsRequest(_message.Message):
     """Only the events that committed and seeded this deal, and all from its start to its end. Unset
     gives the whole history.
     """
+    house: _builtins.bool
+    """Gives the house's view, so keep it from the players. Leave `viewer` unset."""
     def __init__(
         self,
         *,
@@ -673,10 +712,11 @@ class ListGameEventsRequest(_message.Message):
         page_token: _builtins.str = ...,
         viewer: _builtins.str = ...,
         deal: _builtins.int = ...,
+        house: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "deal", b"deal", "game_id", b"game_id", "page_size", b"page_size", "page_token", b"page_token", "viewer", b"viewer"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "deal", b"deal", "game_id", b"game_id", "house", b"house", "page_size", b"page_size", "page_token", b"page_token", "viewer", b"viewer"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -720,6 +760,7 @@ class WatchGameEventsRequest(_message.Message):
     AFTER_FIELD_NUMBER: _builtins.int
     VIEWER_FIELD_NUMBER: _builtins.int
     HEARTBEATS_FIELD_NUMBER: _builtins.int
+    HOUSE_FIELD_NUMBER: _builtins.int
     game_id: _builtins.str
     """The game. Required."""
     after: _builtins.int
@@ -730,6 +771,8 @@ class WatchGameEventsRequest(_message.Message):
     """Sends an empty reply at once if there is no event to send, and after each 15 quiet seconds, so
     that a silent connection can be told from a quiet game. Unset sends only events.
     """
+    house: _builtins.bool
+    """Gives the house's view, so keep it from the players. Leave `viewer` unset."""
     def __init__(
         self,
         *,
@@ -737,10 +780,11 @@ class WatchGameEventsRequest(_message.Message):
         after: _builtins.int = ...,
         viewer: _builtins.str = ...,
         heartbeats: _builtins.bool = ...,
+        house: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "game_id", b"game_id", "heartbeats", b"heartbeats", "viewer", b"viewer"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "game_id", b"game_id", "heartbeats", b"heartbeats", "house", b"house", "viewer", b"viewer"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

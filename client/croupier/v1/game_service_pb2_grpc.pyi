@@ -30,8 +30,12 @@ class GameServiceStub:
     """Any card game. Croupier keeps the cards, the secrets and the history, and you keep the rules.
 
     Each call names a viewer, whom you have authenticated, and its reply holds only what that viewer
-    may see. There is no view of everything. GetGame and the calls that change a game can also be
-    sent on BlackjackService.StreamCommands.
+    may see. GetGame and the calls that change a game can also be sent on
+    BlackjackService.StreamCommands.
+
+    Your back end can set `house` instead of a viewer. The house sees each card and secret place that
+    any player sees, and every note. It does not see a pile that nobody sees, so there is no view of
+    everything. A player's token that sets `house` gets TOKEN_NOT_ALLOWED.
     """
 
     @_typing.overload
@@ -78,8 +82,12 @@ class GameServiceAsyncStub(GameServiceStub):
     """Any card game. Croupier keeps the cards, the secrets and the history, and you keep the rules.
 
     Each call names a viewer, whom you have authenticated, and its reply holds only what that viewer
-    may see. There is no view of everything. GetGame and the calls that change a game can also be
-    sent on BlackjackService.StreamCommands.
+    may see. GetGame and the calls that change a game can also be sent on
+    BlackjackService.StreamCommands.
+
+    Your back end can set `house` instead of a viewer. The house sees each card and secret place that
+    any player sees, and every note. It does not see a pile that nobody sees, so there is no view of
+    everything. A player's token that sets `house` gets TOKEN_NOT_ALLOWED.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -122,8 +130,12 @@ class GameServiceServicer(metaclass=_abc_1.ABCMeta):
     """Any card game. Croupier keeps the cards, the secrets and the history, and you keep the rules.
 
     Each call names a viewer, whom you have authenticated, and its reply holds only what that viewer
-    may see. There is no view of everything. GetGame and the calls that change a game can also be
-    sent on BlackjackService.StreamCommands.
+    may see. GetGame and the calls that change a game can also be sent on
+    BlackjackService.StreamCommands.
+
+    Your back end can set `house` instead of a viewer. The house sees each card and secret place that
+    any player sees, and every note. It does not see a pile that nobody sees, so there is no view of
+    everything. A player's token that sets `house` gets TOKEN_NOT_ALLOWED.
     """
 
     @_abc_1.abstractmethod
