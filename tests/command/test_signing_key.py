@@ -1,6 +1,7 @@
 """Rotating the signing key beside running servers."""
 
 import time
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 
 import pytest
@@ -42,6 +43,21 @@ def test_rotation_ends_old_tokens_and_keeps_old_proofs_checkable(casino):
     reply = renewed.stubs.proof.GetPublicKey(v1.GetPublicKeyRequest(), metadata=renewed.metadata)
     retired = reply.earlier_keys[0].retire_time.seconds
     assert started - 1 <= retired == datetime.fromisoformat(earlier[2]).timestamp() <= time.time()
+
+
+def test_a_token_gets_no_proof_by_a_key_that_is_newer_than_itself(casino):
+    """Its player could not know that key, and so would find an honest proof false."""
+    table, signers = casino.one.create_table(players={"ada": 100}), set()
+    key = casino.one.public_key()
+    hers = casino.connect(casino.one.create_token(table, "ada")).table(table.id)
+    with ThreadPoolExecutor(1) as pool:
+        rotation = pool.submit(administer, casino.database, "signing-key", "rotate")
+        with refused("UNAUTHENTICATED"):
+            while not (rotation.done() and rotation.exception()):
+                signers.add(hers.proof(1).public_key)
+    assert signers == {key}
+    renewed = casino.connect(casino.one.create_token(table, "ada")).table(table.id)
+    assert renewed.proof(1).public_key.hex() == rotation.result().strip()
 
 
 @pytest.mark.long
