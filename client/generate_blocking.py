@@ -33,6 +33,7 @@ NAMED_ENUMS = (
     "ErrorReason",
     "HoleCard",
     "NaturalTakes",
+    "PokerGame",
     "Rounding",
     "Surrender",
 )

@@ -71,5 +71,6 @@ ErrorReasonName = Literal[
 ]
 HoleCardName = Literal["peeked", "unpeeked", "none", "peeked_aces"]
 NaturalTakesName = Literal["all", "original", "original_and_busted"]
+PokerGameName = Literal["holdem", "omaha"]
 RoundingName = Literal["floor", "truncate", "nearest"]
 SurrenderName = Literal["none", "late", "early", "early_not_ace"]

@@ -23,6 +23,7 @@ def tour(client):
     assert codes(client.parse_cards("As 10♥, queen of clubs")) == ["AS", "TH", "QC"]
     assert (client.make_card().text, client.make_card("1S").error_flag) == ("A of spades", True)
     assert client.score_cards(["A", "6"]).total == 17
+    assert client.rank_hands(["As Kd"], board="Ah 7h 2s").hands[0].text == "pair of aces"
 
     deck, hand, other = (
         client.create_deck(key="d"),

@@ -12,6 +12,7 @@ from google.protobuf import json_format
 
 import croupier
 from croupier import EVERYONE, steps
+from croupier_server.domain.cards.card import PACK
 from croupier_server.rpc.services import SERVICES
 from tests.harness import heavy
 from tests.harness.calls import PATIENCE, new_table, outcome
@@ -87,6 +88,11 @@ def worst_fields(client):
         "ReturnCards": {"cards": CARDS},
         "PassCards": {"cards": CARDS},
         "ScoreCards": {"cards": CARDS},
+        "RankHands": {
+            "hands": [" ".join(PACK[start : start + 6]) for start in range(5, 47, 6)],
+            "board": " ".join(PACK[:5]),
+            "game": "POKER_GAME_OMAHA",
+        },
         "ParseCards": {"text": "ace of spades".ljust(65) * 1000},
         "ParseRequirements": {"text": ",".join(["2147483647C@N1"] * 100)},
         "CheckRequirements": {

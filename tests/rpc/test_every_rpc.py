@@ -40,6 +40,7 @@ SENSIBLE = {
     "up": {"code": "9"},
     "hand": [{"code": "T 6"}],
     "cards": CARDS,
+    "hands": ["As Kd Qh Jc 9s"],
     "rounds": 10,
     "chart": {"text": CHART},
     "seed": "1",
@@ -81,6 +82,7 @@ PAST_THE_LIMIT_IN = {
     "CreateGame": {"cards": ["AS"] * 1001},
     "GetIndices": {"spread": 1001},
     "Plan": {"spread": 1001, "max_indices": 501},
+    "RankHands": {"hands": ["As Kd"] * 24, "board": "AS" * 1001},
     "PassCards": {"indexes": list(range(1001))},
 }
 EXTREMES = {

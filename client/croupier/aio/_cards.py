@@ -1,5 +1,7 @@
 """Cards on their own."""
 
+from collections.abc import Iterable
+
 from croupier import v1
 from croupier._call import Call, Metadata
 from croupier._requests import (
@@ -7,8 +9,11 @@ from croupier._requests import (
     Cards,
     Seconds,
     build,
+    listed,
 )
+from croupier._vocabulary import PokerGameName
 from croupier.aio._caller import Caller
+from croupier.steps import GameCards, card_names
 
 
 class CardCalls(Caller):
@@ -34,3 +39,26 @@ class CardCalls(Caller):
         """The blackjack `total`, and whether it is `soft` or `bust`. Ranks alone will do."""
         request = build(v1.ScoreCardsRequest, cards=cards)
         return await self._runner.run(Call(request, timeout, metadata), v1.ScoreCardsResponse)
+
+    async def rank_hands(
+        self,
+        hands: Iterable[GameCards],
+        *,
+        board: GameCards = "",
+        game: PokerGameName | v1.PokerGame.ValueType = "holdem",
+        timeout: Seconds = None,
+        metadata: Metadata = None,
+    ) -> v1.RankHandsResponse:
+        """Rank a poker showdown. Each of the reply's `hands` has a `place`, `text` and `cards`.
+
+        They are in the order given, and the winners have place 1. A hand is text such as "As Kd",
+        or the cards of a pile or a stored hand. With no board, "holdem" also ranks stud and draw.
+        """
+        texts = [_as_text(hand) for hand in listed(hands)]
+        request = build(v1.RankHandsRequest, hands=texts, board=_as_text(board), game=game)
+        return await self._runner.run(Call(request, timeout, metadata), v1.RankHandsResponse)
+
+
+def _as_text(cards: GameCards) -> str:
+    # A card that the viewer can't see has no code. The server must refuse it, not overlook it.
+    return " ".join(name or "unseen" for name in card_names(cards or ()))

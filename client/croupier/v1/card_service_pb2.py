@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from croupier.v1 import card_pb2 as croupier_dot_v1_dot_card__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x63roupier/v1/card_service.proto\x12\x0b\x63roupier.v1\x1a\x16\x63roupier/v1/card.proto\"2\n\x0fMakeCardRequest\x12\x1f\n\x04\x63\x61rd\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Card\"3\n\x10MakeCardResponse\x12\x1f\n\x04\x63\x61rd\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Card\"!\n\x11ParseCardsRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\"6\n\x12ParseCardsResponse\x12 \n\x05\x63\x61rds\x18\x01 \x03(\x0b\x32\x11.croupier.v1.Card\"5\n\x11ScoreCardsRequest\x12 \n\x05\x63\x61rds\x18\x01 \x03(\x0b\x32\x11.croupier.v1.Card\"?\n\x12ScoreCardsResponse\x12\r\n\x05total\x18\x01 \x01(\x05\x12\x0c\n\x04soft\x18\x02 \x01(\x08\x12\x0c\n\x04\x62ust\x18\x03 \x01(\x08\x32\xf4\x01\n\x0b\x43\x61rdService\x12G\n\x08MakeCard\x12\x1c.croupier.v1.MakeCardRequest\x1a\x1d.croupier.v1.MakeCardResponse\x12M\n\nParseCards\x12\x1e.croupier.v1.ParseCardsRequest\x1a\x1f.croupier.v1.ParseCardsResponse\x12M\n\nScoreCards\x12\x1e.croupier.v1.ScoreCardsRequest\x1a\x1f.croupier.v1.ScoreCardsResponseB+\n\x0f\x64\x65v.croupier.v1P\x01Z\x16\x63roupier/v1;croupierv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x63roupier/v1/card_service.proto\x12\x0b\x63roupier.v1\x1a\x16\x63roupier/v1/card.proto\"2\n\x0fMakeCardRequest\x12\x1f\n\x04\x63\x61rd\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Card\"3\n\x10MakeCardResponse\x12\x1f\n\x04\x63\x61rd\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Card\"!\n\x11ParseCardsRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\"6\n\x12ParseCardsResponse\x12 \n\x05\x63\x61rds\x18\x01 \x03(\x0b\x32\x11.croupier.v1.Card\"5\n\x11ScoreCardsRequest\x12 \n\x05\x63\x61rds\x18\x01 \x03(\x0b\x32\x11.croupier.v1.Card\"?\n\x12ScoreCardsResponse\x12\r\n\x05total\x18\x01 \x01(\x05\x12\x0c\n\x04soft\x18\x02 \x01(\x08\x12\x0c\n\x04\x62ust\x18\x03 \x01(\x08\"V\n\x10RankHandsRequest\x12\r\n\x05hands\x18\x01 \x03(\t\x12\r\n\x05\x62oard\x18\x02 \x01(\t\x12$\n\x04game\x18\x03 \x01(\x0e\x32\x16.croupier.v1.PokerGame\";\n\x11RankHandsResponse\x12&\n\x05hands\x18\x01 \x03(\x0b\x32\x17.croupier.v1.RankedHand\"y\n\nRankedHand\x12\r\n\x05place\x18\x01 \x01(\x05\x12\x0c\n\x04text\x18\x02 \x01(\t\x12 \n\x05\x63\x61rds\x18\x03 \x03(\x0b\x32\x11.croupier.v1.Card\x12,\n\x08\x63\x61tegory\x18\x04 \x01(\x0e\x32\x1a.croupier.v1.PokerCategory*T\n\tPokerGame\x12\x1a\n\x16POKER_GAME_UNSPECIFIED\x10\x00\x12\x15\n\x11POKER_GAME_HOLDEM\x10\x01\x12\x14\n\x10POKER_GAME_OMAHA\x10\x02*\xc7\x02\n\rPokerCategory\x12\x1e\n\x1aPOKER_CATEGORY_UNSPECIFIED\x10\x00\x12\x1c\n\x18POKER_CATEGORY_HIGH_CARD\x10\x01\x12\x1b\n\x17POKER_CATEGORY_ONE_PAIR\x10\x02\x12\x1b\n\x17POKER_CATEGORY_TWO_PAIR\x10\x03\x12\"\n\x1ePOKER_CATEGORY_THREE_OF_A_KIND\x10\x04\x12\x1b\n\x17POKER_CATEGORY_STRAIGHT\x10\x05\x12\x18\n\x14POKER_CATEGORY_FLUSH\x10\x06\x12\x1d\n\x19POKER_CATEGORY_FULL_HOUSE\x10\x07\x12!\n\x1dPOKER_CATEGORY_FOUR_OF_A_KIND\x10\x08\x12!\n\x1dPOKER_CATEGORY_STRAIGHT_FLUSH\x10\t2\xc0\x02\n\x0b\x43\x61rdService\x12G\n\x08MakeCard\x12\x1c.croupier.v1.MakeCardRequest\x1a\x1d.croupier.v1.MakeCardResponse\x12M\n\nParseCards\x12\x1e.croupier.v1.ParseCardsRequest\x1a\x1f.croupier.v1.ParseCardsResponse\x12M\n\nScoreCards\x12\x1e.croupier.v1.ScoreCardsRequest\x1a\x1f.croupier.v1.ScoreCardsResponse\x12J\n\tRankHands\x12\x1d.croupier.v1.RankHandsRequest\x1a\x1e.croupier.v1.RankHandsResponseB+\n\x0f\x64\x65v.croupier.v1P\x01Z\x16\x63roupier/v1;croupierv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,6 +33,10 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'croupier.v1.card_service_pb
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\017dev.croupier.v1P\001Z\026croupier/v1;croupierv1'
+  _globals['_POKERGAME']._serialized_start=659
+  _globals['_POKERGAME']._serialized_end=743
+  _globals['_POKERCATEGORY']._serialized_start=746
+  _globals['_POKERCATEGORY']._serialized_end=1073
   _globals['_MAKECARDREQUEST']._serialized_start=71
   _globals['_MAKECARDREQUEST']._serialized_end=121
   _globals['_MAKECARDRESPONSE']._serialized_start=123
@@ -45,6 +49,12 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SCORECARDSREQUEST']._serialized_end=320
   _globals['_SCORECARDSRESPONSE']._serialized_start=322
   _globals['_SCORECARDSRESPONSE']._serialized_end=385
-  _globals['_CARDSERVICE']._serialized_start=388
-  _globals['_CARDSERVICE']._serialized_end=632
+  _globals['_RANKHANDSREQUEST']._serialized_start=387
+  _globals['_RANKHANDSREQUEST']._serialized_end=473
+  _globals['_RANKHANDSRESPONSE']._serialized_start=475
+  _globals['_RANKHANDSRESPONSE']._serialized_end=534
+  _globals['_RANKEDHAND']._serialized_start=536
+  _globals['_RANKEDHAND']._serialized_end=657
+  _globals['_CARDSERVICE']._serialized_start=1076
+  _globals['_CARDSERVICE']._serialized_end=1396
 # @@protoc_insertion_point(module_scope)

@@ -8,6 +8,7 @@ from croupier.v1 import card_pb2 as _card_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -18,6 +19,64 @@ else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class _PokerGame:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _PokerGameEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_PokerGame.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    POKER_GAME_UNSPECIFIED: _PokerGame.ValueType  # 0
+    POKER_GAME_HOLDEM: _PokerGame.ValueType  # 1
+    """Any five of the hand and the board, which have 5 to 7 cards between them, at least 2 in the
+    hand. With no board, this is also stud and draw.
+    """
+    POKER_GAME_OMAHA: _PokerGame.ValueType  # 2
+    """Exactly two of the hand's 4 to 6 cards, and three of the board's 3 to 5."""
+
+class PokerGame(_PokerGame, metaclass=_PokerGameEnumTypeWrapper):
+    """Which five cards a poker hand may play."""
+
+POKER_GAME_UNSPECIFIED: PokerGame.ValueType  # 0
+POKER_GAME_HOLDEM: PokerGame.ValueType  # 1
+"""Any five of the hand and the board, which have 5 to 7 cards between them, at least 2 in the
+hand. With no board, this is also stud and draw.
+"""
+POKER_GAME_OMAHA: PokerGame.ValueType  # 2
+"""Exactly two of the hand's 4 to 6 cards, and three of the board's 3 to 5."""
+Global___PokerGame: _TypeAlias = PokerGame  # noqa: Y015
+
+class _PokerCategory:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _PokerCategoryEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_PokerCategory.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    POKER_CATEGORY_UNSPECIFIED: _PokerCategory.ValueType  # 0
+    POKER_CATEGORY_HIGH_CARD: _PokerCategory.ValueType  # 1
+    POKER_CATEGORY_ONE_PAIR: _PokerCategory.ValueType  # 2
+    POKER_CATEGORY_TWO_PAIR: _PokerCategory.ValueType  # 3
+    POKER_CATEGORY_THREE_OF_A_KIND: _PokerCategory.ValueType  # 4
+    POKER_CATEGORY_STRAIGHT: _PokerCategory.ValueType  # 5
+    POKER_CATEGORY_FLUSH: _PokerCategory.ValueType  # 6
+    POKER_CATEGORY_FULL_HOUSE: _PokerCategory.ValueType  # 7
+    POKER_CATEGORY_FOUR_OF_A_KIND: _PokerCategory.ValueType  # 8
+    POKER_CATEGORY_STRAIGHT_FLUSH: _PokerCategory.ValueType  # 9
+
+class PokerCategory(_PokerCategory, metaclass=_PokerCategoryEnumTypeWrapper):
+    """The kinds of poker hand, from worst to best. A royal flush is the best straight flush."""
+
+POKER_CATEGORY_UNSPECIFIED: PokerCategory.ValueType  # 0
+POKER_CATEGORY_HIGH_CARD: PokerCategory.ValueType  # 1
+POKER_CATEGORY_ONE_PAIR: PokerCategory.ValueType  # 2
+POKER_CATEGORY_TWO_PAIR: PokerCategory.ValueType  # 3
+POKER_CATEGORY_THREE_OF_A_KIND: PokerCategory.ValueType  # 4
+POKER_CATEGORY_STRAIGHT: PokerCategory.ValueType  # 5
+POKER_CATEGORY_FLUSH: PokerCategory.ValueType  # 6
+POKER_CATEGORY_FULL_HOUSE: PokerCategory.ValueType  # 7
+POKER_CATEGORY_FOUR_OF_A_KIND: PokerCategory.ValueType  # 8
+POKER_CATEGORY_STRAIGHT_FLUSH: PokerCategory.ValueType  # 9
+Global___PokerCategory: _TypeAlias = PokerCategory  # noqa: Y015
 
 @_typing.final
 class MakeCardRequest(_message.Message):
@@ -166,3 +225,99 @@ class ScoreCardsResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ScoreCardsResponse: _TypeAlias = ScoreCardsResponse  # noqa: Y015
+
+@_typing.final
+class RankHandsRequest(_message.Message):
+    """For RankHands. The cards come from one pack with no jokers, in up to 2,000 characters in all."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    HANDS_FIELD_NUMBER: _builtins.int
+    BOARD_FIELD_NUMBER: _builtins.int
+    GAME_FIELD_NUMBER: _builtins.int
+    board: _builtins.str
+    """The cards that all hands share, such as "Ah 7h 2s 9c Td". Unset is none."""
+    game: Global___PokerGame.ValueType
+    """Unset is hold'em."""
+    @_builtins.property
+    def hands(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """From 1 to 23 hands, each as its cards in any notation, such as "As Kd". Leave out those that
+        folded.
+        """
+
+    def __init__(
+        self,
+        *,
+        hands: _abc.Iterable[_builtins.str] | None = ...,
+        board: _builtins.str = ...,
+        game: Global___PokerGame.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["board", b"board", "game", b"game", "hands", b"hands"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RankHandsRequest: _TypeAlias = RankHandsRequest  # noqa: Y015
+
+@_typing.final
+class RankHandsResponse(_message.Message):
+    """From RankHands."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    HANDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def hands(self) -> _containers.RepeatedCompositeFieldContainer[Global___RankedHand]:
+        """One for each hand, in the order of the request."""
+
+    def __init__(
+        self,
+        *,
+        hands: _abc.Iterable[Global___RankedHand] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["hands", b"hands"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RankHandsResponse: _TypeAlias = RankHandsResponse  # noqa: Y015
+
+@_typing.final
+class RankedHand(_message.Message):
+    """How one hand did in a showdown."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLACE_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    CARDS_FIELD_NUMBER: _builtins.int
+    CATEGORY_FIELD_NUMBER: _builtins.int
+    place: _builtins.int
+    """One more than the number of better hands, so the winners have 1, and a tie gives 1, 1, 3. Suits
+    never break a tie. A side pot goes to the lowest place among the hands that are in it.
+    """
+    text: _builtins.str
+    """The hand in words, without its kickers, such as "pair of aces" or "straight, five high"."""
+    category: Global___PokerCategory.ValueType
+    """The kind of hand, which is always set."""
+    @_builtins.property
+    def cards(self) -> _containers.RepeatedCompositeFieldContainer[_card_pb2.Card]:
+        """The best five cards, in the order in which they break ties: 7 7 7 A A, or 5 4 3 2 A."""
+
+    def __init__(
+        self,
+        *,
+        place: _builtins.int = ...,
+        text: _builtins.str = ...,
+        cards: _abc.Iterable[_card_pb2.Card] | None = ...,
+        category: Global___PokerCategory.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards", "category", b"category", "place", b"place", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RankedHand: _TypeAlias = RankedHand  # noqa: Y015

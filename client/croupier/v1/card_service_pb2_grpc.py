@@ -50,6 +50,11 @@ class CardServiceStub:
                 request_serializer=croupier_dot_v1_dot_card__service__pb2.ScoreCardsRequest.SerializeToString,
                 response_deserializer=croupier_dot_v1_dot_card__service__pb2.ScoreCardsResponse.FromString,
                 _registered_method=True)
+        self.RankHands = channel.unary_unary(
+                '/croupier.v1.CardService/RankHands',
+                request_serializer=croupier_dot_v1_dot_card__service__pb2.RankHandsRequest.SerializeToString,
+                response_deserializer=croupier_dot_v1_dot_card__service__pb2.RankHandsResponse.FromString,
+                _registered_method=True)
 
 
 class CardServiceServicer:
@@ -77,6 +82,15 @@ class CardServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def RankHands(self, request, context):
+        """Ranks the poker hands of a showdown, for high. INVALID_REQUEST names a hand with too few or too
+        many cards. INVALID_CARD names a piece that is no card, or the hands that share a card. A
+        server's first showdown takes about half a second, while it loads the evaluator.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_CardServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -94,6 +108,11 @@ def add_CardServiceServicer_to_server(servicer, server):
                     servicer.ScoreCards,
                     request_deserializer=croupier_dot_v1_dot_card__service__pb2.ScoreCardsRequest.FromString,
                     response_serializer=croupier_dot_v1_dot_card__service__pb2.ScoreCardsResponse.SerializeToString,
+            ),
+            'RankHands': grpc.unary_unary_rpc_method_handler(
+                    servicer.RankHands,
+                    request_deserializer=croupier_dot_v1_dot_card__service__pb2.RankHandsRequest.FromString,
+                    response_serializer=croupier_dot_v1_dot_card__service__pb2.RankHandsResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -178,6 +197,33 @@ class CardService:
             '/croupier.v1.CardService/ScoreCards',
             croupier_dot_v1_dot_card__service__pb2.ScoreCardsRequest.SerializeToString,
             croupier_dot_v1_dot_card__service__pb2.ScoreCardsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RankHands(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/croupier.v1.CardService/RankHands',
+            croupier_dot_v1_dot_card__service__pb2.RankHandsRequest.SerializeToString,
+            croupier_dot_v1_dot_card__service__pb2.RankHandsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -39,6 +39,11 @@ class CardServiceStub:
     """Reads a list of cards. INVALID_CARD names the piece to correct."""
     ScoreCards: _grpc.UnaryUnaryMultiCallable[_card_service_pb2.ScoreCardsRequest, _card_service_pb2.ScoreCardsResponse]
     """Totals cards as a blackjack hand. INVALID_CARD names the piece to correct."""
+    RankHands: _grpc.UnaryUnaryMultiCallable[_card_service_pb2.RankHandsRequest, _card_service_pb2.RankHandsResponse]
+    """Ranks the poker hands of a showdown, for high. INVALID_REQUEST names a hand with too few or too
+    many cards. INVALID_CARD names a piece that is no card, or the hands that share a card. A
+    server's first showdown takes about half a second, while it loads the evaluator.
+    """
 
 @_typing.type_check_only
 class CardServiceAsyncStub(CardServiceStub):
@@ -51,6 +56,11 @@ class CardServiceAsyncStub(CardServiceStub):
     """Reads a list of cards. INVALID_CARD names the piece to correct."""
     ScoreCards: _aio.UnaryUnaryMultiCallable[_card_service_pb2.ScoreCardsRequest, _card_service_pb2.ScoreCardsResponse]  # type: ignore[assignment]
     """Totals cards as a blackjack hand. INVALID_CARD names the piece to correct."""
+    RankHands: _aio.UnaryUnaryMultiCallable[_card_service_pb2.RankHandsRequest, _card_service_pb2.RankHandsResponse]  # type: ignore[assignment]
+    """Ranks the poker hands of a showdown, for high. INVALID_REQUEST names a hand with too few or too
+    many cards. INVALID_CARD names a piece that is no card, or the hands that share a card. A
+    server's first showdown takes about half a second, while it loads the evaluator.
+    """
 
 class CardServiceServicer(metaclass=_abc_1.ABCMeta):
     """Cards on their own. Nothing is stored."""
@@ -78,5 +88,16 @@ class CardServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_card_service_pb2.ScoreCardsResponse, _abc.Awaitable[_card_service_pb2.ScoreCardsResponse]]:
         """Totals cards as a blackjack hand. INVALID_CARD names the piece to correct."""
+
+    @_abc_1.abstractmethod
+    def RankHands(
+        self,
+        request: _card_service_pb2.RankHandsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_card_service_pb2.RankHandsResponse, _abc.Awaitable[_card_service_pb2.RankHandsResponse]]:
+        """Ranks the poker hands of a showdown, for high. INVALID_REQUEST names a hand with too few or too
+        many cards. INVALID_CARD names a piece that is no card, or the hands that share a card. A
+        server's first showdown takes about half a second, while it loads the evaluator.
+        """
 
 def add_CardServiceServicer_to_server(servicer: CardServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -47,7 +47,7 @@ def read_cards(messages: Sequence[v1.Card], field: str, *, ranks_alone: bool = F
 
 def read_card_texts(texts: Sequence[str], field: str) -> list[str]:
     """A game's cards, which may include jokers."""
-    return _read_list(texts, texts, field, partial(_parse, jokers=True))
+    return _read_list(texts, texts, field, partial(read_text, jokers=True))
 
 
 def read_card(message: v1.Card, field: str, *, ranks_alone: bool = False) -> str:
@@ -55,6 +55,15 @@ def read_card(message: v1.Card, field: str, *, ranks_alone: bool = False) -> str
     if len(codes) != 1:
         raise _not_a_card(field, f"give exactly one card, not {quote(message.code)}.")
     return codes[0]
+
+
+def read_text(
+    text: str, field: str, *, ranks_alone: bool = False, jokers: bool = False
+) -> list[str]:
+    try:
+        return notation.parse_cards(text, ranks_alone=ranks_alone, jokers=jokers)
+    except Refusal as refusal:
+        raise Refusal(refusal.reason, f"In {field}: {refusal}") from None
 
 
 def card_or_illegal(message: v1.Card) -> Card:
@@ -85,18 +94,11 @@ def _read_list(
     return codes
 
 
-def _parse(text: str, field: str, *, ranks_alone: bool = False, jokers: bool = False) -> list[str]:
-    try:
-        return notation.parse_cards(text, ranks_alone=ranks_alone, jokers=jokers)
-    except Refusal as refusal:
-        raise Refusal(refusal.reason, f"In {field}: {refusal}") from None
-
-
 def _read(message: v1.Card, field: str, ranks_alone: bool) -> list[str]:
     rank, suit = _RANKS.get(message.rank), _SUITS.get(message.suit)
     if message.error_flag or rank is None or suit is None:
         raise _not_a_card(field, "the card is illegal; give one of the 52.")
-    codes = _parse(message.code, field, ranks_alone=ranks_alone)
+    codes = read_text(message.code, field, ranks_alone=ranks_alone)
     if not codes:
         if not rank or not (suit or ranks_alone):
             raise _not_a_card(field, "give the card's code, or its rank and suit.")
