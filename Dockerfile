@@ -1,6 +1,7 @@
 # The server and the terminal, with PostgreSQL and tracing. See docs/guides/deployment.md.
+# With Podman or Buildah, build with `--format docker`, as their own format drops the health check.
 
-# Any image with glibc and a `python3` of 3.11 or later that can make a venv.
+# Any image with glibc, `useradd`, and a `python3` of 3.11 or later that can make a venv.
 ARG BASE=python:3.13-slim
 
 FROM ${BASE} AS build

@@ -1,4 +1,4 @@
-"""The hand that docs/design/analysis.md follows through the tables and the machine."""
+"""The hand that the simulation package's docstring follows through the tables and the machine."""
 
 import numpy as np
 

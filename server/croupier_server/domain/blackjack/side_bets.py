@@ -1,4 +1,15 @@
-"""Side bets on a spot's first two cards and the dealer's up card. Cards are codes, such as `TH`."""
+"""Side bets on a spot's first two cards and the dealer's up card. Cards are codes, such as `TH`.
+
+To add a side bet:
+
+1. Add it here, with its results and the function that finds the best one. The table settles it
+   from those, and `side_bet_odds.py` works out its exact return.
+2. List it in the comments of the protos that mention `perfect_pairs`, and in the rules page.
+3. Teach it to the Python verifier's `_side_bets.py`, from that page. In the terminal, name it in
+   `parsing/paytables.py` and `rendering/offers.py`.
+4. Add a published return to `tests/reference/side_bets.csv`, and a paytable to
+   `tests/client/test_payouts.py`, which compares the verifier with the table.
+"""
 
 from dataclasses import dataclass
 from enum import StrEnum, auto
