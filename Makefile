@@ -2,18 +2,23 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 STUBS ?= client
+GO_STUBS ?= client/go
+CONTRACT ?= server/croupier_server/transport/contract.binpb
+# The order is fixed, whatever the locale, because the descriptor set keeps it.
+PROTOS := $(sort $(wildcard proto/croupier/v1/*.proto))
 NODE_BIN := client/typescript/node_modules/.bin
 TYPESCRIPT := client/typescript/src client/examples/*/src tests/interop/typescript/src
 
 # Stamps: each set of packages is installed once, and again when pyproject.toml changes.
 PRODUCT := $(VENV)/.product
 TOOLS := $(VENV)/.tools
+OPENAPI_TOOLS := .tools/openapi/.installed
 
 # Tests spend much of their time waiting for processes, so there are more workers than cores.
 IN_PARALLEL = --numprocesses $(shell $(PYTHON) -c 'import os; print(min(os.cpu_count() + 1, 8))') --dist loadfile
 
 .DEFAULT_GOAL := help
-.PHONY: help run play test test-all lint proto stubs proto-check bench browser interop
+.PHONY: help run play test test-all lint proto stubs go-stubs proto-check go-lint bench browser interop
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
@@ -27,7 +32,7 @@ play: $(PRODUCT) ## Play blackjack in the terminal (flags go in ARGS)
 test: $(TOOLS) ## Run the quick tests (pytest's flags go in ARGS)
 	$(BIN)/pytest $(IN_PARALLEL) $(ARGS)
 
-test-all: $(TOOLS) ## Run the long tests too, and all of them at their full counts
+test-all: $(TOOLS) $(OPENAPI_TOOLS) ## Run the long tests too, and all of them at their full counts
 	CROUPIER_TEST_ALL=1 $(BIN)/pytest $(IN_PARALLEL) -m 'not interop' $(ARGS)
 
 lint: $(TOOLS) proto-check ## Check style, types, imports and the contract
@@ -38,20 +43,38 @@ lint: $(TOOLS) proto-check ## Check style, types, imports and the contract
 	$(BIN)/buf lint proto
 	$(BIN)/buf format --diff --exit-code proto
 
-proto: stubs ## Regenerate the committed stubs, and the blocking SDK from the asyncio one
+proto: stubs go-stubs ## Regenerate the committed stubs and the blocking SDK (needs go)
 	$(BIN)/python client/generate_blocking.py
 
 stubs: $(TOOLS)
 	rm -f $(STUBS)/croupier/v1/*_pb2*
 	PATH="$(abspath $(BIN)):$$PATH" python -m grpc_tools.protoc -Iproto \
-		--python_out=$(STUBS) --mypy_out=quiet:$(STUBS) proto/croupier/v1/*.proto
+		--descriptor_set_out=$(CONTRACT) --include_source_info \
+		--python_out=$(STUBS) --mypy_out=quiet:$(STUBS) $(PROTOS)
 	PATH="$(abspath $(BIN)):$$PATH" python -m grpc_tools.protoc -Iproto \
 		--grpc_python_out=$(STUBS) --mypy_grpc_out=quiet:$(STUBS) proto/croupier/v1/*_service.proto
 
-proto-check: $(TOOLS) ## Check that the generated files are up to date
+go-stubs: $(TOOLS)
+	cd client/go/tools && go mod download
+	rm -f $(GO_STUBS)/*.pb.go
+	cd client/go/tools && "$(abspath $(BIN))/buf" generate --output "$(abspath $(GO_STUBS))"
+
+proto-check: $(TOOLS) ## Check that the generated Python files are up to date
 	$(BIN)/python client/generate_blocking.py --check
-	@fresh=$$(mktemp -d) && trap 'rm -rf "$$fresh"' EXIT && $(MAKE) -s stubs STUBS="$$fresh" && \
+	@fresh=$$(mktemp -d) && trap 'rm -rf "$$fresh"' EXIT && \
+		$(MAKE) -s stubs STUBS="$$fresh" CONTRACT="$$fresh/contract.binpb" && \
+		cmp "$$fresh/contract.binpb" $(CONTRACT) && \
 		diff -r -x __init__.py -x __pycache__ "$$fresh/croupier/v1" client/croupier/v1
+
+go-lint: $(TOOLS) ## Check the Go code's style, and that its stubs are up to date (needs go)
+	@fresh=$$(mktemp -d) && trap 'rm -rf "$$fresh"' EXIT && mkdir "$$fresh/made" "$$fresh/committed" && \
+		$(MAKE) -s go-stubs GO_STUBS="$$fresh/made" && cp client/go/*.pb.go "$$fresh/committed" && \
+		{ diff -rq "$$fresh/made" "$$fresh/committed" || { echo 'Run `make proto`.'; false; }; }
+	! gofmt -d client/go client/examples/go | grep .
+	go -C client/go/tools build -o "$(abspath .tools/go)/" honnef.co/go/tools/cmd/staticcheck
+	for module in client/go client/examples/go; do \
+		(cd $$module && go mod tidy -diff && go vet ./... && "$(abspath .tools/go)/staticcheck" ./...) || exit; \
+	done
 
 bench: $(TOOLS) ## Measure speed and memory (ARGS picks parts, such as moves or analysis)
 	$(BIN)/python -m tests.bench $(ARGS)
@@ -65,7 +88,7 @@ browser: $(PRODUCT) ## Serve the poker example for browsers on http://127.0.0.1:
 		--database "$$data/croupier.db" --listen 127.0.0.1:0 --http 127.0.0.1:8001 \
 		--allow-origin http://127.0.0.1:8000 --log-level warning >/dev/null
 
-interop: $(TOOLS) ## Test the TypeScript SDK and the examples (needs go, a JDK, npm, Chromium, Firefox and nginx)
+interop: $(TOOLS) go-lint ## Test the Go and TypeScript SDKs and the examples (needs go, a JDK, npm, Chromium, Firefox and nginx)
 	$(MAKE) -C client/examples all ../../tests/interop/typescript/dist/.stamp
 	$(NODE_BIN)/eslint --config client/typescript/eslint.config.js $(TYPESCRIPT)
 	$(NODE_BIN)/prettier --print-width 100 --check $(TYPESCRIPT)
@@ -82,3 +105,9 @@ $(PRODUCT): pyproject.toml | $(BIN)/python
 $(TOOLS): pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev,postgres,dask,gym,otel,plot]'
 	@touch $@ $(PRODUCT)
+
+# Schemathesis and the client generator pin libraries that Croupier uses too, so they live apart.
+$(OPENAPI_TOOLS): tests/openapi/requirements.txt
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --requirement $<
+	@touch $@

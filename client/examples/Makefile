@@ -1,7 +1,3 @@
-BUF ?= ../../.venv/bin/buf
-
-# The recipes change directory, so a relative path to buf must be made absolute.
-buf := $(if $(findstring /,$(BUF)),$(abspath $(BUF)),$(BUF))
 PROTOS := $(wildcard ../../proto/croupier/v1/*.proto)
 SDK := ../typescript
 
@@ -11,20 +7,12 @@ SDK := ../typescript
 
 all: go typescript browser
 
-go: go/play
+go:
+	cd go && go build -o play .
 
 typescript: typescript/dist/.stamp
 
 browser: browser/dist/.stamp
-
-go/gen/.stamp: $(PROTOS) go/buf.gen.yaml go/go.mod
-	cd go && go mod download && "$(buf)" generate
-	@touch $@
-
-go/play: go/gen/.stamp $(wildcard go/*.go)
-	cd go && ! gofmt -d *.go | grep .
-	cd go && go vet . && go build -o play .
-	@touch $@
 
 %/node_modules/.stamp: %/package.json %/package-lock.json
 	cd $* && npm ci --no-audit --no-fund --loglevel=error
@@ -42,4 +30,4 @@ $(SDK)/dist/.stamp: $(SDK)/node_modules/.stamp $(PROTOS) $(SDK)/tsconfig.json \
 	@touch $@
 
 clean:
-	rm -rf go/gen go/play */dist */node_modules
+	rm -rf go/play */dist */node_modules

@@ -9,13 +9,11 @@ import (
 	"log"
 	"os"
 	"slices"
-	"time"
 
 	"golang.org/x/sync/errgroup"
-	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
-	pb "example/gen/croupier/v1"
+	"croupier.example/croupier"
 )
 
 const player = "ada"
@@ -31,20 +29,21 @@ func main() {
 }
 
 func run(address string) error {
-	conn, err := connect(address)
+	var lastEvent int64
+	client, err := croupier.NewClient(address,
+		croupier.WithKey(os.Getenv("CROUPIER_API_KEY")),
+		croupier.WithCAFile(os.Getenv("CROUPIER_CA_FILE")),
+		croupier.WithOnResume(func(error) { log.Println("Resuming after event", lastEvent) }),
+	)
 	if err != nil {
 		return err
 	}
-	defer conn.Close()
-	client := pb.NewBlackjackServiceClient(conn)
+	defer client.Close()
+	group, ctx := errgroup.WithContext(context.Background())
 
-	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
-	defer cancel()
-
-	created, err := client.CreateTable(ctx, &pb.CreateTableRequest{
-		Rules:     &pb.Rules{Preset: "vegas"},
-		Players:   []*pb.NewPlayer{{PlayerId: player, Chips: 100}},
-		RequestId: rand.Text(),
+	created, err := client.CreateTable(ctx, &croupier.CreateTableRequest{
+		Rules:   &croupier.Rules{Preset: "vegas"},
+		Players: []*croupier.NewPlayer{{PlayerId: player, Chips: 100}},
 	})
 	if err != nil {
 		return err
@@ -52,13 +51,21 @@ func run(address string) error {
 	tableID := created.Table.Id
 	fmt.Println("Opened table", tableID)
 
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return watch(ctx, client, tableID, narrate) })
+	group.Go(func() error {
+		for event, err := range client.WatchTable(ctx, &croupier.WatchEventsRequest{TableId: tableID}) {
+			if err != nil {
+				return err
+			}
+			narrate(event)
+			lastEvent = event.Number
+		}
+		return nil
+	})
 	group.Go(func() error { return play(ctx, client, tableID) })
 	return group.Wait()
 }
 
-func play(ctx context.Context, client pb.BlackjackServiceClient, tableID string) error {
+func play(ctx context.Context, client *croupier.Client, tableID string) error {
 	if err := betTooMuch(ctx, client, tableID); err != nil {
 		return err
 	}
@@ -67,43 +74,42 @@ func play(ctx context.Context, client pb.BlackjackServiceClient, tableID string)
 		return err
 	}
 	for seat := table.Seats[0]; len(seat.LegalActions) > 0; {
-		acted, err := client.Act(ctx, &pb.ActRequest{
+		acted, err := client.Act(ctx, &croupier.ActRequest{
 			TableId:   tableID,
 			PlayerId:  player,
 			Action:    choose(seat),
 			TurnToken: seat.TurnToken,
-			RequestId: rand.Text(),
 		})
 		if err != nil {
 			return err
 		}
 		seat = acted.Table.Seats[0]
 	}
-	_, err = client.DeleteTable(ctx, &pb.DeleteTableRequest{TableId: tableID, RequestId: rand.Text()})
+	_, err = client.DeleteTable(ctx, &croupier.DeleteTableRequest{TableId: tableID})
 	return err
 }
 
 // betTooMuch shows how to tell one refusal from another.
-func betTooMuch(ctx context.Context, client pb.BlackjackServiceClient, tableID string) error {
-	_, err := client.PlaceBet(ctx, &pb.PlaceBetRequest{
-		TableId:   tableID,
-		PlayerId:  player,
-		Amount:    proto.Int64(500),
-		RequestId: rand.Text(),
+func betTooMuch(ctx context.Context, client *croupier.Client, tableID string) error {
+	_, err := client.PlaceBet(ctx, &croupier.PlaceBetRequest{
+		TableId:  tableID,
+		PlayerId: player,
+		Amount:   proto.Int64(500),
 	})
 	if err == nil {
 		return errors.New("a bet of more than the balance was accepted")
 	}
-	if reason(err) != pb.ErrorReason_ERROR_REASON_NOT_ENOUGH_CHIPS {
+	if !errors.Is(err, croupier.ErrorReason_ERROR_REASON_NOT_ENOUGH_CHIPS) {
 		return err
 	}
-	fmt.Println("Refused with NOT_ENOUGH_CHIPS:", status.Convert(err).Message())
+	refusal, _ := errors.AsType[*croupier.Error](err)
+	fmt.Println("Refused with NOT_ENOUGH_CHIPS:", refusal.Message)
 	return nil
 }
 
-// betTwice sends one bet twice, as a client does when the first reply is lost.
-func betTwice(ctx context.Context, client pb.BlackjackServiceClient, tableID string) (*pb.Table, error) {
-	bet := &pb.PlaceBetRequest{
+// betTwice sends one bet twice under its own request id, as a program that restarts would.
+func betTwice(ctx context.Context, client *croupier.Client, tableID string) (*croupier.Table, error) {
+	bet := &croupier.PlaceBetRequest{
 		TableId:   tableID,
 		PlayerId:  player,
 		Amount:    proto.Int64(10),
@@ -117,7 +123,7 @@ func betTwice(ctx context.Context, client pb.BlackjackServiceClient, tableID str
 	if err != nil {
 		return nil, err
 	}
-	now, err := client.GetTable(ctx, &pb.GetTableRequest{TableId: tableID})
+	now, err := client.GetTable(ctx, &croupier.GetTableRequest{TableId: tableID})
 	if err != nil {
 		return nil, err
 	}
@@ -128,13 +134,13 @@ func betTwice(ctx context.Context, client pb.BlackjackServiceClient, tableID str
 	return now.Table, nil
 }
 
-func choose(seat *pb.Seat) pb.Action {
+func choose(seat *croupier.Seat) croupier.Action {
 	switch {
-	case slices.Contains(seat.LegalActions, pb.Action_ACTION_DECLINE):
-		return pb.Action_ACTION_DECLINE
+	case slices.Contains(seat.LegalActions, croupier.Action_ACTION_DECLINE):
+		return croupier.Action_ACTION_DECLINE
 	case seat.Hands[seat.HandIndex].Total < 17:
-		return pb.Action_ACTION_HIT
+		return croupier.Action_ACTION_HIT
 	default:
-		return pb.Action_ACTION_STAND
+		return croupier.Action_ACTION_STAND
 	}
 }
