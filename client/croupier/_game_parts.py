@@ -45,6 +45,7 @@ def note(text: str, seen_by: Viewers | EllipsisType = ...) -> v1.NoteChange:
     """Describe a named note for `Game.play`, whose text only these players see.
 
     With no `seen_by`, a note that exists keeps its audience, and a new one is seen by everyone.
+    With an empty list, only the house sees it.
     """
     if not isinstance(text, str):
         raise wrong_type("text", "text", text)

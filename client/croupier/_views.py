@@ -10,22 +10,29 @@ from croupier.fairness._pack import game_card, starting_codes
 
 
 def apply_event(
-    view: v1.Game, event: v1.GameEvent, *, created: v1.GameEvent, viewer: str = ""
+    view: v1.Game,
+    event: v1.GameEvent,
+    *,
+    created: v1.GameEvent,
+    viewer: str = "",
+    house: bool = False,
 ) -> None:
     """Change a viewer's `view` of a game, in place, to how it is after their next event.
 
     Start from `game.get(viewer=...)` and watch after its `last_event`, or from an empty `v1.Game`
     and the first event. `created` is that first event, which says where a new deal puts the cards.
-    An event that the view has had already is skipped.
+    An event that the view has had already is skipped. For the house's view, set `house`.
     """
     if not (isinstance(created, v1.GameEvent) and created.HasField("game_created")):
         raise wrong_type("created", "the game's first event", created)
+    if house and viewer:
+        raise InvalidArgumentError("Give a viewer or house, not both.", "INVALID_REQUEST")
     if event.number > view.last_event + 1:
         why = f"The view needs event {view.last_event + 1} next, not event {event.number}."
         raise InvalidArgumentError(why, "INVALID_REQUEST")
     if event.number > view.last_event:
         kind = event.WhichOneof("kind")
-        if update := getattr(_Update(view, created.game_created, viewer), str(kind), None):
+        if update := getattr(_Update(view, created.game_created, viewer, house), str(kind), None):
             update(getattr(event, str(kind)))
         view.last_event = event.number
 
@@ -33,8 +40,8 @@ def apply_event(
 class _Update:
     """Each public method applies the kind of event that has its name."""
 
-    def __init__(self, view: v1.Game, created: v1.GameCreated, viewer: str) -> None:
-        self._view, self._created, self._viewer = view, created, viewer
+    def __init__(self, view: v1.Game, created: v1.GameCreated, viewer: str, house: bool) -> None:
+        self._view, self._created, self._viewer, self._house = view, created, viewer, house
 
     def game_created(self, event: v1.GameCreated) -> None:
         view = self._view
@@ -149,7 +156,8 @@ class _Update:
         cards = list(map(game_card, starting_codes(setting)))
         if pile.name == self._created.piles[0].name:
             cards = list(self._created.cards)
-        is_seen = pile.seen_by.everyone or self._viewer in pile.seen_by.players
+        players = pile.seen_by.players
+        is_seen = pile.seen_by.everyone or (players if self._house else self._viewer in players)
         _fill(pile, _or_unseen(cards if is_seen else (), len(cards)))
 
 

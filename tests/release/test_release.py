@@ -58,6 +58,15 @@ def check_a_stored_game(game, view):
         proved = croupier.verify_proof(game.proof(deal.number, viewer="ada"), seen=events)
         is_shown = deal.ended and not deal.withheld and proved.cards
         assert proved.verdict == ("partial" if is_shown else "unchecked")
+    kept, history = v1.Game(), list(game.events(house=True))
+    for event in history:
+        croupier.apply_event(kept, event, created=history[0], house=True)
+    now = game.get(house=True)
+    assert (kept.piles, kept.notes) == (now.piles, now.notes)
+    assert all(note.text for note in now.notes)
+    for pile in now.piles:
+        is_seen = pile.seen_by.everyone or bool(pile.seen_by.players)
+        assert all(bool(card.code) == (is_seen or card.face_up) for card in pile.cards)
     with refused("STALE_VERSION"):
         game.play(note="", expected_version=1, unchanged_piles="ada")
 

@@ -24,8 +24,9 @@ SHUT_OUT = ("TOKEN_NOT_ALLOWED", "TOKEN_EXPIRED", "UNAUTHENTICATED")
 
 def outcomes(walk, token, things, player="ada"):
     fields = {**SENSIBLE, **things, "player_id": player, "viewer": player}
-    fields["add_chips"] = dict(fields)
-    fields["commands"] = [{"get_table": {"table_id": things["table_id"]}}]
+    if "get_game" not in fields:
+        fields["add_chips"] = dict(fields)
+    fields.setdefault("commands", [{"get_table": {"table_id": things["table_id"]}}])
     walk.keys["token"] = token
 
     def outcome(method):
@@ -65,6 +66,16 @@ def test_a_token_that_can_play_reaches_only_its_own_seat(walk):
     token = mint(walk.client, things, "table_id", "ada", can_play=True)
     assert let_in(walk, token, things) == READS["table_id"] | SEEDS["table_id"] | PLAYS
     assert let_in(walk, token, things, player="bob") == NAME_NO_PLAYER
+
+
+@pytest.mark.parametrize("player", ["ada", ""])
+def test_no_token_can_ask_for_the_houses_view(walk, player):
+    things = walk.things()
+    token = mint(walk.client, things, "game_id", player, after=0)
+    asking = {"game_id": things["game_id"], "house": True}
+    commands = {"get_game": asking, "commands": [{"get_game": asking}]}
+    got_in = let_in(walk, token, things | asking | commands, player="")
+    assert got_in == {"GetDealProof"}  # Its request has no such field.
 
 
 def test_an_expired_or_forged_token_reaches_nothing(walk):

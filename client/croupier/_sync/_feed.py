@@ -16,6 +16,7 @@ class FeedCalls(Caller):
         after: str | None = None,
         kinds: str | Iterable[str] = (),
         games: bool = False,
+        house: bool = False,
         table_id: str = "",
         game_id: str = "",
         timeout: Seconds = None,
@@ -27,14 +28,16 @@ class FeedCalls(Caller):
         such as "player_left". It reconnects by itself, until it or the client is closed. To resume
         later, save each entry's `cursor` together with what you did about that entry.
 
-        With `games`, it also gives your games' events as a spectator sees them. Such an entry has a
-        `game_id` and a `game_event`. `table_id` or `game_id` keeps only that one's events.
+        With `games`, it also gives your games' events as a spectator sees them, or with `house` as
+        the house does. Such an entry has a `game_id` and a `game_event`. `table_id` or `game_id`
+        keeps only that one's events.
         """
         request = build(
             v1.WatchFeedRequest,
             after=after or "",
             kinds=kinds or (),
             games=games,
+            house=house,
             table_id=table_id,
             game_id=game_id,
         )
@@ -51,6 +54,7 @@ class FeedCalls(Caller):
         after: str | None = None,
         kinds: str | Iterable[str] = (),
         games: bool = False,
+        house: bool = False,
         table_id: str = "",
         game_id: str = "",
         page_size: int = 0,
@@ -67,6 +71,7 @@ class FeedCalls(Caller):
             after=after or "",
             kinds=kinds or (),
             games=games,
+            house=house,
             table_id=table_id,
             game_id=game_id,
             page_size=page_size,

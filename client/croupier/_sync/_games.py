@@ -16,13 +16,22 @@ from croupier.steps import GameCards, card_names
 
 
 class Game(Handle):
-    """Cards in named piles. A call shows what its `viewer`, by default a spectator, may see."""
+    """Cards in named piles. A call shows what its `viewer`, by default a spectator, may see.
+
+    With `house` instead, it shows every note and each pile that any player sees. A player's token
+    can't ask for that.
+    """
 
     def get(
-        self, *, viewer: str = "", timeout: Seconds = None, metadata: Metadata = None
+        self,
+        *,
+        viewer: str = "",
+        house: bool = False,
+        timeout: Seconds = None,
+        metadata: Metadata = None,
     ) -> v1.Game:
         """Get the game's version, note and piles. A card hidden from the viewer has no `code`."""
-        request = build(v1.GetGameRequest, game_id=self.id, viewer=viewer)
+        request = build(v1.GetGameRequest, game_id=self.id, viewer=viewer, house=house)
         reply = self._runner.run(Call(request, timeout, metadata), v1.GetGameResponse)
         return reply.game
 
@@ -30,6 +39,7 @@ class Game(Handle):
         self,
         *steps: v1.Step,
         viewer: str = "",
+        house: bool = False,
         note: str | None = None,
         notes: Notes = None,
         timer: Seconds = None,
@@ -55,6 +65,7 @@ class Game(Handle):
             game_id=self.id,
             steps=steps,
             viewer=viewer,
+            house=house,
             note=note,
             notes=note_changes(notes),
             timer=timer,
@@ -73,6 +84,7 @@ class Game(Handle):
         *,
         commitment: str = "",
         viewer: str = "",
+        house: bool = False,
         request_id: str = "",
         timeout: Seconds = None,
         metadata: Metadata = None,
@@ -89,6 +101,7 @@ class Game(Handle):
             seed=seed,
             commitment=commitment,
             viewer=viewer,
+            house=house,
             request_id=request_id,
         )
         reply = self._runner.run(Call(request, timeout, metadata), v1.AddGameSeedResponse)
@@ -101,6 +114,7 @@ class Game(Handle):
         *,
         commitment: str,
         viewer: str = "",
+        house: bool = False,
         request_id: str = "",
         timeout: Seconds = None,
         metadata: Metadata = None,
@@ -113,6 +127,7 @@ class Game(Handle):
             pledge=pledge,
             commitment=commitment,
             viewer=viewer,
+            house=house,
             request_id=request_id,
         )
         reply = self._runner.run(Call(request, timeout, metadata), v1.PledgeSeedResponse)
@@ -141,6 +156,7 @@ class Game(Handle):
         self,
         *,
         viewer: str = "",
+        house: bool = False,
         expected_version: int | None = None,
         request_id: str = "",
         timeout: Seconds = None,
@@ -151,6 +167,7 @@ class Game(Handle):
             v1.DeleteGameRequest,
             game_id=self.id,
             viewer=viewer,
+            house=house,
             expected_version=expected_version,
             request_id=request_id,
         )
@@ -161,6 +178,7 @@ class Game(Handle):
         self,
         *,
         viewer: str = "",
+        house: bool = False,
         after: int = 0,
         deal: int = 0,
         timeout: Seconds = None,
@@ -171,7 +189,12 @@ class Game(Handle):
         With a `deal`, they are only its commitment and seeds, and all from its start to its end.
         """
         request = build(
-            v1.ListGameEventsRequest, game_id=self.id, viewer=viewer, after=after, deal=deal
+            v1.ListGameEventsRequest,
+            game_id=self.id,
+            viewer=viewer,
+            house=house,
+            after=after,
+            deal=deal,
         )
         return self._runner.pages(Call(request, timeout, metadata), lambda page: page.events)
 
@@ -179,6 +202,7 @@ class Game(Handle):
         self,
         *,
         viewer: str = "",
+        house: bool = False,
         after: int = 0,
         timeout: Seconds = None,
         metadata: Metadata = None,
@@ -188,7 +212,9 @@ class Game(Handle):
         It reconnects by itself for as long as it takes, unless you give a `timeout` for the whole
         watch. It ends when the game is deleted, or when it or the client is closed.
         """
-        request = build(v1.WatchGameEventsRequest, game_id=self.id, viewer=viewer, after=after)
+        request = build(
+            v1.WatchGameEventsRequest, game_id=self.id, viewer=viewer, house=house, after=after
+        )
         call = Call(request, timeout, metadata)
         return self._runner.watch(call, lambda reply: reply.events, lambda event: event.number)
 
@@ -282,8 +308,13 @@ class GameCalls(Caller):
         return self.game(reply.game.id)
 
     def list_games(
-        self, *, viewer: str = "", timeout: Seconds = None, metadata: Metadata = None
+        self,
+        *,
+        viewer: str = "",
+        house: bool = False,
+        timeout: Seconds = None,
+        metadata: Metadata = None,
     ) -> Generator[v1.Game, None, None]:
         """Yield all your games, oldest first. A damaged one is skipped with a `DamagedWarning`."""
-        call = Call(build(v1.ListGamesRequest, viewer=viewer), timeout, metadata)
+        call = Call(build(v1.ListGamesRequest, viewer=viewer, house=house), timeout, metadata)
         return self._runner.pages(call, lambda page: page.games)

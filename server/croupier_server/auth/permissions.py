@@ -45,6 +45,8 @@ def narrow_request(token: Token, who: Who, request: Any) -> None:
             setattr(request, field, token.sub)
     if getattr(request, "audit", False):
         raise not_allowed("ask for an audit")
+    if getattr(request, "house", False):
+        raise not_allowed("ask for the house's view")
 
 
 def not_allowed(what: str) -> Refusal:

@@ -5,6 +5,7 @@ from typing import Protocol
 
 from google.protobuf.message import Message
 
+from croupier_server.domain.games.piles import Viewer
 from croupier_server.rpc import paging
 from croupier_server.rpc.call import Call
 from croupier_server.rpc.convert.events import with_events
@@ -68,7 +69,7 @@ def watch(
     kind: AnyJournaledKind,
     request: WatchRequest,
     reply: type[Message],
-    viewer: str = "",
+    viewer: Viewer = "",
 ) -> AsyncGenerator[bytes, None]:
     """Follow the events of the call's target, in replies of that type."""
 

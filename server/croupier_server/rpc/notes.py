@@ -10,6 +10,7 @@ from croupier import v1
 from croupier_server.caching import MIB, ByteCache
 from croupier_server.domain.games.events import NoteSet
 from croupier_server.domain.games.game import Game
+from croupier_server.domain.games.piles import Viewer
 from croupier_server.rpc.convert.events import fill_fields
 from croupier_server.rpc.wire import as_field
 from croupier_server.store import records
@@ -20,7 +21,7 @@ from croupier_server.store.reading.reader import Reader
 
 References = list[tuple[int, int]]
 """Each note's event, by its number and its time, since a failover can give a number out twice."""
-_STORED_REPLY = records.RecordDecoder(tuple[bytes, str, str, References])
+_STORED_REPLY = records.RecordDecoder(tuple[bytes, str, Viewer, References])
 """A stored reply has the view without its notes, the game's id, the viewer and the references."""
 
 _CachedNote = tuple[NoteSet, dict[bool, bytes]]
@@ -34,7 +35,7 @@ def references(game: Game) -> References:
     return [(note.event, note.time) for note in game.notes.values()]
 
 
-def stored_reply(view: v1.Game, viewer: str, notes: References) -> bytes:
+def stored_reply(view: v1.Game, viewer: Viewer, notes: References) -> bytes:
     return records.encode((view.SerializeToString(), view.id, viewer, notes))
 
 
@@ -58,13 +59,15 @@ def _upgraded(reply: bytes) -> bytes:
     return stored_reply(view, listing.name, [(int(number), int(time)) for number, time in pairs])
 
 
-async def note_fields(reader: Reader, game_id: str, viewer: str, notes: References) -> list[bytes]:
+async def note_fields(
+    reader: Reader, game_id: str, viewer: Viewer, notes: References
+) -> list[bytes]:
     """Render each note for the viewer, as a serialized field of `v1.Game`."""
     rendered = []
     for number, time in notes:
         key = game_id, number, time
         event, fields = _CACHE.get(key) or await _read_note(reader, *key)
-        if (sees_text := event.seen_by.includes(viewer)) not in fields:
+        if (sees_text := event.text.is_seen_by(viewer)) not in fields:
             fill_fields((game := v1.Game()).notes.add(), event, viewer)
             fields[sees_text] = game.SerializeToString()
         rendered.append(fields[sees_text])

@@ -4,7 +4,7 @@ import copy
 from dataclasses import dataclass
 
 from croupier.fairness._chance import deal_chances
-from tests.domain.games.random_steps import VIEWERS
+from tests.domain.games.random_steps import HOUSE, VIEWERS
 
 UNSEEN = ("", False)
 
@@ -21,7 +21,8 @@ class Card:
 
 
 def sees(audience, viewer):
-    return audience.everyone or viewer in audience.players
+    players = audience.players
+    return audience.everyone or viewer in players or (viewer is HOUSE and bool(players))
 
 
 class Model:

@@ -4,6 +4,8 @@ import croupier
 from croupier import EVERYONE, steps, v1
 
 VIEWERS = ["", "ada", "bob", "cy"]
+HOUSE = object()
+"""The tests' own viewer for the house's side."""
 AUDIENCES = [[], EVERYONE, ["ada"], ["bob"], ["ada", "cy"]]
 CONTENTS = [
     {"jokers": 2},
@@ -11,6 +13,11 @@ CONTENTS = [
     {"labels": {"knight": 6, "été": 3, "year of plenty": 2}},
     {"cards": "AS AS KH joker 2C 2C 9D", "labels": ["wool", "ore", "wool"], "shuffle": False},
 ]
+
+
+def side(viewer):
+    """The SDK's arguments for a viewer."""
+    return {"house": True} if viewer is HOUSE else {"viewer": viewer}
 
 
 def random_game(client, rng, number):
@@ -52,7 +59,7 @@ def random_extended_step(rng, view, codes):
 
 
 def random_notes(rng):
-    texts = [None, "", "plain", *(croupier.note("given", audience) for audience in AUDIENCES[1:])]
+    texts = [None, "", "plain", *(croupier.note("given", audience) for audience in AUDIENCES)]
     return {name: rng.choice(texts) for name in rng.sample("xyz", rng.choice([0, 0, 1, 2]))}
 
 

@@ -11,6 +11,7 @@ from croupier.fairness import read_proof
 from tests.domain.games.model import Model, Refused, faces, sees
 from tests.domain.games.random_steps import (
     CONTENTS,
+    HOUSE,
     STRICT,
     VIEWERS,
     random_extended_game,
@@ -18,18 +19,25 @@ from tests.domain.games.random_steps import (
     random_game,
     random_notes,
     random_step,
+    side,
 )
 from tests.harness import effort
 from tests.harness.expect import codes
 from tests.harness.sealing import pledge_and_reveal
 
+SIDES = [*VIEWERS, HOUSE]
+
+
+def every_view(game):
+    return {viewer: game.get(**side(viewer)) for viewer in SIDES}
+
 
 def play_at_random(game, rng, plays, make_step, new_deals=0.1):
     """For each play: its steps, its viewer, any reason for refusing it, and every view after it."""
     all_codes = codes(next(game.events()).game_created.cards)
-    views, log = {viewer: game.get(viewer=viewer) for viewer in VIEWERS}, []
+    views, log = every_view(game), []
     for number in range(plays):
-        viewer, reason, view = rng.choice(VIEWERS), None, views[""]
+        viewer, reason, view = rng.choice(SIDES), None, views[""]
         play = [make_step(rng, views[viewer], all_codes) for _ in range(rng.randint(1, 3))]
         if rng.random() < new_deals:
             play.insert(rng.choice([0, 1, len(play)]), steps.new_deal(reveal=True))
@@ -37,13 +45,13 @@ def play_at_random(game, rng, plays, make_step, new_deals=0.1):
             game.add_seed("ada", f"seed {number}")
             if rng.random() < 0.7:
                 pledge_and_reveal(game, rng.sample(VIEWERS[1:], 3), rng.sample(VIEWERS[1:], 3))
-            views = {viewer: game.get(viewer=viewer) for viewer in VIEWERS}
+            views = every_view(game)
         state = {"note": rng.choice([None, "", f"turn {number}"]), "notes": random_notes(rng)}
         try:
-            reply = game.play(*play, viewer=viewer, timer=rng.choice([None, 0, 3600]), **state)
+            reply = game.play(*play, **side(viewer), timer=rng.choice([None, 0, 3600]), **state)
         except croupier.CroupierError as error:
             reason = error.reason
-        before, views = views, {viewer: game.get(viewer=viewer) for viewer in VIEWERS}
+        before, views = views, every_view(game)
         if reason:
             assert views == before
         else:
@@ -61,7 +69,8 @@ def check_notes(before, changes, views):
             if isinstance(given, str):
                 seen_by = audiences.get(name, v1.Audience(everyone=True))
                 given = v1.NoteChange(text=given, seen_by=seen_by)
-            expected[name] = given and (given.text if sees(given.seen_by, viewer) else "")
+            is_seen = given and (viewer is HOUSE or sees(given.seen_by, viewer))
+            expected[name] = given and (given.text if is_seen else "")
         texts = {note.name: note.text for note in view.notes}
         assert texts == {name: text for name, text in expected.items() if text is not None}
 
@@ -85,7 +94,7 @@ def model_of(game, events, strict):
 def rebuilt_views(events, viewer):
     view, views = v1.Game(), {}
     for event in events:
-        croupier.apply_event(view, event, created=events[0], viewer=viewer)
+        croupier.apply_event(view, event, created=events[0], **side(viewer))
         views[event.number] = v1.Game.FromString(view.SerializeToString())
     return views
 
@@ -95,8 +104,8 @@ def check_against_model(game, log, strict=STRICT):
     if not game.get().sealed:
         game.play(steps.new_deal(reveal=True))
     game.delete()
-    events = {viewer: list(game.events(viewer=viewer)) for viewer in VIEWERS}
-    rebuilt = {viewer: rebuilt_views(events[viewer], viewer) for viewer in VIEWERS}
+    events = {viewer: list(game.events(**side(viewer))) for viewer in SIDES}
+    rebuilt = {viewer: rebuilt_views(events[viewer], viewer) for viewer in SIDES}
     model = model_of(game, events[""], strict)
     every_card = Counter(card.code for pile in model.piles.values() for card in pile)
     for play, player, reason, views in log:

@@ -9,7 +9,7 @@ import croupier
 from croupier import EVERYONE, steps, v1
 from croupier.fairness import read_proof
 from tests.domain.games.model import Model, Refused
-from tests.domain.games.random_steps import random_step
+from tests.domain.games.random_steps import HOUSE, random_step, side
 from tests.harness import effort
 from tests.harness.expect import codes, kinds, refused
 
@@ -33,13 +33,13 @@ def scrubbed(message):
 
 def outcome(game, play, viewer, **state):
     try:
-        return scrubbed(game.play(*play, viewer=viewer, **state))
+        return scrubbed(game.play(*play, **side(viewer), **state))
     except croupier.CroupierError as error:
         return error.reason, str(error)
 
 
 def pages(client, game, viewer):
-    request, found = v1.ListGameEventsRequest(game_id=game.id, viewer=viewer), []
+    request, found = v1.ListGameEventsRequest(game_id=game.id, **side(viewer)), []
     while not found or request.page_token:
         page = client.stubs.game.ListGameEvents(request)
         found.append(list(map(scrubbed, page.events)))
@@ -62,9 +62,9 @@ def by_chance(step):
     return step.HasField("shuffle") or step.move.choice.at_random or step.turn.choice.at_random
 
 
-@pytest.mark.parametrize("seed", range(effort.count(2, 40)))
+@pytest.mark.parametrize("seed", range(effort.count(3, 60)))
 def test_games_that_differ_only_in_unseen_cards_look_alike(client, seed):
-    rng, onlooker = random.Random(seed), ["bob", ""][seed % 2]
+    rng, onlooker = random.Random(seed), ["bob", "", HOUSE][seed % 3]
     stack = [f"card {'x' * number}y" for number in range(24)]
     rng.shuffle(stack)
     hidden = rng.sample(stack, 8)
@@ -74,7 +74,7 @@ def test_games_that_differ_only_in_unseen_cards_look_alike(client, seed):
         for order in (stack, [twins.get(code, code) for code in stack])
     )
     model, tally = Model(next(one.events()).game_created, stack), Counter()
-    views = {viewer: one.get(viewer=viewer) for viewer in (onlooker, "ada")}
+    views = {viewer: one.get(**side(viewer)) for viewer in (onlooker, "ada")}
     while min(tally[True], tally[False]) < 15:  # of refusals, and of plays made
         viewer = rng.choice(list(views))
         play = [random_step(rng, views[viewer], stack) for _ in range(rng.randint(1, 3))]
@@ -83,7 +83,8 @@ def test_games_that_differ_only_in_unseen_cards_look_alike(client, seed):
             if after.shown & twins.keys() or any(map(by_chance, play)):
                 # It would show too much, so make it fail. The onlooker's last step is a guess.
                 guess = rng.choice(hidden) if viewer == onlooker else "AS"
-                play.append(steps.move("bob", "table", cards=[guess]))
+                source = "stock" if viewer is HOUSE else "bob"
+                play.append(steps.move(source, "table", cards=[guess]))
             else:
                 model = after
         except Refused:
@@ -92,8 +93,8 @@ def test_games_that_differ_only_in_unseen_cards_look_alike(client, seed):
         second = outcome(other, play if viewer == onlooker else renamed(play, twins), viewer)
         tally[isinstance(first, tuple)] += 1
         assert first == second or viewer != onlooker
-        views = {viewer: scrubbed(one.get(viewer=viewer)) for viewer in views}
-        assert views[onlooker] == scrubbed(other.get(viewer=onlooker))
+        views = {viewer: scrubbed(one.get(**side(viewer))) for viewer in views}
+        assert views[onlooker] == scrubbed(other.get(**side(onlooker)))
     assert pages(client, one, onlooker) == pages(client, other, onlooker)
 
 
@@ -190,6 +191,49 @@ def test_one_secret_place_is_veiled_as_many_different_numbers(client, step):
     if step.HasField("move"):
         assert len({veil.to_place for veil in veils}) > 70
         assert len({(veil.to_place - veil.places[0]) % 1024 for veil in veils}) > 70
+
+
+def told_to_the_house(client, game, plays):
+    """All that the house is told, by its replies, its pages of events and its pages of the feed."""
+    page = v1.ListFeedResponse(cursor=feed_end(client), more=True)
+    told = [outcome(game, play, HOUSE) for play in plays]
+    while page.more:
+        page = client.feed_page(after=page.cursor, games=True, house=True)
+        told.append([scrubbed(entry.game_event) for entry in page.entries])
+    return told, pages(client, game, HOUSE)
+
+
+def test_nothing_that_the_house_can_measure_depends_on_an_undealt_card(client):
+    def told(undealt):
+        game = client.create_game(
+            piles=PILES | {"muck": []}, labels={"dealt": 2, **undealt}, shuffle=False
+        )
+        burn = [steps.move("stock", "muck", count=450), steps.move("muck", "stock", count=450)]
+        guesses = [[steps.move("stock", "table", cards=[guess])] for guess in ("x", LONG)]
+        plays = [[steps.deal("stock", ["ada", "bob"])], *[burn * 50] * 3, *guesses]
+        return told_to_the_house(
+            client, game, [*plays, [steps.shuffle("stock")], [steps.new_deal()]]
+        )
+
+    one = told({"x": 450, LONG: 450})
+    assert one == told({LONG: 450, "x": 450})
+    assert (codes(one[0][0].piles[3].cards), len(one[1]) > 1) == (["dealt"], True)
+
+
+def test_the_house_is_told_a_secret_place_only_if_a_player_is(client):
+    def told(depth):
+        game = client.create_game(piles=PILES | {"muck": []}, labels={"x": 1000})
+        play = [
+            steps.move("stock", "ada", at_random=True, count=150),
+            steps.move("ada", "stock", places=range(150), to_place=depth),
+            steps.move("stock", "muck", places=[depth]),
+            steps.turn("stock", at_random=True, count=150, face_up=False),
+        ]
+        return told_to_the_house(client, game, [play * 10] * 8)
+
+    assert (one := told(0)) == told(700)
+    moves = [event.cards_moved for event in one[1][0] if event.HasField("cards_moved")]
+    assert ([len(move.places) for move in moves[:3]], len(one[1]) > 1) == ([0, 150, 0], True)
 
 
 def test_a_card_led_by_name_does_not_show_where_it_lay(client):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from croupier_server.domain.games.card_set import card_numbers
 from croupier_server.domain.games.game import PlannedPile, Pledge
-from croupier_server.domain.games.piles import NOBODY, Audience, PileSetting
+from croupier_server.domain.games.piles import HOUSE, NOBODY, Audience, PileSetting, Viewer
 from croupier_server.domain.journal import Event
 
 PADDING = b"\xff"
@@ -24,10 +24,10 @@ class Shown:
     run: bytes = b""
     """In a sealed game, the cards' run in UTF-16, in which every card takes the same two bytes."""
 
-    def as_seen_by(self, viewer: str) -> list[str]:
+    def as_seen_by(self, viewer: Viewer) -> list[str]:
         return self.faces if self.to.includes(viewer) else []
 
-    def numbers_seen_by(self, viewer: str) -> list[int]:
+    def numbers_seen_by(self, viewer: Viewer) -> list[int]:
         return card_numbers(self.run.decode("utf-16-be")) if self.to.includes(viewer) else []
 
 
@@ -39,9 +39,12 @@ class ShownText:
     padded: bytes
     """The text in UTF-8. Unless everyone sees it, `PADDING` makes it as long as a note can be."""
 
-    @property
-    def text(self) -> str:
-        return self.padded.rstrip(PADDING).decode()
+    def is_seen_by(self, viewer: Viewer) -> bool:
+        """The house wrote every note, so it sees even one that no player does."""
+        return viewer is HOUSE or self.to.includes(viewer)
+
+    def as_seen_by(self, viewer: Viewer) -> str:
+        return self.padded.rstrip(PADDING).decode() if self.is_seen_by(viewer) else ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,12 +7,12 @@ from croupier_server.domain.games import deals, events, steps, veils
 from croupier_server.domain.games.card_set import MAX_CARDS, turned
 from croupier_server.domain.games.change import GameChange
 from croupier_server.domain.games.names import NamedCards, without
-from croupier_server.domain.games.piles import Pile
+from croupier_server.domain.games.piles import Pile, Viewer
 from croupier_server.domain.limits import check_range
 
 
 class CardHandler:
-    def __init__(self, change: GameChange, names: NamedCards, viewer: str) -> None:
+    def __init__(self, change: GameChange, names: NamedCards, viewer: Viewer) -> None:
         self._change, self._game, self._names, self._viewer = change, change.game, names, viewer
 
     def make(self, step: steps.CardStep) -> None:

@@ -13,7 +13,7 @@ from croupier_server.domain.cards.card import JOKERS
 from croupier_server.domain.cards.notation import ANY_JOKER, parse_cards
 from croupier_server.domain.errors import Reason, Refusal, quote
 from croupier_server.domain.games.card_set import MAX_CARDS, UNSEEN, CardSet
-from croupier_server.domain.games.piles import Pile
+from croupier_server.domain.games.piles import Pile, Viewer
 from croupier_server.domain.limits import MAX_CARDS_IN_REQUEST, check_limit
 
 _PLACES = "".join(map(chr, range(MAX_CARDS)))
@@ -31,7 +31,7 @@ class _TrackedPile:
 class NamedCards:
     """Follows the cards that the viewer saw, as the steps of one play move them."""
 
-    def __init__(self, card_set: CardSet, viewer: str) -> None:
+    def __init__(self, card_set: CardSet, viewer: Viewer) -> None:
         self._card_set, self._viewer = card_set, viewer
         self._tracked: dict[str, _TrackedPile] = {}
         self._count = 0

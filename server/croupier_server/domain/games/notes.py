@@ -1,4 +1,4 @@
-"""Named notes: a back end's own state, each seen by everyone or by some players."""
+"""Named notes: a back end's own state, each seen by everyone, some players or the house alone."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

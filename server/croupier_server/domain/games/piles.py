@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
+from enum import Enum
 
 from croupier_server.domain.errors import Reason, Refusal, quote
 from croupier_server.domain.games.card_set import only_face_up, turned
@@ -12,14 +13,25 @@ MAX_PLAYERS_IN_AUDIENCE = 100
 MAX_NAMES_BYTES = 32 * 1024
 
 
+class House(Enum):
+    """The owner's back end as a viewer. It is not text, so no player's id can stand for it."""
+
+    HOUSE = 0  # Stored replies hold this value.
+
+
+HOUSE = House.HOUSE
+Viewer = str | House
+"""A spectator views under the empty name, which no player may have."""
+
+
 @dataclass(frozen=True, slots=True)
 class Audience:
     everyone: bool = False
     players: tuple[str, ...] = ()
 
-    def includes(self, viewer: str) -> bool:
-        """A spectator views under the empty name, which no player may have."""
-        return self.everyone or viewer in self.players
+    def includes(self, viewer: Viewer) -> bool:
+        """Whether the viewer sees cards or places. The house sees those that any player does."""
+        return self.everyone or (bool(self.players) if viewer is HOUSE else viewer in self.players)
 
     def check(self, noun: str, name: str) -> None:
         """Check the name of a pile or a note, and this as its audience."""
@@ -78,7 +90,7 @@ class Pile:
     touched: int = 0
     """The version made by the last play that touched it."""
 
-    def as_seen_by(self, viewer: str) -> str:
+    def as_seen_by(self, viewer: Viewer) -> str:
         """The cards in their places, with UNSEEN for each that this viewer can't see."""
         return self.cards if self.seen_by.includes(viewer) else only_face_up(self.cards)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from croupier_server.domain.games.notes import NoteChange
-from croupier_server.domain.games.piles import PileSetting
+from croupier_server.domain.games.piles import PileSetting, Viewer
 
 
 @dataclass(slots=True)
@@ -100,7 +100,7 @@ Step = CardStep | SetPile | RemovePile | NewDeal | CloseSeeds
 @dataclass(slots=True)
 class Play:
     steps: Sequence[Step]
-    viewer: str
+    viewer: Viewer
     note: str | None
     notes: Sequence[NoteChange]
     timer: int | None

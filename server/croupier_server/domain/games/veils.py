@@ -10,7 +10,7 @@ from typing import NamedTuple
 from croupier_server.domain.fairness import seeded_chance
 from croupier_server.domain.games.change import GameChange
 from croupier_server.domain.games.events import SecretPlaces, Veil
-from croupier_server.domain.games.piles import Audience, Pile
+from croupier_server.domain.games.piles import HOUSE, Audience, Pile, Viewer
 
 _NONCE_BYTES = 16
 _VEILED_RANGE = 1024
@@ -24,9 +24,9 @@ class Told(NamedTuple):
     to: Audience
 
 
-def told(pile: Pile, places: Sequence[int], giver: str) -> Told:
+def told(pile: Pile, places: Sequence[int], giver: Viewer) -> Told:
     """`giver` is the play's viewer if the play itself gave these places, and is otherwise empty."""
-    if giver and not pile.seen_by.includes(giver):
+    if giver is not HOUSE and giver and not pile.seen_by.includes(giver):
         return Told(places, Audience(players=(*pile.seen_by.players, giver)))
     return Told(places, pile.seen_by)
 

@@ -9,7 +9,7 @@ from google.protobuf.message import Message
 from croupier import v1
 from croupier_server.domain.blackjack.events import Cause
 from croupier_server.domain.games.events import Shown, ShownText, Unpublished, Veil
-from croupier_server.domain.games.piles import NOBODY
+from croupier_server.domain.games.piles import NOBODY, Viewer
 from croupier_server.domain.games.veils import unpacked
 from croupier_server.rpc.convert.cards import CARDS, card_messages
 from croupier_server.rpc.convert.games import card_field
@@ -43,14 +43,14 @@ _CONVERSIONS: dict[str, Callable[[Any], object]] = {
 }
 
 
-def with_events(reply: Reply, events: Iterable[LoggedEvent], viewer: str = "") -> Reply:
+def with_events(reply: Reply, events: Iterable[LoggedEvent], viewer: Viewer = "") -> Reply:
     """Append events, as that viewer saw them, to a reply's list of `Event` or `GameEvent`."""
     for logged in events:
         fill_event(reply.events.add(), logged, viewer)
     return reply
 
 
-def fill_event(message: Any, logged: LoggedEvent, viewer: str = "") -> None:
+def fill_event(message: Any, logged: LoggedEvent, viewer: Viewer = "") -> None:
     message.number = logged.number
     set_milliseconds(message.time, logged.time)
     if logged.round:
@@ -58,7 +58,7 @@ def fill_event(message: Any, logged: LoggedEvent, viewer: str = "") -> None:
     fill_fields(getattr(message, KIND_FIELDS[type(logged.event).__name__]), logged.event, viewer)
 
 
-def fill_fields(message: Any, source: Any, viewer: str) -> None:
+def fill_fields(message: Any, source: Any, viewer: Viewer) -> None:
     message.SetInParent()
     for name in source.__dataclass_fields__:
         value = getattr(source, name)
@@ -80,7 +80,7 @@ def fill_fields(message: Any, source: Any, viewer: str) -> None:
         elif not value or value == NOBODY or isinstance(value, Unpublished):
             continue
         elif isinstance(value, ShownText):
-            message.text = value.text if value.to.includes(viewer) else ""
+            message.text = value.as_seen_by(viewer)
         elif isinstance(value, Veil):
             _fill_veil(message, value, viewer)
         elif is_dataclass(value):
@@ -92,7 +92,7 @@ def fill_fields(message: Any, source: Any, viewer: str) -> None:
             getattr(message, name).extend(value)
 
 
-def _fill_veil(message: Any, veil: Veil, viewer: str) -> None:
+def _fill_veil(message: Any, veil: Veil, viewer: Viewer) -> None:
     message.veil.nonce = veil.nonce
     if left := veil.places:
         message.veil.places.extend(unpacked(left.veiled))

@@ -10,6 +10,7 @@ from croupier import v1
 from croupier_server.domain.blackjack.events import TABLE_EVENTS
 from croupier_server.domain.errors import Reason, Refusal, quote
 from croupier_server.domain.games.events import GAME_EVENTS
+from croupier_server.domain.games.piles import HOUSE
 from croupier_server.domain.limits import check_limit
 from croupier_server.rpc.convert.events import KIND_FIELDS, fill_event
 from croupier_server.store.kinds import GAME, TABLE
@@ -24,14 +25,14 @@ _TABLE_KINDS, _GAME_KINDS = (
 )
 
 
-def with_feed_page(reply: Reply, owner: str, page: FeedPage) -> Reply:
+def with_feed_page(reply: Reply, owner: str, page: FeedPage, *, house: bool) -> Reply:
     reply.cursor = _cursor_text(owner, page.cursor)
     for entry in page.entries:
         message = reply.entries.add(request_id=entry.request_id)
         message.cursor = _cursor_text(owner, entry.cursor)
         if isinstance(entry.event.event, GAME_EVENTS):
             message.game_id = entry.thing_id
-            fill_event(message.game_event, entry.event)
+            fill_event(message.game_event, entry.event, HOUSE if house else "")
         else:
             message.table_id = entry.thing_id
             fill_event(message.event, entry.event)
@@ -56,6 +57,10 @@ def read_filter(request: v1.ListFeedRequest | v1.WatchFeedRequest) -> Filter:
     if thing_id := request.table_id or request.game_id:
         (GAME if request.game_id else TABLE).check_id(thing_id)
     names, games = request.kinds, request.games or bool(request.game_id)
+    if request.house and not games:
+        raise Refusal(
+            Reason.INVALID_REQUEST, "Only games have a house's view; set games or game_id."
+        )
     _check_kinds(names, tables=not request.game_id, games=games)
     offered = {} if request.game_id else {TABLE.name: _TABLE_KINDS}
     if games:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import groupby
+from typing import Any
 
 from croupier import v1
 from croupier_server.domain.cards import notation
@@ -13,11 +14,13 @@ from croupier_server.domain.games.card_set import MAX_CARDS, all_cards, starting
 from croupier_server.domain.games.guards import MAX_GUARDS
 from croupier_server.domain.games.notes import MAX_NOTES, NoteChange
 from croupier_server.domain.games.piles import (
+    HOUSE,
     MAX_PILES,
     MAX_PLAYERS_IN_AUDIENCE,
     Audience,
     CardCount,
     PileSetting,
+    Viewer,
 )
 from croupier_server.domain.games.play import MAX_STEPS
 from croupier_server.domain.limits import check_limit, check_name
@@ -30,6 +33,16 @@ _COUNTS: dict[str | None, type[steps.Top | steps.Bottom | steps.AllBut | steps.A
     "all_but": steps.AllBut,
     "at_random": steps.AtRandom,
 }
+
+
+def read_viewer(request: Any) -> Viewer:
+    viewer: str = request.viewer
+    check_name("viewer", viewer)
+    if not request.house:
+        return viewer
+    if viewer:
+        raise Refusal(Reason.INVALID_REQUEST, "Give a viewer or house, not both.")
+    return HOUSE
 
 
 def read_contents(request: v1.CreateGameRequest) -> list[str]:
@@ -55,14 +68,14 @@ def read_piles(messages: Sequence[v1.PileSetting], room: int) -> list[PileSettin
     return piles
 
 
-def read_play(request: v1.MakePlayRequest) -> steps.Play:
+def read_play(request: v1.MakePlayRequest, viewer: Viewer) -> steps.Play:
     notes, timer = [], None
     if request.notes:
         check_limit("notes that a play sets or removes", len(request.notes), 2 * MAX_NOTES)
         notes = list(map(_note, request.notes))
     if request.HasField("timer"):  # Only 0 clears the timer, so a fraction of 1 ms is rounded up.
         timer = milliseconds(request.timer) or int(request.timer.nanos > 0)
-    return steps.Play(_steps(request.steps), request.viewer, given(request, "note"), notes, timer)
+    return steps.Play(_steps(request.steps), viewer, given(request, "note"), notes, timer)
 
 
 def read_guards(request: v1.MakePlayRequest) -> tuple[Sequence[str], Sequence[str]] | None:

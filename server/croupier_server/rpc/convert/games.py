@@ -10,13 +10,13 @@ from croupier import v1
 from croupier_server.caching import MIB, cached
 from croupier_server.domain.games.card_set import BYTES_PER_FACE, card_set, read_face
 from croupier_server.domain.games.game import Deal, Game
-from croupier_server.domain.games.piles import Audience, has_secret_places
+from croupier_server.domain.games.piles import Audience, Viewer, has_secret_places
 from croupier_server.rpc.convert.cards import CARDS
 from croupier_server.rpc.convert.scalars import set_milliseconds
 from croupier_server.store.kinds.kind import Stored
 
 
-def fill_game(message: v1.Game, stored: Stored[Game], viewer: str) -> None:
+def fill_game(message: v1.Game, stored: Stored[Game], viewer: Viewer) -> None:
     """Fill in all but the named notes, which `rpc/notes.py` adds."""
     game = stored.value
     message.id, message.key, message.version = stored.id, stored.key, stored.version

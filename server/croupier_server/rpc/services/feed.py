@@ -26,14 +26,15 @@ async def list_feed(call: Call, request: v1.ListFeedRequest) -> v1.ListFeedRespo
         reply = v1.ListFeedResponse(more=page.more)
         if after is None and (time := await expired_through(reader)) is not None:
             reply.expired_through.FromMilliseconds(time)
-        return with_feed_page(reply, reader.owner, page)
+        return with_feed_page(reply, reader.owner, page, house=request.house)
 
 
 @service.stream("table_id", "game_id")
 def watch_feed(call: Call, request: v1.WatchFeedRequest) -> AsyncGenerator[bytes, None]:
     def render(page: FeedPage) -> bytes:
         _note_lag(call, page)
-        return with_feed_page(v1.WatchFeedResponse(), call.owner.name, page).SerializeToString()
+        reply = with_feed_page(v1.WatchFeedResponse(), call.owner.name, page, house=request.house)
+        return reply.SerializeToString()
 
     after = read_cursor(call.owner.name, request.after)
     wanted = read_filter(request)

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import AsyncGenerator
-from typing import Any
 
 from google.protobuf.message import Message
 
@@ -12,8 +11,7 @@ from croupier_server.domain.games import deals, guards, play, seeding
 from croupier_server.domain.games.card_set import MAX_CARDS
 from croupier_server.domain.games.game import Game
 from croupier_server.domain.games.notes import MAX_NOTE_BYTES
-from croupier_server.domain.games.piles import names_size
-from croupier_server.domain.limits import check_name
+from croupier_server.domain.games.piles import Viewer, names_size
 from croupier_server.rpc import notes, paging
 from croupier_server.rpc.call import Call
 from croupier_server.rpc.convert.events import Reply, with_events
@@ -22,6 +20,7 @@ from croupier_server.rpc.convert.game_requests import (
     read_guards,
     read_piles,
     read_play,
+    read_viewer,
 )
 from croupier_server.rpc.convert.games import fill_game
 from croupier_server.rpc.convert.scalars import given
@@ -36,26 +35,21 @@ from croupier_server.store.writing.transaction import Transaction
 service = Service("GameService")
 
 
-def _viewer(request: Any) -> str:
-    check_name("viewer", request.viewer)
-    return str(request.viewer)
-
-
-def _changed(reply: Reply, stored: Stored[Game], viewer: str) -> Reply | bytes:
+def _changed(reply: Reply, stored: Stored[Game], viewer: Viewer) -> Reply | bytes:
     """Make a change's reply. If the game has notes, `notes.with_notes` adds them afterwards."""
     fill_game(reply.game, stored, viewer)
     references = notes.references(stored.value)
     return notes.stored_reply(reply.game, viewer, references) if references else reply
 
 
-async def _add_notes(reader: Reader, view: v1.Game, game: Game, viewer: str) -> None:
+async def _add_notes(reader: Reader, view: v1.Game, game: Game, viewer: Viewer) -> None:
     fields = await notes.note_fields(reader, view.id, viewer, notes.references(game))
     view.MergeFromString(b"".join(fields))
 
 
 @service.creation(GAME)
 def create_game(tx: Transaction, request: v1.CreateGameRequest) -> v1.CreateGameResponse:
-    viewer, codes = _viewer(request), read_contents(request)
+    viewer, codes = read_viewer(request), read_contents(request)
     opening = deals.open_game(
         codes,
         read_piles(request.piles, room=MAX_CARDS - len(codes)),
@@ -71,7 +65,7 @@ def create_game(tx: Transaction, request: v1.CreateGameRequest) -> v1.CreateGame
 
 @service.read("game_id", who=Who.VIEWERS)
 async def get_game(reader: Reader, request: v1.GetGameRequest) -> v1.GetGameResponse:
-    viewer = _viewer(request)
+    viewer = read_viewer(request)
     found = await reader.find(GAME, request.game_id, request.key)
     fill_game((reply := v1.GetGameResponse()).game, found, viewer)
     await _add_notes(reader, reply.game, found.value, viewer)
@@ -80,7 +74,7 @@ async def get_game(reader: Reader, request: v1.GetGameRequest) -> v1.GetGameResp
 
 @service.read()
 async def list_games(reader: Reader, request: v1.ListGamesRequest) -> v1.ListGamesResponse:
-    viewer, reply = _viewer(request), v1.ListGamesResponse()
+    viewer, reply = read_viewer(request), v1.ListGamesResponse()
     listed: list[Game] = []
 
     def view(stored: Stored[Game]) -> v1.Game:
@@ -99,15 +93,15 @@ async def list_games(reader: Reader, request: v1.ListGamesRequest) -> v1.ListGam
 
 @service.change("game_id")
 def delete_game(tx: Transaction, request: v1.DeleteGameRequest) -> v1.DeleteGameResponse:
-    viewer = _viewer(request)
+    viewer = read_viewer(request)
     closing = tx.delete(GAME, request.game_id, given(request, "expected_version"))
     return with_events(v1.DeleteGameResponse(), closing, viewer)
 
 
 @service.change("game_id", completion=notes.with_notes)
 def make_play(tx: Transaction, request: v1.MakePlayRequest) -> Message | bytes:
-    viewer, expected = _viewer(request), given(request, "expected_version")
-    asked, unchanged = read_play(request), read_guards(request)
+    viewer, expected = read_viewer(request), given(request, "expected_version")
+    asked, unchanged = read_play(request, viewer), read_guards(request)
     stored, change = tx.begin(GAME, request.game_id, None if unchanged else expected)
     if unchanged:
         guards.check_unchanged(change, expected, *unchanged)
@@ -118,7 +112,7 @@ def make_play(tx: Transaction, request: v1.MakePlayRequest) -> Message | bytes:
 
 @service.change("game_id", completion=notes.with_notes, who=Who.PLAYERS)
 def add_game_seed(tx: Transaction, request: v1.AddGameSeedRequest) -> Message | bytes:
-    viewer = _viewer(request)
+    viewer = read_viewer(request)
     stored, change = tx.begin(GAME, request.game_id)
     seeding.add_seed(change, request.player_id, request.seed, request.commitment)
     tx.save(stored, change)
@@ -127,7 +121,7 @@ def add_game_seed(tx: Transaction, request: v1.AddGameSeedRequest) -> Message | 
 
 @service.change("game_id", completion=notes.with_notes, who=Who.PLAYERS)
 def pledge_seed(tx: Transaction, request: v1.PledgeSeedRequest) -> Message | bytes:
-    viewer = _viewer(request)
+    viewer = read_viewer(request)
     stored, change = tx.begin(GAME, request.game_id)
     seeding.pledge_seed(change, request.player_id, request.pledge, request.commitment)
     tx.save(stored, change)
@@ -138,7 +132,7 @@ def pledge_seed(tx: Transaction, request: v1.PledgeSeedRequest) -> Message | byt
 async def list_game_events(
     reader: Reader, request: v1.ListGameEventsRequest
 ) -> v1.ListGameEventsResponse:
-    viewer = _viewer(request)
+    viewer = read_viewer(request)
     events, token = await event_page(
         reader, GAME, request.game_id, request, History.deal_or_shoe, request.deal
     )
@@ -149,4 +143,4 @@ async def list_game_events(
 def watch_game_events(
     call: Call, request: v1.WatchGameEventsRequest
 ) -> AsyncGenerator[bytes, None]:
-    return watch(call, GAME, request, v1.WatchGameEventsResponse, _viewer(request))
+    return watch(call, GAME, request, v1.WatchGameEventsResponse, read_viewer(request))
