@@ -57,7 +57,8 @@ def build(kind: type[M], /, **arguments: Any) -> M:
 
 
 def wrong_type(name: str, expected: str, given: object) -> WrongTypeError:
-    return WrongTypeError(f"Give `{name}` as {expected}, not {reprlib.repr(given)}.")
+    shown = f"a v1.{type(given).__name__}" if isinstance(given, Message) else reprlib.repr(given)
+    return WrongTypeError(f"Give `{name}` as {expected}, not {shown}.")
 
 
 def listed(given: Any) -> list[Any]:

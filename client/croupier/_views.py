@@ -136,10 +136,10 @@ class _Update:
 
     def timer_fired(self, event: v1.TimerFired) -> None:
         self._view.ClearField("deadline")
-        self._view.version = event.version
+        self._view.version, self._view.timer_fired = event.version, True
 
     def play_ended(self, event: v1.PlayEnded) -> None:
-        self._view.version = event.version
+        self._view.version, self._view.timer_fired = event.version, False
         if event.HasField("note"):
             self._view.note = event.note
 

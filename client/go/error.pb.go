@@ -57,9 +57,7 @@ const (
 	ErrorReason_ERROR_REASON_INVALID_PAGE_TOKEN ErrorReason = 11
 	// INVALID_ARGUMENT: an earlier request with this id was applied, and this one differs from it. If
 	// this is a retry, the change has been made: read the present state, and don't send it under
-	// another id. The ErrorInfo's `metadata` has the earlier request's `apply_time`, in RFC 3339.
-	// Where its reply gave them, it also has the `game_id`, `table_id`, `deck_id` or `hand_id`, and
-	// that thing's `version` and `last_event` just after the change.
+	// another id.
 	ErrorReason_ERROR_REASON_REQUEST_ID_REUSED ErrorReason = 12
 	// NOT_FOUND: you have no such deck. List yours, or create one.
 	ErrorReason_ERROR_REASON_DECK_NOT_FOUND ErrorReason = 13
@@ -339,9 +337,7 @@ type CommandError struct {
 	// Why the command was refused. It is always set.
 	Reason ErrorReason `protobuf:"varint,2,opt,name=reason,proto3,enum=croupier.v1.ErrorReason" json:"reason,omitempty"`
 	// A sentence for people, which names the cause and what to do about it.
-	Message string `protobuf:"bytes,3,opt,name=message,proto3" json:"message,omitempty"`
-	// The ErrorInfo's `metadata`. Only REQUEST_ID_REUSED has any.
-	Metadata      map[string]string `protobuf:"bytes,4,rep,name=metadata,proto3" json:"metadata,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Message       string `protobuf:"bytes,3,opt,name=message,proto3" json:"message,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -397,26 +393,15 @@ func (x *CommandError) GetMessage() string {
 	return ""
 }
 
-func (x *CommandError) GetMetadata() map[string]string {
-	if x != nil {
-		return x.Metadata
-	}
-	return nil
-}
-
 var File_croupier_v1_error_proto protoreflect.FileDescriptor
 
 const file_croupier_v1_error_proto_rawDesc = "" +
 	"\n" +
-	"\x17croupier/v1/error.proto\x12\vcroupier.v1\"\xf0\x01\n" +
+	"\x17croupier/v1/error.proto\x12\vcroupier.v1\"n\n" +
 	"\fCommandError\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\x05R\x04code\x120\n" +
 	"\x06reason\x18\x02 \x01(\x0e2\x18.croupier.v1.ErrorReasonR\x06reason\x12\x18\n" +
-	"\amessage\x18\x03 \x01(\tR\amessage\x12C\n" +
-	"\bmetadata\x18\x04 \x03(\v2'.croupier.v1.CommandError.MetadataEntryR\bmetadata\x1a;\n" +
-	"\rMetadataEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01*\xa2\x10\n" +
+	"\amessage\x18\x03 \x01(\tR\amessage*\xa2\x10\n" +
 	"\vErrorReason\x12\x1c\n" +
 	"\x18ERROR_REASON_UNSPECIFIED\x10\x00\x12 \n" +
 	"\x1cERROR_REASON_INVALID_REQUEST\x10\x01\x12\x1f\n" +
@@ -497,20 +482,18 @@ func file_croupier_v1_error_proto_rawDescGZIP() []byte {
 }
 
 var file_croupier_v1_error_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_croupier_v1_error_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_croupier_v1_error_proto_msgTypes = make([]protoimpl.MessageInfo, 1)
 var file_croupier_v1_error_proto_goTypes = []any{
 	(ErrorReason)(0),     // 0: croupier.v1.ErrorReason
 	(*CommandError)(nil), // 1: croupier.v1.CommandError
-	nil,                  // 2: croupier.v1.CommandError.MetadataEntry
 }
 var file_croupier_v1_error_proto_depIdxs = []int32{
 	0, // 0: croupier.v1.CommandError.reason:type_name -> croupier.v1.ErrorReason
-	2, // 1: croupier.v1.CommandError.metadata:type_name -> croupier.v1.CommandError.MetadataEntry
-	2, // [2:2] is the sub-list for method output_type
-	2, // [2:2] is the sub-list for method input_type
-	2, // [2:2] is the sub-list for extension type_name
-	2, // [2:2] is the sub-list for extension extendee
-	0, // [0:2] is the sub-list for field type_name
+	1, // [1:1] is the sub-list for method output_type
+	1, // [1:1] is the sub-list for method input_type
+	1, // [1:1] is the sub-list for extension type_name
+	1, // [1:1] is the sub-list for extension extendee
+	0, // [0:1] is the sub-list for field type_name
 }
 
 func init() { file_croupier_v1_error_proto_init() }
@@ -524,7 +507,7 @@ func file_croupier_v1_error_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_croupier_v1_error_proto_rawDesc), len(file_croupier_v1_error_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   2,
+			NumMessages:   1,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -27,8 +27,6 @@ type Error struct {
 	Message string
 	// RequestID is the id that the request was sent with, if it takes one.
 	RequestID string
-	// Metadata has any figures that come with the reason, which [ErrorReason] describes.
-	Metadata map[string]string
 
 	reasonName string
 	status     *status.Status
@@ -62,7 +60,7 @@ func fromStatus(err error) *Error {
 	failure := &Error{Code: given.Code(), Message: given.Message(), status: given}
 	for _, detail := range given.Details() {
 		if info, ok := detail.(*errdetails.ErrorInfo); ok && info.Domain == "croupier" {
-			failure.reasonName, failure.Metadata = info.Reason, info.Metadata
+			failure.reasonName = info.Reason
 			failure.Reason = ErrorReason(ErrorReason_value[reasonPrefix+info.Reason])
 			return failure
 		}

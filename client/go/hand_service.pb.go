@@ -331,7 +331,10 @@ type ListHandsRequest struct {
 	// The most items to return. Unset is 50, and anything above 100 is treated as 100.
 	PageSize int32 `protobuf:"varint,1,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
 	// The `next_page_token` of the page before. Unset starts at the oldest.
-	PageToken     string `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	PageToken string `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	// Lists only the hands whose keys start with exactly this text, in the order of their keys' code
+	// points. Give it again with each `page_token`. Unset lists all.
+	KeyPrefix     string `protobuf:"bytes,3,opt,name=key_prefix,json=keyPrefix,proto3" json:"key_prefix,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -380,10 +383,17 @@ func (x *ListHandsRequest) GetPageToken() string {
 	return ""
 }
 
+func (x *ListHandsRequest) GetKeyPrefix() string {
+	if x != nil {
+		return x.KeyPrefix
+	}
+	return ""
+}
+
 // From ListHands.
 type ListHandsResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Oldest first.
+	// Oldest first, or with a `key_prefix` in the order of their keys.
 	Hands []*Hand `protobuf:"bytes,1,rep,name=hands,proto3" json:"hands,omitempty"`
 	// The token for the next page. Unset on the last page.
 	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
@@ -630,7 +640,9 @@ type TakeCardResponse struct {
 	// False only when the hand was full.
 	HadRoom bool `protobuf:"varint,2,opt,name=had_room,json=hadRoom,proto3" json:"had_room,omitempty"`
 	// False when the hand was full or the card was illegal.
-	Added         bool `protobuf:"varint,3,opt,name=added,proto3" json:"added,omitempty"`
+	Added bool `protobuf:"varint,3,opt,name=added,proto3" json:"added,omitempty"`
+	// Why the card was not added, in a sentence for people. Unset if it was added.
+	WhyNotAdded   string `protobuf:"bytes,4,opt,name=why_not_added,json=whyNotAdded,proto3" json:"why_not_added,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -684,6 +696,13 @@ func (x *TakeCardResponse) GetAdded() bool {
 		return x.Added
 	}
 	return false
+}
+
+func (x *TakeCardResponse) GetWhyNotAdded() string {
+	if x != nil {
+		return x.WhyNotAdded
+	}
+	return ""
 }
 
 // For PlayCard.
@@ -1512,11 +1531,13 @@ const file_croupier_v1_hand_service_proto_rawDesc = "" +
 	"\ahand_id\x18\x01 \x01(\tR\x06handId\x12\x10\n" +
 	"\x03key\x18\x02 \x01(\tR\x03key\"8\n" +
 	"\x0fGetHandResponse\x12%\n" +
-	"\x04hand\x18\x01 \x01(\v2\x11.croupier.v1.HandR\x04hand\"N\n" +
+	"\x04hand\x18\x01 \x01(\v2\x11.croupier.v1.HandR\x04hand\"m\n" +
 	"\x10ListHandsRequest\x12\x1b\n" +
 	"\tpage_size\x18\x01 \x01(\x05R\bpageSize\x12\x1d\n" +
 	"\n" +
-	"page_token\x18\x02 \x01(\tR\tpageToken\"\x85\x01\n" +
+	"page_token\x18\x02 \x01(\tR\tpageToken\x12\x1d\n" +
+	"\n" +
+	"key_prefix\x18\x03 \x01(\tR\tkeyPrefix\"\x85\x01\n" +
 	"\x11ListHandsResponse\x12'\n" +
 	"\x05hands\x18\x01 \x03(\v2\x11.croupier.v1.HandR\x05hands\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\x1f\n" +
@@ -1535,11 +1556,12 @@ const file_croupier_v1_hand_service_proto_rawDesc = "" +
 	"\x10expected_version\x18\x03 \x01(\x03H\x00R\x0fexpectedVersion\x88\x01\x01\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x04 \x01(\tR\trequestIdB\x13\n" +
-	"\x11_expected_version\"j\n" +
+	"\x11_expected_version\"\x8e\x01\n" +
 	"\x10TakeCardResponse\x12%\n" +
 	"\x04hand\x18\x01 \x01(\v2\x11.croupier.v1.HandR\x04hand\x12\x19\n" +
 	"\bhad_room\x18\x02 \x01(\bR\ahadRoom\x12\x14\n" +
-	"\x05added\x18\x03 \x01(\bR\x05added\"\xd9\x01\n" +
+	"\x05added\x18\x03 \x01(\bR\x05added\x12\"\n" +
+	"\rwhy_not_added\x18\x04 \x01(\tR\vwhyNotAdded\"\xd9\x01\n" +
 	"\x0fPlayCardRequest\x12\x17\n" +
 	"\ahand_id\x18\x01 \x01(\tR\x06handId\x12\x16\n" +
 	"\x05index\x18\x02 \x01(\x05H\x00R\x05index\x12'\n" +

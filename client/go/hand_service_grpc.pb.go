@@ -47,7 +47,7 @@ type HandServiceClient interface {
 	// Deletes a hand. Cards that a deck dealt to it stay out of that deck until gathered.
 	DeleteHand(ctx context.Context, in *DeleteHandRequest, opts ...grpc.CallOption) (*DeleteHandResponse, error)
 	// Puts a card on top. A full hand or an illegal card is not an error: the reply says whether the
-	// card was added.
+	// card was added, and if not, why.
 	TakeCard(ctx context.Context, in *TakeCardRequest, opts ...grpc.CallOption) (*TakeCardResponse, error)
 	// Removes one card. An empty hand or a bad index gives an illegal card; a named card that the
 	// hand lacks is CARD_NOT_HELD.
@@ -197,7 +197,7 @@ type HandServiceServer interface {
 	// Deletes a hand. Cards that a deck dealt to it stay out of that deck until gathered.
 	DeleteHand(context.Context, *DeleteHandRequest) (*DeleteHandResponse, error)
 	// Puts a card on top. A full hand or an illegal card is not an error: the reply says whether the
-	// card was added.
+	// card was added, and if not, why.
 	TakeCard(context.Context, *TakeCardRequest) (*TakeCardResponse, error)
 	// Removes one card. An empty hand or a bad index gives an illegal card; a named card that the
 	// hand lacks is CARD_NOT_HELD.

@@ -9,6 +9,7 @@ from croupier_server.domain.cards.card import Card
 from croupier_server.domain.cards.hand import Hand
 from croupier_server.store.backends.opening import open_database
 from croupier_server.store.backends.rows import Owner, Quotas, RequestRow
+from croupier_server.store.backends.thing_sql import Selection
 from croupier_server.store.kinds import HAND
 from croupier_server.store.kinds.kind import new_id
 from croupier_server.store.store import Store
@@ -26,7 +27,8 @@ def in_batches(database, *batches):
         for commands in batches:
             replies = map(store.scheduler.submit, commands)
             outcomes = await asyncio.gather(*replies, return_exceptions=True)
-        hands = [HAND.stored(row) async for row in store.reader(ACME.name).rows(HAND, (0, ""))]
+        rows = store.reader(ACME.name).rows(HAND, Selection(), (0, ""))
+        hands = [HAND.stored(row) async for row in rows]
         await store.close()
         return [_plainly(outcome) for outcome in outcomes], hands
 

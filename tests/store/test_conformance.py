@@ -55,8 +55,9 @@ def test_a_request_id_belongs_to_one_method_target_and_request(client):
     deck.draw(1, request_id="same")
     other.draw(3, request_id="same")
     deck.shuffle(request_id="same")
-    with refused("REQUEST_ID_REUSED"):
+    with refused("REQUEST_ID_REUSED", "earlier request with the id 'same' was applied") as caught:
         deck.draw(2, request_id="same")
+    assert "don't send it under another id" in str(caught.value)
     assert [(d.get().remaining, d.get().version) for d in (deck, other)] == [(51, 3), (49, 2)]
 
 

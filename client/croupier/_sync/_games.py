@@ -310,11 +310,16 @@ class GameCalls(Caller):
     def list_games(
         self,
         *,
+        key_prefix: str = "",
         viewer: str = "",
         house: bool = False,
         timeout: Seconds = None,
         metadata: Metadata = None,
     ) -> Generator[v1.Game, None, None]:
-        """Yield all your games, oldest first. A damaged one is skipped with a `DamagedWarning`."""
-        call = Call(build(v1.ListGamesRequest, viewer=viewer, house=house), timeout, metadata)
+        """Yield all your games, oldest first, or those with a `key_prefix`, in order of key.
+
+        A damaged game is skipped with a `DamagedWarning`.
+        """
+        request = build(v1.ListGamesRequest, key_prefix=key_prefix, viewer=viewer, house=house)
+        call = Call(request, timeout, metadata)
         return self._runner.pages(call, lambda page: page.games)

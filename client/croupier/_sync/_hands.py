@@ -53,7 +53,7 @@ class Hand(Handle):
         timeout: Seconds = None,
         metadata: Metadata = None,
     ) -> v1.TakeCardResponse:
-        """Put a card on top. The reply says if the hand `had_room` and the card was `added`."""
+        """Put a card on top. The reply has `had_room`, `added` and, if not, `why_not_added`."""
         request = build(
             v1.TakeCardRequest,
             hand_id=self.id,
@@ -209,8 +209,11 @@ class HandCalls(Caller):
         return self.hand(reply.hand.id)
 
     def list_hands(
-        self, *, timeout: Seconds = None, metadata: Metadata = None
+        self, *, key_prefix: str = "", timeout: Seconds = None, metadata: Metadata = None
     ) -> Generator[v1.Hand, None, None]:
-        """Yield all your hands, oldest first. A damaged one is skipped with a `DamagedWarning`."""
-        call = Call(v1.ListHandsRequest(), timeout, metadata)
+        """Yield all your hands, oldest first, or those with a `key_prefix`, in order of key.
+
+        A damaged hand is skipped with a `DamagedWarning`.
+        """
+        call = Call(build(v1.ListHandsRequest, key_prefix=key_prefix), timeout, metadata)
         return self._runner.pages(call, lambda page: page.hands)

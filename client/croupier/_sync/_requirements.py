@@ -14,7 +14,7 @@ from croupier._requests import (
 )
 from croupier._sync._caller import Caller
 
-Requirements = v1.Requirement | Iterable[v1.Requirement]
+Requirements = v1.Requirement | Iterable[v1.Requirement] | v1.ParseRequirementsResponse
 
 
 class RequirementCalls(Caller):
@@ -30,7 +30,7 @@ class RequirementCalls(Caller):
         self, requirements: Requirements, *, timeout: Seconds = None, metadata: Metadata = None
     ) -> str:
         """The canonical string, such as "2C@N2,8V"."""
-        request = build(v1.FormatRequirementsRequest, requirements=requirements)
+        request = build(v1.FormatRequirementsRequest, requirements=_unwrapped(requirements))
         call = Call(request, timeout, metadata)
         reply = self._runner.run(call, v1.FormatRequirementsResponse)
         return reply.text
@@ -84,5 +84,9 @@ class RequirementCalls(Caller):
         return self._runner.run(call, v1.CheckRequirementsResponse)
 
 
+def _unwrapped(given: str | Requirements) -> str | Requirements:
+    return given.requirements if isinstance(given, v1.ParseRequirementsResponse) else given
+
+
 def _text_or_messages(requirements: str | Requirements) -> dict[str, str | Requirements]:
-    return {"text" if isinstance(requirements, str) else "requirements": requirements}
+    return {"text" if isinstance(requirements, str) else "requirements": _unwrapped(requirements)}

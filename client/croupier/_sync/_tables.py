@@ -213,11 +213,18 @@ class TableCalls(Caller):
         return self.table(reply.table.id)
 
     def list_tables(
-        self, *, player_id: str = "", timeout: Seconds = None, metadata: Metadata = None
+        self,
+        *,
+        player_id: str = "",
+        key_prefix: str = "",
+        timeout: Seconds = None,
+        metadata: Metadata = None,
     ) -> Generator[v1.Table, None, None]:
         """Yield all your tables, or those at which one player sits, oldest first.
 
-        A damaged table is skipped with a `DamagedWarning`.
+        With a `key_prefix`, it yields those whose keys start so, in order of key. A damaged table
+        is skipped with a `DamagedWarning`.
         """
-        call = Call(build(v1.ListTablesRequest, player_id=player_id), timeout, metadata)
+        request = build(v1.ListTablesRequest, player_id=player_id, key_prefix=key_prefix)
+        call = Call(request, timeout, metadata)
         return self._runner.pages(call, lambda page: page.tables)

@@ -222,8 +222,11 @@ class DeckCalls(Caller):
         return self.deck(reply.deck.id)
 
     def list_decks(
-        self, *, timeout: Seconds = None, metadata: Metadata = None
+        self, *, key_prefix: str = "", timeout: Seconds = None, metadata: Metadata = None
     ) -> AsyncGenerator[v1.Deck, None]:
-        """Yield all your decks, oldest first. A damaged one is skipped with a `DamagedWarning`."""
-        call = Call(v1.ListDecksRequest(), timeout, metadata)
+        """Yield all your decks, oldest first, or those with a `key_prefix`, in order of key.
+
+        A damaged deck is skipped with a `DamagedWarning`.
+        """
+        call = Call(build(v1.ListDecksRequest, key_prefix=key_prefix), timeout, metadata)
         return self._runner.pages(call, lambda page: page.decks)

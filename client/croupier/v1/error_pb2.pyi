@@ -3,10 +3,8 @@
 isort:skip_file
 """
 
-from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
@@ -51,9 +49,7 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     ERROR_REASON_REQUEST_ID_REUSED: _ErrorReason.ValueType  # 12
     """INVALID_ARGUMENT: an earlier request with this id was applied, and this one differs from it. If
     this is a retry, the change has been made: read the present state, and don't send it under
-    another id. The ErrorInfo's `metadata` has the earlier request's `apply_time`, in RFC 3339.
-    Where its reply gave them, it also has the `game_id`, `table_id`, `deck_id` or `hand_id`, and
-    that thing's `version` and `last_event` just after the change.
+    another id.
     """
     ERROR_REASON_DECK_NOT_FOUND: _ErrorReason.ValueType  # 13
     """NOT_FOUND: you have no such deck. List yours, or create one."""
@@ -213,9 +209,7 @@ ERROR_REASON_INVALID_PAGE_TOKEN: ErrorReason.ValueType  # 11
 ERROR_REASON_REQUEST_ID_REUSED: ErrorReason.ValueType  # 12
 """INVALID_ARGUMENT: an earlier request with this id was applied, and this one differs from it. If
 this is a retry, the change has been made: read the present state, and don't send it under
-another id. The ErrorInfo's `metadata` has the earlier request's `apply_time`, in RFC 3339.
-Where its reply gave them, it also has the `game_id`, `table_id`, `deck_id` or `hand_id`, and
-that thing's `version` and `last_event` just after the change.
+another id.
 """
 ERROR_REASON_DECK_NOT_FOUND: ErrorReason.ValueType  # 13
 """NOT_FOUND: you have no such deck. List yours, or create one."""
@@ -345,51 +339,25 @@ class CommandError(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
-    @_typing.final
-    class MetadataEntry(_message.Message):
-        DESCRIPTOR: _descriptor.Descriptor
-
-        KEY_FIELD_NUMBER: _builtins.int
-        VALUE_FIELD_NUMBER: _builtins.int
-        key: _builtins.str
-        value: _builtins.str
-        def __init__(
-            self,
-            *,
-            key: _builtins.str = ...,
-            value: _builtins.str = ...,
-        ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
-        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-        def WhichOneof(self, oneof_group: _Never) -> None: ...
-
     CODE_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     MESSAGE_FIELD_NUMBER: _builtins.int
-    METADATA_FIELD_NUMBER: _builtins.int
     code: _builtins.int
     """The gRPC status code, as a number."""
     reason: Global___ErrorReason.ValueType
     """Why the command was refused. It is always set."""
     message: _builtins.str
     """A sentence for people, which names the cause and what to do about it."""
-    @_builtins.property
-    def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """The ErrorInfo's `metadata`. Only REQUEST_ID_REUSED has any."""
-
     def __init__(
         self,
         *,
         code: _builtins.int = ...,
         reason: Global___ErrorReason.ValueType = ...,
         message: _builtins.str = ...,
-        metadata: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "message", b"message", "metadata", b"metadata", "reason", b"reason"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "message", b"message", "reason", b"reason"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -26,7 +26,7 @@ from croupier.v1 import card_pb2 as croupier_dot_v1_dot_card__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x63roupier/v1/hand_service.proto\x12\x0b\x63roupier.v1\x1a\x16\x63roupier/v1/card.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa4\x01\n\x04Hand\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0b\n\x03key\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\x03\x12 \n\x05\x63\x61rds\x18\x04 \x03(\x0b\x32\x11.croupier.v1.Card\x12\x11\n\tnum_cards\x18\x05 \x01(\x05\x12\x0c\n\x04text\x18\x06 \x01(\t\x12/\n\x0b\x63reate_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"4\n\x11\x43reateHandRequest\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"5\n\x12\x43reateHandResponse\x12\x1f\n\x04hand\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Hand\".\n\x0eGetHandRequest\x12\x0f\n\x07hand_id\x18\x01 \x01(\t\x12\x0b\n\x03key\x18\x02 \x01(\t\"2\n\x0fGetHandResponse\x12\x1f\n\x04hand\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Hand\"9\n\x10ListHandsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"c\n\x11ListHandsResponse\x12 \n\x05hands\x18\x01 \x03(\x0b\x32\x11.croupier.v1.Hand\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x13\n\x0b\x64\x61maged_ids\x18\x03 \x03(\t\"l\n\x11\x44\x65leteHandRequest\x12\x0f\n\x07hand_id\x18\x01 \x01(\t\x12\x1d\n\x10\x65xpected_version\x18\x02 \x01(\x03H\x00\x88\x01\x01\x12\x12\n\nrequest_id\x18\x03 \x01(\tB\x13\n\x11_expected_version\"\x14\n\x12\x44\x65leteHandResponse\"\x8b\x01\n\x0fTakeCardRequest\x12\x0f\n\x07hand_id\x18\x01 \x01(\t\x12\x1f\n\x04\x63\x61rd\x18\x02 \x01(\x0b\x32\x11.croupier.v1.Card\x12\x1d\n\x10\x65xpected_version\x18\x03 \x01(\x03H\x00\x88\x01\x01\x12\x12\n\nrequest_id\x18\x04 \x01(\tB\x13\n\x11_expected_version\"T\n\x10TakeCardResponse\x12\x1f\n\x04hand\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Hand\x12\x10\n\x08had_room\x18\x02 \x01(\x08\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x03 \x01(\x08\"\xa8\x01\n\x0fPlayCardRequest\x12\x0f\n\x07hand_id\x18\x01 \x01(\t\x12\x0f\n\x05index\x18\x02 \x01(\x05H\x00\x12!\n\x04\x63\x61rd\x18\x03 \x01(\x0b\x32\x11.croupier.v1.CardH\x00\x12\x1d\n\x10\x65xpected_version\x18\x04 \x01(\x03H\x01\x88\x01\x01\x12\x12\n\nrequest_id\x18\x05 \x01(\tB\x08\n\x06\x63hoiceB\x13\n\x11_expected_version\"T\n\x10PlayCardResponse\x12\x1f\n\x04hand\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Hand\x12\x1f\n\x04\x63\x61rd\x18\x02 \x01(\x0b\x32\x11.croupier.v1.Card\"4\n\x12InspectCardRequest\x12\x0f\n\x07hand_id\x18\x01 \x01(\t\x12\r\n\x05index\x18\x02 \x01(\x05\"6\n\x13InspectCardResponse\x12\x1f\n\x04\x63\x61rd\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Card\"k\n\x10ResetHandRequest\x12\x0f\n\x07hand_id\x18\x01 \x01(\t\x12\x1d\n\x10\x65xpected_version\x18\x02 \x01(\x03H\x00\x88\x01\x01\x12\x12\n\nrequest_id\x18\x03 \x01(\tB\x13\n\x11_expected_version\"4\n\x11ResetHandResponse\x12\x1f\n\x04hand\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Hand\"\x8e\x01\n\x0fSortHandRequest\x12\x0f\n\x07hand_id\x18\x01 \x01(\t\x12\x0f\n\x07\x62y_suit\x18\x02 \x01(\x08\x12\x11\n\taces_high\x18\x03 \x01(\x08\x12\x1d\n\x10\x65xpected_version\x18\x04 \x01(\x03H\x00\x88\x01\x01\x12\x12\n\nrequest_id\x18\x05 \x01(\tB\x13\n\x11_expected_version\"3\n\x10SortHandResponse\x12\x1f\n\x04hand\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Hand\"\x89\x01\n\x12ShuffleHandRequest\x12\x0f\n\x07hand_id\x18\x01 \x01(\t\x12\x11\n\x04seed\x18\x02 \x01(\x04H\x00\x88\x01\x01\x12\x1d\n\x10\x65xpected_version\x18\x03 \x01(\x03H\x01\x88\x01\x01\x12\x12\n\nrequest_id\x18\x04 \x01(\tB\x07\n\x05_seedB\x13\n\x11_expected_version\"6\n\x13ShuffleHandResponse\x12\x1f\n\x04hand\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Hand\"\xec\x01\n\x10PassCardsRequest\x12\x0f\n\x07hand_id\x18\x01 \x01(\t\x12\x12\n\nto_hand_id\x18\x02 \x01(\t\x12 \n\x05\x63\x61rds\x18\x03 \x03(\x0b\x32\x11.croupier.v1.Card\x12\x0f\n\x07indexes\x18\x04 \x03(\x05\x12\x1d\n\x10\x65xpected_version\x18\x05 \x01(\x03H\x00\x88\x01\x01\x12\x12\n\nrequest_id\x18\x06 \x01(\t\x12 \n\x13\x65xpected_to_version\x18\x07 \x01(\x03H\x01\x88\x01\x01\x42\x13\n\x11_expected_versionB\x16\n\x14_expected_to_version\"z\n\x11PassCardsResponse\x12\x1f\n\x04hand\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Hand\x12\"\n\x07to_hand\x18\x02 \x01(\x0b\x32\x11.croupier.v1.Hand\x12 \n\x05\x63\x61rds\x18\x03 \x03(\x0b\x32\x11.croupier.v1.Card2\xd4\x06\n\x0bHandService\x12M\n\nCreateHand\x12\x1e.croupier.v1.CreateHandRequest\x1a\x1f.croupier.v1.CreateHandResponse\x12\x44\n\x07GetHand\x12\x1b.croupier.v1.GetHandRequest\x1a\x1c.croupier.v1.GetHandResponse\x12J\n\tListHands\x12\x1d.croupier.v1.ListHandsRequest\x1a\x1e.croupier.v1.ListHandsResponse\x12M\n\nDeleteHand\x12\x1e.croupier.v1.DeleteHandRequest\x1a\x1f.croupier.v1.DeleteHandResponse\x12G\n\x08TakeCard\x12\x1c.croupier.v1.TakeCardRequest\x1a\x1d.croupier.v1.TakeCardResponse\x12G\n\x08PlayCard\x12\x1c.croupier.v1.PlayCardRequest\x1a\x1d.croupier.v1.PlayCardResponse\x12P\n\x0bInspectCard\x12\x1f.croupier.v1.InspectCardRequest\x1a .croupier.v1.InspectCardResponse\x12J\n\tResetHand\x12\x1d.croupier.v1.ResetHandRequest\x1a\x1e.croupier.v1.ResetHandResponse\x12G\n\x08SortHand\x12\x1c.croupier.v1.SortHandRequest\x1a\x1d.croupier.v1.SortHandResponse\x12P\n\x0bShuffleHand\x12\x1f.croupier.v1.ShuffleHandRequest\x1a .croupier.v1.ShuffleHandResponse\x12J\n\tPassCards\x12\x1d.croupier.v1.PassCardsRequest\x1a\x1e.croupier.v1.PassCardsResponseB+\n\x0f\x64\x65v.croupier.v1P\x01Z\x16\x63roupier/v1;croupierv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x63roupier/v1/hand_service.proto\x12\x0b\x63roupier.v1\x1a\x16\x63roupier/v1/card.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa4\x01\n\x04Hand\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0b\n\x03key\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\x03\x12 \n\x05\x63\x61rds\x18\x04 \x03(\x0b\x32\x11.croupier.v1.Card\x12\x11\n\tnum_cards\x18\x05 \x01(\x05\x12\x0c\n\x04text\x18\x06 \x01(\t\x12/\n\x0b\x63reate_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"4\n\x11\x43reateHandRequest\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"5\n\x12\x43reateHandResponse\x12\x1f\n\x04hand\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Hand\".\n\x0eGetHandRequest\x12\x0f\n\x07hand_id\x18\x01 \x01(\t\x12\x0b\n\x03key\x18\x02 \x01(\t\"2\n\x0fGetHandResponse\x12\x1f\n\x04hand\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Hand\"M\n\x10ListHandsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\x12\x12\n\nkey_prefix\x18\x03 \x01(\t\"c\n\x11ListHandsResponse\x12 \n\x05hands\x18\x01 \x03(\x0b\x32\x11.croupier.v1.Hand\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x13\n\x0b\x64\x61maged_ids\x18\x03 \x03(\t\"l\n\x11\x44\x65leteHandRequest\x12\x0f\n\x07hand_id\x18\x01 \x01(\t\x12\x1d\n\x10\x65xpected_version\x18\x02 \x01(\x03H\x00\x88\x01\x01\x12\x12\n\nrequest_id\x18\x03 \x01(\tB\x13\n\x11_expected_version\"\x14\n\x12\x44\x65leteHandResponse\"\x8b\x01\n\x0fTakeCardRequest\x12\x0f\n\x07hand_id\x18\x01 \x01(\t\x12\x1f\n\x04\x63\x61rd\x18\x02 \x01(\x0b\x32\x11.croupier.v1.Card\x12\x1d\n\x10\x65xpected_version\x18\x03 \x01(\x03H\x00\x88\x01\x01\x12\x12\n\nrequest_id\x18\x04 \x01(\tB\x13\n\x11_expected_version\"k\n\x10TakeCardResponse\x12\x1f\n\x04hand\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Hand\x12\x10\n\x08had_room\x18\x02 \x01(\x08\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x03 \x01(\x08\x12\x15\n\rwhy_not_added\x18\x04 \x01(\t\"\xa8\x01\n\x0fPlayCardRequest\x12\x0f\n\x07hand_id\x18\x01 \x01(\t\x12\x0f\n\x05index\x18\x02 \x01(\x05H\x00\x12!\n\x04\x63\x61rd\x18\x03 \x01(\x0b\x32\x11.croupier.v1.CardH\x00\x12\x1d\n\x10\x65xpected_version\x18\x04 \x01(\x03H\x01\x88\x01\x01\x12\x12\n\nrequest_id\x18\x05 \x01(\tB\x08\n\x06\x63hoiceB\x13\n\x11_expected_version\"T\n\x10PlayCardResponse\x12\x1f\n\x04hand\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Hand\x12\x1f\n\x04\x63\x61rd\x18\x02 \x01(\x0b\x32\x11.croupier.v1.Card\"4\n\x12InspectCardRequest\x12\x0f\n\x07hand_id\x18\x01 \x01(\t\x12\r\n\x05index\x18\x02 \x01(\x05\"6\n\x13InspectCardResponse\x12\x1f\n\x04\x63\x61rd\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Card\"k\n\x10ResetHandRequest\x12\x0f\n\x07hand_id\x18\x01 \x01(\t\x12\x1d\n\x10\x65xpected_version\x18\x02 \x01(\x03H\x00\x88\x01\x01\x12\x12\n\nrequest_id\x18\x03 \x01(\tB\x13\n\x11_expected_version\"4\n\x11ResetHandResponse\x12\x1f\n\x04hand\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Hand\"\x8e\x01\n\x0fSortHandRequest\x12\x0f\n\x07hand_id\x18\x01 \x01(\t\x12\x0f\n\x07\x62y_suit\x18\x02 \x01(\x08\x12\x11\n\taces_high\x18\x03 \x01(\x08\x12\x1d\n\x10\x65xpected_version\x18\x04 \x01(\x03H\x00\x88\x01\x01\x12\x12\n\nrequest_id\x18\x05 \x01(\tB\x13\n\x11_expected_version\"3\n\x10SortHandResponse\x12\x1f\n\x04hand\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Hand\"\x89\x01\n\x12ShuffleHandRequest\x12\x0f\n\x07hand_id\x18\x01 \x01(\t\x12\x11\n\x04seed\x18\x02 \x01(\x04H\x00\x88\x01\x01\x12\x1d\n\x10\x65xpected_version\x18\x03 \x01(\x03H\x01\x88\x01\x01\x12\x12\n\nrequest_id\x18\x04 \x01(\tB\x07\n\x05_seedB\x13\n\x11_expected_version\"6\n\x13ShuffleHandResponse\x12\x1f\n\x04hand\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Hand\"\xec\x01\n\x10PassCardsRequest\x12\x0f\n\x07hand_id\x18\x01 \x01(\t\x12\x12\n\nto_hand_id\x18\x02 \x01(\t\x12 \n\x05\x63\x61rds\x18\x03 \x03(\x0b\x32\x11.croupier.v1.Card\x12\x0f\n\x07indexes\x18\x04 \x03(\x05\x12\x1d\n\x10\x65xpected_version\x18\x05 \x01(\x03H\x00\x88\x01\x01\x12\x12\n\nrequest_id\x18\x06 \x01(\t\x12 \n\x13\x65xpected_to_version\x18\x07 \x01(\x03H\x01\x88\x01\x01\x42\x13\n\x11_expected_versionB\x16\n\x14_expected_to_version\"z\n\x11PassCardsResponse\x12\x1f\n\x04hand\x18\x01 \x01(\x0b\x32\x11.croupier.v1.Hand\x12\"\n\x07to_hand\x18\x02 \x01(\x0b\x32\x11.croupier.v1.Hand\x12 \n\x05\x63\x61rds\x18\x03 \x03(\x0b\x32\x11.croupier.v1.Card2\xd4\x06\n\x0bHandService\x12M\n\nCreateHand\x12\x1e.croupier.v1.CreateHandRequest\x1a\x1f.croupier.v1.CreateHandResponse\x12\x44\n\x07GetHand\x12\x1b.croupier.v1.GetHandRequest\x1a\x1c.croupier.v1.GetHandResponse\x12J\n\tListHands\x12\x1d.croupier.v1.ListHandsRequest\x1a\x1e.croupier.v1.ListHandsResponse\x12M\n\nDeleteHand\x12\x1e.croupier.v1.DeleteHandRequest\x1a\x1f.croupier.v1.DeleteHandResponse\x12G\n\x08TakeCard\x12\x1c.croupier.v1.TakeCardRequest\x1a\x1d.croupier.v1.TakeCardResponse\x12G\n\x08PlayCard\x12\x1c.croupier.v1.PlayCardRequest\x1a\x1d.croupier.v1.PlayCardResponse\x12P\n\x0bInspectCard\x12\x1f.croupier.v1.InspectCardRequest\x1a .croupier.v1.InspectCardResponse\x12J\n\tResetHand\x12\x1d.croupier.v1.ResetHandRequest\x1a\x1e.croupier.v1.ResetHandResponse\x12G\n\x08SortHand\x12\x1c.croupier.v1.SortHandRequest\x1a\x1d.croupier.v1.SortHandResponse\x12P\n\x0bShuffleHand\x12\x1f.croupier.v1.ShuffleHandRequest\x1a .croupier.v1.ShuffleHandResponse\x12J\n\tPassCards\x12\x1d.croupier.v1.PassCardsRequest\x1a\x1e.croupier.v1.PassCardsResponseB+\n\x0f\x64\x65v.croupier.v1P\x01Z\x16\x63roupier/v1;croupierv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -45,41 +45,41 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETHANDRESPONSE']._serialized_start=428
   _globals['_GETHANDRESPONSE']._serialized_end=478
   _globals['_LISTHANDSREQUEST']._serialized_start=480
-  _globals['_LISTHANDSREQUEST']._serialized_end=537
-  _globals['_LISTHANDSRESPONSE']._serialized_start=539
-  _globals['_LISTHANDSRESPONSE']._serialized_end=638
-  _globals['_DELETEHANDREQUEST']._serialized_start=640
-  _globals['_DELETEHANDREQUEST']._serialized_end=748
-  _globals['_DELETEHANDRESPONSE']._serialized_start=750
-  _globals['_DELETEHANDRESPONSE']._serialized_end=770
-  _globals['_TAKECARDREQUEST']._serialized_start=773
-  _globals['_TAKECARDREQUEST']._serialized_end=912
-  _globals['_TAKECARDRESPONSE']._serialized_start=914
-  _globals['_TAKECARDRESPONSE']._serialized_end=998
-  _globals['_PLAYCARDREQUEST']._serialized_start=1001
-  _globals['_PLAYCARDREQUEST']._serialized_end=1169
-  _globals['_PLAYCARDRESPONSE']._serialized_start=1171
-  _globals['_PLAYCARDRESPONSE']._serialized_end=1255
-  _globals['_INSPECTCARDREQUEST']._serialized_start=1257
-  _globals['_INSPECTCARDREQUEST']._serialized_end=1309
-  _globals['_INSPECTCARDRESPONSE']._serialized_start=1311
-  _globals['_INSPECTCARDRESPONSE']._serialized_end=1365
-  _globals['_RESETHANDREQUEST']._serialized_start=1367
-  _globals['_RESETHANDREQUEST']._serialized_end=1474
-  _globals['_RESETHANDRESPONSE']._serialized_start=1476
-  _globals['_RESETHANDRESPONSE']._serialized_end=1528
-  _globals['_SORTHANDREQUEST']._serialized_start=1531
-  _globals['_SORTHANDREQUEST']._serialized_end=1673
-  _globals['_SORTHANDRESPONSE']._serialized_start=1675
-  _globals['_SORTHANDRESPONSE']._serialized_end=1726
-  _globals['_SHUFFLEHANDREQUEST']._serialized_start=1729
-  _globals['_SHUFFLEHANDREQUEST']._serialized_end=1866
-  _globals['_SHUFFLEHANDRESPONSE']._serialized_start=1868
-  _globals['_SHUFFLEHANDRESPONSE']._serialized_end=1922
-  _globals['_PASSCARDSREQUEST']._serialized_start=1925
-  _globals['_PASSCARDSREQUEST']._serialized_end=2161
-  _globals['_PASSCARDSRESPONSE']._serialized_start=2163
-  _globals['_PASSCARDSRESPONSE']._serialized_end=2285
-  _globals['_HANDSERVICE']._serialized_start=2288
-  _globals['_HANDSERVICE']._serialized_end=3140
+  _globals['_LISTHANDSREQUEST']._serialized_end=557
+  _globals['_LISTHANDSRESPONSE']._serialized_start=559
+  _globals['_LISTHANDSRESPONSE']._serialized_end=658
+  _globals['_DELETEHANDREQUEST']._serialized_start=660
+  _globals['_DELETEHANDREQUEST']._serialized_end=768
+  _globals['_DELETEHANDRESPONSE']._serialized_start=770
+  _globals['_DELETEHANDRESPONSE']._serialized_end=790
+  _globals['_TAKECARDREQUEST']._serialized_start=793
+  _globals['_TAKECARDREQUEST']._serialized_end=932
+  _globals['_TAKECARDRESPONSE']._serialized_start=934
+  _globals['_TAKECARDRESPONSE']._serialized_end=1041
+  _globals['_PLAYCARDREQUEST']._serialized_start=1044
+  _globals['_PLAYCARDREQUEST']._serialized_end=1212
+  _globals['_PLAYCARDRESPONSE']._serialized_start=1214
+  _globals['_PLAYCARDRESPONSE']._serialized_end=1298
+  _globals['_INSPECTCARDREQUEST']._serialized_start=1300
+  _globals['_INSPECTCARDREQUEST']._serialized_end=1352
+  _globals['_INSPECTCARDRESPONSE']._serialized_start=1354
+  _globals['_INSPECTCARDRESPONSE']._serialized_end=1408
+  _globals['_RESETHANDREQUEST']._serialized_start=1410
+  _globals['_RESETHANDREQUEST']._serialized_end=1517
+  _globals['_RESETHANDRESPONSE']._serialized_start=1519
+  _globals['_RESETHANDRESPONSE']._serialized_end=1571
+  _globals['_SORTHANDREQUEST']._serialized_start=1574
+  _globals['_SORTHANDREQUEST']._serialized_end=1716
+  _globals['_SORTHANDRESPONSE']._serialized_start=1718
+  _globals['_SORTHANDRESPONSE']._serialized_end=1769
+  _globals['_SHUFFLEHANDREQUEST']._serialized_start=1772
+  _globals['_SHUFFLEHANDREQUEST']._serialized_end=1909
+  _globals['_SHUFFLEHANDRESPONSE']._serialized_start=1911
+  _globals['_SHUFFLEHANDRESPONSE']._serialized_end=1965
+  _globals['_PASSCARDSREQUEST']._serialized_start=1968
+  _globals['_PASSCARDSREQUEST']._serialized_end=2204
+  _globals['_PASSCARDSRESPONSE']._serialized_start=2206
+  _globals['_PASSCARDSRESPONSE']._serialized_end=2328
+  _globals['_HANDSERVICE']._serialized_start=2331
+  _globals['_HANDSERVICE']._serialized_end=3183
 # @@protoc_insertion_point(module_scope)

@@ -180,19 +180,25 @@ class ListHandsRequest(_message.Message):
 
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    KEY_PREFIX_FIELD_NUMBER: _builtins.int
     page_size: _builtins.int
     """The most items to return. Unset is 50, and anything above 100 is treated as 100."""
     page_token: _builtins.str
     """The `next_page_token` of the page before. Unset starts at the oldest."""
+    key_prefix: _builtins.str
+    """Lists only the hands whose keys start with exactly this text, in the order of their keys' code
+    points. Give it again with each `page_token`. Unset lists all.
+    """
     def __init__(
         self,
         *,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        key_prefix: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["key_prefix", b"key_prefix", "page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -211,7 +217,7 @@ class ListHandsResponse(_message.Message):
     """The token for the next page. Unset on the last page."""
     @_builtins.property
     def hands(self) -> _containers.RepeatedCompositeFieldContainer[Global___Hand]:
-        """Oldest first."""
+        """Oldest first, or with a `key_prefix` in the order of their keys."""
 
     @_builtins.property
     def damaged_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -336,10 +342,13 @@ class TakeCardResponse(_message.Message):
     HAND_FIELD_NUMBER: _builtins.int
     HAD_ROOM_FIELD_NUMBER: _builtins.int
     ADDED_FIELD_NUMBER: _builtins.int
+    WHY_NOT_ADDED_FIELD_NUMBER: _builtins.int
     had_room: _builtins.bool
     """False only when the hand was full."""
     added: _builtins.bool
     """False when the hand was full or the card was illegal."""
+    why_not_added: _builtins.str
+    """Why the card was not added, in a sentence for people. Unset if it was added."""
     @_builtins.property
     def hand(self) -> Global___Hand:
         """The hand after the change."""
@@ -350,10 +359,11 @@ class TakeCardResponse(_message.Message):
         hand: Global___Hand | None = ...,
         had_room: _builtins.bool = ...,
         added: _builtins.bool = ...,
+        why_not_added: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["hand", b"hand"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["added", b"added", "had_room", b"had_room", "hand", b"hand"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["added", b"added", "had_room", b"had_room", "hand", b"hand", "why_not_added", b"why_not_added"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -126,7 +126,7 @@ class HandServiceServicer:
 
     def TakeCard(self, request, context):
         """Puts a card on top. A full hand or an illegal card is not an error: the reply says whether the
-        card was added.
+        card was added, and if not, why.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

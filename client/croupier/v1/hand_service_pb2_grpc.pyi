@@ -43,7 +43,7 @@ class HandServiceStub:
     """Deletes a hand. Cards that a deck dealt to it stay out of that deck until gathered."""
     TakeCard: _grpc.UnaryUnaryMultiCallable[_hand_service_pb2.TakeCardRequest, _hand_service_pb2.TakeCardResponse]
     """Puts a card on top. A full hand or an illegal card is not an error: the reply says whether the
-    card was added.
+    card was added, and if not, why.
     """
     PlayCard: _grpc.UnaryUnaryMultiCallable[_hand_service_pb2.PlayCardRequest, _hand_service_pb2.PlayCardResponse]
     """Removes one card. An empty hand or a bad index gives an illegal card; a named card that the
@@ -75,7 +75,7 @@ class HandServiceAsyncStub(HandServiceStub):
     """Deletes a hand. Cards that a deck dealt to it stay out of that deck until gathered."""
     TakeCard: _aio.UnaryUnaryMultiCallable[_hand_service_pb2.TakeCardRequest, _hand_service_pb2.TakeCardResponse]  # type: ignore[assignment]
     """Puts a card on top. A full hand or an illegal card is not an error: the reply says whether the
-    card was added.
+    card was added, and if not, why.
     """
     PlayCard: _aio.UnaryUnaryMultiCallable[_hand_service_pb2.PlayCardRequest, _hand_service_pb2.PlayCardResponse]  # type: ignore[assignment]
     """Removes one card. An empty hand or a bad index gives an illegal card; a named card that the
@@ -134,7 +134,7 @@ class HandServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_hand_service_pb2.TakeCardResponse, _abc.Awaitable[_hand_service_pb2.TakeCardResponse]]:
         """Puts a card on top. A full hand or an illegal card is not an error: the reply says whether the
-        card was added.
+        card was added, and if not, why.
         """
 
     @_abc_1.abstractmethod

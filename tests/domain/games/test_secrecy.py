@@ -231,7 +231,8 @@ def test_the_house_is_told_a_secret_place_only_if_a_player_is(client):
         ]
         return told_to_the_house(client, game, [play * 10] * 8)
 
-    assert (one := told(0)) == told(700)
+    one = told(0)
+    assert one == told(700)
     moves = [event.cards_moved for event in one[1][0] if event.HasField("cards_moved")]
     assert ([len(move.places) for move in moves[:3]], len(one[1]) > 1) == ([0, 150, 0], True)
 

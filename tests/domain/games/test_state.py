@@ -201,6 +201,22 @@ def test_the_timer_fires_once_and_makes_every_guard_stale(game):
     game.play(note="", expected_version=view.version, unchanged_piles="ada")
 
 
+def test_the_view_says_that_the_timer_fired_until_the_next_play(game):
+    created, view = next(game.events()), game.play(timer=0.0001)
+    assert not view.timer_fired
+    next(game.watch(after=view.last_event, timeout=30))
+    assert game.add_seed("ada", "a seed is no play").timer_fired
+    with refused("PILE_NOT_FOUND"):
+        game.play(steps.shuffle("absent"))
+    assert game.get().timer_fired
+    assert not game.play(note="ada folds").timer_fired
+    flags = []
+    for event in game.events(after=view.last_event):
+        croupier.apply_event(view, event, created=created)
+        flags.append(view.timer_fired)
+    assert (flags, view) == ([True, True, False], game.get())
+
+
 def test_a_view_skips_an_old_event_and_refuses_a_gap(game):
     view = game.get()
     game.play(steps.move("stock", "ada"))

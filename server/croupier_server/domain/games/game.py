@@ -104,6 +104,8 @@ class Game:
     deadline: int | None = None
     """When the timer fires, in Unix milliseconds."""
     guards: Guards = field(default_factory=Guards)
+    timer_fired: bool = False
+    """Whether the timer has fired, and no play has followed."""
 
     @property
     def sealed(self) -> bool:

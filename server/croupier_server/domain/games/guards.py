@@ -36,7 +36,7 @@ def set_timer(change: GameChange, milliseconds: int) -> None:
 def time_out(change: GameChange) -> None:
     game = change.game
     if game.deadline is not None and game.deadline <= change.now:
-        game.deadline, game.guards.earliest = None, change.version
+        game.deadline, game.timer_fired, game.guards.earliest = None, True, change.version
         change.record(events.TimerFired(change.version))
 
 

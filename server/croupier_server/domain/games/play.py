@@ -32,6 +32,7 @@ def make_play(change: GameChange, play: steps.Play) -> None:
     if play.timer is not None:
         guards.set_timer(change, play.timer)
     if change.events or sets_something:  # Closing a closed list of pledges changes nothing.
+        game.timer_fired = False
         change.record(events.PlayEnded(change.version, play.note), play.note or "")
 
 

@@ -26,6 +26,8 @@ def fill_game(message: v1.Game, stored: Stored[Game], viewer: Viewer) -> None:
         message.sealed, message.caller_seeded = game.sealed, game.seed is not None
     if game.deadline:
         set_milliseconds(message.deadline, game.deadline)
+    if game.timer_fired:
+        message.timer_fired = True
     if game.deal:
         _fill_deal(message.deal, game.deal)
     _fill_deal(message.next_deal, game.next_deal)

@@ -55,10 +55,17 @@ def delete_hand(tx: Transaction, request: v1.DeleteHandRequest) -> v1.DeleteHand
 
 @service.change("hand_id")
 def take_card(tx: Transaction, request: v1.TakeCardRequest) -> v1.TakeCardResponse:
-    hand, card = _load(tx, request), cards.card_or_illegal(request.card)
-    had_room = hand.value.take_card(card)
-    added = had_room and not card.error_flag
-    return v1.TakeCardResponse(hand=_saved(tx, hand, changed=added), had_room=had_room, added=added)
+    hand, why_not = _load(tx, request), ""
+    try:
+        hand.value.check_room(1)
+        cards.read_card(request.card, "card")
+    except Refusal as refusal:
+        why_not = refusal.message
+    had_room = hand.value.take_card(cards.card_or_illegal(request.card))
+    after = _saved(tx, hand, changed=not why_not)
+    return v1.TakeCardResponse(
+        hand=after, had_room=had_room, added=not why_not, why_not_added=why_not
+    )
 
 
 @service.change("hand_id")

@@ -16,6 +16,7 @@ class Dialect(NamedTuple):
     clustered: str
     """The clause that keeps a table's rows in primary-key order, where the database can."""
     has_sequences: bool
+    has_locales: bool
 
 
 Execute = Callable[..., Any]
@@ -25,6 +26,12 @@ Execute = Callable[..., Any]
 def _create_feed_sequence(execute: Execute, dialect: Dialect) -> None:
     if dialect.has_sequences:
         execute("CREATE SEQUENCE unnumbered MINVALUE -9000000000000000000 MAXVALUE -1")
+
+
+def _order_keys_by_code_point(execute: Execute, dialect: Dialect) -> None:
+    """The keys with a prefix then lie together in their index, as they always do in SQLite."""
+    if dialect.has_locales:
+        execute('ALTER TABLE things ALTER COLUMN key TYPE TEXT COLLATE "C"')
 
 
 def _note_who_is_seated(execute: Execute, dialect: Dialect) -> None:
@@ -216,6 +223,7 @@ _MIGRATIONS: tuple[tuple[str | Callable[[Execute, Dialect], None], ...], ...] = 
             PRIMARY KEY (thing_id, player_id)) {clustered}""",
         _note_arrivals,
         _number_rounds,
+        _order_keys_by_code_point,
         """CREATE TABLE restores (
             number BIGINT PRIMARY KEY,
             time BIGINT NOT NULL,

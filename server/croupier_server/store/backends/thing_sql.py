@@ -3,13 +3,26 @@
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
+from croupier_server.domain.limits import MAX_NAME_CHARACTERS
 from croupier_server.store.backends.database import Database, Queries, marks
 from croupier_server.store.backends.rows import HoldingRow, ThingRow
 
 COLUMNS = ", ".join(ThingRow._fields)
 
+BY_KEY = "owner = ? AND kind = ? AND key BETWEEN ? AND ? ORDER BY key LIMIT ?"
+
 ListPlace = tuple[int, str]
-"""A place in a list of things: the creation time and id of the last one listed."""
+"""A place in a list: the creation time and id of the last thing listed, or 0 and its key."""
+
+
+class Selection(NamedTuple):
+    """Which things of a kind to list. At most one of these is set."""
+
+    player_id: str = ""
+    key_prefix: str = ""
+
+    def place_of(self, row: ThingRow) -> ListPlace:
+        return (0, row.key or "") if self.key_prefix else (row.created, row.id)
 
 
 class Summary(NamedTuple):
@@ -43,18 +56,22 @@ async def with_key(db: Queries, owner: str, kind: str, key: str) -> list[ThingRo
     return await _things(db, "owner = ? AND kind = ? AND key = ?", owner, kind, key)
 
 
-async def oldest(db: Queries, owner: str, kind: str, after: ListPlace, most: int) -> list[ThingRow]:
+async def listed(
+    db: Queries, owner: str, kind: str, selection: Selection, after: ListPlace, most: int
+) -> list[ThingRow]:
+    """Read the next things of a list: by key if it has a prefix, and otherwise oldest first."""
+    if prefix := selection.key_prefix:
+        # No key holds a zero, so no key lies between a key and itself followed by a one.
+        first, last = max(prefix, after[1] + "\x01"), prefix + "\U0010ffff" * MAX_NAME_CHARACTERS
+        return await _things(db, BY_KEY, owner, kind, first, last, most)
+    if selection.player_id:
+        where = """id IN (SELECT table_id FROM seatings WHERE owner = ? AND player_id = ?
+            AND (created, table_id) > (?, ?) ORDER BY created, table_id LIMIT ?)
+            ORDER BY created, id"""
+        return await _things(db, where, owner, selection.player_id, *after, most)
     where = """owner = ? AND kind = ? AND deleted IS NULL AND (created, id) > (?, ?)
         ORDER BY created, id LIMIT ?"""
     return await _things(db, where, owner, kind, *after, most)
-
-
-async def oldest_with_player(
-    db: Queries, owner: str, player_id: str, after: ListPlace, most: int
-) -> list[ThingRow]:
-    where = """id IN (SELECT table_id FROM seatings WHERE owner = ? AND player_id = ?
-        AND (created, table_id) > (?, ?) ORDER BY created, table_id LIMIT ?) ORDER BY created, id"""
-    return await _things(db, where, owner, player_id, *after, most)
 
 
 async def after_id(db: Queries, thing_id: str, most: int) -> list[ThingRow]:

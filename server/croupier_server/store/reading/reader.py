@@ -13,7 +13,7 @@ from croupier_server.quotas.players import PlayerQuota
 from croupier_server.store.backends import feed_sql, thing_sql
 from croupier_server.store.backends.database import Database
 from croupier_server.store.backends.rows import ThingRow
-from croupier_server.store.backends.thing_sql import ListPlace
+from croupier_server.store.backends.thing_sql import ListPlace, Selection
 from croupier_server.store.clock import PATIENCE_SECONDS
 from croupier_server.store.failures import unavailable
 from croupier_server.store.kinds.kind import Kind, Stored
@@ -98,15 +98,16 @@ class Reader:
         raise kind.not_found("key", key)
 
     async def rows(
-        self, kind: Kind[T], after: ListPlace, player_id: str = ""
+        self, kind: Kind[T], selection: Selection, after: ListPlace
     ) -> AsyncGenerator[ThingRow, None]:
-        """Yield the things after that place, oldest first: all, or the tables with that player."""
-        select = thing_sql.oldest_with_player if player_id else thing_sql.oldest
+        """Yield the things of a list that come after that place."""
         while True:
-            rows = await select(self, self.owner, player_id or kind.name, after, _ROWS_AT_ONCE)
+            rows = await thing_sql.listed(
+                self, self.owner, kind.name, selection, after, _ROWS_AT_ONCE
+            )
             for row in rows:
                 yield row
                 await self._quota.turn()
             if len(rows) < _ROWS_AT_ONCE:
                 return
-            after = rows[-1].created, rows[-1].id
+            after = selection.place_of(rows[-1])

@@ -46,7 +46,9 @@ class Request(NamedTuple):
         if first.fingerprint not in (self.fingerprint, self.old_fingerprint):
             raise Refusal(
                 Reason.REQUEST_ID_REUSED,
-                f"The request id {quote(self.id)} was used for a different request; use a new one.",
+                f"An earlier request with the id {quote(self.id)} was applied, and this one "
+                "differs from it; if this is a retry, the change is made, so read the present "
+                "state and don't send it under another id.",
             )
         return decompressed(first.reply)
 

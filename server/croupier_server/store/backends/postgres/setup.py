@@ -16,7 +16,7 @@ from croupier_server.store.failures import CannotOpen
 
 _Connection = psycopg.Connection[tuple[Any, ...]]
 
-_DIALECT = schema.Dialect(blob="BYTEA", clustered="", has_sequences=True)
+_DIALECT = schema.Dialect(blob="BYTEA", clustered="", has_sequences=True, has_locales=True)
 # Every server keeps a listening connection. Other roles see only its application_name.
 _SERVERS = """SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND (
     query IN ('LISTEN croupier_events', 'LISTEN croupier_journal')

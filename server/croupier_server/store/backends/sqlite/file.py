@@ -18,7 +18,9 @@ from croupier_server.store.failures import CannotOpen
 
 APPLICATION_ID = int.from_bytes(b"Crpr")
 
-_DIALECT = schema.Dialect(blob="BLOB", clustered="WITHOUT ROWID", has_sequences=False)
+_DIALECT = schema.Dialect(
+    blob="BLOB", clustered="WITHOUT ROWID", has_sequences=False, has_locales=False
+)
 _MAGIC = b"SQLite format 3\0"
 _OWNER_ONLY = 0o600
 """The file holds undealt cards, live secrets and the signing key."""
