@@ -14,13 +14,8 @@ import {
 import { required } from "./errors.js";
 import * as parts from "./game-parts.js";
 import * as v1 from "./v1.js";
-import { applyEvent } from "./views.js";
+import { applyEvent, type Viewed } from "./views.js";
 import { pages, watch, type WatchOptions } from "./watching.js";
-
-interface Viewed {
-  /** The player whom the reply is for. By default it is the token's player, or a spectator. */
-  viewer?: string;
-}
 
 interface Guarded extends ChangeOptions, Viewed {
   /** Refuses with STALE_VERSION if the game has changed since this version. */
@@ -42,10 +37,10 @@ export interface PlayOptions extends Guarded {
   unchangedNotes?: string[];
 }
 
-export interface FollowOptions extends Omit<WatchOptions, "after"> {
-  /** The player, or "" for a spectator. Name a token's own player too. */
-  viewer: string;
-}
+/** Name the house, or the player, who is "" for a spectator. Name a token's own player too. */
+export type FollowOptions = Omit<WatchOptions, "after"> &
+  Viewed &
+  ({ viewer: string } | { house: true });
 
 export interface GameUpdate {
   /** A new object each time, which is the caller's to keep. */
@@ -71,7 +66,7 @@ export class GameCalls {
 
   /** The game's version, notes and piles. A card that is hidden from the viewer has no `code`. */
   async get(options: CallOptions & Viewed = {}): Promise<v1.Game> {
-    const request = { gameId: this.id, viewer: options.viewer };
+    const request = this.#viewed(options);
     return required((await this.#rpc.getGame(request, callOptions(options))).game);
   }
 
@@ -117,7 +112,7 @@ export class GameCalls {
   /** The signed evidence for one viewer's side of a deal. Keep an `audit` from the players. */
   async proof(
     deal: Integer,
-    options: CallOptions & Viewed & { audit?: boolean } = {},
+    options: CallOptions & { viewer?: string; audit?: boolean } = {},
   ): Promise<v1.SignedProof> {
     const { viewer, audit } = options;
     const request = { gameId: this.id, deal: BigInt(deal), viewer, audit };
@@ -135,16 +130,17 @@ export class GameCalls {
   events(
     options: CallOptions & Viewed & { after?: Integer; deal?: Integer; pageSize?: number } = {},
   ): AsyncGenerator<v1.GameEvent, void> {
-    const { viewer, after, deal, pageSize } = options;
-    const request = { gameId: this.id, viewer, after: int64(after), deal: int64(deal), pageSize };
-    return pages((pageToken) =>
-      this.#rpc.listGameEvents({ ...request, pageToken }, callOptions(options)),
+    const { after, deal, pageSize } = options;
+    const request = { ...this.#viewed(options), after: int64(after), deal: int64(deal), pageSize };
+    return pages(
+      (pageToken) => this.#rpc.listGameEvents({ ...request, pageToken }, callOptions(options)),
+      (page) => page.events,
     );
   }
 
   /** Each event once and in order, until the game is deleted. It reconnects by itself. */
   watch(options: WatchOptions & Viewed = {}): AsyncGenerator<v1.GameEvent, void> {
-    const request = { gameId: this.id, viewer: options.viewer, heartbeats: true };
+    const request = { ...this.#viewed(options), heartbeats: true };
     return watch(
       this.#connection,
       (after, call) => this.#rpc.watchGameEvents({ ...request, after }, call),
@@ -155,17 +151,21 @@ export class GameCalls {
   /** The view as it stands, and then as it is after each event, until the game is deleted. */
   async *follow(options: FollowOptions): AsyncGenerator<GameUpdate, void> {
     const view = await this.get(options);
-    const request = { gameId: this.id, viewer: options.viewer, pageSize: 1 };
+    const request = { ...this.#viewed(options), pageSize: 1 };
     const { events } = await this.#rpc.listGameEvents(request, callOptions(options));
     const created = required(events.at(0));
     yield { view: clone(v1.GameSchema, view), created };
     for await (const event of this.watch({ ...options, after: view.lastEvent })) {
-      applyEvent(view, event, { created, viewer: options.viewer });
+      applyEvent(view, event, { created, viewer: options.viewer, house: options.house });
       yield { view: clone(v1.GameSchema, view), event, created };
     }
   }
 
-  #change({ viewer, requestId }: ChangeOptions & Viewed) {
-    return { gameId: this.id, viewer, requestId };
+  #viewed({ viewer, house }: Viewed) {
+    return { gameId: this.id, viewer, house };
+  }
+
+  #change(options: ChangeOptions & Viewed) {
+    return { ...this.#viewed(options), requestId: options.requestId };
   }
 }

@@ -38,7 +38,8 @@ export function pile(
 
 /**
  * Describes a named note for `Game.play`, whose text only these players see. With no `seenBy`, a
- * note that exists keeps its audience, and a new one is seen by everyone.
+ * note that exists keeps its audience, and a new one is seen by everyone. With an empty list, only
+ * the house sees it.
  */
 export function note(text: string, seenBy?: Viewers): v1.NoteChange {
   const change = { text, seenBy: seenBy === undefined ? undefined : audience(seenBy) };

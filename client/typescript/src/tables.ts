@@ -133,8 +133,9 @@ export class Table {
     options: CallOptions & { after?: Integer; round?: Integer } = {},
   ): AsyncGenerator<v1.Event, void> {
     const request = { tableId: this.id, after: int64(options.after), round: int64(options.round) };
-    return pages((pageToken) =>
-      this.#rpc.listEvents({ ...request, pageToken }, callOptions(options)),
+    return pages(
+      (pageToken) => this.#rpc.listEvents({ ...request, pageToken }, callOptions(options)),
+      (page) => page.events,
     );
   }
 

@@ -5,6 +5,14 @@ import { invalid } from "./errors.js";
 import { gameCard, startingCodes } from "./fairness/pack.js";
 import * as v1 from "./v1.js";
 
+/** Whose view it is: a player's, the house's, or by default a spectator's. */
+export interface Viewed {
+  /** The player whom the reply is for. By default it is the token's player, or a spectator. */
+  viewer?: string;
+  /** Shows every note, and each pile that any player sees. It needs a key, and no `viewer`. */
+  house?: boolean;
+}
+
 /**
  * Changes a viewer's `view` of a game, in place, to how it is after their next event. An event that
  * the view has had already is skipped. `created` is the game's first event, which says where a new
@@ -13,8 +21,9 @@ import * as v1 from "./v1.js";
 export function applyEvent(
   view: v1.Game,
   event: v1.GameEvent,
-  { created, viewer = "" }: { created: v1.GameEvent; viewer?: string },
+  { created, ...side }: Viewed & { created: v1.GameEvent },
 ): void {
+  if (side.house && side.viewer) throw invalid("Give a viewer or house, not both.");
   if (event.number <= view.lastEvent) return;
   if (event.number > view.lastEvent + 1n) {
     throw invalid(`The view needs event ${view.lastEvent + 1n} next, not event ${event.number}.`);
@@ -25,7 +34,7 @@ export function applyEvent(
   updateDeals(view, kind);
   updateNotes(view, kind);
   updatePiles(view, kind);
-  if (!view.deal) putCardsBack(view, kind, created.kind.value, viewer);
+  if (!view.deal) putCardsBack(view, kind, created.kind.value, side);
   for (const pile of view.piles) pile.size = pile.cards.length;
   view.lastEvent = event.number;
 }
@@ -89,10 +98,12 @@ function updateNotes(view: v1.Game, { case: kind, value }: Kind): void {
       break;
     case "timerFired":
       view.deadline = undefined;
+      view.timerFired = true;
       view.version = value.version;
       break;
     case "playEnded":
       view.note = value.note ?? view.note;
+      view.timerFired = false;
       view.version = value.version;
   }
 }
@@ -144,7 +155,7 @@ function updatePiles(view: v1.Game, { case: kind, value }: Kind): void {
 }
 
 /** Gives each pile the cards that it has between deals, which are public. */
-function putCardsBack(view: v1.Game, kind: Kind, created: v1.GameCreated, viewer: string): void {
+function putCardsBack(view: v1.Game, kind: Kind, created: v1.GameCreated, side: Viewed): void {
   if (kind.case === "gameCreated" || kind.case === "pilesReset") {
     const settings = kind.value.piles.length > 0 ? kind.value.piles : created.piles;
     view.piles = settings.map(({ name, secretPlaces, seenBy }) =>
@@ -153,7 +164,8 @@ function putCardsBack(view: v1.Game, kind: Kind, created: v1.GameCreated, viewer
   } else if (kind.case !== "pileSet") return;
   const codes = startingCodes(created);
   for (const pile of view.piles) {
-    const isSeen = pile.seenBy?.everyone || pile.seenBy?.players.includes(viewer);
+    const { everyone, players = [] } = pile.seenBy ?? {};
+    const isSeen = everyone || players.some((player) => side.house || player === side.viewer);
     pile.cards = (codes.get(pile.name) ?? []).map(isSeen ? gameCard : unseen);
   }
 }

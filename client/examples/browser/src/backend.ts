@@ -1,4 +1,4 @@
-// The back end serves the page, mints tokens and makes the plays. It never asks for a hidden card.
+// The back end serves the page, mints tokens and makes the plays. It reads hands only to rank them.
 
 import { readFile } from "node:fs/promises";
 import { createServer, type IncomingMessage } from "node:http";

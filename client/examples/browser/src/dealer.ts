@@ -67,11 +67,24 @@ export class Dealer {
       });
       if (isDue(view)) await waitForSeeds(game, this.waits.revealSeconds);
     }
-    await guarded(game, (view, expectedVersion) => {
+    await guarded(game, async (view, expectedVersion) => {
       if (!isDue(view)) return;
       const timer = stage ? this.waits.stallSeconds : 0;
-      return game.play(stepsTo(stage, view), { note: stage, timer, expectedVersion });
+      const notes = { result: stage === "showdown" ? await this.#result(game, view) : "" };
+      return game.play(stepsTo(stage, view), { note: stage, notes, timer, expectedVersion });
     });
+  }
+
+  /** Names the winners. If the game has moved on from `seen`, the play will be refused as stale. */
+  async #result(game: Game, seen: v1.Game): Promise<string> {
+    const view = await game.get({ house: true });
+    if (view.version !== seen.version) return "";
+    const players = table.stillIn(view);
+    const cards = players.map((player) => table.cardsOf(view, player));
+    const { hands } = await this.client.rankHands(cards, { board: table.cardsOf(view, "board") });
+    const winners = players.filter((_, seat) => hands[seat].place === 1);
+    const best = hands.find(({ place }) => place === 1)?.text;
+    return `${winners.join(" and ")} ${winners.length > 1 ? "split the pot" : "wins"}: ${best}`;
   }
 
   async #muck(game: Game, player: string, hand: number): Promise<v1.Game> {
@@ -87,7 +100,7 @@ export class Dealer {
 /** Lets `decide` play from the latest view, and asks again if another play got in first. */
 async function guarded(
   game: Game,
-  decide: (view: v1.Game, version: bigint) => Promise<v1.Game> | undefined,
+  decide: (view: v1.Game, version: bigint) => Promise<v1.Game | undefined> | undefined,
 ): Promise<v1.Game> {
   for (;;) {
     const view = await game.get();

@@ -35,6 +35,7 @@ export function showView(view: v1.Game, player: string): void {
   element("#own").replaceChildren(hand(player, `${player} (you)`));
 
   say("#stage", view.deal ? `Hand ${view.deal.number} · ${view.note}` : "Between hands");
+  say("#result", view.notes.find(({ name }) => name === "result")?.text ?? "");
   const awaited = view.nextDeal?.seedsClosed ? unrevealed(view.nextDeal).join(", ") : "";
   const ready = pledged(view.nextDeal).join(", ") || "nobody";
   say("#pledges", awaited ? `Waiting for seeds: ${awaited}` : `Ready for the next hand: ${ready}`);

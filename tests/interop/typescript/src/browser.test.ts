@@ -87,17 +87,28 @@ async function cardsReceived(page: Page): Promise<Set<string>> {
   return found;
 }
 
-void test("three players verify a deal, and no other page gets a folded card", async (t) => {
+void test("three players see who won and verify, and no page gets a folded card", async (t) => {
   await example.serve(t);
   const [ada, bob, cy] = await example.seat(t, ["Ada", "Bob", "Cy"], recordReplies);
   await press(ada, "Deal");
   const folded = await ownCards(cy);
   await press(cy, "Fold");
   await bob.getByText("Cy · folded").waitFor();
-  await press(bob, ...STREETS, "End the hand");
+  await press(bob, ...STREETS);
+  const result = await eventually(() => cy.locator("#result").innerText());
+  const house = new sdk.Client(server.url);
+  const { piles } = await (await house.findGame("holdem/example")).get();
+  const [board, ...shown] = ["board", "Ada", "Bob"].map(
+    (name) => piles.find((pile) => pile.name === name)?.cards ?? [],
+  );
+  const [adasHand, bobsHand] = (await house.rankHands(shown, { board })).hands;
+  const tie = `Ada and Bob split the pot: ${adasHand.text}`;
+  const wins = [`Bob wins: ${bobsHand.text}`, tie, `Ada wins: ${adasHand.text}`];
+  assert.equal(result, wins[1 + bobsHand.place - adasHand.place]);
+  await press(bob, "End the hand");
 
   await allVerify([ada, bob, cy], 1);
-  const key = Buffer.from(await new sdk.Client(server.url).publicKey()).toString("hex");
+  const key = Buffer.from(await house.publicKey()).toString("hex");
   for (const text of ["The house could not choose your cards.", key, "52 cards: 1 standard pack"]) {
     await shows(ada, text);
   }
