@@ -35,7 +35,8 @@ def test_an_install_plays_a_round(tmp_path, source):
     shown = must(programs / "python", "-c", script, cwd=tmp_path, text="stand\nno\n")
     assert "Dealer: ?, 4♠" in shown
     assert "You push." in shown
-    assert list(tmp_path.glob("env/lib/*/site-packages/croupier/py.typed"))
+    for data in ("croupier/py.typed", "croupier_server/transport/contract.binpb"):
+        assert list(tmp_path.glob(f"env/lib/*/site-packages/{data}"))
 
 
 def test_the_sdk_alone_talks_to_a_server_and_brings_no_server_code(tmp_path, server):

@@ -7,20 +7,42 @@ import grpc
 from google.protobuf import descriptor_pb2, descriptor_pool, text_format
 from grpc_reflection.v1alpha import reflection, reflection_pb2
 
+from croupier_server.transport.contract import commented_files
+
 _VERSIONS = [f"grpc.reflection.{version}.ServerReflection" for version in ("v1", "v1alpha")]
 
 
-class _PoolWithMethods:
+class _CommentedFile:
+    """A file's descriptor, whose copies have the comments that `grpcurl describe` shows."""
+
+    def __init__(self, file: Any) -> None:
+        self._file, self.name = file, file.name
+
+    @property
+    def dependencies(self) -> list["_CommentedFile"]:
+        return list(map(_CommentedFile, self._file.dependencies))
+
+    def CopyToProto(self, proto: descriptor_pb2.FileDescriptorProto) -> None:
+        if commented := commented_files().get(self.name):
+            proto.CopyFrom(commented)
+        else:
+            self._file.CopyToProto(proto)
+
+
+class _Pool:
     """A descriptor pool that also finds methods, as `grpcurl describe pkg.Service.Method` needs."""
 
     def __init__(self) -> None:
         self._pool = descriptor_pool.Default()
 
-    def FindFileContainingSymbol(self, symbol: str) -> Any:
+    def FindFileByName(self, name: str) -> _CommentedFile:
+        return _CommentedFile(self._pool.FindFileByName(name))
+
+    def FindFileContainingSymbol(self, symbol: str) -> _CommentedFile:
         try:
-            return self._pool.FindFileContainingSymbol(symbol)
+            return _CommentedFile(self._pool.FindFileContainingSymbol(symbol))
         except KeyError:
-            return self._pool.FindMethodByName(symbol).containing_service.file
+            return _CommentedFile(self._pool.FindMethodByName(symbol).containing_service.file)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._pool, name)
@@ -28,7 +50,7 @@ class _PoolWithMethods:
 
 def add_reflection(server: grpc.aio.Server, service_names: Iterable[str]) -> None:
     _describe_v1()
-    pool = cast(descriptor_pool.DescriptorPool, _PoolWithMethods())
+    pool = cast(descriptor_pool.DescriptorPool, _Pool())
     servicer = reflection.aio.ReflectionServicer([*service_names, *_VERSIONS], pool)
     handler = grpc.stream_stream_rpc_method_handler(
         servicer.ServerReflectionInfo,

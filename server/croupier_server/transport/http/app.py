@@ -20,8 +20,9 @@ from croupier_server.rpc.service import Method
 from croupier_server.transport.http import codecs
 from croupier_server.transport.http.codecs import CODECS, Codec, Failure
 from croupier_server.transport.http.exchange import Exchange
+from croupier_server.transport.http.openapi import openapi_json
 
-LIVENESS, READINESS = "/livez", "/readyz"
+LIVENESS, READINESS, OPENAPI = "/livez", "/readyz", "/openapi.json"
 
 _PREFLIGHT_HEADERS = [
     (b"access-control-allow-methods", b"POST"),
@@ -69,6 +70,8 @@ class ConnectApp:
                 return await exchange.respond(200, "text/plain", b"")
         try:
             self._check_host(exchange)
+            if exchange.path == OPENAPI:
+                return await exchange.respond(200, "application/json", openapi_json())
             method = self._method(exchange)
             serve = self._stream if method.descriptor.server_streaming else self._call
             return await serve(exchange, method, *_codec(exchange, method))
