@@ -6,6 +6,7 @@ GO_STUBS ?= client/go
 CONTRACT ?= server/croupier_server/transport/contract.binpb
 # The order is fixed, whatever the locale, because the descriptor set keeps it.
 PROTOS := $(sort $(wildcard proto/croupier/v1/*.proto))
+GO_MODULES := client/go client/examples/go tests/interop/go
 NODE_BIN := client/typescript/node_modules/.bin
 TYPESCRIPT := client/typescript/src client/examples/*/src tests/interop/typescript/src
 
@@ -70,9 +71,9 @@ go-lint: $(TOOLS) ## Check the Go code's style, and that its stubs are up to dat
 	@fresh=$$(mktemp -d) && trap 'rm -rf "$$fresh"' EXIT && mkdir "$$fresh/made" "$$fresh/committed" && \
 		$(MAKE) -s go-stubs GO_STUBS="$$fresh/made" && cp client/go/*.pb.go "$$fresh/committed" && \
 		{ diff -rq "$$fresh/made" "$$fresh/committed" || { echo 'Run `make proto`.'; false; }; }
-	! gofmt -d client/go client/examples/go | grep .
+	! gofmt -d $(GO_MODULES) | grep .
 	go -C client/go/tools build -o "$(abspath .tools/go)/" honnef.co/go/tools/cmd/staticcheck
-	for module in client/go client/examples/go; do \
+	for module in $(GO_MODULES); do \
 		(cd $$module && go mod tidy -diff && go vet ./... && "$(abspath .tools/go)/staticcheck" ./...) || exit; \
 	done
 

@@ -8,7 +8,7 @@ SDK := ../typescript
 all: go typescript browser
 
 go:
-	cd go && go build -o play .
+	cd go && go build -o play . && go build -o holdem/holdem ./holdem
 
 typescript: typescript/dist/.stamp
 
@@ -30,4 +30,4 @@ $(SDK)/dist/.stamp: $(SDK)/node_modules/.stamp $(PROTOS) $(SDK)/tsconfig.json \
 	@touch $@
 
 clean:
-	rm -rf go/play */dist */node_modules
+	rm -rf go/play go/holdem/holdem */dist */node_modules

@@ -139,6 +139,24 @@ def test_retries_each_change_whose_reply_is_lost(play, stacked):
     assert "" not in lost
 
 
+def test_waits_for_a_busy_server(play, stacked):
+    tries = []
+
+    def be_busy_twice(request, forward, context):
+        tries.append(request.request_id)
+        if len(tries) < 3:
+            status = status_pb2.Status(code=grpc.StatusCode.RESOURCE_EXHAUSTED.value[0])
+            info = error_details_pb2.ErrorInfo(domain="croupier", reason="SERVER_BUSY")
+            status.details.add().Pack(info)
+            context.abort_with_status(rpc_status.to_status(status))
+        return forward(request)
+
+    with call_relay(stacked, CreateTable=be_busy_twice) as relay:
+        assert story(run(play, relay)) == STORY
+
+    assert tries == [tries[0]] * 3
+
+
 def test_resumes_watching_after_the_last_event_received(play, stacked):
     afters = []
 
