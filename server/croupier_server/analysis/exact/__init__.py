@@ -1,5 +1,10 @@
 """Exact values of hands, rules and charts. `api` has the entry points.
 
+The order of cards does not matter, so `draws.py` numbers each set of cards once. `standing.py`
+values standing, and `best_play.py` then values every move in one pass from the highest totals down.
+`splits.py` values a split as a weighted sum of single hands. The tests check all this against
+published figures, and against a plain recursion under random rules.
+
 Glossary
 --------
 card        Its points: 1 for the ace, up to 10 for any ten or face card. Arrays are indexed by
