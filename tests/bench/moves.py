@@ -23,7 +23,9 @@ def report_cost():
     empty = costs["SQLite", "empty"]
     yield "Yardstick: server CPU for a health check", f"{median(empty, 'cpu') * 1e6:.0f} µs"
     for way in WAYS:
-        yield f"A move, {way}", f"{ratio(costs['SQLite', way], empty):.2f} empty calls"
+        cost = costs["SQLite", way]
+        figure = f"{median(cost, 'cpu') * 1e6:.0f} µs, {ratio(cost, empty):.2f} empty calls"
+        yield f"A move, {way}", figure
     floor = ratio(costs["SQLite", "empty commands"], empty)
     yield f"An empty command, {CALLERS} in flight", f"{floor:.2f} empty calls"
 

@@ -10,7 +10,11 @@ from tests.bench.rigs import Rig
 from tests.harness.load import CALLERS, Line, in_turns, ratio, run
 from tests.harness.servers import free_port
 
-METHODS = {"place_bet": ("PlaceBet", v1.PlaceBetResponse), "act": ("Act", v1.ActResponse)}
+METHODS = {
+    "place_bet": ("BlackjackService/PlaceBet", v1.PlaceBetResponse),
+    "act": ("BlackjackService/Act", v1.ActResponse),
+    "rank_hands": ("CardService/RankHands", v1.RankHandsResponse),
+}
 CODECS = ("json", "proto")
 
 
@@ -30,13 +34,13 @@ async def _in_turns(server, port):
     async with Line(server.address) as line:
         loads = {"gRPC": ([server], await line.new_players())}
         for codec in CODECS:
-            senders = [await _sender(port, codec) for _ in range(CALLERS)]
+            senders = [await sender(port, codec) for _ in range(CALLERS)]
             loads[codec] = [server], await line.new_players(senders)
         return await in_turns(loads, passes=9, seconds=0.6)
 
 
-async def _sender(port, codec):
-    """A sender that keeps one HTTP connection alive for all its moves."""
+async def sender(port, codec):
+    """A sender that keeps one HTTP connection alive for all its calls."""
     reader, writer = await asyncio.open_connection("127.0.0.1", port)
 
     async def send(command, request):
@@ -46,7 +50,7 @@ async def _sender(port, codec):
             json_format.MessageToJson(request).encode() if as_json else request.SerializeToString()
         )
         head = (
-            f"POST /croupier.v1.BlackjackService/{method} HTTP/1.1\r\nhost: localhost\r\n"
+            f"POST /croupier.v1.{method} HTTP/1.1\r\nhost: localhost\r\n"
             f"content-type: application/{codec}\r\ncontent-length: {len(body)}\r\n\r\n"
         )
         writer.write(head.encode() + body)
