@@ -4,6 +4,7 @@ import json
 import random
 import re
 import subprocess
+import sys
 from collections import Counter
 from contextlib import ExitStack, suppress
 from http.client import HTTPConnection
@@ -156,6 +157,27 @@ def test_a_player_who_has_gone_is_not_waited_for(open_room):
     room = open_room("200ms")
     room.players[2].stop()
     eventually(lambda: (deal := room.game.get().deal).number and "seat 2" not in deal.plan)
+
+
+def test_the_guides_players_see_their_own_cards_and_verify_a_hand(tmp_path):
+    with ExitStack() as stack:
+        server = stack.enter_context(Server(tmp_path / "croupier.db"))
+        stack.callback((room := Instance(server, "-clock", "10m").start()).kill)
+        assert room.post("open", player=["ada", "bob"]) == 200
+        screens = []
+        for name in ("ada", "bob"):
+            assert room.post("buy", player=name, chips=200, payment=name) == 200
+            command = [sys.executable, SOURCE / "player.py", name, "--address", server.address]
+            player = stack.enter_context(
+                subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+            )
+            stack.callback(player.kill)
+            screens.append(player.stdout)
+        for seat, screen in enumerate(screens):
+            assert re.fullmatch(rf"Turn 0 is bob's. seat {seat}: \w\w \w\w\n", next(screen))
+        assert room.post("move", player="bob", turn=0, action="fold") == 200
+        for screen in screens:
+            assert next(line for line in screen if "Deal" in line) == "Deal 1 is verified.\n"
 
 
 def test_the_betting_rules():
