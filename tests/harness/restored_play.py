@@ -31,10 +31,10 @@ def restored_game(client, database, random):
 def restored_table(client, database, random):
     rules = croupier.rules("vegas", decks=1, penetration=random.choice([0.3, 1]))
     table = client.create_table(rules, players={"ada": 10_000, "bob": 10_000})
-    for _ in range(60):
+    for step in range(60):
         view, roll = table.get(), random.random()
         waiting = [seat for seat in view.seats if seat.legal_actions]
-        if roll < 0.08:
+        if roll < 0.08 or step == 30:  # The shuffle steers the rolls, so one restore is certain.
             abandon(database, table)
         elif roll < 0.15:
             with suppress(croupier.InvalidArgumentError):

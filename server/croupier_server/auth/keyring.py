@@ -20,6 +20,8 @@ class Identity(NamedTuple):
     owner: Owner
     key_id: str = ""
     token: Token | None = None
+    token_key: bytes = b""
+    """The secret that vouched for the token: the signing key of that moment, and then its salt."""
 
 
 ANYONE = Identity(Owner("default"))
@@ -115,7 +117,8 @@ class Keyring:
     def _players_identity(self, presented: str) -> Identity | None:
         if not (token := self._signer.read(presented)) or self.revocations.cover(token):
             return None
+        token_key = self._signer.signing_key
         if not (token.key_id or self.required):
-            return ANYONE._replace(token=token)
+            return ANYONE._replace(token=token, token_key=token_key)
         key = self._keys.get(token.key_id)
-        return Identity(key.owner, key.id, token) if key and not key.revoked else None
+        return Identity(key.owner, key.id, token, token_key) if key and not key.revoked else None

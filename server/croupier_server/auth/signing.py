@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
+from croupier_server.auth.keyring import unauthenticated
 from croupier_server.store.backends import signing_sql
 from croupier_server.store.backends.database import Database, Queries
 from croupier_server.store.backends.signing_sql import EarlierKey
@@ -13,9 +14,16 @@ from croupier_server.store.clock import now
 _private_key = lru_cache(maxsize=1)(Ed25519PrivateKey.from_private_bytes)
 
 
-async def signing_key(db: Queries) -> Ed25519PrivateKey:
-    """The key is read each time, so no proof is signed with one that has been retired."""
-    return _private_key((await signing_sql.current(db)).private_key)
+async def signing_key(db: Queries, token_key: bytes) -> Ed25519PrivateKey:
+    """The key is read each time, so no proof is signed with one that has been retired.
+
+    A token from before a rotation is refused here, ahead of the keyring's next refresh. Its player
+    would not know the new key, and would find an honest proof false.
+    """
+    private_key = (await signing_sql.current(db)).private_key
+    if token_key and not token_key.startswith(private_key):
+        raise unauthenticated(wants_token=True)
+    return _private_key(private_key)
 
 
 async def public_keys(db: Queries) -> tuple[bytes, list[EarlierKey]]:

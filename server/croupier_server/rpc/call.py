@@ -78,6 +78,7 @@ class Call:
     started: float = field(default_factory=time.perf_counter)
     key_id: str = ""
     token: Token | None = None
+    token_key: bytes = field(default=b"", repr=False)
     player: PlayerQuota | None = None
     """This is set with `token`, when the caller is one of the owner's players."""
     unknown_field: UnknownField | None = None

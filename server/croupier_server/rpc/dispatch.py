@@ -59,8 +59,6 @@ class Dispatch:
                     if method.changes:
                         opened.run_to_completion()
                     reply = await _metered_answer(call, method, caller, raw)
-                    if "signed_proof" in method.descriptor.output_type.fields_by_name:
-                        await self._check_key_is_unrotated(call, caller)
             else:
                 raw = await self._uploaded(call, method, caller, upload)
                 reply = await _metered_answer(call, method, caller, raw)
@@ -117,7 +115,7 @@ class Dispatch:
         self, call: Call, caller: Caller, who: Who, names: tuple[str, ...]
     ) -> None:
         identity = await self._keyring.authenticate(caller.key, needs_token=caller.needs_token)
-        call.owner, call.key_id, call.token = identity
+        call.owner, call.key_id, call.token, call.token_key = identity
         if token := call.token:
             check_method(token, who, names)
             quotas = self._backend.store.quotas
@@ -125,15 +123,6 @@ class Dispatch:
             current_lane.set(Lane.PLAYERS if token.sub else Lane.SPECTATORS)
         else:
             current_lane.set(Lane.KEY)
-
-    async def _check_key_is_unrotated(self, call: Call, caller: Caller) -> None:
-        """A rotation reaches proofs at once, and so must end a token before it is given one.
-
-        Its player would not know the new key, and would find an honest proof false.
-        """
-        await self._keyring.signer(call.reader())
-        if not self._keyring.identity(caller.key):
-            raise _key_is_dead(call)
 
     async def _uploaded(self, call: Call, method: Method, caller: Caller, upload: Upload) -> bytes:
         """Return the request. None of it is held until the caller's key has been accepted."""

@@ -107,9 +107,9 @@ async def _events_of_departed(history: History, numbers: range, after: int) -> s
     return departed
 
 
-async def signed(reader: Reader, proof: v1.Proof) -> v1.SignedProof:
+async def signed(reader: Reader, proof: v1.Proof, token_key: bytes) -> v1.SignedProof:
     _check_size(len(content := proof.SerializeToString()))
-    key = await signing_key(reader)
+    key = await signing_key(reader, token_key)
     return v1.SignedProof(
         proof=content,
         signature=key.sign(b"croupier-proof-v1" + content),

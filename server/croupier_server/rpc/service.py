@@ -133,14 +133,14 @@ class Service:
 
         return register
 
-    def call(self, *names: str) -> Decorator[Call, Awaitable[Message]]:
+    def call(self, *names: str, who: Who = Who.NOBODY_ELSE) -> Decorator[Call, Awaitable[Message]]:
         """The method needs to know its caller, and changes no thing."""
 
         def register(function: Callable[[Call, Any], Awaitable[Message]]) -> None:
             async def run(call: Call, request: Message) -> bytes:
                 return (await function(call, request)).SerializeToString()
 
-            self._add(function, run, names)
+            self._add(function, run, names, who=who)
 
         return register
 

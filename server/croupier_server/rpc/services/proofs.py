@@ -4,6 +4,7 @@ from croupier import v1
 from croupier_server.auth.permissions import Who
 from croupier_server.auth.signing import public_keys
 from croupier_server.domain.limits import check_name
+from croupier_server.rpc.call import Call
 from croupier_server.rpc.convert.scalars import timestamp
 from croupier_server.rpc.proofs import deal_proof, shoe_proof, signed
 from croupier_server.rpc.service import Service
@@ -12,21 +13,19 @@ from croupier_server.store.reading.reader import Reader
 service = Service("ProofService")
 
 
-@service.read("game_id", who=Who.VIEWERS)
-async def get_deal_proof(
-    reader: Reader, request: v1.GetDealProofRequest
-) -> v1.GetDealProofResponse:
-    check_name("viewer", request.viewer)
-    proof = await deal_proof(reader, request.game_id, request.deal, request.viewer, request.audit)
-    return v1.GetDealProofResponse(signed_proof=await signed(reader, proof))
+@service.call("game_id", who=Who.VIEWERS)
+async def get_deal_proof(call: Call, request: v1.GetDealProofRequest) -> v1.GetDealProofResponse:
+    check_name("viewer", viewer := request.viewer)
+    async with (reader := call.reader()).permit():
+        proof = await deal_proof(reader, request.game_id, request.deal, viewer, request.audit)
+        return v1.GetDealProofResponse(signed_proof=await signed(reader, proof, call.token_key))
 
 
-@service.read("table_id", who=Who.VIEWERS)
-async def get_shoe_proof(
-    reader: Reader, request: v1.GetShoeProofRequest
-) -> v1.GetShoeProofResponse:
-    proof = await shoe_proof(reader, request.table_id, request.shoe)
-    return v1.GetShoeProofResponse(signed_proof=await signed(reader, proof))
+@service.call("table_id", who=Who.VIEWERS)
+async def get_shoe_proof(call: Call, request: v1.GetShoeProofRequest) -> v1.GetShoeProofResponse:
+    async with (reader := call.reader()).permit():
+        proof = await shoe_proof(reader, request.table_id, request.shoe)
+        return v1.GetShoeProofResponse(signed_proof=await signed(reader, proof, call.token_key))
 
 
 @service.read(who=Who.ANY_TOKEN)
