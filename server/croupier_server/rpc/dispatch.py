@@ -109,7 +109,7 @@ class Dispatch:
 
     async def end_stalled_calls(self) -> None:
         if self._backend.store.quotas.tokens_are_crowded():
-            self._open.end_those_of_stalling_players()
+            await self._open.end_those_of_stalling_players()
 
     async def _authenticate(
         self, call: Call, caller: Caller, who: Who, names: tuple[str, ...]

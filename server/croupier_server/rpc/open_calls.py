@@ -75,14 +75,25 @@ class OpenCalls:
         for one in filter(which, self._calls):
             one.end(why)
 
-    def end_those_of_stalling_players(self) -> None:
+    async def end_those_of_stalling_players(self) -> None:
         """Take back what a player holds by not sending or not reading, if others need it."""
-        stalling = set()
-        for call in (one.call for one in self._calls):
+        suspects = []
+        for one in self._calls:
+            call = one.call
             if call.player and call.stalled_checks is not None and call.player.is_in_a_crowd():
                 call.stalled_checks += 1
                 if call.stalled_checks == _STALLED_CHECKS:
-                    call.player.suspend()
-                    stalling.add(call.player)
+                    suspects.append((one, call.player))
+        # When it is behind, gRPC reports one finished read or write in each turn of the loop. A
+        # turn for each call lets it catch up, so that no player is blamed for the server's delay.
+        for _ in range(len(self._calls) if suspects else 0):
+            await asyncio.sleep(0)
+        stalling = {
+            player
+            for one, player in suspects
+            if one in self._calls and one.call.stalled_checks == _STALLED_CHECKS
+        }
+        for player in stalling:
+            player.suspend()
         if stalling:
             self.end(lambda one: one.call.player in stalling, lambda _: stalled())
