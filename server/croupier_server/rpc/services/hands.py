@@ -3,6 +3,7 @@
 from typing import Any
 
 from croupier import v1
+from croupier_server.domain.cards.card import Card
 from croupier_server.domain.cards.hand import Hand
 from croupier_server.domain.errors import Reason, Refusal
 from croupier_server.domain.limits import MAX_CARDS_IN_REQUEST, check_limit
@@ -55,13 +56,13 @@ def delete_hand(tx: Transaction, request: v1.DeleteHandRequest) -> v1.DeleteHand
 
 @service.change("hand_id")
 def take_card(tx: Transaction, request: v1.TakeCardRequest) -> v1.TakeCardResponse:
-    hand, why_not = _load(tx, request), ""
+    hand, card, why_not = _load(tx, request), Card.illegal(), ""
     try:
         hand.value.check_room(1)
-        cards.read_card(request.card, "card")
+        card = Card.from_code(cards.read_card(request.card, "card"))
     except Refusal as refusal:
         why_not = refusal.message
-    had_room = hand.value.take_card(cards.card_or_illegal(request.card))
+    had_room = hand.value.take_card(card)
     after = _saved(tx, hand, changed=not why_not)
     return v1.TakeCardResponse(
         hand=after, had_room=had_room, added=not why_not, why_not_added=why_not
