@@ -34,7 +34,8 @@ def restored_table(client, database, random):
     for step in range(60):
         view, roll = table.get(), random.random()
         waiting = [seat for seat in view.seats if seat.legal_actions]
-        if roll < 0.08 or step == 30:  # The shuffle steers the rolls, so one restore is certain.
+        # The rolls depend on the unseeded shuffle and may bring no restore, so step 30 forces one.
+        if roll < 0.08 or step == 30:
             abandon(database, table)
         elif roll < 0.15:
             with suppress(croupier.InvalidArgumentError):

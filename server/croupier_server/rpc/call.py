@@ -79,6 +79,7 @@ class Call:
     key_id: str = ""
     token: Token | None = None
     token_key: bytes = field(default=b"", repr=False)
+    """The secret that the token was checked with. A proof is refused if its key is newer."""
     player: PlayerQuota | None = None
     """This is set with `token`, when the caller is one of the owner's players."""
     unknown_field: UnknownField | None = None

@@ -61,7 +61,8 @@ async def listed(
 ) -> list[ThingRow]:
     """Read the next things of a list: by key if it has a prefix, and otherwise oldest first."""
     if prefix := selection.key_prefix:
-        # No key holds a zero, so no key lies between a key and itself followed by a one.
+        # BETWEEN includes its ends. A key can't hold U+0000, so the least key after the last one
+        # listed is that key plus U+0001. The greatest with the prefix is padded with U+10FFFF.
         first, last = max(prefix, after[1] + "\x01"), prefix + "\U0010ffff" * MAX_NAME_CHARACTERS
         return await _things(db, BY_KEY, owner, kind, first, last, most)
     if selection.player_id:
