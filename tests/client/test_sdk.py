@@ -102,7 +102,7 @@ def tour(client):
     assert client.indices(rules).plays[0].hand == "insurance"
     assert client.effects_of_removal(rules).betting_correlation > 0.9
     assert len(client.drill(rules, "deck").questions) == 10
-    *_, plan = client.plan(rules, rounds=1000)
+    *_, plan = client.plan(rules, rounds=1000, seed=1)
     assert plan.done
 
 

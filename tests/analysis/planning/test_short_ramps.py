@@ -78,6 +78,16 @@ def test_smoothing_leaves_a_common_count_and_takes_the_luck_from_a_rare_one():
     assert left[0] > 0.001 > 2 * abs(left[7])
 
 
+@pytest.mark.parametrize("rare", [0, 3], ids=["lowest", "highest"])
+@pytest.mark.parametrize("mean_square", [0, 0.25], ids=["pushed", "surrendered"])
+def test_a_count_is_not_taken_for_a_safe_bet_because_its_one_round_was_quiet(rare, mean_square):
+    rows = [CountResult(c, 100, 0.33, 1, 1, 0.01 + 0.01 * c, None, 1.33) for c in range(4)]
+    rows[rare] = replace(rows[rare], rounds=1, frequency=0.01)
+    usual = fitted_ramp(rows, Bets(1, 4))
+    rows[rare] = replace(rows[rare], mean_square=mean_square)
+    assert fitted_ramp(rows, Bets(1, 4)) == usual
+
+
 @pytest.mark.long
 def test_no_step_moves_far_between_seeds(client):
     options = {"bankroll": 50_000, "limits": (25, 1000)}

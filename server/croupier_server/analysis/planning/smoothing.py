@@ -11,6 +11,11 @@ from croupier_server.analysis.simulation.report import POOLED_SHARE, CountResult
 
 MEAN_SQUARE = 1.33
 """The mean square of a round's result on one unit. It hardly changes with count or rules."""
+_PRIOR_ROUNDS = 50
+"""Each count's mean square is averaged with this many rounds' worth of MEAN_SQUARE.
+
+Otherwise a count whose few rounds all pushed would look like a bet with no risk.
+"""
 _USUAL_BEND = 0.0012
 """How much the return's slope tends to change, if counts are in their own standard deviations.
 
@@ -29,6 +34,7 @@ def smoothed(rows: Sequence[CountResult]) -> list[CountResult]:
     means, squares = np.array([(row.expected_return, row.mean_square) for row in rows]).T
     if len(rows) > 2:
         means = _whittaker(counts, rounds, means)
+    squares = (rounds * squares + _PRIOR_ROUNDS * MEAN_SQUARE) / (rounds + _PRIOR_ROUNDS)
     rare = rounds.cumsum() > (1 - POOLED_SHARE) * rounds.sum()
     for figures in (means, squares):
         figures[rare] = np.average(figures[rare], weights=rounds[rare])
