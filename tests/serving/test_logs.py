@@ -30,3 +30,23 @@ logging.getLogger("grpc").error("broken", exc_info=ValueError())
 """
     lines = run("python", "-c", script).stderr.splitlines()
     assert [json.loads(line)["message"] for line in lines] == ["broken"]
+
+
+def test_a_librarys_warning_in_the_server_or_a_worker_does_not_break_the_logs_format():
+    script = """
+import asyncio, warnings
+from croupier_server.analysis.pool import Pool
+from croupier_server.serving.logs import start_logging
+
+async def warn_in_both():
+    warnings.warn("in the server")
+    pool = Pool(1)
+    await pool.run(warnings.warn, "in a worker")
+    await pool.close()
+    print("warned")
+
+start_logging("info")
+asyncio.run(warn_in_both())
+"""
+    ran = run("python", "-c", script)
+    assert (ran.stdout, ran.stderr) == ("warned\n", "")

@@ -28,7 +28,6 @@ class Cluster(Workers):
         # A refusal reports a lost cluster in one line, so silence Dask's many lines about it.
         for name in ("distributed", "distributed.client"):
             logging.getLogger(name).setLevel(logging.CRITICAL)
-        logging.captureWarnings(True)
 
     @property
     def range_seconds(self) -> float:

@@ -1,6 +1,7 @@
 """What a worker process runs around its jobs. It imports little, so that workers start sooner."""
 
 import gc
+import logging
 import multiprocessing
 import os
 import signal
@@ -29,6 +30,7 @@ def run_within(cpu_seconds: float, work: Callable[[], T]) -> T:
 
 def prepare_worker(niceness: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    logging.captureWarnings(True)  # Standard error is the server's log, which holds only JSON.
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     if hasattr(os, "nice"):

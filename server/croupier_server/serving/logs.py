@@ -38,4 +38,5 @@ def start_logging(level: str) -> None:
     handler.setFormatter(JsonFormatter())
     handler.addFilter(_is_worth_logging)
     logging.basicConfig(level=logging.ERROR, handlers=[handler])
+    logging.captureWarnings(True)  # Python would print a library's warning as plain text.
     logging.getLogger("croupier_server").setLevel(level.upper())
