@@ -26,7 +26,7 @@ class Cluster(Workers):
         self._link: Link | None = None
         remote.version()  # Cache the version now, before an upgrade can replace the files.
         # A refusal reports a lost cluster in one line, so silence Dask's many lines about it.
-        for name in ("distributed", "distributed.client"):
+        for name in ("distributed", "distributed.client", "py.warnings"):
             logging.getLogger(name).setLevel(logging.CRITICAL)
 
     @property

@@ -1,13 +1,14 @@
 """What a worker process runs around its jobs. It imports little, so that workers start sooner."""
 
 import gc
-import logging
 import multiprocessing
 import os
 import signal
 import threading
 from collections.abc import Callable
 from typing import TypeVar
+
+from croupier_server.logs import start_logging
 
 T = TypeVar("T")
 
@@ -28,9 +29,9 @@ def run_within(cpu_seconds: float, work: Callable[[], T]) -> T:
         signal.setitimer(signal.ITIMER_PROF, 0)
 
 
-def prepare_worker(niceness: int) -> None:
+def prepare_worker(niceness: int, log_level: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    logging.captureWarnings(True)  # Standard error is the server's log, which holds only JSON.
+    start_logging(log_level)
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     if hasattr(os, "nice"):

@@ -90,7 +90,8 @@ class _Worker(SpawnContext):
 
     def __init__(self, niceness: int) -> None:
         self._process: SpawnProcess | None = None
-        self.executor = ProcessPoolExecutor(1, self, prepare_worker, (niceness,))
+        log_level = logging.getLevelName(log.getEffectiveLevel())
+        self.executor = ProcessPoolExecutor(1, self, prepare_worker, (niceness, log_level))
 
     def Process(self, **arguments: Any) -> SpawnProcess:  # type: ignore[override]
         self._process = SpawnProcess(**arguments)

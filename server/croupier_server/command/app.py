@@ -115,8 +115,8 @@ def serve(
     origins = [one for given in allow_origin or () for one in given.split(",") if one.strip()]
     if origins and not http:
         raise CannotServe("Browsers call the HTTP port, so give --http with --allow-origin.")
+    from croupier_server.logs import start_logging
     from croupier_server.serving import lifecycle
-    from croupier_server.serving.logs import start_logging
 
     start_logging(log_level)
     settings = Settings(

@@ -10,11 +10,12 @@ from croupier_server.command import server_process
 
 def serve(database: str) -> None:
     from croupier_server.analysis.cores import usable_cores
-    from croupier_server.serving import event_loop, lifecycle, logs
+    from croupier_server.logs import start_logging
+    from croupier_server.serving import event_loop, lifecycle
     from croupier_server.serving.settings import Settings
     from croupier_server.transport.address import Address
 
-    logs.start_logging("error")
+    start_logging("error")
     settings = Settings(
         listen=Address("127.0.0.1", 0),
         database=database,

@@ -1,11 +1,9 @@
-"""One JSON object to a line, on standard error."""
+"""The log of the server and its workers: one JSON object to a line, on standard error."""
 
 import json
 import logging
 import traceback
 from datetime import UTC, datetime
-
-import grpc
 
 _STANDARD = {*vars(logging.makeLogRecord({})), "message"}
 
@@ -30,7 +28,8 @@ class JsonFormatter(logging.Formatter):
 
 def _is_worth_logging(record: logging.LogRecord) -> bool:
     """gRPC logs an error if a caller hangs up just as it is answered, which is no fault."""
-    return not (record.exc_info and isinstance(record.exc_info[1], grpc.aio.InternalError))
+    error = record.exc_info and record.exc_info[1]
+    return not (record.name.startswith("grpc") and type(error).__name__ == "InternalError")
 
 
 def start_logging(level: str) -> None:
@@ -38,5 +37,6 @@ def start_logging(level: str) -> None:
     handler.setFormatter(JsonFormatter())
     handler.addFilter(_is_worth_logging)
     logging.basicConfig(level=logging.ERROR, handlers=[handler])
-    logging.captureWarnings(True)  # Python would print a library's warning as plain text.
-    logging.getLogger("croupier_server").setLevel(level.upper())
+    logging.captureWarnings(True)  # Python would print a warning as plain text.
+    for name in ("croupier_server", "py.warnings"):
+        logging.getLogger(name).setLevel(level.upper())

@@ -2,8 +2,8 @@ import json
 import logging
 
 from croupier_server.domain.errors import Reason
+from croupier_server.logs import JsonFormatter
 from croupier_server.rpc.errors import as_refusal
-from croupier_server.serving.logs import JsonFormatter
 from tests.harness.servers import run
 
 
@@ -23,7 +23,7 @@ def test_an_unexpected_fault_reaches_neither_the_caller_nor_the_log_with_its_tex
 def test_grpcs_complaint_about_a_caller_who_hung_up_is_left_out():
     script = """
 import grpc, logging
-from croupier_server.serving.logs import start_logging
+from croupier_server.logs import start_logging
 start_logging("info")
 logging.getLogger("grpc").error("hung up", exc_info=grpc.aio.InternalError())
 logging.getLogger("grpc").error("broken", exc_info=ValueError())
@@ -32,21 +32,24 @@ logging.getLogger("grpc").error("broken", exc_info=ValueError())
     assert [json.loads(line)["message"] for line in lines] == ["broken"]
 
 
-def test_a_librarys_warning_in_the_server_or_a_worker_does_not_break_the_logs_format():
+def test_a_python_warning_in_the_server_or_a_worker_is_logged_as_json():
     script = """
 import asyncio, warnings
 from croupier_server.analysis.pool import Pool
-from croupier_server.serving.logs import start_logging
+from croupier_server.logs import start_logging
 
 async def warn_in_both():
     warnings.warn("in the server")
     pool = Pool(1)
     await pool.run(warnings.warn, "in a worker")
     await pool.close()
-    print("warned")
 
 start_logging("info")
 asyncio.run(warn_in_both())
 """
     ran = run("python", "-c", script)
-    assert (ran.stdout, ran.stderr) == ("warned\n", "")
+    messages = [json.loads(line)["message"] for line in ran.stderr.splitlines()]
+    assert [text.partition("UserWarning: ")[2] for text in messages] == [
+        "in the server",
+        "in a worker",
+    ]
