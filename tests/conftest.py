@@ -2,7 +2,7 @@ import pytest
 from hypothesis import settings
 
 import croupier
-from tests.harness.databases import SQLITE_THEN_POSTGRES, STORES, new_database
+from tests.harness.databases import SQLITE_THEN_POSTGRES, new_database
 from tests.harness.postgres import Postgres, postgres_bin
 from tests.harness.servers import Server, free_port
 
@@ -38,7 +38,7 @@ def client(server):
         yield connected
 
 
-@pytest.fixture(scope="module", params=STORES)
+@pytest.fixture(scope="module", params=SQLITE_THEN_POSTGRES)
 def each_server(request, tmp_path_factory):
     """A server on each store, for what both must do alike."""
     with Server(new_database(request, tmp_path_factory.mktemp("store"))) as running:

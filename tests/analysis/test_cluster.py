@@ -162,6 +162,7 @@ def test_a_worker_with_other_code_is_named(cluster, tmp_path):
 
 
 @pytest.mark.parametrize("address", ["scheduler", "http://127.0.0.1:8786"])
+@pytest.mark.long
 def test_a_bad_address_is_one_line(tmp_path, address):
     ended = run("croupier-server", "--database", tmp_path / "c.db", "--cluster", address)
     assert (ended.returncode, ended.stderr) == (

@@ -45,6 +45,7 @@ def test_a_miss_comes_round_again_and_mistakes_are_ranked_by_exact_cost(croupier
     assert f"{4 - len(wanted)} of 4 right the first time." in shown
 
 
+@pytest.mark.long
 def test_a_plan_is_drilled_to_the_end_by_one_who_learns_from_each_miss(server, plan):
     flags = ["--questions", "1", "--at-once", "52", "--seed", "1"]
     with Terminal(server, plan, *flags, name="drill", TERM="dumb") as terminal:

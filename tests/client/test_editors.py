@@ -22,6 +22,7 @@ def editor(code):
 
 
 @pytest.mark.parametrize("path", CLASSES)
+@pytest.mark.long
 def test_jedi_shows_the_signature_and_docstring_of_every_public_method(path):
     methods = inspect.getmembers(eval(path), inspect.isfunction)
     public = {name: method for name, method in methods if not name.startswith("_")}

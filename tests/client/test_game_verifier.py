@@ -23,7 +23,7 @@ REFUSALS = (croupier.FailedPreconditionError, croupier.InvalidArgumentError, cro
 
 
 def test_random_open_deals_verify_from_every_viewers_side(client):
-    rng, games = random.Random(1), effort.count(8, 24)
+    rng, games = random.Random(1), effort.count(len(CONTENTS), 24)
     for number in range(games):
         piles = {"stock": rng.choice(AUDIENCES), "table": EVERYONE, "ada": "ada", "bob": "bob"}
         contents, saved = CONTENTS[number % len(CONTENTS)], {}

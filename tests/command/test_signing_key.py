@@ -13,6 +13,7 @@ from tests.harness.expect import refused
 from tests.harness.servers import administer, run
 
 
+@pytest.mark.long
 def test_rotation_ends_old_tokens_and_keeps_old_proofs_checkable(casino):
     database, table = casino.database, casino.one.create_table(players={"ada": 100})
     old_keys, old_proof = casino.one.public_keys(), table.proof(1)

@@ -103,6 +103,7 @@ def test_a_first_start_on_a_full_disk_says_so_and_spoils_nothing(disk, database)
     assert administer(database, "keys", "list") == ""
 
 
+@pytest.mark.long
 def test_a_later_start_on_a_full_disk_says_so_and_spoils_nothing(disk):
     path = disk / "croupier.db"
     administer(path, "keys", "add", "acme")

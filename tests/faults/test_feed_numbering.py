@@ -15,6 +15,7 @@ WAITING = "FROM pg_stat_activity WHERE datname = current_database() AND wait_eve
 
 
 @pytest.mark.parametrize("reader_stays", [False, True])
+@pytest.mark.long
 def test_a_failed_numbering_is_told_to_its_readers_and_is_no_unexpected_error(
     postgres, reader_stays
 ):

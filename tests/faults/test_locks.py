@@ -43,6 +43,7 @@ def assert_the_rest_goes_on(server, client):
     assert server.health() == "SERVING"
 
 
+@pytest.mark.long
 def test_only_the_calls_and_the_timer_of_a_locked_table_wait(server, client):
     table = timed_table(client, 0.5)
     with row_locked(server.database, table.id):
@@ -161,6 +162,7 @@ def frozen_while_holding_rows(replica, tables):
     raise AssertionError("it was never caught holding a row")
 
 
+@pytest.mark.long
 def test_a_frozen_replica_holds_up_only_the_tables_that_it_had_locked(server, client):
     tables = [new_table(client) for _ in range(8)]
     with Server(server.database) as replica, frozen_while_holding_rows(replica, tables) as held:

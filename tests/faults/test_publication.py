@@ -1,5 +1,7 @@
 """Under a publication, PostgreSQL refuses to update or delete in a table that has no key."""
 
+import pytest
+
 import croupier
 from tests.harness.databases import execute
 from tests.harness.servers import Server
@@ -11,6 +13,7 @@ KEYLESS = """
 """
 
 
+@pytest.mark.long
 def test_a_first_start_works_under_a_publication_of_all_tables(postgres):
     url = postgres.new_database()
     execute(url, "CREATE PUBLICATION everything FOR ALL TABLES")

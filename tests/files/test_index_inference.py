@@ -111,6 +111,7 @@ def test_an_unbalanced_system_takes_running_counts_and_not_true_counts():
 
 
 @pytest.mark.parametrize("rules", ["vegas", "LS"])
+@pytest.mark.long
 def test_a_server_infers_plays_and_reports_them(client, rules):
     table = "Play,Index\n16 v 10,0\n14 v 10,3\n"
     *_, run = client.simulate(rules, 10, counting=croupier.counting(index_file=table))

@@ -73,6 +73,7 @@ def buf_curl(server, method, fields):
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
 
 
+@pytest.mark.long
 def test_buf_curl_makes_a_call_reads_a_reason_and_follows_a_watch(server, client):
     made = buf_curl(server, "BlackjackService/CreateTable", {}).communicate()[0]
     table = client.table(json.loads(made)["table"]["id"])
@@ -186,6 +187,7 @@ def test_a_web_page_gets_no_cors_headers_and_no_answer_under_its_own_name(server
 
 
 @pytest.mark.parametrize("flag", [None, "--allow-anonymous"])
+@pytest.mark.long
 def test_any_host_is_answered_with_keys_or_by_choice(tmp_path, flag):
     database = tmp_path / "croupier.db"
     key = None if flag else add_key(database, "acme")
@@ -194,6 +196,7 @@ def test_any_host_is_answered_with_keys_or_by_choice(tmp_path, flag):
         assert get(server.http, "/readyz")[0] == 200
 
 
+@pytest.mark.long
 def test_http_beyond_loopback_needs_keys_and_a_taken_port_is_one_line(server, tmp_path):
     for address, saying in [("0.0.0.0:0", "no API keys"), (server.http, "another with --http")]:
         flags = ["--listen", "127.0.0.1:0", "--http", address, "--database", tmp_path / "c.db"]

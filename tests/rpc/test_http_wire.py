@@ -109,6 +109,7 @@ def test_http2_carries_many_calls_beside_a_watch_and_a_reset_frees_its_slot(serv
         wait_for_streams(server, 0)
 
 
+@pytest.mark.long
 def test_data_that_follows_a_refusal_leaves_the_http2_connection_open(server):
     with Http2(server.http) as http:
         refused = http.start("DeckService/Nothing")

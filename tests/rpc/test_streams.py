@@ -89,6 +89,7 @@ def test_a_watcher_that_stops_reading_costs_little_and_delays_nobody(tmp_path):
             assert [event.number for event in islice(events, last)] == list(range(1, last + 1))
 
 
+@pytest.mark.long
 def test_streams_have_their_own_limit_and_leave_room_for_calls(tmp_path):
     with (
         Server(tmp_path / "croupier.db", "--max-streams", 1) as server,

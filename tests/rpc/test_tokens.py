@@ -121,6 +121,7 @@ def test_a_flood_from_one_player_is_refused_and_spares_the_others(client, player
     assert results.count("OK") <= 16 + 20 * (time.monotonic() - started)
 
 
+@pytest.mark.long
 def test_one_players_stalled_requests_leave_room_for_the_back_end(server, client):
     game, released = client.create_game(), threading.Event()
     metadata = [("authorization", f"Bearer {client.create_token(game, 'ada')}")]

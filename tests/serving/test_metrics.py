@@ -20,6 +20,7 @@ def live(server):
     return [figures[f'live_things{{kind="{kind}"}}'] for kind in ("table", "game", "deck", "hand")]
 
 
+@pytest.mark.long
 def test_live_things_late_timers_and_the_feeds_lag_are_measured(database):
     with (
         Server(database, "--metrics", "127.0.0.1:0") as server,

@@ -12,9 +12,16 @@ import pytest
 import croupier
 from croupier import v1
 from tests.harness.calls import PATIENCE, adding, new_table, outcome
-from tests.harness.databases import execute
+from tests.harness.databases import STORES, execute, new_database
 from tests.harness.expect import codes, kinds, refused, stand_to_the_end
 from tests.harness.servers import Server, eventually
+
+
+@pytest.fixture(scope="module", params=STORES)
+def each_server(request, tmp_path_factory):
+    """Unlike the rest of the tests, these use PostgreSQL in the quick run too."""
+    with Server(new_database(request, tmp_path_factory.mktemp("store"))) as running:
+        yield running
 
 
 @pytest.fixture

@@ -80,6 +80,7 @@ def test_a_prefix_is_checked_as_a_key_is(client):
         list(client.list_tables(player_id="ada", key_prefix="a"))
 
 
+@pytest.mark.long
 def test_a_database_with_a_human_collation_lists_by_code_point(postgres):
     url = postgres.new_database()
     with psycopg.connect(url, autocommit=True) as admin:

@@ -94,6 +94,7 @@ def test_a_postgres_database_that_is_not_ours_to_use_is_refused(postgres, sql, s
     assert saying in refusal.stderr
 
 
+@pytest.mark.long
 def test_a_failed_connection_is_one_line_with_no_password(postgres):
     url = postgres.new_database().replace("croupier@", "nobody:hunter2@")
     for bad in (url, url + "?%zz"):

@@ -83,6 +83,7 @@ def test_a_newer_or_damaged_record_is_refused_and_the_others_still_work(ours, sp
         assert len(client.find_deck("sound").draw(52)) == 52
 
 
+@pytest.mark.long
 def test_a_start_reads_little_of_the_file_and_check_reads_all_of_it(ours):
     checked = run("croupier-server", "check", "--database", ours)
     assert checked.stdout == f"Schema {schema.VERSION}\nThe database is sound\n"
