@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -9,9 +10,10 @@ from croupier import v1
 from croupier_cli.pictures import check_plot
 from croupier_cli.pictures.card import draw_card
 from croupier_cli.pictures.plan_plays import index_marks
-from tests.harness.servers import ROOT, clean_environment, run
+from tests.harness.servers import BIN, ROOT, clean_environment, run
 
 SMALL = ["--rules", "vegas", "--set", "decks=1", "--seed", 1]
+SHORT = ["--rounds", "1000", "--seed", "1"]
 
 
 def test_a_card_has_every_play_and_joins_rows_that_are_alike(client, tmp_path):
@@ -137,3 +139,30 @@ def test_without_matplotlib_a_plot_is_one_line_before_any_work(server, tmp_path)
     )
     assert (done.returncode, len(done.stderr.splitlines())) == (1, 1)
     assert "pip install '.[plot]'" in done.stderr
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("command", "saves"),
+    [
+        (["chart"], ["--plot"]),
+        (["simulate", *SHORT], ["--plot"]),
+        (["compare", *SHORT, "--max-indices", "0", "--vary", "decks=1,2"], ["--plot"]),
+        (["plan", *SHORT], ["--plot", "--card", "--save-indices"]),
+        (["plan", *SHORT, "--json"], ["--plot"]),
+    ],
+)
+def test_files_are_saved_though_nobody_reads_the_output(server, tmp_path, command, saves):
+    reader, writer = os.pipe()
+    os.close(reader)  # This is what `| head` does once it has its lines.
+    paths = {flag: tmp_path / f"{flag[2:]}.svg" for flag in saves}
+    ran = subprocess.run(
+        [BIN / "croupier", *command, *(f"{flag}={path}" for flag, path in paths.items())],
+        stdout=writer,
+        stderr=subprocess.PIPE,
+        text=True,
+        env=clean_environment(CROUPIER_ADDRESS=server.address),
+    )
+    os.close(writer)
+    assert sorted(tmp_path.iterdir()) == sorted(paths.values()), ran.stderr
+    assert "Traceback" not in ran.stderr

@@ -46,13 +46,15 @@ def chart(
             result = client.evaluate_chart(
                 rules, file, codes=meanings, shoe=counts, with_costs=True
             )
-    if isinstance(result, v1.ReadChartResponse):
-        console.print(result.chart.csv, end="")
-    else:
-        with warned(result, needs("--code", codes, "a chart's file", file)):
-            _show(result, as_csv, as_json)
-    if plot:
-        _draw(plot, result, counts)
+    try:
+        if isinstance(result, v1.ReadChartResponse):
+            console.print(result.chart.csv, end="")
+        else:
+            with warned(result, needs("--code", codes, "a chart's file", file)):
+                _show(result, as_csv, as_json)
+    finally:  # A closed pipe, as in `| head`, stops the printing.
+        if plot:
+            _draw(plot, result, counts)
 
 
 def _show(

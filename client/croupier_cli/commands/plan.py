@@ -43,19 +43,21 @@ def plan(
         files.check_writable(save_indices)
     with server.connect() as client, progress("Planning") as report:
         result = make_plan(client, request | {"with_forecast": bool(plot)}, report)
-    with warned(result):
-        if as_json:
-            print_json(result)
-        else:
-            _show(result)
-    if save_indices:
-        files.write(save_indices, result.index_csv.encode())
-    if plot:
-        _draw(plot, result, flags)
-    if card:
-        from croupier_cli.pictures.plan_card import draw_plan_card
+    try:
+        with warned(result):
+            if as_json:
+                print_json(result)
+            else:
+                _show(result)
+    finally:  # A closed pipe, as in `| head`, stops the printing.
+        if save_indices:
+            files.write(save_indices, result.index_csv.encode())
+        if plot:
+            _draw(plot, result, flags)
+        if card:
+            from croupier_cli.pictures.plan_card import draw_plan_card
 
-        draw_plan_card(card, result)
+            draw_plan_card(card, result)
 
 
 def _show(result: v1.PlanResponse) -> None:

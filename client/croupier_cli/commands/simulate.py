@@ -110,18 +110,20 @@ def simulate(
                 report("Simulating", result.rounds / total)
     counted = counting.system if counting else v1.CountingSystem()
     in_money = bool(amounts)
-    with warned(result, needs("--code", codes, "--chart", chart)):
-        if as_json:
-            print_json(result)
-        else:
-            words = remarks if as_csv else console
-            if result.index_plays:
-                show_plays(result.index_plays, to=words)
-            (_print_rows if as_csv else show_counts)(result)
-            show_figures(_summary(result, counted, in_money), words)
-    if plot:
-        played = [*captions(counted, result), *habits.in_words]
-        _draw(plot, result, in_money, played + ([f"chart {chart.name}"] if chart else []))
+    try:
+        with warned(result, needs("--code", codes, "--chart", chart)):
+            if as_json:
+                print_json(result)
+            else:
+                words = remarks if as_csv else console
+                if result.index_plays:
+                    show_plays(result.index_plays, to=words)
+                (_print_rows if as_csv else show_counts)(result)
+                show_figures(_summary(result, counted, in_money), words)
+    finally:  # A closed pipe, as in `| head`, stops the printing.
+        if plot:
+            played = [*captions(counted, result), *habits.in_words]
+            _draw(plot, result, in_money, played + ([f"chart {chart.name}"] if chart else []))
 
 
 def _print_rows(result: v1.SimulateResponse) -> None:

@@ -35,9 +35,11 @@ def warned(result: Result, more: Iterable[str] = ()) -> Iterator[None]:
     The terminal's own warnings are first added to the result, so that JSON output has them too.
     """
     result.warnings.extend(more)
-    yield
-    for warning in result.warnings:
-        warn(warning)
+    try:
+        yield
+    finally:
+        for warning in result.warnings:
+            warn(warning)
 
 
 def needs(flag: str, given: object, other: str, other_given: object) -> list[str]:

@@ -70,18 +70,20 @@ def compare(
             games = _side_counting_where_possible(client, games)
         plans = _make_plans(client, games)
     ranking, warnings = rank([game.name for game in games], plans), _warnings(games, plans)
-    if as_json:
-        _print_json(ranking, warnings)
-    elif as_csv:
-        _print_csv(ranking)
-    else:
-        _show(ranking)
-    for warning in warnings:
-        warn(warning)
-    if plot:
-        from croupier_cli.pictures.comparison import draw_comparison
+    try:
+        if as_json:
+            _print_json(ranking, warnings)
+        elif as_csv:
+            _print_csv(ranking)
+        else:
+            _show(ranking)
+    finally:  # A closed pipe, as in `| head`, stops the printing.
+        for warning in warnings:
+            warn(warning)
+        if plot:
+            from croupier_cli.pictures.comparison import draw_comparison
 
-        draw_comparison(plot, ranking)
+            draw_comparison(plot, ranking)
 
 
 def _first_reply(client: croupier.Client, game: Game) -> v1.PlanResponse:
