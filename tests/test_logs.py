@@ -23,9 +23,11 @@ def test_an_unexpected_fault_reaches_neither_the_caller_nor_the_log_with_its_tex
 def test_grpcs_complaint_about_a_caller_who_hung_up_is_left_out():
     script = """
 import grpc, logging
+from grpc._cython.cygrpc import ExecuteBatchError
 from croupier_server.logs import start_logging
 start_logging("info")
-logging.getLogger("grpc").error("hung up", exc_info=grpc.aio.InternalError())
+for error in (grpc.aio.InternalError(), ExecuteBatchError()):
+    logging.getLogger("grpc._cython.cygrpc").error("hung up", exc_info=error)
 logging.getLogger("grpc").error("broken", exc_info=ValueError())
 """
     lines = run("python", "-c", script).stderr.splitlines()

@@ -28,8 +28,10 @@ class JsonFormatter(logging.Formatter):
 
 def _is_worth_logging(record: logging.LogRecord) -> bool:
     """gRPC logs an error if a caller hangs up just as it is answered, which is no fault."""
-    error = record.exc_info and record.exc_info[1]
-    return not (record.name.startswith("grpc") and type(error).__name__ == "InternalError")
+    # The class is matched by name, so that a worker need not import gRPC.
+    classes = type(record.exc_info and record.exc_info[1]).__mro__
+    hung_up = any(kind.__name__ == "InternalError" for kind in classes)
+    return not (hung_up and record.name.startswith("grpc"))
 
 
 def start_logging(level: str) -> None:
