@@ -1,7 +1,10 @@
 """What a person does at a real terminal."""
 
+import os
+import pty
 import signal
 import subprocess
+import sys
 
 import pytest
 
@@ -132,3 +135,39 @@ def test_ctrl_c_while_waiting_leaves(server, table):
         ada.types(CTRL_C)
         ada.sees("your hand has yet to settle")
     assert eventually(lambda: seated(table) == ["bo"])
+
+
+_SIGNAL_INSIDE_THE_EDITOR = """
+import signal, sys
+from croupier_cli.commands.play.signals import interrupt_on_signals
+from croupier_cli.keyboard.editor import Editor
+
+unsent = [getattr(signal, sys.argv[1])]
+
+def called_from(place, answer):
+    if place == sys.argv[2] and unsent:
+        signal.raise_signal(unsent.pop())
+    return answer
+
+interrupt_on_signals()
+try:
+    Editor(0.01).read(lambda: called_from("drawing", "Hit?"), lambda: called_from("polling", False))
+except KeyboardInterrupt:
+    sys.exit(7)
+"""
+
+
+@pytest.mark.parametrize(("name", "place"), [("SIGINT", "polling"), ("SIGTERM", "drawing")])
+def test_a_signal_in_the_middle_of_the_editors_work_prints_no_traceback(name, place):
+    screen, tty = pty.openpty()
+    with os.fdopen(screen), os.fdopen(tty):
+        done = subprocess.run(
+            [sys.executable, "-c", _SIGNAL_INSIDE_THE_EDITOR, name, place],
+            stdin=tty,
+            stdout=tty,
+            stderr=subprocess.PIPE,
+            text=True,
+            env=clean_environment(TERM="xterm"),
+            timeout=60,
+        )
+    assert (done.returncode, done.stderr) == (7, "")

@@ -2,7 +2,9 @@
 
 import asyncio
 import os
-from collections.abc import Callable
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.document import Document
@@ -39,10 +41,10 @@ class Editor:
         app = self._session.app
 
         async def exit_when_interrupted() -> None:
-            while not interrupted():
+            while not (signals or interrupted()):
                 await asyncio.sleep(self._poll_seconds)
             if not app.is_done:
-                app.erase_when_done = True
+                app.erase_when_done = not signals
                 self._unfinished = self._session.default_buffer.document
                 app.exit(exception=_Interrupted)
 
@@ -51,12 +53,34 @@ class Editor:
             app.create_background_task(exit_when_interrupted())
 
         try:
-            return self._session.prompt(
-                lambda: [("bold", question()), ("", " ")],
-                default=self._unfinished,
-                pre_run=begin,
-                handle_sigint=False,
-                set_exception_handler=False,
-            ).strip()
+            with _deferring_signals() as signals:
+                return self._session.prompt(
+                    lambda: [("bold", question()), ("", " ")],
+                    default=self._unfinished,
+                    pre_run=begin,
+                    handle_sigint=False,
+                    set_exception_handler=False,
+                ).strip()
         except _Interrupted:
             return None
+
+
+@contextmanager
+def _deferring_signals() -> Iterator[list[int]]:
+    """Yield a list of the signals that arrive, and run their handlers when the block ends.
+
+    A handler that raised inside the editor's event loop would break whichever task was running,
+    and asyncio would print its traceback.
+    """
+    arrived: list[int] = []
+    handlers = {number: signal.getsignal(number) for number in signal.valid_signals()}
+    deferred = [number for number, handler in handlers.items() if callable(handler)]
+    try:
+        for number in deferred:
+            signal.signal(number, lambda caught, _: arrived.append(caught))
+        yield arrived
+    finally:
+        for number in deferred:
+            signal.signal(number, handlers[number])
+        for caught in arrived:
+            signal.raise_signal(caught)
