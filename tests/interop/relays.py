@@ -16,6 +16,7 @@ from croupier.v1.blackjack_service_pb2_grpc import BlackjackServiceStub
 from tests.harness.relays import tcp_relay, traffic
 
 SERVICE = pb.DESCRIPTOR.services_by_name["BlackjackService"]
+THREADS = 64  # A watch holds one, even after its caller has gone, until the server next sends.
 NO_LINGER = struct.pack("ii", 1, 0)
 RST_STREAM = bytes([0, 0, 4, 3, 0])  # how its frame begins: length, type and flags
 
@@ -45,7 +46,7 @@ def call_relay(address: str, **detours: Detour) -> Iterator[str]:
         request, reply = getattr(pb, f"{name}Request"), getattr(pb, f"{name}Response")
         return kind(relay, request.FromString, reply.SerializeToString)
 
-    with grpc.insecure_channel(address) as channel, ThreadPoolExecutor(4) as threads:
+    with grpc.insecure_channel(address) as channel, ThreadPoolExecutor(THREADS) as threads:
         stub = BlackjackServiceStub(channel)
         handlers = {
             m.name: handler(stub, m.name) for m in SERVICE.methods if not m.client_streaming
