@@ -19,7 +19,7 @@ from tests.harness.servers import Server, eventually
 
 @pytest.fixture(scope="module", params=STORES)
 def each_server(request, tmp_path_factory):
-    """Unlike the rest of the tests, these use PostgreSQL in the quick run too."""
+    """This replaces the shared fixture, which leaves PostgreSQL out of `make test`."""
     with Server(new_database(request, tmp_path_factory.mktemp("store"))) as running:
         yield running
 

@@ -52,7 +52,7 @@ def chart(
         else:
             with warned(result, needs("--code", codes, "a chart's file", file)):
                 _show(result, as_csv, as_json)
-    finally:  # A closed pipe, as in `| head`, stops the printing.
+    finally:  # Files are saved even if a closed pipe, as in `| head`, has stopped the printing.
         if plot:
             _draw(plot, result, counts)
 

@@ -49,7 +49,7 @@ def plan(
                 print_json(result)
             else:
                 _show(result)
-    finally:  # A closed pipe, as in `| head`, stops the printing.
+    finally:  # Files are saved even if a closed pipe, as in `| head`, has stopped the printing.
         if save_indices:
             files.write(save_indices, result.index_csv.encode())
         if plot:

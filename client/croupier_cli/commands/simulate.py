@@ -120,7 +120,7 @@ def simulate(
                     show_plays(result.index_plays, to=words)
                 (_print_rows if as_csv else show_counts)(result)
                 show_figures(_summary(result, counted, in_money), words)
-    finally:  # A closed pipe, as in `| head`, stops the printing.
+    finally:  # Files are saved even if a closed pipe, as in `| head`, has stopped the printing.
         if plot:
             played = [*captions(counted, result), *habits.in_words]
             _draw(plot, result, in_money, played + ([f"chart {chart.name}"] if chart else []))

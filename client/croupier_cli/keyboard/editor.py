@@ -73,14 +73,17 @@ def _deferring_signals() -> Iterator[list[int]]:
     and asyncio would print its traceback.
     """
     arrived: list[int] = []
-    handlers = {number: signal.getsignal(number) for number in signal.valid_signals()}
-    deferred = [number for number, handler in handlers.items() if callable(handler)]
+    handlers = {
+        number: handler
+        for number in signal.valid_signals()
+        if callable(handler := signal.getsignal(number))
+    }
     try:
-        for number in deferred:
+        for number in handlers:
             signal.signal(number, lambda caught, _: arrived.append(caught))
         yield arrived
     finally:
-        for number in deferred:
-            signal.signal(number, handlers[number])
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
         for caught in arrived:
             signal.raise_signal(caught)

@@ -37,7 +37,7 @@ def warned(result: Result, more: Iterable[str] = ()) -> Iterator[None]:
     result.warnings.extend(more)
     try:
         yield
-    finally:
+    finally:  # Warnings go to standard error, which outlasts a closed pipe such as `| head`.
         for warning in result.warnings:
             warn(warning)
 

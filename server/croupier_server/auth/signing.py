@@ -21,6 +21,7 @@ async def signing_key(db: Queries, token_key: bytes) -> Ed25519PrivateKey:
     would not know the new key, and would find an honest proof false.
     """
     private_key = (await signing_sql.current(db)).private_key
+    # A token's key is a signing key followed by a salt. A caller with no token has none.
     if token_key and not token_key.startswith(private_key):
         raise unauthenticated(wants_token=True)
     return _private_key(private_key)

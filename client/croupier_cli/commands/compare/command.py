@@ -77,7 +77,7 @@ def compare(
             _print_csv(ranking)
         else:
             _show(ranking)
-    finally:  # A closed pipe, as in `| head`, stops the printing.
+    finally:  # Files are saved even if a closed pipe, as in `| head`, has stopped the printing.
         for warning in warnings:
             warn(warning)
         if plot:
